@@ -1,0 +1,142 @@
+// Package action is guard's vocabulary: what an agent proposes (Action), what
+// it would hit (Target) and what became of it (Outcome).
+package action
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// ErrInvalid is wrapped by every error that is the proposal's own fault.
+// Nothing has been sent when it is returned.
+var ErrInvalid = errors.New("bad input")
+
+const (
+	maxTextLength = 65536 // characters
+	maxNotches    = 1000
+	maxAppLength  = 4096 // bytes
+)
+
+// Op names an operation.
+type Op string
+
+// The operations, spelt as on the command line.
+const (
+	Click       Op = "click"
+	DoubleClick Op = "double-click"
+	RightClick  Op = "right-click"
+	Move        Op = "move"
+	Drag        Op = "drag"
+	Scroll      Op = "scroll"
+	Key         Op = "key"
+	Type        Op = "type"
+	Launch      Op = "launch"
+)
+
+// Points reports whether the operation is aimed with the pointer.
+func (o Op) Points() bool {
+	switch o {
+	case Click, DoubleClick, RightClick, Move, Drag, Scroll:
+		return true
+	default:
+		return false
+	}
+}
+
+// Action is one proposal. Fields that its operation does not use are ignored.
+type Action struct {
+	Op Op
+	// At is the point for pointer operations, in device pixels of the screen.
+	At image.Point
+	// To is where a drag ends.
+	To image.Point
+	// Notches is how far to turn the wheel; positive is right and down.
+	Notches image.Point
+	Chord   Chord
+	Text    string
+	// App is a desktop entry's name, or a command line.
+	App   string
+	Claim Claim
+}
+
+// Claim is what the remote endpoint said of its own proposal. It is shown and
+// logged, and can raise risk, but never lowers it.
+type Claim struct {
+	// Confidence runs from 0 to 1; nil when none was given.
+	Confidence *float64
+	// Harmless is set when the endpoint rated the action safe.
+	Harmless bool
+	// Label is what the endpoint says the target is.
+	Label string
+	// Warning, when not empty, makes even an ordinary action ask.
+	Warning string
+}
+
+// Validate returns an error wrapping ErrInvalid if the action is malformed or
+// past a limit. The error never quotes Text.
+func (a Action) Validate() error {
+	if c := a.Claim.Confidence; c != nil && !(*c >= 0 && *c <= 1) {
+		return invalid("confidence %v is not between 0 and 1", *c)
+	}
+	switch a.Op {
+	case Click, DoubleClick, RightClick, Move, Drag:
+		return nil
+	case Scroll:
+		return validateNotches(a.Notches)
+	case Key:
+		return a.Chord.validate()
+	case Type:
+		return validateText(a.Text)
+	case Launch:
+		return validateApp(a.App)
+	default:
+		return invalid("unknown operation %.40q (use click, double-click, right-click, move, drag, scroll, key, type or launch)", a.Op)
+	}
+}
+
+func validateNotches(n image.Point) error {
+	if n == (image.Point{}) {
+		return invalid("scroll needs a distance, but both are 0")
+	}
+	if !n.In(image.Rect(-maxNotches, -maxNotches, maxNotches+1, maxNotches+1)) {
+		return invalid("scroll of %d,%d is past the limit of %d notches", n.X, n.Y, maxNotches)
+	}
+	return nil
+}
+
+func validateText(text string) error {
+	switch {
+	case text == "":
+		return invalid("the text to type is empty")
+	case !utf8.ValidString(text):
+		return invalid("the text to type is not valid UTF-8")
+	case utf8.RuneCountInString(text) > maxTextLength:
+		return invalid("the text to type is past the limit of %d characters", maxTextLength)
+	}
+	for _, r := range text {
+		if _, ok := controlChord(r); unicode.IsControl(r) && !ok {
+			return invalid("the text to type holds the control character %U, which no key produces", r)
+		}
+	}
+	return nil
+}
+
+func validateApp(app string) error {
+	switch {
+	case strings.TrimSpace(app) == "":
+		return invalid("launch needs an application")
+	case len(app) > maxAppLength:
+		return invalid("the application to launch is past the limit of %d bytes", maxAppLength)
+	case !utf8.ValidString(app) || strings.ContainsFunc(app, unicode.IsControl):
+		return invalid("the application to launch holds a control character or is not valid UTF-8")
+	}
+	return nil
+}
+
+func invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,86 @@
+package action
+
+// Class is a kind of risk.
+type Class string
+
+// The classes. Only Ordinary runs unasked.
+const (
+	Purchase   Class = "purchase"
+	Permission Class = "permission"
+	Execute    Class = "execute"
+	Delete     Class = "delete"
+	Overwrite  Class = "overwrite"
+	Publish    Class = "publish"
+	Send       Class = "send"
+	Discard    Class = "discard"
+	Warning    Class = "warning"
+	Unknown    Class = "unknown"
+	Ordinary   Class = "ordinary"
+)
+
+// Classes lists every class, gravest first.
+func Classes() []Class {
+	return []Class{Purchase, Permission, Execute, Delete, Overwrite, Publish, Send, Discard, Warning, Unknown, Ordinary}
+}
+
+// Status says how a step ended.
+type Status string
+
+// The statuses.
+const (
+	Executed Status = "executed"
+	DryRun   Status = "dry_run"
+	Refused  Status = "refused"
+	Failed   Status = "failed"
+)
+
+// Reason says why a step was refused. Only UserDenied means that a person said no.
+type Reason string
+
+// The reasons.
+const (
+	UserDenied       Reason = "user_denied"
+	PromptTimeout    Reason = "prompt_timeout"
+	NoPrompter       Reason = "no_prompter"
+	ApprovalNeeded   Reason = "approval_needed"
+	PolicyForbids    Reason = "policy_forbids"
+	ModeOff          Reason = "mode_off"
+	WindowChanged    Reason = "window_changed"
+	TargetChanged    Reason = "target_changed"
+	ScreenChanged    Reason = "screen_changed"
+	ApprovalExpired  Reason = "approval_expired"
+	AuthorityChanged Reason = "authority_changed"
+	AuditUnavailable Reason = "audit_unavailable"
+	Skipped          Reason = "skipped"
+)
+
+// Delivery says whether input reached the application.
+type Delivery string
+
+// The deliveries. DeliveredVerified means that the effect was read back.
+const (
+	NotDelivered        Delivery = "not_delivered"
+	DeliveredUnverified Delivery = "delivered_unverified"
+	DeliveredVerified   Delivery = "delivered_verified"
+	DeliveryUncertain   Delivery = "delivery_uncertain"
+)
+
+// Label identifies a control to a reader.
+type Label struct {
+	Role string `json:"role"`
+	Name string `json:"name"`
+}
+
+// Outcome is what became of one step. It never holds typed text.
+type Outcome struct {
+	// ID is the step's number in the audit log; 0 if it could not be logged.
+	ID        int64    `json:"id"`
+	Status    Status   `json:"status"`
+	Reason    Reason   `json:"reason"`
+	Class     Class    `json:"class"`
+	App       string   `json:"app"`
+	Operation Op       `json:"operation"`
+	Target    Label    `json:"target"`
+	Delivery  Delivery `json:"delivery"`
+	Message   string   `json:"message"`
+}

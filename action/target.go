@@ -1,0 +1,59 @@
+package action
+
+import "image"
+
+// Control is one element of an application's interface.
+type Control struct {
+	// Role is an AT-SPI role name such as "push button". Where there is no
+	// element, guard supplies "terminal", "title bar", "window decoration",
+	// "desktop" or "application", or leaves it empty.
+	Role string
+	// Name and Description are labels; never the contents of a field.
+	Name        string
+	Description string
+	// Bounds is in device pixels of the screen; empty when not known.
+	Bounds image.Rectangle
+	// Editable is set for a field that accepts typing, and Multiline when
+	// Return starts a new line in it.
+	Editable  bool
+	Multiline bool
+	// Clickable is set when the element handles clicks itself, whatever its role.
+	Clickable bool
+}
+
+// Target is the local evidence about what an action would hit. Its strings
+// come from applications and are untrusted.
+type Target struct {
+	// Control is under the point, or holds the keyboard focus.
+	Control
+	// Ancestors enclose Control, nearest first.
+	Ancestors []Control
+	// App is the program that owns the window, by its process.
+	App string
+	// Window is the title of the window, or of a menu's owner.
+	Window string
+	// Origin is the web origin, such as "https://example.org", inside a page.
+	Origin string
+	// InDialog is set inside a dialog, and DialogText is what its labels say.
+	InDialog   bool
+	DialogText string
+	// Selection names the selected items of the list or pane.
+	Selection []string
+	// Status is the text of the window's status bar, the only account of the
+	// selection in a pane whose items have no elements.
+	Status string
+	// Reaches lists the other controls that a key may fire: those with the
+	// chord as mnemonic or accelerator and, for Return, the dialog's default
+	// button or the buttons of the field's form.
+	Reaches []Control
+	// FocusUnsure is set when earlier input should have moved the focus and
+	// was not seen to, so Control may be stale.
+	FocusUnsure bool
+	// Blind, when not empty, says why the control could not be read and what
+	// would fix that.
+	Blind string
+	// Drop is what lies under the end of a drag.
+	Drop *Target
+	// Installed is set when a launch names a desktop entry, with no arguments.
+	Installed bool
+}

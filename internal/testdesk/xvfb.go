@@ -1,0 +1,66 @@
+// Package testdesk runs a real desktop and a simulated person, for tests and
+// the demo. It is never linked into guard.
+package testdesk
+
+import (
+	"bufio"
+	"fmt"
+	"image"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+)
+
+// Server is a bare X server.
+type Server struct {
+	// Display is its name, such as ":3".
+	Display string
+	process *exec.Cmd
+}
+
+// StartServer runs Xvfb on a free display and returns once it accepts clients.
+func StartServer(size image.Point) (*Server, error) {
+	process := exec.Command("Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp",
+		"-screen", "0", fmt.Sprintf("%dx%dx24", size.X, size.Y))
+	number, err := startAndReadLine(process)
+	if err != nil {
+		return nil, err
+	}
+	return &Server{Display: ":" + number, process: process}, nil
+}
+
+// Close ends the server.
+func (s *Server) Close() {
+	_ = s.process.Process.Signal(syscall.SIGTERM) // so that it removes its socket
+	_ = s.process.Wait()
+}
+
+// start runs a program in its own process group, and never past our own end.
+func start(process *exec.Cmd) error {
+	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
+	if err := process.Start(); err != nil {
+		return fmt.Errorf("cannot start the test desktop (`make deps` installs it): %w", err)
+	}
+	return nil
+}
+
+// startAndReadLine starts a server that prints its address when it is ready.
+func startAndReadLine(process *exec.Cmd) (string, error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = reader.Close() }()
+	process.Stdout = writer
+	err = start(process)
+	_ = writer.Close()
+	if err != nil {
+		return "", err
+	}
+	line, err := bufio.NewReader(reader).ReadString('\n')
+	if err != nil {
+		return "", fmt.Errorf("%s ended before it was ready: %w", process.Path, process.Wait())
+	}
+	return strings.TrimSpace(line), nil
+}
