@@ -1,0 +1,52 @@
+// Package confirm is the question that guard puts to a person: how it looks,
+// and what counts as an answer. It knows no windowing system; a presenter
+// shows its frames and feeds it the person's input.
+package confirm
+
+import (
+	"image"
+	"time"
+
+	"guard/action"
+)
+
+// Request is one question. Its strings are untrusted; the prompt bounds and clears them.
+type Request struct {
+	Agent  string
+	App    string
+	Window string
+	// Origin is the web origin, inside a page.
+	Origin string
+	// Operation is in guard's words, such as "Click" or "Press shift+Delete".
+	Operation string
+	Target    action.Label
+	// Classes lists the risks, gravest first.
+	Classes     []action.Class
+	Consequence string
+	Why         string
+	// Object is the dialog's question or the selected files; it may be empty.
+	Object string
+	Claim  action.Claim
+	// Capture is the target's window, with bounds in screen coordinates; nil for a launch.
+	Capture image.Image
+	// Outline is the target in screen coordinates; it may be empty.
+	Outline image.Rectangle
+	Timeout time.Duration
+}
+
+// Decision is how a prompt ended. Its zero value does not allow.
+type Decision int
+
+// The decisions.
+const (
+	TimedOut Decision = iota
+	Denied
+	Allowed
+)
+
+// Answer is a decision and its source.
+type Answer struct {
+	Decision Decision
+	// Device names the input device that answered; empty after a timeout.
+	Device string
+}
