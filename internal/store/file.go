@@ -1,0 +1,68 @@
+package store
+
+import (
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// creating keeps SQLite off a new file until its descriptor is closed, since
+// closing any descriptor drops all of the process's locks on that file.
+var creating sync.Mutex
+
+// ensureFile creates the file ahead of SQLite, which would make it readable to
+// all. SQLite gives the -wal and -shm files the same mode.
+func ensureFile(path string) (fs.FileInfo, error) {
+	creating.Lock()
+	defer creating.Unlock()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() == 1: // SQLite takes a one-byte file for an empty one, and overwrites it.
+		return nil, errForeign
+	}
+	return info, nil
+}
+
+// writable honours the owner's write bit even for root.
+func writable(path string, info fs.FileInfo) bool {
+	return info.Mode()&0o200 != 0 && unix.Access(path, unix.W_OK) == nil && unix.Access(filepath.Dir(path), unix.W_OK) == nil
+}
+
+func dataSourceName(path string, readOnly bool) string {
+	options := url.Values{
+		"_busy_timeout": {"50"}, // milliseconds; whileBusy does the longer waiting
+		"_pragma":       {"fullfsync(1)"},
+		"_synchronous":  {"FULL"},
+		"_txlock":       {"immediate"},
+		"_error_rc":     {"1"},
+		"mode":          {"rw"},
+	}
+	if readOnly {
+		options.Set("mode", "ro")
+		// Otherwise SQLite leaves read-only -wal and -shm files behind, which
+		// go on blocking writes after the database is made writable again.
+		if _, err := os.Stat(path + "-wal"); errors.Is(err, fs.ErrNotExist) {
+			options.Set("immutable", "1")
+		}
+	}
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()
+}
