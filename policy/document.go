@@ -1,0 +1,102 @@
+package policy
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"guard/internal/safetext"
+)
+
+// setting is a key and its value, or a table, with the line that go-toml's
+// decoder would not report for a value that is good TOML but bad policy.
+type setting struct {
+	line int
+	key  string
+	kind unstable.Kind
+	// text is a scalar's value.
+	text string
+	// members are a table's settings.
+	members []setting
+}
+
+func (s setting) errorf(format string, args ...any) error {
+	return fmt.Errorf("line %d: %s", s.line, fmt.Sprintf(format, args...))
+}
+
+// readDocument lists a TOML document's top-level settings in order. An inline
+// array of tables reads the same as [[tables]].
+func readDocument(data []byte) ([]setting, error) {
+	if err := toml.Unmarshal(data, new(map[string]any)); err != nil {
+		return nil, syntaxError(err)
+	}
+	var reader documentReader
+	reader.parser.Reset(data)
+	var top []setting
+	section := &top
+	for reader.parser.NextExpression() {
+		node := reader.parser.Expression()
+		if node.Kind == unstable.KeyValue {
+			*section = append(*section, reader.keyValue(node)...)
+			continue
+		}
+		top = append(top, reader.keyed(node))
+		section = &top[len(top)-1].members
+	}
+	return top, reader.parser.Error()
+}
+
+func syntaxError(err error) error {
+	cause := "not valid TOML: " + safetext.Line(strings.TrimPrefix(err.Error(), "toml: "), 200)
+	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := located.Position()
+		return setting{line: line}.errorf("%s", cause)
+	}
+	return errors.New(cause)
+}
+
+type documentReader struct {
+	parser unstable.Parser
+}
+
+func (r *documentReader) line(node *unstable.Node) int {
+	return 1 + bytes.Count(r.parser.Data()[:node.Raw.Offset], []byte("\n"))
+}
+
+func (r *documentReader) keyed(node *unstable.Node) setting {
+	s := setting{kind: node.Kind}
+	var parts []string
+	for keys := node.Key(); keys.Next(); {
+		if parts == nil {
+			s.line = r.line(keys.Node())
+		}
+		parts = append(parts, string(keys.Node().Data))
+	}
+	s.key = strings.Join(parts, ".")
+	return s
+}
+
+func (r *documentReader) keyValue(node *unstable.Node) []setting {
+	s, value := r.keyed(node), node.Value()
+	s.kind, s.text = value.Kind, string(value.Data)
+	if s.key != "rule" || value.Kind != unstable.Array {
+		return []setting{s}
+	}
+	var tables []setting
+	for elements := value.Children(); elements.Next(); {
+		element := elements.Node()
+		if element.Kind != unstable.InlineTable {
+			return []setting{s}
+		}
+		table := setting{line: r.line(element), key: s.key, kind: unstable.ArrayTable}
+		for members := element.Children(); members.Next(); {
+			table.members = append(table.members, r.keyValue(members.Node())...)
+		}
+		tables = append(tables, table)
+	}
+	return tables
+}

@@ -1,0 +1,126 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"guard/action"
+)
+
+const maxFileSize = 256 << 10
+
+var (
+	topKeys  = []string{"mode", "prompt_timeout", "approval_ttl", "prompt_display", "accept_synthetic_input", "rule"}
+	ruleKeys = []string{"effect", "app", "class", "label"}
+)
+
+// Parse reads the text of a policy file; what it leaves out has its default.
+// An error wraps ErrInvalid and gives the line and the cause.
+func Parse(data []byte) (Policy, error) {
+	p, err := parse(data)
+	if err != nil {
+		return Policy{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	return p, nil
+}
+
+func parse(data []byte) (Policy, error) {
+	if len(data) > maxFileSize {
+		return Policy{}, fmt.Errorf("the file is past the limit of %d KiB", maxFileSize>>10)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return Policy{}, err
+	}
+	settings, err := readDocument(text)
+	if err != nil {
+		return Policy{}, err
+	}
+	p := defaults()
+	for _, s := range settings {
+		if err := p.set(s); err != nil {
+			return Policy{}, err
+		}
+	}
+	p.Revision = p.digest()
+	return p, nil
+}
+
+func (p *Policy) set(s setting) (err error) {
+	switch s.key {
+	case "mode":
+		p.Mode, err = oneOf(s, Off, Observe, Ask, Auto)
+	case "prompt_timeout":
+		p.PromptTimeout, err = s.duration()
+	case "approval_ttl":
+		if p.ApprovalTTL, err = s.duration(); p.ApprovalTTL > maxApprovalTTL {
+			err = s.errorf("approval_ttl is %s, but an approval may last at most %s", p.ApprovalTTL, maxApprovalTTL)
+		}
+	case "prompt_display":
+		p.PromptDisplay, err = s.display()
+	case "accept_synthetic_input":
+		p.AcceptSyntheticInput, err = s.boolean()
+	case "rule":
+		var r rule
+		r, err = parseRule(s)
+		p.rules = append(p.rules, r)
+	case "mandate":
+		err = s.errorf("[[mandate]] is not supported by this version of guard; remove it")
+	default:
+		if slices.Contains(ruleKeys, s.key) {
+			return s.errorf("%s belongs under a [[rule]] line", s.key)
+		}
+		err = s.unknownKey(topKeys)
+	}
+	return err
+}
+
+func parseRule(table setting) (rule, error) {
+	if table.kind != unstable.ArrayTable {
+		return rule{}, table.errorf("start each rule with [[rule]], in double brackets")
+	}
+	var r rule
+	for _, s := range table.members {
+		if err := r.set(s); err != nil {
+			return rule{}, err
+		}
+	}
+	switch {
+	case r.effect == "":
+		return rule{}, table.errorf(`the rule needs an effect: "forbid", "ask" or "ordinary"`)
+	case r.effect != ordinaryRule && r == rule{effect: r.effect}:
+		return rule{}, table.errorf("the rule needs an app, a class or a label to match")
+	case r.effect != ordinaryRule:
+		return r, nil
+	case r.class != "" && r.class != action.Unknown:
+		return rule{}, table.errorf("no rule can make the class %s ordinary; only an unknown control can be declared so", r.class)
+	case r.app == "" || r.label == "":
+		return rule{}, table.errorf("an ordinary rule needs both an app and a label")
+	}
+	r.class = "" // unknown is implied
+	return r, nil
+}
+
+func (r *rule) set(s setting) (err error) {
+	switch s.key {
+	case "effect":
+		r.effect, err = oneOf(s, forbidRule, askRule, ordinaryRule)
+	case "class":
+		r.class, err = oneOf(s, action.Classes()...)
+	case "app":
+		r.app, err = s.app()
+	case "label":
+		r.label, err = s.label()
+	default:
+		if s.key != "rule" && slices.Contains(topKeys, strings.ToLower(s.key)) {
+			return s.errorf("%s is not part of a rule; move it above the first [[rule]]", s.key)
+		}
+		err = s.unknownKey(ruleKeys)
+	}
+	return err
+}
