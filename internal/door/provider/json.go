@@ -1,0 +1,129 @@
+package provider
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+const (
+	maxNesting   = 32
+	maxBatchSize = 256
+)
+
+// value is a JSON value that keeps what json.Unmarshal loses: its place in the
+// input, and repeated keys.
+type value struct {
+	// token is a string, bool, json.Number or nil, or the opening json.Delim.
+	token json.Token
+	// offset is just past token.
+	offset int64
+	// key is set, by foldName, on the children of an object.
+	key      string
+	children []value
+}
+
+func (v value) isObject() bool { return v.token == json.Delim('{') }
+func (v value) isArray() bool  { return v.token == json.Delim('[') }
+
+// placedError is a fault at an offset in the input.
+type placedError struct {
+	offset int64
+	error
+}
+
+func (v value) errorf(format string, args ...any) error {
+	return placedError{v.offset, fmt.Errorf(format, args...)}
+}
+
+// jsonReader reads top-level values one at a time, never waiting for input
+// beyond the end of an object or array.
+type jsonReader struct {
+	input   *stream
+	decoder *json.Decoder
+}
+
+func newJSONReader(r io.Reader) *jsonReader {
+	input := newStream(r)
+	decoder := json.NewDecoder(input)
+	decoder.UseNumber()
+	return &jsonReader{input: input, decoder: decoder}
+}
+
+// next returns io.EOF only between values.
+func (r *jsonReader) next() (value, error) {
+	r.input.moveMark(r.decoder.InputOffset())
+	r.decoder.More() // skips the space before the value, which is no part of its size
+	r.input.moveMark(r.decoder.InputOffset())
+	return r.readValue("", 0)
+}
+
+func (r *jsonReader) readValue(key string, depth int) (value, error) {
+	token, err := r.readToken(depth)
+	v := value{token: token, offset: r.decoder.InputOffset(), key: key}
+	if err != nil || !v.isObject() && !v.isArray() {
+		return v, err
+	}
+	if depth == maxNesting {
+		return v, v.errorf("the JSON is nested past the limit of %d levels", maxNesting)
+	}
+	isBatch := v.isArray() && (depth == 0 || depth == 1 && key == batchKey)
+	for r.decoder.More() {
+		child, err := r.readChild(v, depth+1)
+		if err != nil {
+			return v, err
+		}
+		if isBatch && len(v.children) == maxBatchSize {
+			return v, child.errorf("the batch is past the limit of %d actions", maxBatchSize)
+		}
+		v.children = append(v.children, child)
+	}
+	_, err = r.readToken(depth + 1)
+	return v, err
+}
+
+func (r *jsonReader) readChild(parent value, depth int) (value, error) {
+	if parent.isArray() {
+		return r.readValue("", depth)
+	}
+	token, err := r.readToken(depth)
+	if err != nil {
+		return value{}, err
+	}
+	key, _ := token.(string)
+	return r.readValue(foldName(key), depth)
+}
+
+func (r *jsonReader) readToken(depth int) (json.Token, error) {
+	token, err := r.decoder.Token()
+	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case err == nil, errors.Is(err, io.EOF) && depth == 0:
+		return token, err
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		err = errors.New("the JSON ends before its value is complete")
+	case isSyntax:
+		err = errors.New("not valid JSON: " + syntaxCause(syntax))
+	}
+	return nil, placedError{r.decoder.InputOffset(), err}
+}
+
+// syntaxCause rewords encoding/json's message, which quotes a character that
+// may be part of the text to type.
+func syntaxCause(err *json.SyntaxError) string {
+	for _, c := range []struct{ context, cause string }{
+		{"in string literal", `a string holds a raw line break or control character (write \n or \t), or lacks its closing quote`},
+		{"escape", `a string holds a bad escape (write a backslash as \\)`},
+		{"numeric literal", "a number is malformed"},
+		{"after object key:value pair", "expected a comma or } after a value"},
+		{"after object key", "expected a colon after a key"},
+		{"after array element", "expected a comma or ] after a value"},
+	} {
+		if strings.Contains(err.Error(), c.context) {
+			return c.cause
+		}
+	}
+	return "unexpected character (keys and strings need double quotes; comments and trailing commas are not allowed)"
+}

@@ -1,0 +1,47 @@
+package provider
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxValueSize = 1 << 20
+
+var errTooLarge = errors.New("the JSON value is past the limit of 1 MiB")
+
+// stream is UTF-8 input that stops maxValueSize past its mark, and can turn
+// an offset after the mark into a line number.
+type stream struct {
+	source    io.Reader
+	mark      int64
+	markLine  int
+	sinceMark []byte
+}
+
+func newStream(r io.Reader) *stream {
+	return &stream{source: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), markLine: 1}
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	room := maxValueSize - len(s.sinceMark)
+	if room == 0 {
+		return 0, errTooLarge
+	}
+	n, err := s.source.Read(p[:min(len(p), room)])
+	s.sinceMark = append(s.sinceMark, p[:n]...)
+	return n, err
+}
+
+func (s *stream) moveMark(offset int64) {
+	s.markLine = s.line(offset)
+	s.sinceMark = s.sinceMark[offset-s.mark:]
+	s.mark = offset
+}
+
+func (s *stream) line(offset int64) int {
+	return s.markLine + bytes.Count(s.sinceMark[:offset-s.mark], []byte("\n"))
+}

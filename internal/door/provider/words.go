@@ -1,0 +1,63 @@
+package provider
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"regexp"
+	"strings"
+
+	"guard/action"
+)
+
+var nameSeparators = strings.NewReplacer("_", "", "-", "", " ", "")
+
+// foldName makes to_x, toX and TO-X the same.
+func foldName(name string) string {
+	return nameSeparators.Replace(strings.ToLower(name))
+}
+
+var (
+	operations = []action.Op{
+		action.Click, action.DoubleClick, action.RightClick, action.Move, action.Drag,
+		action.Scroll, action.Key, action.Type, action.Launch,
+	}
+	oneWord = regexp.MustCompile(`^[\w-]+$`)
+)
+
+func parseOp(name string) (action.Op, error) {
+	for _, op := range operations {
+		if foldName(string(op)) == foldName(name) {
+			return op, nil
+		}
+	}
+	if !oneWord.MatchString(name) { // not quoted, as it may be "type hunter2"
+		return "", errors.New("the operation must be one word, such as click or type, with its arguments apart")
+	}
+	return "", action.Action{Op: action.Op(name)}.Validate()
+}
+
+// decimal bounds the digits and the exponent, which keeps big.Rat quick.
+var decimal = regexp.MustCompile(`^[+-]?\d{1,40}(\.\d{1,40})?([eE][+-]?\d{1,3})?$`)
+
+// parseWhole reads 10, 10.0 and 1e1, and never rounds. Its error continues a
+// sentence that starts with the number's name.
+func parseWhole(text string) (int, error) {
+	if !decimal.MatchString(text) {
+		return 0, errors.New("must be a whole number")
+	}
+	n, ok := new(big.Rat).SetString(text)
+	switch {
+	case !ok || !n.IsInt():
+		return 0, fmt.Errorf("must be a whole number, not %s", text)
+	case n.Num().CmpAbs(big.NewInt(math.MaxInt32)) > 0:
+		return 0, fmt.Errorf("is out of range: %s", text)
+	}
+	return int(n.Num().Int64()), nil
+}
+
+// invalid wraps action.ErrInvalid once, whether or not cause already does.
+func invalid(context string, cause error) error {
+	return fmt.Errorf("%w: %s%s", action.ErrInvalid, context, strings.TrimPrefix(cause.Error(), action.ErrInvalid.Error()+": "))
+}
