@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -32,7 +33,7 @@ func (s setting) errorf(format string, args ...any) error {
 // array of tables reads the same as [[tables]].
 func readDocument(data []byte) ([]setting, error) {
 	if err := toml.Unmarshal(data, new(map[string]any)); err != nil {
-		return nil, syntaxError(err)
+		return nil, syntaxError(data, err)
 	}
 	var reader documentReader
 	reader.parser.Reset(data)
@@ -50,13 +51,31 @@ func readDocument(data []byte) ([]setting, error) {
 	return top, reader.parser.Error()
 }
 
-func syntaxError(err error) error {
-	cause := "not valid TOML: " + safetext.Line(strings.TrimPrefix(err.Error(), "toml: "), 200)
-	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := located.Position()
-		return setting{line: line}.errorf("%s", cause)
+func syntaxError(data []byte, err error) error {
+	cause := safetext.Line(strings.TrimPrefix(err.Error(), "toml: "), 200)
+	located, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return errors.New("not valid TOML: " + cause)
 	}
-	return errors.New(cause)
+	line, column := located.Position()
+	// go-toml names only the first byte of a pasted curly quote or no-break space.
+	switch r := runeAt(data, line, column); {
+	case r == utf8.RuneError:
+		cause = "the file must be saved as UTF-8"
+	case r >= utf8.RuneSelf:
+		cause = fmt.Sprintf("unexpected character %#U; use plain spaces, and straight quotes around a value", r)
+	}
+	return setting{line: line}.errorf("not valid TOML: %s", cause)
+}
+
+// runeAt counts lines and byte columns from 1, and gives 0 past the end.
+func runeAt(data []byte, line, column int) rune {
+	lines := bytes.Split(data, []byte("\n"))
+	if line > len(lines) || column > len(lines[line-1]) {
+		return 0
+	}
+	r, _ := utf8.DecodeRune(lines[line-1][column-1:])
+	return r
 }
 
 type documentReader struct {

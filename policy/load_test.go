@@ -49,7 +49,7 @@ func TestTroubleNeverGivesTheDefaults(t *testing.T) {
 	for name, want := range map[string]string{
 		"broken":                     "line 2: mode",
 		"broken/policy.toml":         "not a directory",
-		"huge":                       "past the limit of 256 KiB",
+		"huge":                       "past the limit of 64 KiB",
 		"dangling":                   "link to gone",
 		"dangling/guard/policy.toml": "link to gone",
 		"loop":                       "too many levels",

@@ -12,7 +12,8 @@ import (
 	"guard/action"
 )
 
-const maxFileSize = 256 << 10
+// maxFileSize holds about a thousand rules. go-toml takes quadratic time in the number of keys.
+const maxFileSize = 64 << 10
 
 var (
 	topKeys  = []string{"mode", "prompt_timeout", "approval_ttl", "prompt_display", "accept_synthetic_input", "rule"}

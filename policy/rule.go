@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -115,6 +116,7 @@ func buttonLike(c action.Control) bool {
 		slices.Contains([]string{"link", "check box", "push button menu"}, c.Role)
 }
 
+// foldApp drops invisible characters, which come along with a pasted name.
 func foldApp(app string) string {
-	return strings.ToLower(strings.TrimSpace(app))
+	return strings.ToLower(safetext.Line(app, math.MaxInt))
 }

@@ -70,10 +70,11 @@ func (s setting) display() (string, error) {
 // app rejects what could never match, since such a rule would silently protect nothing.
 func (s setting) app() (string, error) {
 	text, err := s.quotedText()
-	if err == nil && (text == "" || strings.ContainsAny(text, "*?/")) {
+	app := foldApp(text)
+	if err == nil && (app == "" || strings.ContainsAny(app, "*?/")) {
 		return "", s.mustBe("one program's name as the audit log shows it, with no wildcard or folder")
 	}
-	return foldApp(text), err
+	return app, err
 }
 
 func (s setting) label() (string, error) {
