@@ -142,7 +142,7 @@ func (p *Person) chord(spelling string) ([]stroke, error) {
 
 func keyFor(keymap xinput.Keymap, keysym xproto.Keysym) xproto.Keycode {
 	for _, code := range slices.Sorted(maps.Keys(keymap)) {
-		if keymap[code][0] == keysym {
+		if keymap.Plain(code) == keysym {
 			return code
 		}
 	}

@@ -31,7 +31,9 @@ type Device struct {
 	ID   DeviceID
 	Name string
 	// Pointer is set for a slave of a master pointer. It may have keys too.
-	Pointer  bool
+	Pointer bool
+	// Floating is set for a slave with no master, as a grabbed one is.
+	Floating bool
 	firstKey xproto.Keycode
 	keyCount uint16
 }
@@ -53,7 +55,7 @@ func (c *Conn) Devices() ([]Device, error) {
 }
 
 func parseDevices(reply []byte) ([]Device, error) {
-	const slavePointer, keyClass = 3, 0
+	const slavePointer, floatingSlave, keyClass = 3, 5, 0
 	r := reader{rest: reply}
 	r.take(8)
 	count := r.uint16()
@@ -62,7 +64,7 @@ func parseDevices(reply []byte) ([]Device, error) {
 	for range count {
 		id, use, _, classes, nameLength := r.uint16(), r.uint16(), r.uint16(), r.uint16(), int(r.uint16())
 		enabled := r.take(2)[0] != 0
-		device := Device{ID: DeviceID(id), Name: string(r.take(nameLength)), Pointer: use == slavePointer}
+		device := Device{ID: DeviceID(id), Name: string(r.take(nameLength)), Pointer: use == slavePointer, Floating: use == floatingSlave}
 		r.take(-nameLength & 3)
 		for ; classes > 0 && !r.truncated; classes-- {
 			kind, words := r.uint16(), int(r.uint16())
@@ -85,6 +87,14 @@ func parseDevices(reply []byte) ([]Device, error) {
 
 // Keymap gives each key's symbols, in the columns of the core protocol.
 type Keymap map[xproto.Keycode][]xproto.Keysym
+
+// Plain gives a key's unshifted symbol in the first layout, or 0.
+func (k Keymap) Plain(code xproto.Keycode) xproto.Keysym {
+	if len(k[code]) == 0 {
+		return 0
+	}
+	return k[code][0]
+}
 
 // Keymap reads the device's own layout, empty if it has no keys. The core
 // keymap would be that of whichever keyboard typed last, often XTEST's.

@@ -1,0 +1,210 @@
+//go:build !darwin || cgo
+
+package confirm
+
+import (
+	"image"
+	"image/color"
+	"image/draw"
+	"math"
+
+	"fyne.io/fyne/v2/canvas"
+
+	"guard/action"
+)
+
+// In points.
+const (
+	usualWidth       = 520
+	widestWidth      = 740
+	usualPreview     = 220
+	smallestPreview  = 96
+	badgeSize        = 44
+	factLabelWidth   = 88
+	panelPaddingX    = 12
+	panelPaddingY    = 8
+	headlineIndent   = badgeSize + 14
+	smallestCardSize = 0.1 // as a scale
+)
+
+// card is the laid-out request. Its footer is drawn apart, since only that changes.
+type card struct {
+	scale         float32
+	width, height float32
+	body          sheet
+	preview       preview
+	footer        footer
+}
+
+// fitCard gives up height of the preview first, then the card's narrow shape,
+// and the size of the text last.
+func fitCard(request Request, room image.Point, scale float32) *card {
+	width, height := float32(room.X)/scale, float32(room.Y)/scale
+	c := layOut(request, usualWidth, height, scale)
+	if c.height > height && width > usualWidth {
+		c = layOut(request, min(width, widestWidth), height, scale)
+	}
+	if shrink := min(width/c.width, height/c.height); shrink < 1 {
+		c.scale = max(scale*shrink, smallestCardSize)
+	}
+	return c
+}
+
+func layOut(request Request, width, maxHeight, scale float32) *card {
+	c := &card{scale: scale, width: width}
+	words := wording{request, &cleaner{}}
+	accent := accentFor(request.Classes)
+
+	c.addHeader(words, accent)
+	c.addText(strongStyle.in(accent), words.plain(request.Consequence), 3)
+	c.addPanel(bodyStyle, panelColour, words.quoted("", request.Object, ""), 4)
+	c.addPanel(factStyle.in(cautionColour), cautionPanel, words.warning(), 3)
+	previewTop, abovePreview := c.height, len(c.body)
+	c.addFacts(words.facts())
+	c.addText(noteStyle, words.ignoredClaim(), 2)
+	c.addText(noteStyle.in(cautionColour), words.fontNotice(), 2)
+	c.height += 4
+
+	// The preview goes in last, since it takes what height the text has left.
+	if request.Capture != nil && !request.Capture.Bounds().Empty() {
+		spare := maxHeight - c.height - footerHeight(request.Classes) - gap
+		height := min(usualPreview, float32(request.Capture.Bounds().Dy())/scale+2*gap, spare)
+		c.preview = preview{request.Capture, request.Outline, box{margin, previewTop, c.textWidth(), max(height, smallestPreview)}}
+		for _, object := range c.body[abovePreview:] {
+			object.Move(object.Position().AddXY(0, c.preview.well.h+gap))
+		}
+		c.height += c.preview.well.h + gap
+	}
+	c.footer = newFooter(request.Classes, c.height, width)
+	c.height += footerHeight(request.Classes)
+	return c
+}
+
+// accentFor keeps red for what guard knows to be harmful.
+func accentFor(classes []action.Class) color.RGBA {
+	if len(classes) == 0 || classes[0] == action.Unknown || classes[0] == action.Warning || classes[0] == action.Ordinary {
+		return cautionColour
+	}
+	return dangerColour
+}
+
+func (c *card) textWidth() float32 { return c.width - 2*margin }
+
+func (c *card) addHeader(words wording, accent color.RGBA) {
+	badge := box{margin, margin + 1, badgeSize, badgeSize}
+	c.body.place(&canvas.Circle{FillColor: accent}, badge)
+	c.body.panel(box{badge.x + 20, badge.y + 10, 4, 16}, cardColour, 2)
+	c.body.place(&canvas.Circle{FillColor: cardColour}, box{badge.x + 19, badge.y + 29, 6, 6})
+
+	name := noteStyle.in(deadColour).text("guard")
+	nameWidth := name.MinSize().Width
+	c.body.write(name, box{c.width - margin - nameWidth, margin, nameWidth, factStyle.line})
+
+	const x = margin + headlineIndent
+	width, asker := c.textWidth()-headlineIndent, factStyle.in(mutedColour)
+	y := c.body.paragraph(asker, asker.fit(words.asker(), width-nameWidth-gap, 1), x, margin, width)
+	c.height = c.body.paragraph(headlineStyle, headlineStyle.fit(words.headline(), width, 2), x, y, width)
+	c.height = max(c.height, badge.y+badge.h) + gap + 2
+}
+
+func (c *card) addText(st style, words phrase, maxLines int) {
+	if lines := st.fit(words, c.textWidth(), maxLines); len(lines) > 0 {
+		c.height = c.body.paragraph(st, lines, margin, c.height, c.textWidth()) + gap
+	}
+}
+
+func (c *card) addPanel(st style, fill color.Color, words phrase, maxLines int) {
+	width := c.textWidth() - 2*panelPaddingX
+	lines := st.fit(words, width, maxLines)
+	if len(lines) == 0 {
+		return
+	}
+	height := float32(len(lines))*st.line + 2*panelPaddingY
+	c.body.panel(box{margin, c.height, c.textWidth(), height}, fill, panelRadius)
+	c.body.paragraph(st, lines, margin+panelPaddingX, c.height+panelPaddingY, width)
+	c.height += height + gap
+}
+
+func (c *card) addFacts(facts []fact) {
+	width := c.textWidth() - factLabelWidth
+	for _, f := range facts {
+		if lines := factStyle.fit(f.value, width, f.maxLines); len(lines) > 0 {
+			c.body.paragraph(factStyle.in(mutedColour), []string{f.label}, margin, c.height, factLabelWidth)
+			c.height = c.body.paragraph(factStyle, lines, margin+factLabelWidth, c.height, width) + 2
+		}
+	}
+	c.height += gap - 4
+}
+
+func (c *card) bounds() image.Rectangle { return box{0, 0, c.width, c.height}.pixels(c.scale) }
+
+func (c *card) controlAreas() map[control]image.Rectangle {
+	areas := map[control]image.Rectangle{}
+	for target, at := range c.footer.controls {
+		areas[target] = at.pixels(c.scale)
+	}
+	return areas
+}
+
+func (c *card) drawWhole(state footerState) *image.RGBA {
+	frame := image.NewRGBA(c.bounds())
+	body, foot := frame.Rect, frame.Rect
+	body.Max.Y = int(c.footer.top * c.scale)
+	foot.Min.Y = body.Max.Y
+	fill(frame, body, cardColour)
+	fill(frame, foot, footerColour)
+	c.body.paint(frame.SubImage(body).(*image.RGBA), c.scale)
+	c.preview.draw(frame, c.scale)
+	for _, part := range c.drawChanges(nil, state) {
+		draw.Draw(frame, part.Rect, part, part.Rect.Min, draw.Src)
+	}
+	trimEdge(frame, float64(c.scale))
+	return frame
+}
+
+// drawChanges draws the parts of the footer that differ, or all if before is nil.
+func (c *card) drawChanges(before *footerState, now footerState) []*image.RGBA {
+	var parts []*image.RGBA
+	add := func(at box, content sheet) {
+		part := image.NewRGBA(at.inset(-2).pixels(c.scale))
+		fill(part, part.Rect, footerColour)
+		content.paint(part, c.scale)
+		parts = append(parts, part)
+	}
+	if before == nil || before.countdown != now.countdown {
+		add(c.footer.clock, c.footer.clockSheet(now.countdown))
+	}
+	for target, at := range c.footer.controls {
+		if before == nil || before.controls[target] != now.controls[target] {
+			add(at, c.footer.controlSheet(target, now.controls[target]))
+		}
+	}
+	return parts
+}
+
+func fill(dst *image.RGBA, area image.Rectangle, colour color.Color) {
+	draw.Draw(dst, area, image.NewUniform(colour), image.Point{}, draw.Src)
+}
+
+// trimEdge rounds the corners and draws the border. A Fyne rectangle would
+// rasterise the whole card to do the same.
+func trimEdge(frame *image.RGBA, scale float64) {
+	radius, border := cardRadius*scale, max(1, math.Round(scale))
+	width, height := float64(frame.Rect.Dx()), float64(frame.Rect.Dy())
+	inner := frame.Rect.Inset(int(radius) + 1)
+	for y := range frame.Rect.Dy() {
+		for x := range frame.Rect.Dx() {
+			if image.Pt(x, y).In(inner) {
+				continue
+			}
+			pastX := max(0, math.Abs(float64(x)+0.5-width/2)-(width/2-radius))
+			pastY := max(0, math.Abs(float64(y)+0.5-height/2)-(height/2-radius))
+			switch depth := radius - math.Hypot(pastX, pastY); {
+			case depth < 0:
+				frame.SetRGBA(x, y, color.RGBA{})
+			case depth < border+0.25:
+				frame.SetRGBA(x, y, edgeColour)
+			}
+		}
+	}
+}

@@ -1,0 +1,78 @@
+//go:build !darwin || cgo
+
+package confirm
+
+import (
+	"image"
+	"image/color"
+	"math"
+
+	"golang.org/x/image/draw"
+)
+
+// legibleZoom is the least at which a window's ordinary text can be read.
+const legibleZoom = 0.7
+
+// preview shows the capture in a well, with the target outlined.
+type preview struct {
+	capture image.Image
+	target  image.Rectangle
+	well    box
+}
+
+// crop chooses the part of a window to show in room pixels, and its zoom: the
+// whole if that is legible, else the target's surroundings.
+func crop(window, target image.Rectangle, room image.Point) (image.Rectangle, float64) {
+	zoomToFit := func(area image.Rectangle) float64 {
+		return min(1, float64(room.X)/float64(area.Dx()), float64(room.Y)/float64(area.Dy()))
+	}
+	target = target.Intersect(window)
+	if zoom := zoomToFit(window); zoom >= legibleZoom || target.Empty() {
+		return window, zoom
+	}
+	zoom := zoomToFit(target.Inset(-gap).Intersect(window))
+	size := image.Pt(min(window.Dx(), int(float64(room.X)/zoom)), min(window.Dy(), int(float64(room.Y)/zoom)))
+	corner := target.Min.Add(target.Max).Sub(size).Div(2)
+	corner.X = max(window.Min.X, min(corner.X, window.Max.X-size.X))
+	corner.Y = max(window.Min.Y, min(corner.Y, window.Max.Y-size.Y))
+	return image.Rectangle{corner, corner.Add(size)}, zoom
+}
+
+func (p preview) draw(frame *image.RGBA, scale float32) {
+	if p.capture == nil {
+		return
+	}
+	well := p.well.pixels(scale)
+	fill(frame, well, wellColour)
+	stroke := max(2, int(2.5*scale))
+	source, zoom := crop(p.capture.Bounds(), p.target, well.Inset(2*stroke).Size())
+	zoomed := func(point image.Point) image.Point {
+		point = point.Sub(source.Min)
+		return image.Pt(int(math.Round(float64(point.X)*zoom)), int(math.Round(float64(point.Y)*zoom)))
+	}
+	corner := well.Min.Add(well.Size().Sub(zoomed(source.Max)).Div(2))
+	shown := image.Rectangle{corner, corner.Add(zoomed(source.Max))}
+	switch {
+	case zoom == 1:
+		draw.Draw(frame, shown, p.capture, source.Min, draw.Over)
+	case zoom > 0.25:
+		draw.CatmullRom.Scale(frame, shown, p.capture, source, draw.Over, nil)
+	default: // a kernel would read every pixel of a huge window, for a thumbnail
+		draw.ApproxBiLinear.Scale(frame, shown, p.capture, source, draw.Over, nil)
+	}
+	if target := p.target.Intersect(source); !target.Empty() {
+		ring := image.Rectangle{zoomed(target.Min), zoomed(target.Max)}.Add(corner)
+		// White inside red shows on any background.
+		outline(frame, ring, stroke+stroke/2, color.White)
+		outline(frame, ring.Inset(-stroke/2), stroke, outlineColour)
+	}
+}
+
+// outline draws a band round the outside of area.
+func outline(dst *image.RGBA, area image.Rectangle, width int, colour color.Color) {
+	outer := area.Inset(-width)
+	fill(dst, image.Rect(outer.Min.X, outer.Min.Y, outer.Max.X, area.Min.Y), colour)
+	fill(dst, image.Rect(outer.Min.X, area.Max.Y, outer.Max.X, outer.Max.Y), colour)
+	fill(dst, image.Rect(outer.Min.X, area.Min.Y, area.Min.X, area.Max.Y), colour)
+	fill(dst, image.Rect(area.Max.X, area.Min.Y, outer.Max.X, area.Max.Y), colour)
+}

@@ -1,0 +1,70 @@
+//go:build !darwin || cgo
+
+package confirm
+
+import (
+	"image"
+	"image/color"
+	"image/draw"
+	"math"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/driver/software"
+)
+
+// box is a rectangle in points.
+type box struct{ x, y, w, h float32 }
+
+func (b box) inset(by float32) box { return box{b.x + by, b.y + by, b.w - 2*by, b.h - 2*by} }
+
+func (b box) pixels(scale float32) image.Rectangle {
+	round := func(points float32) int { return int(math.Round(float64(points * scale))) }
+	return image.Rect(round(b.x), round(b.y), round(b.x+b.w), round(b.y+b.h))
+}
+
+// sheet is a stack of Fyne objects, each at its place on the card.
+type sheet []fyne.CanvasObject
+
+func (s *sheet) place(object fyne.CanvasObject, at box) {
+	object.Move(fyne.NewPos(at.x, at.y))
+	object.Resize(fyne.NewSize(at.w, at.h))
+	*s = append(*s, object)
+}
+
+func (s *sheet) panel(at box, fill color.Color, radius float32) {
+	s.place(&canvas.Rectangle{FillColor: fill, CornerRadius: radius}, at)
+}
+
+// write sets one line from the left of at, centred on its height.
+func (s *sheet) write(text *canvas.Text, at box) {
+	size := text.MinSize()
+	s.place(text, box{at.x, at.y + (at.h-size.Height)/2, size.Width, size.Height})
+}
+
+// paragraph sets lines downwards from x, y and gives the y below them.
+func (s *sheet) paragraph(st style, lines []string, x, y, width float32) float32 {
+	for _, line := range lines {
+		s.write(st.squeezed(line, width), box{x, y, width, st.line})
+		y += st.line
+	}
+	return y
+}
+
+func (s *sheet) stroke(colour color.Color, width float32, points ...fyne.Position) {
+	for i := range len(points) - 1 {
+		*s = append(*s, &canvas.Line{StrokeColor: colour, StrokeWidth: width, Position1: points[i], Position2: points[i+1]})
+	}
+}
+
+// paint draws the part of the sheet that lies over dst.
+func (s sheet) paint(dst *image.RGBA, scale float32) {
+	shifted := &fyne.Container{Objects: s}
+	shifted.Move(fyne.NewPos(-float32(dst.Rect.Min.X)/scale, -float32(dst.Rect.Min.Y)/scale))
+	surface := software.NewTransparentCanvas()
+	surface.SetPadded(false)
+	surface.SetScale(scale)
+	surface.SetContent(&fyne.Container{Objects: []fyne.CanvasObject{shifted}})
+	surface.Resize(fyne.NewSize(float32(dst.Rect.Dx())/scale, float32(dst.Rect.Dy())/scale))
+	draw.Draw(dst, dst.Rect, surface.Capture(), image.Point{}, draw.Over)
+}
