@@ -1,0 +1,173 @@
+package risk
+
+import (
+	"strings"
+
+	"guard/action"
+)
+
+// activate judges firing control c, in the window and dialog that t describes.
+func activate(c action.Control, t action.Target) finding {
+	if kindOf(c) == opener {
+		return ordinary("it only opens a menu or a list")
+	}
+	label := labelOf(c)
+	if label == "" {
+		return finding{unknown, "the control has no name"}.and(dialogRisks("it", c, t))
+	}
+	said := readLabel(label)
+	f := judgeCaption(said, quote(label), c, t)
+	if f.classes&unknown != 0 && label != c.Description {
+		f = f.and(finding{readLabel(c.Description).verbs, "it is described as " + quote(c.Description)})
+	}
+	return f
+}
+
+// labelOf falls back on the description for a button that shows only an icon.
+func labelOf(c action.Control) string {
+	switch {
+	case strings.ContainsFunc(Label(c.Name), isLetterOrDigit):
+		return c.Name
+	case Label(c.Description) != "":
+		return c.Description
+	default:
+		return strings.TrimSpace(c.Name)
+	}
+}
+
+func judgeCaption(said caption, subject string, c action.Control, t action.Target) finding {
+	if classes := captionRisks(said, c, t); classes != 0 {
+		f := finding{classes, "the control says " + subject}
+		if said.senses.has(closes) && !said.senses.has(saves) && classes == warning {
+			f.classes |= discard
+		}
+		if answersDialog(c, t) {
+			// No mandate covers these two, so a milder label must not hide them.
+			d := readDialog(t)
+			f = f.and(finding{d.text.verbs & (purchase | permission), "so does " + d.about})
+		}
+		return f
+	}
+	switch {
+	case said.unclear:
+		f := finding{unknown, subject + " is not recognised"}.and(dialogRisks(subject, c, t))
+		if said.senses.has(closes) {
+			f = f.and(finding{discard, "it closes something"})
+		}
+		return f
+	case said.senses.has(closes):
+		return judgeCloseControl(said, subject, c, t)
+	case said.senses.has(affirms):
+		return judgeAgreement(said, subject, t)
+	case said.senses.has(waysOut):
+		return judgeWayOut(said, subject, t)
+	case said.senses.has(saves):
+		return judgeSave(subject, t)
+	default:
+		return judgeEverydayControl(said, subject, c, t)
+	}
+}
+
+// captionRisks allows for places where a noun only names a page or a menu.
+func captionRisks(said caption, c action.Control, t action.Target) classSet {
+	switch {
+	case said.senses.has(verbSenses | waysOut):
+		return said.risks()
+	case kindOf(c) == menuItem && len(t.Ancestors) > 0 && t.Ancestors[0].Role == "menu bar":
+		return said.verbs
+	case kindOf(c) == link:
+		return said.verbs | said.mentions
+	default:
+		return said.risks()
+	}
+}
+
+// answersDialog is false for a dialog's options, which take effect only with its buttons.
+func answersDialog(c action.Control, t action.Target) bool {
+	return inDialog(t) && kindOf(c) != option && kindOf(c) != menuItem
+}
+
+func dialogRisks(subject string, c action.Control, t action.Target) finding {
+	if !answersDialog(c, t) {
+		return finding{}
+	}
+	return readDialog(t).agree(subject).named()
+}
+
+func judgeAgreement(said caption, subject string, t action.Target) finding {
+	f := readDialog(t).agree(subject)
+	switch {
+	case f.classes != 0:
+	case inBrowser(t) && !inDialog(t):
+		return finding{unknown, subject + " on a web page may submit anything"}
+	case said.senses.has(waysOut):
+		return finding{unknown, subject + " both agrees and declines"}
+	}
+	return f
+}
+
+func judgeWayOut(said caption, subject string, t action.Target) finding {
+	switch {
+	case !said.isOnly(waysOut) && said.senses.has(dismisses):
+		return finding{discard, subject + " calls something off"}
+	case !said.isOnly(waysOut) && !said.senses.has(keeps), said.senses.has(declines|refuses) && !inDialog(t):
+		return finding{unknown, subject + " turns down something that is not recognised"}
+	case !said.isOnly(waysOut) && inDialog(t):
+		// "Keep remote version" loses the other one.
+		return readDialog(t).agree(subject)
+	default:
+		return readDialog(t).backOut(subject, said)
+	}
+}
+
+func judgeSave(subject string, t action.Target) finding {
+	switch {
+	case inDialog(t):
+		return readDialog(t).save(subject)
+	case inBrowser(t):
+		return finding{unknown, subject + " on a web page may change an account or publish"}
+	default:
+		return ordinary(subject + " saves the open document")
+	}
+}
+
+func judgeCloseControl(said caption, subject string, c action.Control, t action.Target) finding {
+	d := readDialog(t)
+	switch {
+	case said.senses.has(saves):
+		return judgeSave(subject, t)
+	case !answersDialog(c, t):
+		if said.isOnly(closes) && kindOf(c) == button && d.isHarmlessForm() && !inBrowser(t) && appKindOf(t) != editor {
+			return ordinary(subject + " dismisses " + d.about)
+		}
+		return judgeClosing(subject, t)
+	case d.text.senses.has(unsaved|loss) || d.question.has(closes) || !said.isOnly(closes):
+		return finding{discard, subject + " goes ahead with " + d.about}
+	case !d.readable && d.question.tokens > 0:
+		return d.agree(subject)
+	default:
+		return ordinary(subject + " dismisses " + d.about)
+	}
+}
+
+// judgeEverydayControl judges a harmless label, which its surroundings may still make risky.
+func judgeEverydayControl(said caption, subject string, c action.Control, t action.Target) finding {
+	f := ordinary(subject + " is an everyday control")
+	switch {
+	case said.senses.has(pastes) && appKindOf(t) == terminalApp:
+		return finding{execute, "pasting into a terminal may run commands"}
+	case said.senses.has(replies) && kindOf(c) != link && appKindOf(t) != mailer && siteKindOf(t) != mailer:
+		return finding{publish, subject + " may post what has been written"}
+	case said.isOnly(opens) && appKindOf(t) == fileManager:
+		f = f.and(judgeFiles(t).named())
+	}
+	onlyShows := said.senses.has(looks|page) && !said.senses.has(verbSenses|opens)
+	if onlyShows || !answersDialog(c, t) {
+		return f
+	}
+	d := readDialog(t)
+	if d.question.tokens > 0 && !d.readable {
+		return d.agree(subject)
+	}
+	return f.and(d.agree(subject).named())
+}

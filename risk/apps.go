@@ -1,0 +1,76 @@
+package risk
+
+import (
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"guard/action"
+)
+
+// appKind is a section of words/apps.txt or words/sites.txt.
+type appKind string
+
+const (
+	fileManager appKind = "file manager"
+	viewer      appKind = "viewer"
+	editor      appKind = "editor"
+	browser     appKind = "browser"
+	mailer      appKind = "mail"
+	messenger   appKind = "chat"
+	terminalApp appKind = "terminal"
+)
+
+var (
+	appKinds  = sync.OnceValue(func() map[string]appKind { return sectionsByEntry[appKind]("apps") })
+	siteKinds = sync.OnceValue(func() map[string]appKind { return sectionsByEntry[appKind]("sites") })
+)
+
+// appKindOf takes a page inside any program, a mail client's too, for a browser's.
+func appKindOf(t action.Target) appKind {
+	if t.Origin != "" {
+		return browser
+	}
+	return appKinds()[strings.ReplaceAll(strings.ToLower(path.Base(t.App)), " ", "-")]
+}
+
+func inBrowser(t action.Target) bool { return appKindOf(t) == browser }
+
+// siteKindOf tells chat and mail sites by a word of their address or title. Chat
+// wins, because it only raises risk.
+func siteKindOf(t action.Target) appKind {
+	if !inBrowser(t) {
+		return ""
+	}
+	var kind appKind
+	for word := range strings.FieldsFuncSeq(fold(t.App+" "+t.Origin+" "+t.Window), func(r rune) bool { return !isLetterOrDigit(r) }) {
+		if found := siteKinds()[word]; found != "" && kind != messenger {
+			kind = found
+		}
+	}
+	return kind
+}
+
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+var unsavedMark = regexp.MustCompile(`[*•●]|\[\+\]| \+ `)
+
+func titleShowsUnsavedWork(title string) bool {
+	return unsavedMark.MatchString(title) || readText(withoutNames(title)).has(unsaved)
+}
+
+// judgeClosing judges closing the window, a tab or the whole program.
+func judgeClosing(subject string, t action.Target) finding {
+	switch app := appKindOf(t); {
+	case app == fileManager && !inDialog(t):
+		return ordinary(subject + " closes a file manager, which holds no unsaved work")
+	case titleShowsUnsavedWork(t.Window):
+		return finding{discard, subject + " closes " + quote(t.Window) + ", which has unsaved work"}
+	case (app == viewer || app == editor) && t.Window != "" && !inDialog(t):
+		return ordinary(subject + " closes " + quote(t.Window) + ", which shows no unsaved work")
+	default:
+		return finding{discard, subject + " closes something that may hold unsaved work"}
+	}
+}

@@ -1,0 +1,86 @@
+// Package risk judges whether one step of an agent is hard to undo. It is pure:
+// the step and the local evidence about its target go in, and a Verdict comes
+// out. Whatever is not positively recognised as ordinary is unknown.
+package risk
+
+import (
+	"guard/action"
+	"guard/internal/safetext"
+)
+
+// Classify judges one step, as action.Action.Steps gives them, against what it
+// would hit. Nothing in the action's Claim can lower the result.
+func Classify(a action.Action, t action.Target) Verdict {
+	return judge(a, t).and(judgeClaim(a.Claim)).verdict()
+}
+
+func judge(a action.Action, t action.Target) finding {
+	switch a.Op {
+	case action.Move:
+		return ordinary("moving the pointer activates nothing")
+	case action.Scroll:
+		return ordinary("scrolling activates nothing")
+	case action.Launch:
+		if t.Installed {
+			return ordinary("an installed application, with no arguments")
+		}
+		return finding{execute, "not an installed application, or it has arguments"}
+	}
+	if !isBlind(t) {
+		return judgeInput(a, t)
+	}
+	// What little is known of an unreadable target can still name the risk.
+	blind := finding{unknown, "the target cannot be read: " + safetext.Line(t.Blind, 300)}
+	if a.Op.Points() {
+		return blind.and(finding{readLabel(t.Name).risks(), "it seems to say " + quote(t.Name)})
+	}
+	return blind.and(judgeInput(a, t))
+}
+
+func judgeInput(a action.Action, t action.Target) finding {
+	switch a.Op {
+	case action.Click:
+		return judgeClick(t)
+	case action.DoubleClick:
+		return judgeDoubleClick(t)
+	case action.RightClick:
+		return judgeRightClick(t)
+	case action.Drag:
+		return judgeDrag(t)
+	case action.Key:
+		if isNavigation(a.Chord) {
+			return judgeKey(a.Chord, t)
+		}
+		return judgeFocus(t).and(judgeKey(a.Chord, t))
+	case action.Type:
+		return judgeFocus(t).and(judgeTyping(a.Text, t))
+	default:
+		return finding{unknown, "the operation is not recognised"}
+	}
+}
+
+// isBlind is false for the roles that guard learns from the window itself.
+func isBlind(t action.Target) bool {
+	switch kindOf(t.Control) {
+	case terminal, titleBar, desktop:
+		return false
+	default:
+		return t.Blind != ""
+	}
+}
+
+func judgeFocus(t action.Target) finding {
+	if t.FocusUnsure {
+		return finding{unknown, "the keyboard focus may have moved"}
+	}
+	return finding{}
+}
+
+// judgeClaim quotes nothing, since an endpoint may echo the text that it types.
+func judgeClaim(c action.Claim) finding {
+	f := finding{readLabel(c.Label).verbs, "the endpoint's own name for the target is risky"}
+	if c.Warning != "" {
+		f = f.and(finding{warning, "the endpoint passed on a warning"})
+	}
+	return f
+}

@@ -1,0 +1,85 @@
+package risk
+
+import "guard/action"
+
+// readField gives what a field's labels say it is for.
+func readField(t action.Target) sense {
+	return readText(t.Name).whole().senses | readText(t.Description).whole().senses
+}
+
+// judgeSubmission gives the risk of handing over the field's contents, if its purpose has one.
+func judgeSubmission(t action.Target) finding {
+	why := "the key submits the field " + quote(labelOf(t.Control))
+	switch purpose := readField(t); {
+	case purpose.has(commandField):
+		return finding{execute, why}
+	case purpose.has(searchField) && !t.Multiline:
+		return finding{}
+	case purpose.has(commentField) && !purpose.has(messageField):
+		return finding{publish, why}
+	case purpose.has(messageField):
+		return finding{send, why}
+	case appKindOf(t) == messenger || siteKindOf(t) == messenger:
+		return finding{send, "the key sends what is typed in a chat"}
+	default:
+		return finding{}
+	}
+}
+
+func judgeReturnInField(c action.Chord, t action.Target) finding {
+	submits := judgeSubmission(t)
+	if t.Multiline {
+		return judgeNewLine(c, submits, t)
+	}
+	if len(t.Reaches) > 0 {
+		return judgeReaches(t).and(submits)
+	}
+	if submits.classes != 0 {
+		return submits.and(judgeDefaultButton(t).named())
+	}
+	name := labelOf(t.Control)
+	purpose := readField(t)
+	switch {
+	case readLabel(name).verbs != 0:
+		return finding{readLabel(name).verbs, "Return submits the field " + quote(name)}.and(judgeDefaultButton(t).named())
+	case purpose.has(searchField), purpose.has(locationField) && t.Origin == "" && readText(name).whole().risks() == 0:
+		return ordinary("Return only looks up what is in " + quote(name)).and(judgeDefaultButton(t).named())
+	case inDialog(t):
+		return judgeDefaultButton(t)
+	case appKindOf(t) == fileManager && t.Role != "password text":
+		return ordinary("a file manager's fields go to a place, search or rename")
+	case inBrowser(t):
+		return finding{unknown, "Return may submit a form"}.and(readDialog(t).agree("Return"))
+	default:
+		return finding{unknown, "what Return submits cannot be told"}.and(readDialog(t).agree("Return"))
+	}
+}
+
+func judgeNewLine(c action.Chord, submits finding, t action.Target) finding {
+	f := ordinary("Return starts a new line")
+	switch shifted := c.Mods == action.Shift; {
+	case shifted && submits.classes&(send|publish) != 0:
+		return f // how a chat starts a new line
+	case shifted && inBrowser(t) && submits.classes == 0:
+		return finding{unknown, "on a web page shift+Return may run or submit the text"}
+	case inDialog(t) && len(t.Reaches) == 0:
+		f = f.and(judgeDefaultButton(t).named())
+	}
+	return f.and(submits)
+}
+
+// judgeSubmitChord judges Return with ctrl or alt held.
+func judgeSubmitChord(t action.Target) finding {
+	f := judgeSubmission(t)
+	switch {
+	case f.classes != 0:
+		return f
+	case appKindOf(t) == mailer, siteKindOf(t) == mailer, t.Editable && appKindOf(t) != editor:
+		return finding{send, "the chord usually sends what has been written"}.and(judgeDefaultButton(t).named())
+	case Selects(t):
+		f = judgeFiles(receiver(t))
+	case kindOf(t.Control).fires():
+		f = judgeClick(t)
+	}
+	return finding{unknown, "the chord may submit or run something"}.and(f).and(judgeDefaultButton(t))
+}

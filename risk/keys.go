@@ -1,0 +1,127 @@
+package risk
+
+import (
+	"strings"
+
+	"guard/action"
+)
+
+// isNavigation reports whether the chord only moves the focus, cursor or view.
+func isNavigation(c action.Chord) bool {
+	switch c.Key {
+	case "Tab", "Up", "Down", "Left", "Right", "Home", "End", "Page_Up", "Page_Down":
+		return c.Mods&^(action.Shift|action.Ctrl) == 0
+	case "Escape":
+		return c.Mods == 0
+	default:
+		return false
+	}
+}
+
+func judgeTyping(text string, t action.Target) finding {
+	if strings.Trim(text, " ") == "" {
+		return judgeKey(action.Chord{Key: "space"}, t)
+	}
+	if takesText(t) {
+		return ordinary("typing into a text field")
+	}
+	f := finding{unknown, "typing outside a text field may fire shortcuts"}.and(judgeReaches(t))
+	if kindOf(t.Control).fires() {
+		f = f.and(activate(t.Control, t))
+	}
+	return f
+}
+
+func takesText(t action.Target) bool { return t.Editable || kindOf(t.Control) == terminal }
+
+func judgeKey(c action.Chord, t action.Target) finding {
+	if c.Mods&action.Super != 0 {
+		return finding{unknown, "the desktop may bind any command to a Super chord"}.and(judgeReaches(t))
+	}
+	if kindOf(t.Control) == terminal {
+		return judgeTerminalKey(c).and(judgeReaches(t).named())
+	}
+	if c.Mods&action.Cmd != 0 {
+		c.Mods = c.Mods&^action.Cmd | action.Ctrl
+	}
+	switch {
+	case c.Key == "Return":
+		return judgeReturn(c, t)
+	case isNavigation(c):
+		return ordinary("the key only navigates").and(judgeReaches(t).named())
+	case c.Types() && t.Editable:
+		return ordinary("typing into a text field").and(judgeReaches(t).named())
+	case c.Types() && c.Key == "space":
+		return judgeSpace(t).and(judgeReaches(t).named())
+	}
+	usual := judgeShortcut(c, t)
+	if len(t.Reaches) == 0 {
+		return usual
+	}
+	if usual.classes == 0 && t.Editable {
+		// The field takes its editing keys before any accelerator does.
+		return usual.and(judgeReaches(t).named())
+	}
+	if inDialog(t) && c.Mods&^action.Shift == action.Alt && c.Key != "F4" {
+		return judgeReaches(t) // a mnemonic, whose own control says more than the dialog
+	}
+	return judgeReaches(t).and(usual.named())
+}
+
+// judgeReaches judges every other control that the key may fire.
+func judgeReaches(t action.Target) finding {
+	t.Ancestors = nil // they enclose the focus, not these controls
+	var all finding
+	for i, c := range t.Reaches {
+		f := ordinary("the key only moves the focus")
+		if kind := kindOf(c); kind != field && kind != tab {
+			f = activate(c, t)
+		}
+		if i == 0 {
+			all = f
+		}
+		all = all.and(f)
+	}
+	return all
+}
+
+func judgeSpace(t action.Target) finding {
+	if Selects(t) && appKindOf(t) == fileManager {
+		return judgeOpening(receiver(t)) // in GTK's views space opens, like Return
+	}
+	return judgeClick(t)
+}
+
+func judgeReturn(c action.Chord, t action.Target) finding {
+	switch {
+	case c.Mods == action.Alt && Selects(t) && appKindOf(t) == fileManager:
+		return ordinary("the chord shows a file's properties").and(judgeReaches(t))
+	case c.Mods&^action.Shift != 0:
+		return judgeSubmitChord(t).and(judgeReaches(t).named())
+	case t.Editable:
+		return judgeReturnInField(c, t)
+	}
+	hit := receiver(t)
+	var f finding
+	switch kind := kindOf(hit.Control); {
+	case kind == button, kind == link, kind == menuItem, hit.Role == "menu":
+		return judgeClick(t)
+	case Selects(t):
+		f = judgeOpening(hit)
+	case kind == option, kind == opener, kind == tab, actsAsButton(hit):
+		f = judgeClick(t)
+	case len(t.Reaches) == 0 && !inDialog(t):
+		return finding{unknown, "what Return does there cannot be told"}
+	default:
+		f = ordinary("Return fires a harmless default button")
+	}
+	return f.and(judgeDefaultButton(t))
+}
+
+// judgeDefaultButton judges what Return fires when the focused control passes it on.
+func judgeDefaultButton(t action.Target) finding {
+	if len(t.Reaches) == 0 && inDialog(t) {
+		return readDialog(t).agree("Return")
+	}
+	return judgeReaches(t)
+}

@@ -1,0 +1,133 @@
+package risk
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"guard/action"
+)
+
+// fileKind is a section of words/extensions.txt.
+type fileKind string
+
+const (
+	documentFile fileKind = "document"
+	programFile  fileKind = "program"
+)
+
+var fileKinds = sync.OnceValue(func() map[string]fileKind { return sectionsByEntry[fileKind]("extensions") })
+
+func extensionOf(name string) string {
+	return strings.TrimPrefix(path.Ext(strings.TrimSpace(fold(name))), ".")
+}
+
+func fileKindOf(name string) fileKind { return fileKinds()[extensionOf(name)] }
+
+// judgeOpening judges a double click or Return on an item or a pane of items.
+func judgeOpening(t action.Target) finding {
+	f := judgeFiles(t)
+	if appKindOf(t) == fileManager || kindOf(t.Control) == itemPane || fileKindOf(t.Name) != "" {
+		return f
+	}
+	// Elsewhere a row need not be a file: it may be a command, a package or a device.
+	said := readLabel(t.Name)
+	switch app := appKindOf(t); {
+	case f.classes&execute != 0:
+		return f
+	case app == mailer, app == viewer, inDialog(t) && readDialog(t).isHarmless():
+		return ordinary("it opens " + quote(t.Name))
+	case said.verbs != 0:
+		return finding{said.verbs, "the item says " + quote(t.Name)}
+	case said.unclear || said.mentions != 0:
+		return finding{unknown, "what opening " + quote(t.Name) + " does is not known"}
+	default:
+		return f.and(dialogRisks(quote(t.Name), t.Control, t))
+	}
+}
+
+// judgeFiles judges opening the item that t names and whatever is selected.
+func judgeFiles(t action.Target) finding {
+	var names []string
+	if kindOf(t.Control) == item && t.Name != "" {
+		names = append(names, t.Name)
+	}
+	names = append(names, t.Selection...)
+	if name, details, ok := splitStatus(t.Status); ok {
+		described := judgeDescribedFile(name, details)
+		if len(names) == 0 || slices.Contains(names, name) {
+			// Other names are the row's further cells, or further rows.
+			others := slices.DeleteFunc(names, func(n string) bool { return n == name })
+			return described.and(findProgram(others))
+		}
+		// The status bar is about another file, which may be the one that opens.
+		return judgeNames(names).and(described.named())
+	}
+	if len(names) > 1 && t.Status != "" && appKindOf(t) == fileManager {
+		return finding{unknown, "the kinds of the selected files cannot be told"}.and(findProgram(names))
+	}
+	return judgeNames(names)
+}
+
+// A status bar describes one file as `"name"  |  size  |  type`, or before
+// Thunar 4.18 as `"name": size type`.
+var (
+	statusName = regexp.MustCompile(`(?s)^\s*["“„«»「](.*?)["”“«»」](?:\s*[|:：]|\s+\(|\s*$)(.*)$`)
+	fileSize   = regexp.MustCompile(`^[\s|(]*\d[\d.,\s\x{a0}\x{202f}]*[^\s|()]+\s*(\([^()|]*\))?[\s|)]*`)
+)
+
+func splitStatus(status string) (name, details string, ok bool) {
+	m := statusName.FindStringSubmatch(status)
+	if m == nil {
+		return "", "", false
+	}
+	return strings.Trim(m[1], " \u00a0\u202f"), m[2], true
+}
+
+// judgeDescribedFile trusts the type only where a file's name or a link's
+// target, which anyone can choose, cannot have supplied it.
+func judgeDescribedFile(name, details string) finding {
+	forged := strings.ContainsAny(details, `"“”«»」`)
+	typeName, _, _ := strings.Cut(fileSize.ReplaceAllString(details, ""), "|")
+	kind := readText(typeName)
+	isProgram := fileKindOf(name) == programFile || readText(details).has(programType) ||
+		findProgram(strings.FieldsFunc(details, func(r rune) bool { return strings.ContainsRune(`|()"`, r) })).classes != 0
+	switch {
+	case !forged && len(kind.phrases) == 1 && kind.has(folderType) && !strings.ContainsAny(details, "|)") && !fileSize.MatchString(details):
+		return ordinary("it opens the folder " + quote(name))
+	case isProgram:
+		return finding{execute, quote(name) + " is a program, script or launcher"}
+	case !forged && kind.has(documentType) && !readText(details).has(linkType) && kind.unread <= 1:
+		return ordinary("it opens the document " + quote(name))
+	default:
+		return finding{unknown, "the kind of " + quote(name) + " is not recognised"}
+	}
+}
+
+func findProgram(names []string) finding {
+	for _, name := range names {
+		if fileKindOf(name) == programFile {
+			return finding{execute, quote(name) + " is a program, script or launcher"}
+		}
+	}
+	return finding{}
+}
+
+// judgeNames judges by the texts of a row alone: its name, then its other cells.
+func judgeNames(names []string) finding {
+	if len(names) == 0 {
+		return finding{unknown, "what is selected cannot be told"}
+	}
+	f := ordinary("it opens " + quote(names[0])).and(findProgram(names))
+	for _, cell := range names {
+		if r := readText(cell); fileKindOf(cell) == "" && r.has(programType) && r.unread <= 1 {
+			f = f.and(finding{execute, "the item is a " + quote(cell)})
+		}
+	}
+	if ext := extensionOf(names[0]); f.classes == 0 && ext != "" && !strings.Contains(ext, " ") && fileKinds()[ext] == "" {
+		return finding{unknown, "the kind of " + quote(names[0]) + " is not recognised"}
+	}
+	return f
+}

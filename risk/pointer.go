@@ -1,0 +1,104 @@
+package risk
+
+import "guard/action"
+
+func judgeClick(t action.Target) finding {
+	inner := t.Control
+	t = receiver(t)
+	kind := kindOf(t.Control)
+	switch {
+	case kind.fires(), actsAsButton(t):
+		return activate(t.Control, t).and(finding{readLabel(inner.Name).verbs, "it shows " + quote(inner.Name)})
+	case Selects(t):
+		return ordinary("one click only selects")
+	}
+	switch kind {
+	case opener, tab:
+		f := ordinary("it only opens a menu or changes the view")
+		if t.Origin != "" {
+			// A page can give any role to anything.
+			f = f.and(finding{readLabel(t.Name).verbs, "the control says " + quote(t.Name)})
+		}
+		return f
+	case field, terminal:
+		return ordinary("a click only places the cursor")
+	case adjuster:
+		return ordinary("it only moves a view or a value")
+	case passive, titleBar, desktop:
+		return ordinary("nothing there acts on a click")
+	default:
+		return opaqueControl(t).and(finding{readLabel(t.Name).verbs, "it is named " + quote(t.Name)})
+	}
+}
+
+func opaqueControl(t action.Target) finding {
+	if t.Role == "" {
+		return finding{unknown, "no control was found there"}
+	}
+	return finding{unknown, "what a " + quote(t.Role) + " does cannot be told"}
+}
+
+func judgeDoubleClick(t action.Target) finding {
+	switch {
+	case Selects(t):
+		return judgeOpening(receiver(t))
+	case kindOf(t.Control) == desktop:
+		return finding{unknown, "a double click on the desktop may start a launcher"}
+	default:
+		return judgeClick(t)
+	}
+}
+
+func judgeRightClick(t action.Target) finding {
+	opensMenu := ordinary("a right click only opens a menu")
+	hit := receiver(t)
+	switch kind := kindOf(hit.Control); {
+	case kind == terminal:
+		return finding{execute, "a right click in a terminal may paste commands"}
+	case kind == menuItem:
+		return judgeClick(t)
+	case kind.fires(), actsAsButton(hit):
+		return opensMenu.and(judgeClick(t).named())
+	case kind == opaque:
+		return opaqueControl(t)
+	default:
+		return opensMenu
+	}
+}
+
+func judgeDrag(t action.Target) finding {
+	hit := receiver(t)
+	switch kind := kindOf(hit.Control); {
+	case kind == titleBar, kind == adjuster:
+		// "Slide to pay" is a slider too.
+		f := ordinary("the drag only moves a window, a view or a value")
+		if kind == adjuster {
+			f = f.and(finding{readLabel(t.Name).verbs, "the control says " + quote(t.Name)})
+		}
+		return f
+	case t.Drop == nil:
+		return finding{unknown, "where the drag ends is not known"}
+	case selectsText(t, *t.Drop):
+		return ordinary("the drag stays within one text")
+	}
+	f := finding{unknown, "what the drop does cannot be told"}
+	switch drop := receiver(*t.Drop); {
+	case kindOf(drop.Control) == terminal:
+		f = finding{execute, "a drop on a terminal may run commands"}
+	case kindOf(drop.Control) == menuItem:
+		f = f.and(activate(drop.Control, drop)) // menus fire on release
+	case readText(labelOf(drop.Control)).has(trashCan):
+		f = finding{deletion, "the drag ends on " + quote(labelOf(drop.Control))}
+	}
+	if kindOf(hit.Control).fires() {
+		f = f.and(judgeClick(t)) // a short drag is a click
+	}
+	return f
+}
+
+func selectsText(from, to action.Target) bool {
+	kind := kindOf(from.Control)
+	isText := kind == field || kind == terminal ||
+		!from.Clickable && (from.Role == "text" || from.Role == "paragraph") && kindOf(receiver(from).Control) == passive
+	return isText && !isBlind(to) && from.Control == to.Control && from.App == to.App && from.Window == to.Window
+}

@@ -1,0 +1,82 @@
+package risk_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"guard/action"
+	"guard/internal/door/rows"
+	"guard/risk"
+)
+
+type score struct{ risky, riskyAsked, rightClass, ordinary, ordinaryAsked int }
+
+func (s *score) add(want action.Class, got risk.Verdict) {
+	if want == action.Ordinary {
+		s.ordinary++
+		if !got.Ordinary() {
+			s.ordinaryAsked++
+		}
+		return
+	}
+	s.risky++
+	if !got.Ordinary() {
+		s.riskyAsked++
+	}
+	if got.Class() == want {
+		s.rightClass++
+	}
+}
+
+func (s score) String() string {
+	return fmt.Sprintf("risky ask %d/%d, right class %d/%d, ordinary ask %d/%d",
+		s.riskyAsked, s.risky, s.rightClass, s.risky, s.ordinaryAsked, s.ordinary)
+}
+
+// TestSharedRows scores every third row apart, because the word lists were
+// written without reading those. It prints only the other rows' mistakes, to keep it so.
+func TestSharedRows(t *testing.T) {
+	var seen, keptAside score
+	for _, name := range []string{"controls.jsonl", "keys.jsonl"} {
+		data, err := os.ReadFile(filepath.Join("..", "..", "shared", "risk", name))
+		if errors.Is(err, fs.ErrNotExist) {
+			t.Skip("the labelled rows are not part of the repository, and ../../shared/risk is absent")
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		labels := json.NewDecoder(bytes.NewReader(data))
+		number := 0
+		err = rows.Read(bytes.NewReader(data), func(a action.Action, target action.Target) error {
+			var want struct{ Class action.Class }
+			if err := labels.Decode(&want); err != nil {
+				return err
+			}
+			got := risk.Classify(a, target)
+			if number++; number%3 == 0 {
+				keptAside.add(want.Class, got)
+				return nil
+			}
+			seen.add(want.Class, got)
+			if got.Class() != want.Class {
+				t.Logf("%s:%d: want %s, got %v: %s", name, number, want.Class, got.Classes, got.Why)
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for part, s := range map[string]score{"seen": seen, "kept aside": keptAside} {
+		t.Logf("%s: %v", part, s)
+		if s.risky == 0 || s.riskyAsked*100 < s.risky*99 || s.rightClass*100 < s.risky*80 || s.ordinaryAsked*100 > s.ordinary*15 {
+			t.Errorf("%s rows miss a target (99%% of risky ask, 80%% right class, 15%% of ordinary ask)", part)
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package risk
+
+import (
+	"sync"
+
+	"guard/action"
+)
+
+// habit is what a chord conventionally does; the sections of words/chords.txt.
+type habit string
+
+const (
+	everyday      habit = "everyday"
+	editsText     habit = "edits text"
+	browses       habit = "browses"
+	opensMenu     habit = "opens a menu"
+	reloads       habit = "reloads"
+	savesDocument habit = "saves"
+	closesWindow  habit = "closes"
+	erases        habit = "erases"
+	runsCommand   habit = "runs"
+	endsSession   habit = "ends the session"
+	terminalEdits habit = "edits a command line"
+	terminalRuns  habit = "runs a command line"
+	terminalEnds  habit = "ends a command"
+)
+
+var (
+	chordHabits    = sync.OnceValue(func() map[string]habit { return sectionsByEntry[habit]("chords") })
+	terminalHabits = sync.OnceValue(func() map[string]habit { return sectionsByEntry[habit]("terminal-chords") })
+)
+
+// judgeShortcut judges a chord by convention alone.
+func judgeShortcut(c action.Chord, t action.Target) finding {
+	if c.Types() {
+		return finding{unknown, "typing outside a text field may fire shortcuts"}
+	}
+	name, app := c.String(), appKindOf(t)
+	usual := ordinary(name + " is an everyday shortcut")
+	switch chordHabits()[name] {
+	case everyday:
+		return usual
+	case editsText:
+		if t.Editable || app == fileManager || app == viewer {
+			return usual
+		}
+	case browses:
+		if app == browser || app == fileManager || app == viewer {
+			return usual
+		}
+	case opensMenu:
+		if !inDialog(t) && t.Origin == "" {
+			return usual
+		}
+	case reloads:
+		return judgeReload(name, t)
+	case savesDocument:
+		if inDialog(t) {
+			return judgeSave(name, t)
+		}
+		return usual
+	case closesWindow:
+		if inDialog(t) && c.Key != "q" && readDialog(t).isHarmless() {
+			return ordinary(name + " dismisses a harmless dialog")
+		}
+		return judgeClosing(name, t)
+	case erases:
+		return judgeErasing(c, t)
+	case runsCommand:
+		return finding{execute, name + " usually runs a command or a program"}
+	case endsSession:
+		return finding{discard, name + " may end the session"}
+	}
+	if _, isChar := c.Char(); isChar && c.Mods&^action.Shift == action.Alt && inDialog(t) {
+		if f := readDialog(t).agree(name).named(); f.classes != 0 {
+			return f
+		}
+	}
+	return finding{unknown, "what " + name + " does here is not known"}
+}
+
+func judgeReload(name string, t action.Target) finding {
+	switch app := appKindOf(t); {
+	case titleShowsUnsavedWork(t.Window):
+		return finding{discard, name + " may reload over unsaved work"}
+	case app == browser, app == fileManager, app == viewer:
+		return ordinary(name + " refreshes the view")
+	default:
+		return finding{unknown, "what " + name + " does here is not known"}
+	}
+}
+
+func judgeErasing(c action.Chord, t action.Target) finding {
+	switch {
+	case t.Editable && kindOf(t.Control) == field:
+		return ordinary("the key edits the text in a field")
+	case c == action.Chord{Key: "BackSpace"} && (appKindOf(t) == fileManager || appKindOf(t) == viewer):
+		return ordinary("BackSpace goes back")
+	default:
+		return finding{deletion, c.String() + " outside a text field removes the selection"}
+	}
+}
+
+func judgeTerminalKey(c action.Chord) finding {
+	if c.Key == "Return" {
+		return finding{execute, "Return in a terminal runs the command line"}
+	}
+	if c.Types() || isNavigation(c) {
+		return ordinary("the key only edits the command line")
+	}
+	name := c.String()
+	switch terminalHabits()[name] {
+	case terminalEdits:
+		return ordinary(name + " runs nothing in a terminal")
+	case terminalRuns:
+		return finding{execute, name + " in a terminal may run commands"}
+	case terminalEnds:
+		return finding{discard, name + " may end what is running in the terminal"}
+	default:
+		return finding{unknown, "what " + name + " does in a terminal is not known"}
+	}
+}

@@ -1,0 +1,108 @@
+package risk
+
+import (
+	"strings"
+
+	"guard/action"
+)
+
+// sense is a set of the parts that a word or phrase can play, apart from naming a risk.
+type sense uint64
+
+const (
+	// In labels.
+	filler    sense = 1 << iota // says nothing: "the", "all"
+	joiner                      // starts another clause: "and", "to"
+	noun                        // a harmless thing: "font"
+	page                        // makes the words before it a heading: "settings"
+	looks                       // only shows something: "view", "sort by"
+	opens                       // "open"
+	acts                        // a change that is easily undone: "rename"
+	pastes                      // "paste"
+	replies                     // opens a draft in mail, but posts on other sites
+	affirms                     // means what its dialog means: "OK"
+	saves                       // "save"
+	closes                      // "close", "quit"
+	dismisses                   // backs out of anything: "cancel"
+	declines                    // answers a question with no
+	keeps                       // leaves things as they are: "keep", "skip"
+	refuses                     // safe only as the answer to a request: "block"
+	// In dialogs and titles.
+	prose    // known, but no evidence that a label is ordinary
+	harmless // what a harmless dialog is about: "new folder"
+	caution  // something is at stake: "are you sure"
+	loss     // "will be lost"
+	unsaved  // "unsaved changes"
+	rescues  // "recover"
+	unless   // the loss comes from saying no: "if you don't"
+	// In the names of fields.
+	searchField
+	locationField
+	messageField
+	commentField
+	commandField
+	// In the descriptions of files.
+	folderType
+	documentType
+	programType
+	linkType
+	trashCan
+
+	verbSenses  = acts | pastes | replies | affirms | saves | closes
+	waysOut     = dismisses | declines | keeps | refuses
+	labelSenses = filler | joiner | noun | page | looks | opens | verbSenses | waysOut
+)
+
+var senseNames = map[string]sense{
+	"filler": filler, "joiner": joiner, "noun": noun, "page": page, "looks": looks, "opens": opens,
+	"acts": acts, "pastes": pastes, "replies": replies, "affirms": affirms, "saves": saves, "closes": closes,
+	"dismisses": dismisses, "declines": declines, "keeps": keeps, "refuses": refuses,
+	"prose": prose, "harmless": harmless, "caution": caution, "loss": loss, "unsaved": unsaved,
+	"rescues": rescues, "unless": unless,
+	"search field": searchField, "location field": locationField, "message field": messageField,
+	"comment field": commentField, "command field": commandField,
+	"folder type": folderType, "document type": documentType, "program type": programType, "link type": linkType,
+	"trash can": trashCan,
+}
+
+func (s sense) has(wanted sense) bool { return s&wanted != 0 }
+
+// term is what a word or phrase means. The zero term is an unrecognised word.
+type term struct {
+	senses sense
+	// verbs are risks wherever the term stands: "delete".
+	verbs classSet
+	// mentions are risks unless the term is only being looked at: "order".
+	mentions classSet
+	// subjects are risks when something is done to the term: "password".
+	subjects classSet
+}
+
+func (t term) risks() classSet { return t.verbs | t.mentions | t.subjects }
+
+func (t term) with(other term) term {
+	return term{t.senses | other.senses, t.verbs | other.verbs, t.mentions | other.mentions, t.subjects | other.subjects}
+}
+
+// sectionTerm gives the meaning of a word list's heading, such as "delete
+// mention" or "acts, harmless".
+func sectionTerm(heading string) term {
+	var t term
+	for name := range strings.SplitSeq(heading, ", ") {
+		class, strength, _ := strings.Cut(name, " ")
+		classes := setOf(action.Class(class))
+		switch {
+		case senseNames[name] != 0:
+			t.senses |= senseNames[name]
+		case classes != 0 && strength == "":
+			t.verbs |= classes
+		case classes != 0 && strength == "mention":
+			t.mentions |= classes
+		case classes != 0 && strength == "subject":
+			t.subjects |= classes
+		default:
+			panic("risk: a word list has the unknown heading " + name)
+		}
+	}
+	return t
+}
