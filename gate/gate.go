@@ -1,0 +1,164 @@
+// Package gate is the one decision path. Every door translates to an
+// action.Action and calls Do; nothing else classifies, prompts or sends.
+//
+// Programs use it through guard.Open, which wires in this machine's parts.
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"guard/action"
+	"guard/audit"
+	"guard/confirm"
+	"guard/policy"
+	"guard/screenstate"
+)
+
+// maxSteps bounds one call, in which each line of a text is two steps.
+const maxSteps = 4096
+
+// ErrRefused is wrapped by the error of a call in which a step was refused.
+var ErrRefused = errors.New("refused")
+
+// Desktop is what the gate sees and drives.
+type Desktop interface {
+	// Admit returns the action as this desktop would send it, or an error
+	// wrapping action.ErrInvalid if it cannot be sent here.
+	Admit(action.Action) (action.Action, error)
+	// TakeTurn keeps other gates off the desktop until end is called.
+	TakeTurn(context.Context) (end func(), err error)
+	// Look finds what one step would hit.
+	Look(context.Context, action.Action) (Scene, error)
+}
+
+// Scene is one step and the place that it is aimed at. Its methods return a
+// *screenstate.Change when that place is no longer as Look found it.
+type Scene interface {
+	Target() action.Target
+	// SecondClick reports whether the step would complete a double click.
+	SecondClick() bool
+	// Capture records the screen for a person to approve, and may add the
+	// window's selection to Target.
+	Capture(context.Context) (screenstate.State, error)
+	// Send checks the window and control once more and, if approved is not
+	// nil, the whole state. It then calls commit, and sends only if that
+	// returns nil, with nothing able to come between the last check and the input.
+	Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error)
+}
+
+// Prompter puts a question to a person, in the way that the policy says.
+type Prompter interface {
+	Ask(context.Context, policy.Policy, confirm.Request) (confirm.Answer, error)
+}
+
+// Log is the audit log.
+type Log interface {
+	// Ready fails if the log cannot be used, so that nobody is asked in vain.
+	Ready() error
+	Begin(context.Context, audit.Intent) (int64, error)
+	Finish(context.Context, int64, audit.Result) error
+	Record(context.Context, audit.Intent, audit.Result) (int64, error)
+}
+
+// Gate joins the parts; it needs all of them.
+type Gate struct {
+	Desktop  Desktop
+	Prompter Prompter
+	Log      Log
+	// Policy gives the policy as it is now.
+	Policy func() (policy.Policy, error)
+	Now    func() time.Time
+	// Caller says on whose behalf the gate acts: its Agent, Origin, Run and
+	// User are copied into every intent.
+	Caller audit.Intent
+	// Execute is false for a dry run. It is never an approval.
+	Execute bool
+}
+
+// Check returns the error that Do would give for malformed actions.
+func (g *Gate) Check(actions ...action.Action) error {
+	_, err := g.admit(actions)
+	return err
+}
+
+func (g *Gate) admit(actions []action.Action) ([]proposal, error) {
+	var queue []proposal
+	for _, a := range actions {
+		if err := a.Validate(); err != nil {
+			return nil, err
+		}
+		admitted, err := g.Desktop.Admit(a)
+		if err != nil {
+			return nil, err
+		}
+		for _, part := range admitted.Steps() {
+			queue = append(queue, proposal{Action: part})
+		}
+		if len(queue) > maxSteps {
+			return nil, fmt.Errorf("%w: past the limit of %d steps at once", action.ErrInvalid, maxSteps)
+		}
+	}
+	return queue, nil
+}
+
+// Do runs the actions in order and returns an outcome for each step. Once a
+// step is refused or fails the rest are skipped, and the error says why.
+func (g *Gate) Do(ctx context.Context, actions ...action.Action) ([]action.Outcome, error) {
+	queue, err := g.admit(actions)
+	if err != nil || len(queue) == 0 {
+		return nil, err
+	}
+	if _, err := g.Policy(); err != nil {
+		return nil, err
+	}
+	if err := g.Log.Ready(); err != nil {
+		return g.abandon(ctx, nil, &step{proposal: queue[0]}, unlogged(err), queue[1:])
+	}
+	end, err := g.Desktop.TakeTurn(ctx)
+	if err != nil {
+		return g.abandon(ctx, nil, &step{proposal: queue[0]}, err, queue[1:])
+	}
+	defer end()
+
+	var outcomes []action.Outcome
+	for len(queue) > 0 {
+		s := &step{proposal: queue[0]}
+		queue = queue[1:]
+		if err := g.judge(ctx, s); err != nil {
+			return g.abandon(ctx, outcomes, s, err, queue)
+		}
+		if parts := s.regroup(g.Execute); parts != nil {
+			queue = append(parts, queue...)
+			continue
+		}
+		if err := g.pass(ctx, s); err != nil {
+			return g.abandon(ctx, outcomes, s, err, queue)
+		}
+		outcomes = append(outcomes, s.outcome())
+	}
+	return outcomes, nil
+}
+
+// abandon ends a step with its cause, and skips the rest.
+func (g *Gate) abandon(ctx context.Context, outcomes []action.Outcome, s *step, cause error, rest []proposal) ([]action.Outcome, error) {
+	s.stop(cause)
+	ended := []*step{s}
+	for _, p := range rest {
+		skipped := &step{proposal: p}
+		skipped.stop(&refusal{action.Skipped, "not attempted, because an earlier step did not go through"})
+		ended = append(ended, skipped)
+	}
+	for _, each := range ended {
+		if s.result.Reason != action.AuditUnavailable {
+			g.conclude(ctx, each)
+		}
+		outcomes = append(outcomes, each.outcome())
+	}
+	if s.result.Status == action.Refused {
+		return outcomes, fmt.Errorf("%w (%s): %w", ErrRefused, s.result.Reason, cause)
+	}
+	return outcomes, cause
+}

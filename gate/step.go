@@ -1,0 +1,82 @@
+package gate
+
+import (
+	"slices"
+
+	"guard/action"
+	"guard/audit"
+	"guard/policy"
+	"guard/risk"
+	"guard/screenstate"
+)
+
+// proposal is a step waiting for its turn.
+type proposal struct {
+	action.Action
+	// regrouped steps are already in their final form.
+	regrouped bool
+}
+
+// step is a proposal and all that has been learnt of it so far.
+type step struct {
+	proposal
+	policy   policy.Policy
+	scene    Scene
+	verdict  risk.Verdict
+	decision policy.Decision
+	// shown, device and token come from a prompt.
+	shown  *screenstate.State
+	device string
+	token  *token
+	id     int64
+	result audit.Result
+}
+
+func (s *step) target() action.Target {
+	if s.scene == nil {
+		return action.Target{}
+	}
+	return s.scene.Target()
+}
+
+// regroup returns the steps that a click really amounts to, or nil if it is just itself.
+func (s *step) regroup(execute bool) []proposal {
+	if s.regrouped {
+		return nil
+	}
+	as := func(ops ...action.Op) []proposal {
+		parts := make([]proposal, len(ops))
+		for i, op := range ops {
+			parts[i] = proposal{s.Action, true}
+			parts[i].Op = op
+		}
+		return parts
+	}
+	t := s.target()
+	switch {
+	case s.Op == action.Click && risk.Selects(t) && s.scene.SecondClick():
+		return as(action.DoubleClick)
+	case s.Op != action.DoubleClick || !execute || s.policy.Mode != policy.Ask && s.policy.Mode != policy.Auto:
+		return nil
+	case risk.Selects(t):
+		// Only once an item is selected does its window say what it is.
+		return as(action.Click, action.DoubleClick)
+	case s.decision.Effect == policy.Send && !takesDoubleClick(t):
+		// The first click may put another button under the second.
+		return as(action.Click, action.Click)
+	default:
+		return nil
+	}
+}
+
+// takesDoubleClick is true where a double click is a gesture of its own: on text, and on a title bar.
+func takesDoubleClick(t action.Target) bool {
+	return t.Editable || !t.Clickable && slices.Contains([]string{"label", "static", "text", "terminal", "title bar"}, t.Role)
+}
+
+func (s *step) outcome() action.Outcome {
+	return action.Outcome{
+		ID: s.id, Status: s.result.Status, Reason: s.result.Reason, Class: s.verdict.Class(),
+		App: s.target().App, Operation: s.Op, Target: s.label(), Delivery: s.result.Delivery, Message: s.result.Message,
+	}
+}

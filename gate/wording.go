@@ -1,0 +1,134 @@
+package gate
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"guard/action"
+	"guard/audit"
+	"guard/confirm"
+	"guard/policy"
+)
+
+// This file puts a step into words for the person, the caller and the log.
+// None of them is ever given typed text.
+
+var verbs = map[action.Op]string{
+	action.Click: "Click", action.DoubleClick: "Double-click", action.RightClick: "Right-click", action.Move: "Move the pointer",
+	action.Drag: "Drag", action.Scroll: "Scroll", action.Key: "Press", action.Type: "Type", action.Launch: "Launch",
+}
+
+func (s *step) label() action.Label {
+	t := s.target()
+	return action.Label{Role: t.Role, Name: cmp.Or(t.Name, t.Description)}
+}
+
+func (s *step) detail() string {
+	switch s.Op {
+	case action.Key:
+		// Text sent key by key is still text.
+		if s.Chord.Types() && s.Chord.Key != "space" {
+			return "a character key"
+		}
+		return s.Chord.String()
+	case action.Type:
+		if n := utf8.RuneCountInString(s.Text); n != 1 {
+			return fmt.Sprintf("%d characters", n)
+		}
+		return "1 character"
+	case action.Drag:
+		return fmt.Sprintf("from %d,%d to %d,%d", s.At.X, s.At.Y, s.To.X, s.To.Y)
+	case action.Scroll:
+		return fmt.Sprintf("by %d,%d at %d,%d", s.Notches.X, s.Notches.Y, s.At.X, s.At.Y)
+	case action.Launch:
+		return "" // arguments may be secrets; the target names the program
+	default:
+		return fmt.Sprintf("at %d,%d", s.At.X, s.At.Y)
+	}
+}
+
+// object is what the step is done to.
+func (s *step) object() string {
+	t := s.target()
+	object := cmp.Or(t.DialogText, strings.Join(t.Selection, ", "), t.Status)
+	if t.Drop != nil {
+		object = strings.TrimSpace(object + " onto " + cmp.Or(t.Drop.Name, t.Drop.Description, t.Drop.Role, t.Drop.App))
+	}
+	return object
+}
+
+func (s *step) request(agent string) confirm.Request {
+	t := s.target()
+	r := confirm.Request{
+		Agent: agent, App: t.App, Window: t.Window, Origin: t.Origin, Operation: verbs[s.Op], Target: s.label(),
+		Classes: s.verdict.Classes, Consequence: s.verdict.Consequence, Why: cmp.Or(s.decision.Message, s.verdict.Why),
+		Object: s.object(), Claim: s.Claim, Outline: t.Bounds, Timeout: s.policy.PromptTimeout,
+	}
+	switch {
+	case s.Op == action.Launch:
+		r.Object = s.App
+	case s.Op == action.Key && t.Role != "" && !t.Editable:
+		r.Operation += " " + s.Chord.String() // a shortcut, so the person needs to know which
+	case !s.Op.Points():
+		r.Operation += " " + s.detail()
+	case t.Bounds.Empty():
+		r.Outline = around(s.At)
+	}
+	if len(s.shown.Pixels) > 0 {
+		r.Capture = collage(s.shown.Pixels)
+	}
+	return r
+}
+
+func (g *Gate) intent(s *step) audit.Intent {
+	t := s.target()
+	intent := audit.Intent{
+		Agent: g.Caller.Agent, Origin: g.Caller.Origin, Run: g.Caller.Run,
+		Operation: s.Op, Detail: s.detail(), App: t.App, Window: t.Window, WebOrigin: t.Origin, Target: s.label(),
+		Classes: s.verdict.Classes, Why: s.verdict.Why, PolicyRevision: s.policy.Revision,
+		Confidence: s.Claim.Confidence, ClaimedHarmless: s.Claim.Harmless, RemoteWarning: s.Claim.Warning != "",
+	}
+	if !s.verdict.Ordinary() {
+		intent.Object = s.object()
+	}
+	if s.device != "" {
+		intent.User, intent.Device = g.Caller.User, s.device
+	}
+	if s.shown != nil {
+		intent.ScreenHash = fmt.Sprintf("%016x", s.shown.Screen)
+		if len(s.shown.Pixels) > 0 {
+			intent.WindowDigest = fmt.Sprintf("%x", sha256.Sum256(s.shown.Pixels[0].Pix))
+		}
+	}
+	switch {
+	case s.token != nil:
+		intent.Authority = "person"
+	case s.decision.Effect == policy.Send && s.verdict.Ordinary():
+		intent.Authority = "ordinary"
+	case s.decision.Effect == policy.Send:
+		intent.Authority = "rule"
+	}
+	return intent
+}
+
+// forecast says what executing would have done.
+func (s *step) forecast() string {
+	switch s.decision.Effect {
+	case policy.Send:
+		return "would be sent: " + cmp.Or(s.decision.Message, s.verdict.Why)
+	case policy.Prompt:
+		return "would ask: " + cmp.Or(s.decision.Message, s.verdict.Why)
+	default:
+		return s.decision.Message + ": " + s.verdict.Why
+	}
+}
+
+func (s *step) success() string {
+	if s.token != nil {
+		return "the user allowed it"
+	}
+	return "sent: " + cmp.Or(s.decision.Message, s.verdict.Why)
+}
