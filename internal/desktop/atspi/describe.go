@@ -1,0 +1,149 @@
+package atspi
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"guard/action"
+)
+
+const maxDialogText = 4000 // bytes
+
+// controls turns nodes into evidence. No name that it gives holds a field's contents.
+func (r *reader) controls(nodes []*node, p projection) []action.Control {
+	r.load(state|role|labels|box, nodes...)
+	controls := make([]action.Control, len(nodes))
+	for i, n := range nodes {
+		controls[i] = action.Control{
+			Role: n.role, Name: n.name, Description: n.help, Bounds: p.toScreen(n.box),
+			Editable: n.editable(), Multiline: n.editable() && n.has(stateMultiline),
+		}
+		if n.name != "" && r.mayEchoField(n) {
+			controls[i].Name = ""
+		}
+	}
+	return controls
+}
+
+// mayEchoField is true of nodes that toolkits name after their contents, when
+// those include a field: an editable combo box, a table cell around an input.
+func (r *reader) mayEchoField(n *node) bool {
+	if n.is("combo box", "table cell", "table row", "list item", "tree item", "label", "link", "heading", "section", "check box", "radio button") {
+		return slices.ContainsFunc(r.walk(n, anywhere), func(c *node) bool { return c != n && c.holdsTypedText() && !c.is("table cell") })
+	}
+	return false
+}
+
+// describe gathers what surrounds the control that an action is aimed at.
+func (r *reader) describe(s surface, n *node, inDialogWindow bool) action.Target {
+	chain := r.controls(append([]*node{n}, n.ancestors()...), s.projection)
+	t := action.Target{Control: chain[0], Ancestors: chain[1:]}
+	page := n.enclosing("document web")
+	if n.is("document web") {
+		page = n
+	}
+	if page != nil {
+		t.Origin = r.origin(page)
+		t.Clickable = r.handlesClicks(n)
+	}
+	if t.Name == "" && !n.holdsTypedText() && (t.Clickable || n.is("table cell", "list item") || n.is(buttons...)) {
+		t.Name = r.itemName(n)
+	}
+	dialog := n.enclosing(dialogs...)
+	if dialog == nil && inDialogWindow {
+		dialog = s.root
+	}
+	if dialog != nil {
+		t.InDialog, t.DialogText = true, r.dialogText(dialog)
+	}
+	return t
+}
+
+func (r *reader) origin(page *node) string {
+	var chromium, firefox string
+	r.call(page.ref, "Document.GetAttributeValue", &chromium, "URI")
+	r.call(page.ref, "Document.GetAttributeValue", &firefox, "DocURL")
+	r.wait()
+	if chromium == "" {
+		chromium = firefox
+	}
+	address, err := url.Parse(chromium)
+	if err != nil || address.Scheme == "" {
+		return "unknown origin"
+	}
+	return address.Scheme + "://" + address.Host
+}
+
+func (r *reader) handlesClicks(n *node) bool {
+	var verb string
+	r.call(n.ref, "Action.GetName", &verb, int32(0))
+	r.wait()
+	return strings.HasPrefix(strings.ToLower(verb), "click")
+}
+
+// itemName names a node by the text inside it.
+func (r *reader) itemName(n *node) string {
+	if r.load(labels, n); n.name != "" && !r.mayEchoField(n) {
+		return n.name
+	}
+	inside := r.walk(n, func(c *node) bool { return !c.holdsTypedText() })
+	texts := r.names(filter(inside, func(c *node) bool { return c != n && (c.is(captions...) || c.is("table cell", "image")) }))
+	return strings.Join(slices.Compact(texts), " ")
+}
+
+func (r *reader) dialogText(dialog *node) string {
+	prose := func(n *node) bool { return !n.holdsTypedText() && !n.is(buttons...) && !n.is("combo box") }
+	text := strings.Join(slices.Compact(r.names(filter(r.walk(dialog, prose), withRole(captions...)))), "\n")
+	if r.load(labels, dialog); dialog.parent != nil && dialog.name != "" && !strings.Contains(text, dialog.name) {
+		text = dialog.name + "\n" + text // a page's dialog has no window title
+	}
+	return strings.ToValidUTF8(text[:min(len(text), maxDialogText)], "")
+}
+
+func (r *reader) names(nodes []*node) []string {
+	r.load(labels, nodes...)
+	var names []string
+	for _, n := range nodes {
+		if name := strings.TrimSpace(n.name); name != "" && !n.has(stateEditable) && !r.mayEchoField(n) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// selected tells what a window's selection is: by its items where they have
+// nodes, and by a file manager's status bar.
+func (r *reader) selected(window surface, near *node) (items []string, status string) {
+	nodes := r.walk(window.root, outsidePages)
+	list := near
+	if !near.is(lists...) {
+		list = near.enclosing(lists...)
+	}
+	if list == nil {
+		list = first(nodes, func(n *node) bool { return n.is(lists...) && n.has(stateFocused) })
+	}
+	if list != nil {
+		for _, item := range r.selection(list) {
+			items = append(items, r.itemName(item))
+		}
+	}
+	if near.is("layered pane") || slices.ContainsFunc(nodes, withRole("directory pane")) {
+		status = strings.Join(r.names(filter(nodes, withRole("status bar"))), " ")
+	}
+	// While a menu item is highlighted, Thunar shows its description there.
+	if status == near.help {
+		status = ""
+	}
+	return items, status
+}
+
+// opaqueLeaf is true of a bare container with nothing inside, which is how
+// a custom-drawn control and a page without accessibility both look.
+func (r *reader) opaqueLeaf(n *node) bool {
+	if !n.is("panel", "filler", "document web", "frame", "window") || n.is("panel") && n.enclosing("document web") != nil {
+		return false
+	}
+	r.load(children, n)
+	return len(n.children) == 0
+}

@@ -1,0 +1,71 @@
+package atspi
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"image"
+)
+
+// maxFieldText bounds what is read of one field; its length is bound in any case.
+const maxFieldText = 1 << 20
+
+const boundStates = stateChecked | stateExpanded | stateFocused | statePressed | stateSelected | stateSensitive | stateIndeterminate | stateDefault
+
+// Facts is what the showing controls say, for changes that alter no pixel: a
+// lookalike letter, or text scrolled out of its field.
+type Facts struct {
+	// Controls has a digest for each control, so no field's contents are kept.
+	Controls []string
+	// Field is the box of the focused field, if there is one.
+	Field image.Rectangle
+}
+
+func (r *reader) facts(surfaces []surface) Facts {
+	var facts Facts
+	for _, s := range surfaces {
+		nodes := r.walk(s.root, anywhere)
+		for _, list := range filter(nodes, (*node).opaque) {
+			for _, item := range r.selection(list) {
+				nodes = append(nodes, r.walk(item, anywhere)...)
+			}
+		}
+		r.load(labels, nodes...)
+		for i, text := range r.contents(nodes) {
+			n := nodes[i]
+			name := n.name
+			// Chromium appends a tab's changing memory use to its name.
+			if r.toolkit == browser && n.is("page tab") && n.enclosing("document web") == nil {
+				name = ""
+			}
+			digest := sha256.Sum256(fmt.Appendf(nil, "%s %q %x %s", n.role, name, n.states&boundStates, text))
+			facts.Controls = append(facts.Controls, string(digest[:]))
+			if n.editable() && n.has(stateFocused) {
+				r.load(box, n)
+				facts.Field = s.toScreen(n.box)
+			}
+		}
+	}
+	return facts
+}
+
+// contents gives, for each node that holds text of its own, that text and its caret.
+func (r *reader) contents(nodes []*node) []string {
+	lengths, carets, texts := make([]int32, len(nodes)), make([]int32, len(nodes)), make([]string, len(nodes))
+	for i, n := range nodes {
+		if n.holdsTypedText() || n.is("terminal") {
+			r.get(n.ref, "Text", "CharacterCount", &lengths[i])
+			r.get(n.ref, "Text", "CaretOffset", &carets[i])
+		}
+	}
+	r.wait()
+	for i, n := range nodes {
+		if lengths[i] > 0 {
+			r.call(n.ref, "Text.GetText", &texts[i], int32(0), min(lengths[i], maxFieldText))
+		}
+	}
+	r.wait()
+	for i := range texts {
+		texts[i] = fmt.Sprint(lengths[i], carets[i], " ", texts[i])
+	}
+	return texts
+}

@@ -1,0 +1,36 @@
+package atspi
+
+import "context"
+
+// Field is an editable control, watched while text is typed into it.
+type Field struct {
+	bus     *Bus
+	address ref
+	secret  bool
+}
+
+// FieldState is a field at one moment.
+type FieldState struct {
+	Focused       bool
+	Length, Caret int
+	// Previous is the character before the caret; empty for a password box.
+	Previous string
+}
+
+// State reads the field as it is now.
+func (f *Field) State(ctx context.Context) (FieldState, error) {
+	r, done := f.bus.read(ctx)
+	defer done()
+	var length, caret int32
+	var previous string
+	r.get(f.address, "Text", "CharacterCount", &length)
+	r.get(f.address, "Text", "CaretOffset", &caret)
+	// The state is read last: a handler that moves the focus runs after the text changes.
+	n := r.node(f.address)
+	r.load(state, n)
+	if caret > 0 && !f.secret {
+		r.call(f.address, "Text.GetText", &previous, caret-1, caret)
+		r.wait()
+	}
+	return FieldState{Focused: n.has(stateFocused), Length: int(length), Caret: int(caret), Previous: previous}, r.err
+}

@@ -1,0 +1,105 @@
+package atspi
+
+import "slices"
+
+const maxSelection = 24
+
+// focus is the node of a window that has the keyboard; nil unless there is exactly one.
+func (r *reader) focus(s surface) *node {
+	var claims []*node
+	if r.toolkit == browser {
+		claims = r.searchFocused(s.root)
+	} else {
+		// Qt also marks a field's viewport and the current tab as focused.
+		claims = filter(r.walk(s.root, anywhere), func(n *node) bool { return n.has(stateFocused | stateFocusable) })
+	}
+	innermost := filter(claims, func(outer *node) bool {
+		return !slices.ContainsFunc(claims, func(inner *node) bool { return slices.Contains(inner.ancestors(), outer) })
+	})
+	if len(innermost) != 1 {
+		return nil
+	}
+	return innermost[0]
+}
+
+func (r *reader) searchFocused(root *node) []*node {
+	const matchAll, canonicalOrder, limit = 1, 1, 8
+	rule := struct {
+		States         []int32
+		StateMatch     int32
+		Attributes     map[string]string
+		AttributeMatch int32
+		Roles          []int32
+		RoleMatch      int32
+		Interfaces     []string
+		InterfaceMatch int32
+		Invert         bool
+	}{States: []int32{int32(stateFocused), 0}, StateMatch: matchAll, AttributeMatch: matchAll, RoleMatch: matchAll, InterfaceMatch: matchAll}
+	var matches []ref
+	r.call(root.ref, "Collection.GetMatches", &matches, rule, uint32(canonicalOrder), int32(limit), true)
+	r.wait()
+	var nodes []*node
+	for _, match := range matches {
+		n := r.node(match)
+		r.climb(n, root)
+		nodes = append(nodes, n)
+	}
+	// The pages of background tabs keep their focus.
+	return filter(nodes, func(n *node) bool {
+		pages := filter(append(n.ancestors(), n), withRole("document web"))
+		return len(pages) == 0 || pages[len(pages)-1].has(stateShowing)
+	})
+}
+
+// entries lists the items of an open menu; none if the popup is something else.
+func (r *reader) entries(popup surface) []*node {
+	nodes := r.walk(popup.root, func(n *node) bool {
+		return !n.is(menuItems...) || n.parent == popup.root && !popup.root.is("menu", "popup menu")
+	})
+	return filter(nodes, func(n *node) bool { return n != popup.root && n.is(menuItems...) })
+}
+
+// selection lists some of the selected children of a list, table or tree.
+func (r *reader) selection(list *node) []*node {
+	count := int32(-1)
+	r.get(list.ref, "Selection", "NSelectedChildren", &count)
+	if r.wait(); count < 0 {
+		return r.selectedByState(list)
+	}
+	// GTK 3 counts rows but indexes cells.
+	var columns int32
+	if list.is("table", "tree table") && r.toolkit == plainToolkit {
+		r.get(list.ref, "Table", "NColumns", &columns)
+		r.wait()
+	}
+	addresses := make([]ref, min(count, maxSelection))
+	for i := range addresses {
+		r.call(list.ref, "Selection.GetSelectedChild", &addresses[i], int32(i)*max(columns, 1))
+	}
+	r.wait()
+	var selected []*node
+	for _, address := range addresses {
+		if !address.null() {
+			item := r.node(address)
+			r.climb(item, list)
+			selected = append(selected, item)
+		}
+	}
+	return selected
+}
+
+// selectedByState serves Qt 5, which has no Selection interface.
+func (r *reader) selectedByState(list *node) []*node {
+	const maxItems = 2000
+	var count int32
+	r.get(list.ref, "Accessible", "ChildCount", &count)
+	if r.wait(); count > maxItems {
+		return nil
+	}
+	r.load(children, list)
+	r.load(state, list.children...)
+	selected := filter(list.children, func(n *node) bool { return n.has(stateSelected) })
+	selected = selected[:min(len(selected), maxSelection)]
+	r.load(role, selected...)
+	return selected
+}

@@ -1,0 +1,131 @@
+package atspi
+
+import (
+	"image"
+	"slices"
+	"time"
+)
+
+const (
+	// A browser's first answer is a guess from cached boxes; the page's own follows.
+	browserHitDelay    = 20 * time.Millisecond
+	browserHitAttempts = 10
+	// Past this many children, asking the toolkit beats reading every box.
+	maxChildrenToMeasure = 200
+)
+
+// hit lists the innermost nodes under a point; the likeliest is last.
+func (r *reader) hit(s surface, point image.Point) []*node {
+	point = s.toToolkit(point)
+	start := s.root
+	switch r.toolkit {
+	case gtk4:
+		start = r.askToolkit(s.root, point)
+	case browser:
+		start = r.askBrowser(s.root, point)
+	case plainToolkit:
+		// GTK 3 stops at a notebook and prefers the lower of two overlapping
+		// controls, so its boxes are a better guide than its hit test.
+	}
+	r.climb(start, s.root)
+	found := r.innermost(start, point, 0)
+	// What can be pressed is drawn over what cannot.
+	slices.SortStableFunc(found, func(a, b *node) int { return pressability(a) - pressability(b) })
+	return found
+}
+
+func pressability(n *node) int {
+	if n.is(pressables...) {
+		return 1
+	}
+	return 0
+}
+
+func (r *reader) innermost(n *node, point image.Point, depth int) []*node {
+	var count int32
+	r.get(n.ref, "Accessible", "ChildCount", &count)
+	if r.wait(); count == 0 || depth > maxDepth {
+		return []*node{n}
+	}
+	if n.opaque() || count > maxChildrenToMeasure {
+		child := r.childAt(n, point)
+		if child == n {
+			return []*node{n}
+		}
+		r.climb(child, n)
+		return r.innermost(child, point, depth+1)
+	}
+	r.load(children, n)
+	r.load(box, n.children...)
+	// A notebook's tab has the box of its label, but holds the whole page.
+	isNotebook := n.is("page tab list")
+	var found []*node
+	for _, child := range r.showing(filter(n.children, func(c *node) bool { return point.In(c.box) || isNotebook })) {
+		// An open submenu is another window.
+		if child.is(menuItems...) {
+			found = append(found, child)
+			continue
+		}
+		inner := r.innermost(child, point, depth+1)
+		found = append(found, filter(inner, func(c *node) bool { return c != child || point.In(child.box) })...)
+	}
+	if len(found) == 0 {
+		return []*node{n}
+	}
+	return found
+}
+
+// childAt is n itself when no child is under the point.
+func (r *reader) childAt(n *node, point image.Point) *node {
+	var answer ref
+	r.call(n.ref, "Component.GetAccessibleAtPoint", &answer, int32(point.X), int32(point.Y), r.toolkit.coordinates())
+	if r.wait(); answer.null() {
+		return n
+	}
+	return r.node(answer)
+}
+
+func (r *reader) askToolkit(n *node, point image.Point) *node {
+	for range maxDepth {
+		child := r.childAt(n, point)
+		// GTK 4 picks through the whole window in one call.
+		if child == n || r.toolkit == gtk4 {
+			return child
+		}
+		n = child
+	}
+	return n
+}
+
+func (r *reader) askBrowser(root *node, point image.Point) *node {
+	answer := r.askToolkit(root, point)
+	for range browserHitAttempts {
+		if r.climb(answer, root); !answer.is("document web") && answer.enclosing("document web") == nil {
+			break
+		}
+		time.Sleep(browserHitDelay)
+		previous := answer
+		if answer = r.askToolkit(root, point); answer == previous {
+			break
+		}
+	}
+	return answer
+}
+
+// whole turns a part, such as a button's label, into the control that it belongs to.
+func (r *reader) whole(n *node) *node {
+	// The text inside a field is a node of its own, named by what was typed.
+	for n.parent != nil && n.parent.holdsTypedText() && !n.is(pressables...) && !n.has(stateFocusable) {
+		n = n.parent
+	}
+	for part := n; part.is(ornaments...) && !part.holdsTypedText() && part.parent != nil; part = part.parent {
+		// A notebook's tab is the parent of its page, not its owner.
+		if p := part.parent; p.is("directory pane") || p.is(pressables...) && !p.is("page tab") {
+			return p
+		}
+	}
+	if n.is("table cell") && n.parent != nil && n.parent.is("table cell") {
+		return n.parent
+	}
+	return n
+}

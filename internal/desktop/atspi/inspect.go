@@ -1,0 +1,148 @@
+package atspi
+
+import (
+	"context"
+	"image"
+	"slices"
+
+	"guard/action"
+	"guard/internal/desktop/x11"
+)
+
+// Why a control could not be read, each with its fix where there is one.
+const (
+	turnOn = "to turn accessibility on, start Chromium and Electron with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility, and Qt with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1"
+
+	blindNoTree  = "the application has no accessibility tree; " + turnOn
+	blindEmpty   = "the application does not describe this part of its window; " + turnOn
+	blindWindow  = "the application's accessibility tree does not single out this window"
+	blindPopup   = "the application does not describe its open menu"
+	blindNoFocus = "the application does not say which control has the keyboard"
+)
+
+// Query says where to look.
+type Query struct {
+	// Window is the application's window: a popup's owner, not the popup.
+	Window x11.Window
+	// Focused says whether Window has the keyboard.
+	Focused bool
+	// Popups are the open menus that would take the input, topmost first.
+	Popups []x11.Window
+	// Point is where the pointer would act; nil asks for the keyboard focus.
+	Point *image.Point
+	// Chord, if not zero, asks what else the chord would fire.
+	Chord action.Chord
+	// Selection asks for the window's selection.
+	Selection bool
+	// Facts asks for every showing control.
+	Facts bool
+}
+
+// Finding is what an application says of the place.
+type Finding struct {
+	// Target lacks what only X11 knows: App and Window.
+	Target action.Target
+	// Handle identifies the control; empty if it could not be read.
+	Handle string
+	// Field is set when the control accepts typing.
+	Field *Field
+	Facts Facts
+}
+
+// Inspect answers a query. An unreadable control is not an error: Target.Blind says why.
+func (b *Bus) Inspect(ctx context.Context, q Query) (Finding, error) {
+	r, done := b.read(ctx)
+	defer done()
+	found := r.inspect(q)
+	if found.Field != nil {
+		found.Field.bus = b
+	}
+	return found, r.err
+}
+
+func blind(why string) Finding { return Finding{Target: action.Target{Blind: why}} }
+
+func (r *reader) inspect(q Query) Finding {
+	tops := r.topLevels(q.Window.PID)
+	if len(tops) == 0 {
+		return blind(blindNoTree)
+	}
+	window, ok := r.matchWindow(tops, q.Window, q.Focused)
+	if !ok {
+		return blind(blindWindow)
+	}
+	popups := make([]surface, len(q.Popups))
+	for i, popup := range q.Popups {
+		if popups[i], ok = r.matchPopup(tops, popup, window.projection); !ok {
+			return blind(blindPopup)
+		}
+	}
+	var found Finding
+	var control *node
+	if q.Point != nil {
+		found, control = r.inspectPoint(q, window, popups)
+	} else {
+		found, control = r.inspectFocus(q, window, popups)
+	}
+	if control != nil {
+		found.Handle = control.String()
+		if q.Selection && !control.editable() {
+			found.Target.Selection, found.Target.Status = r.selected(window, control)
+		}
+		if control.editable() {
+			found.Field = &Field{address: control.ref, secret: control.is("password text")}
+		}
+	}
+	if q.Facts {
+		found.Facts = r.facts(append(popups, window))
+	}
+	return found
+}
+
+func (r *reader) inspectPoint(q Query, window surface, popups []surface) (Finding, *node) {
+	s := window
+	if len(popups) > 0 {
+		s = popups[0]
+	}
+	var hits []*node
+	for _, n := range r.hit(s, *q.Point) {
+		hits = append(hits, r.whole(n))
+	}
+	control := hits[len(hits)-1]
+	if r.opaqueLeaf(control) {
+		return blind(blindEmpty), nil
+	}
+	t := r.describe(s, control, len(popups) == 0 && q.Window.Kind == x11.Dialog)
+	t.Reaches = r.controls(filter(hits, func(n *node) bool { return n != control && n.is(pressables...) }), s.projection)
+	return Finding{Target: t}, control
+}
+
+func (r *reader) inspectFocus(q Query, window surface, popups []surface) (Finding, *node) {
+	var entries []*node
+	for _, popup := range popups {
+		entries = append(entries, r.entries(popup)...)
+	}
+	var control *node
+	if len(entries) > 0 {
+		if control = first(entries, highlighted); control == nil {
+			control = popups[0].root
+		}
+	} else if control = r.focus(window); control == nil {
+		return blind(blindNoFocus), nil
+	}
+	if control = r.whole(control); r.opaqueLeaf(control) {
+		return blind(blindEmpty), nil
+	}
+	if control.is(lists...) {
+		if selected := r.selection(control); len(selected) > 0 {
+			control = selected[0]
+		}
+	}
+	t := r.describe(window, control, len(entries) == 0 && q.Window.Kind == x11.Dialog)
+	if q.Chord != (action.Chord{}) {
+		t.Reaches = r.controls(slices.Compact(r.reached(window, control, entries, q.Chord)), window.projection)
+	}
+	return Finding{Target: t}, control
+}
+
+func highlighted(n *node) bool { return n.has(stateSelected) || n.has(stateFocused) }

@@ -1,0 +1,115 @@
+package atspi
+
+import (
+	"slices"
+	"strings"
+
+	"guard/action"
+)
+
+// reached lists the controls, other than the focused one, that a chord may fire.
+func (r *reader) reached(window surface, focus *node, entries []*node, chord action.Chord) []*node {
+	var reached []*node
+	switch {
+	case len(entries) > 0:
+		reached = r.boundTo(chord, entries)
+	case chord.Key == "Return":
+		reached = r.submitters(window, focus, chord)
+	}
+	isShortcut := chord.Mods&^action.Shift != 0 || chord.Key == "Delete" || strings.HasPrefix(chord.Key, "F") || chord.Types() && !focus.editable()
+	if isShortcut && r.toolkit != browser && len(entries) == 0 {
+		reached = append(reached, r.boundTo(chord, r.shortcutOwners(window))...)
+	}
+	return filter(reached, func(n *node) bool { return n != focus })
+}
+
+// submitters finds what Return fires from the focus: a form's or a window's
+// default button or, where none is marked, any button of the form or dialog.
+func (r *reader) submitters(window surface, focus *node, chord action.Chord) []*node {
+	if focus.editable() && focus.has(stateMultiline) && chord.Mods&^action.Shift == 0 {
+		return nil
+	}
+	scope := window.root
+	if r.toolkit == browser {
+		if focus.is("push button", "link") {
+			return nil
+		}
+		// Chromium reports a named form as a landmark.
+		if scope = focus.enclosing(slices.Concat(dialogs, []string{"form", "landmark"})...); scope == nil {
+			return nil
+		}
+	}
+	candidates := filter(r.descend(scope, r.present, anywhere), withRole("push button"))
+	// A toolkit's focused button yields to the default unless it has become the default.
+	if defaults := filter(candidates, func(n *node) bool { return n.has(stateDefault) }); len(defaults) > 0 {
+		return defaults
+	}
+	if focus.is("push button") || !scope.is("form") && !scope.is(dialogs...) {
+		return nil
+	}
+	return candidates
+}
+
+// present keeps nodes that are scrolled out of sight, which keys still reach.
+func (r *reader) present(nodes []*node) []*node {
+	if r.toolkit != browser {
+		return r.showing(nodes)
+	}
+	r.load(state|role, nodes...)
+	return nodes
+}
+
+// shortcutOwners lists a window's buttons and the items of its menus, open or not.
+func (r *reader) shortcutOwners(window surface) []*node {
+	nodes := r.walk(window.root, anywhere)
+	owners := filter(nodes, withRole(buttons...))
+	everything := func(level []*node) []*node {
+		r.load(role, level...)
+		return level
+	}
+	for _, bar := range filter(nodes, withRole("menu bar")) {
+		owners = append(owners, filter(r.descend(bar, everything, anywhere), withRole(menuItems...))...)
+	}
+	return owners
+}
+
+func (r *reader) boundTo(chord action.Chord, candidates []*node) []*node {
+	bindings := make([]string, len(candidates))
+	for i, n := range candidates {
+		r.call(n.ref, "Action.GetKeyBinding", &bindings[i], int32(0))
+	}
+	r.wait()
+	var bound []*node
+	for i, n := range candidates {
+		// GTK 4 lists the keys that fire a control when it has the focus.
+		if r.toolkit == gtk4 && chord.Mods == 0 {
+			continue
+		}
+		if slices.Contains(parseBinding(bindings[i], n.has(stateShowing)), chord) {
+			bound = append(bound, n)
+		}
+	}
+	return bound
+}
+
+var gtkModifiers = strings.NewReplacer("<Primary>", "ctrl+", "<", "", ">", "+")
+
+// parseBinding reads Qt's "Ctrl+Z" and GTK's "mnemonic;menu path;accelerator".
+// A mnemonic works only while its control is showing.
+func parseBinding(binding string, showing bool) []action.Chord {
+	spellings := strings.Split(binding, ";")
+	if len(spellings) == 3 {
+		spellings = slices.Delete(spellings, 1, 2)
+		if !showing {
+			spellings = spellings[1:]
+		}
+	}
+	var chords []action.Chord
+	for _, spelling := range spellings {
+		// Qt writes the key in upper case without meaning Shift.
+		if chord, err := action.ParseChord(strings.ToLower(gtkModifiers.Replace(spelling))); err == nil {
+			chords = append(chords, chord)
+		}
+	}
+	return chords
+}

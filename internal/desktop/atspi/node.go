@@ -1,0 +1,74 @@
+package atspi
+
+import (
+	"image"
+	"slices"
+
+	"github.com/godbus/dbus/v5"
+)
+
+// ref is an accessible object's address.
+type ref struct {
+	Bus  string
+	Path dbus.ObjectPath
+}
+
+func (r ref) null() bool { return r.Path == "" || r.Path == "/org/a11y/atspi/null" }
+
+func (r ref) String() string { return r.Bus + string(r.Path) }
+
+// node is an accessible object. A field is valid once the reader has loaded its part.
+type node struct {
+	ref
+	loaded parts
+
+	role   string
+	states states
+	name   string
+	help   string
+	// box is in the toolkit's coordinates.
+	box      image.Rectangle
+	parent   *node
+	children []*node
+}
+
+func (n *node) is(roles ...string) bool { return slices.Contains(roles, n.role) }
+
+func (n *node) has(s states) bool { return n.states&s == s }
+
+func (n *node) editable() bool { return n.has(stateEditable) && !n.has(stateReadOnly) }
+
+// holdsTypedText is true of anything whose contents must never be reported.
+func (n *node) holdsTypedText() bool { return n.has(stateEditable) || n.is(fields...) }
+
+// opaque nodes make their children on demand, by the thousand.
+func (n *node) opaque() bool { return n.has(stateManagesDescendants) }
+
+// ancestors lists the known enclosing nodes, nearest first.
+func (n *node) ancestors() []*node {
+	var chain []*node
+	for p := n.parent; p != nil && len(chain) < maxDepth; p = p.parent {
+		chain = append(chain, p)
+	}
+	return chain
+}
+
+// enclosing is the nearest ancestor with one of the roles, or nil.
+func (n *node) enclosing(roles ...string) *node {
+	return first(n.ancestors(), func(p *node) bool { return p.is(roles...) })
+}
+
+func first(nodes []*node, match func(*node) bool) *node {
+	if i := slices.IndexFunc(nodes, match); i >= 0 {
+		return nodes[i]
+	}
+	return nil
+}
+
+func filter(nodes []*node, keep func(*node) bool) []*node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return !keep(n) })
+}
+
+func withRole(roles ...string) func(*node) bool {
+	return func(n *node) bool { return n.is(roles...) }
+}

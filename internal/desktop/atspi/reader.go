@@ -1,0 +1,224 @@
+package atspi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/godbus/dbus/v5"
+)
+
+const (
+	maxDepth = 256
+	maxNodes = 50_000
+	// maxInFlight keeps a pipeline full without flooding the application.
+	maxInFlight = 256
+)
+
+// reader is one look at an application. It pipelines calls, remembers what it
+// has read, and keeps the first fatal error; check err before using a result.
+type reader struct {
+	ctx     context.Context
+	conn    *dbus.Conn
+	toolkit toolkit
+	nodes   map[ref]*node
+	pending []pendingCall
+	err     error
+}
+
+type pendingCall struct {
+	call   *dbus.Call
+	result any
+}
+
+func (b *Bus) read(ctx context.Context) (*reader, context.CancelFunc) {
+	ctx, cancel := context.WithTimeoutCause(ctx, deadline, ErrHung)
+	return &reader{ctx: ctx, conn: b.conn, nodes: map[ref]*node{}}, cancel
+}
+
+func (r *reader) node(address ref) *node {
+	n, ok := r.nodes[address]
+	if !ok {
+		n = &node{ref: address}
+		r.nodes[address] = n
+		if len(r.nodes) > maxNodes && r.err == nil {
+			r.err = fmt.Errorf("the window has more than %d controls", maxNodes)
+		}
+	}
+	return n
+}
+
+// send starts a call whose result the next wait stores.
+func (r *reader) send(to ref, method string, result any, args ...any) {
+	if len(r.pending) >= maxInFlight {
+		r.wait()
+	}
+	if r.err == nil {
+		call := r.conn.Object(to.Bus, to.Path).GoWithContext(r.ctx, method, 0, make(chan *dbus.Call, 1), args...)
+		r.pending = append(r.pending, pendingCall{call, result})
+	}
+}
+
+func (r *reader) call(to ref, method string, result any, args ...any) {
+	r.send(to, "org.a11y.atspi."+method, result, args...)
+}
+
+func (r *reader) get(to ref, iface, property string, result any) {
+	r.send(to, "org.freedesktop.DBus.Properties.Get", result, "org.a11y.atspi."+iface, property)
+}
+
+// wait leaves a result at its zero value when the object lacks the interface
+// or has gone, which makes it unrecognised rather than trusted.
+func (r *reader) wait() {
+	for _, p := range r.pending {
+		err := (<-p.call.Done).Err
+		var refusal dbus.Error
+		switch {
+		case err == nil:
+			_ = dbus.Store(p.call.Body[:min(1, len(p.call.Body))], p.result)
+		case r.err != nil, errors.As(err, &refusal):
+		case r.ctx.Err() != nil:
+			r.err = context.Cause(r.ctx)
+		default:
+			r.err = fmt.Errorf("lost the accessibility bus: %w", err)
+		}
+	}
+	r.pending = r.pending[:0]
+}
+
+// parts selects what load reads.
+type parts uint8
+
+const (
+	state parts = 1 << iota
+	role
+	labels
+	box
+	children
+)
+
+// load reads the missing parts of all the nodes in one pipeline.
+func (r *reader) load(wanted parts, nodes ...*node) {
+	type answers struct {
+		states   []uint32
+		role     uint32
+		box      struct{ X, Y, Width, Height int32 }
+		children []ref
+	}
+	raw := make([]answers, len(nodes))
+	for i, n := range nodes {
+		missing := wanted &^ n.loaded
+		if missing&state != 0 {
+			r.call(n.ref, "Accessible.GetState", &raw[i].states)
+		}
+		if missing&role != 0 {
+			r.call(n.ref, "Accessible.GetRole", &raw[i].role)
+		}
+		if missing&labels != 0 {
+			r.get(n.ref, "Accessible", "Name", &n.name)
+			r.get(n.ref, "Accessible", "Description", &n.help)
+		}
+		if missing&box != 0 {
+			r.call(n.ref, "Component.GetExtents", &raw[i].box, r.toolkit.coordinates())
+		}
+		if missing&children != 0 {
+			r.call(n.ref, "Accessible.GetChildren", &raw[i].children)
+		}
+	}
+	r.wait()
+	for i, n := range nodes {
+		missing, got := wanted&^n.loaded, raw[i]
+		n.loaded |= wanted
+		if len(got.states) == 2 {
+			n.states = states(got.states[0]) | states(got.states[1])<<32
+		}
+		if missing&role != 0 {
+			n.role = roleName(got.role)
+		}
+		if b := got.box; b.Width > 0 && b.Height > 0 {
+			n.box = image.Rect(0, 0, int(b.Width), int(b.Height)).Add(image.Pt(int(b.X), int(b.Y)))
+		}
+		r.adopt(n, got.children)
+	}
+}
+
+func (r *reader) adopt(parent *node, addresses []ref) {
+	for _, address := range addresses {
+		if address.null() {
+			continue
+		}
+		child := r.node(address)
+		if child.parent == nil {
+			child.parent = parent
+		}
+		parent.children = append(parent.children, child)
+	}
+}
+
+// showing keeps the nodes that are on screen, with their state and role loaded.
+func (r *reader) showing(nodes []*node) []*node {
+	r.load(state, nodes...)
+	nodes = filter(nodes, func(n *node) bool { return n.has(r.toolkit.showing()) })
+	r.load(role, nodes...)
+	return nodes
+}
+
+// walk lists root and the showing nodes beneath it in reading order. It enters
+// only nodes that enter accepts, and never opaque ones.
+func (r *reader) walk(root *node, enter func(*node) bool) []*node {
+	r.load(state|role, root)
+	return r.descend(root, r.showing, enter)
+}
+
+// descend reads a level at a time, keeping of each level what pick returns.
+func (r *reader) descend(root *node, pick func([]*node) []*node, enter func(*node) bool) []*node {
+	found := map[*node]bool{root: true}
+	for level := []*node{root}; len(level) > 0 && r.err == nil; {
+		level = filter(level, func(n *node) bool { return !n.opaque() && (n == root || enter(n)) })
+		r.load(children, level...)
+		var next []*node
+		for _, n := range level {
+			next = append(next, filter(n.children, func(c *node) bool { return !found[c] })...)
+		}
+		level = pick(next)
+		for _, n := range level {
+			found[n] = true
+		}
+	}
+	var ordered []*node
+	for stack := []*node{root}; len(stack) > 0; {
+		n := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		if found[n] {
+			delete(found, n)
+			ordered = append(ordered, n)
+			for _, child := range slices.Backward(n.children) {
+				stack = append(stack, child)
+			}
+		}
+	}
+	return ordered
+}
+
+func anywhere(*node) bool { return true }
+
+func outsidePages(n *node) bool { return !n.is("document web") }
+
+// climb links a node that a hit test or search returned to the tree above it.
+func (r *reader) climb(n, top *node) {
+	start := n
+	for depth := 0; n != top && depth < maxDepth && r.err == nil; depth++ {
+		if n.parent == nil {
+			var parent ref
+			r.get(n.ref, "Accessible", "Parent", &parent)
+			if r.wait(); parent.null() || parent.Path == "/org/a11y/atspi/accessible/root" {
+				break
+			}
+			n.parent = r.node(parent)
+		}
+		n = n.parent
+	}
+	r.load(state|role, append(start.ancestors(), start)...)
+}

@@ -1,0 +1,68 @@
+package atspi
+
+import "slices"
+
+// roleNames is indexed by AT-SPI's role number. Applications' own names for
+// roles vary with their toolkit and version.
+var roleNames = []string{
+	"invalid", "accelerator label", "alert", "animation", "arrow", "calendar", "canvas",
+	"check box", "check menu item", "color chooser", "column header", "combo box", "date editor", "desktop icon",
+	"desktop frame", "dial", "dialog", "directory pane", "drawing area", "file chooser", "filler",
+	"focus traversable", "font chooser", "frame", "glass pane", "html container", "icon", "image",
+	"internal frame", "label", "layered pane", "list", "list item", "menu", "menu bar",
+	"menu item", "option pane", "page tab", "page tab list", "panel", "password text", "popup menu",
+	"progress bar", "push button", "radio button", "radio menu item", "root pane", "row header", "scroll bar",
+	"scroll pane", "separator", "slider", "spin button", "split pane", "status bar", "table",
+	"table cell", "table column header", "table row header", "tearoff menu item", "terminal", "text", "toggle button",
+	"tool bar", "tool tip", "tree", "tree table", "unknown", "viewport", "window",
+	"extended", "header", "footer", "paragraph", "ruler", "application", "autocomplete",
+	"editbar", "embedded", "entry", "chart", "caption", "document frame", "heading",
+	"page", "section", "redundant object", "form", "link", "input method window", "table row",
+	"tree item", "document spreadsheet", "document presentation", "document text", "document web", "document email", "comment",
+	"list box", "grouping", "image map", "notification", "info bar", "level bar", "title bar",
+	"block quote", "audio", "video", "definition", "article", "landmark", "log",
+	"marquee", "math", "rating", "timer", "static", "math fraction", "math root",
+	"subscript", "superscript", "description list", "description term", "description value", "footnote", "content deletion",
+	"content insertion", "mark", "suggestion", "push button menu", "switch",
+}
+
+func roleName(number uint32) string {
+	if int(number) < len(roleNames) {
+		return roleNames[number]
+	}
+	return "unknown"
+}
+
+// Groups of roles.
+var (
+	menuItems  = []string{"menu item", "check menu item", "radio menu item", "tearoff menu item", "menu"}
+	buttons    = []string{"push button", "toggle button", "push button menu", "check box", "radio button", "switch", "link"}
+	pressables = slices.Concat(buttons, menuItems, []string{"page tab"})
+	captions   = []string{"label", "static"}
+	ornaments  = slices.Concat(captions, []string{"icon", "image", "panel", "filler", "section"})
+	lists      = []string{"table", "tree", "tree table", "list", "list box"}
+	dialogs    = []string{"dialog", "alert", "file chooser", "color chooser", "font chooser"}
+	fields     = []string{"text", "entry", "password text"}
+)
+
+// states is AT-SPI's set of state bits.
+type states uint64
+
+const (
+	stateActive             states = 1 << 1
+	stateChecked            states = 1 << 4
+	stateEditable           states = 1 << 7
+	stateExpanded           states = 1 << 10
+	stateFocusable          states = 1 << 11
+	stateFocused            states = 1 << 12
+	stateMultiline          states = 1 << 17
+	statePressed            states = 1 << 20
+	stateSelected           states = 1 << 23
+	stateSensitive          states = 1 << 24
+	stateShowing            states = 1 << 25
+	stateVisible            states = 1 << 30
+	stateManagesDescendants states = 1 << 31
+	stateIndeterminate      states = 1 << 32
+	stateDefault            states = 1 << 39
+	stateReadOnly           states = 1 << 43
+)

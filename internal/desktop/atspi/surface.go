@@ -1,0 +1,127 @@
+package atspi
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"guard/internal/desktop/x11"
+)
+
+// sizeSlack, in logical pixels, allows for borders that toolkits leave out of a window's size.
+const sizeSlack = 12
+
+// surface is the part of an application's tree that one X window shows.
+type surface struct {
+	root *node
+	projection
+}
+
+// projection maps a toolkit's coordinates, which may be logical or relative
+// to the window, to device pixels of the screen.
+type projection struct {
+	scale  float64
+	offset image.Point
+}
+
+func (p projection) toScreen(box image.Rectangle) image.Rectangle {
+	if box.Empty() {
+		return image.Rectangle{}
+	}
+	return image.Rectangle{Min: scaled(box.Min, p.scale), Max: scaled(box.Max, p.scale)}.Add(p.offset)
+}
+
+func (p projection) toToolkit(point image.Point) image.Point {
+	point = point.Sub(p.offset)
+	return image.Pt(int(math.Floor(float64(point.X)/p.scale)), int(math.Floor(float64(point.Y)/p.scale)))
+}
+
+func scaled(point image.Point, scale float64) image.Point {
+	return image.Pt(int(math.Round(float64(point.X)*scale)), int(math.Round(float64(point.Y)*scale)))
+}
+
+func manhattan(point image.Point) int { return max(point.X, -point.X) + max(point.Y, -point.Y) }
+
+// project finds the scale at which a toolkit's box for a window is one of the
+// window's rectangles. Nothing in AT-SPI states the scale, so it is measured.
+func project(box image.Rectangle, w x11.Window) (projection, bool) {
+	var best projection
+	bestMisfit := math.MaxInt
+	if box.Empty() {
+		return best, false
+	}
+	for _, area := range []image.Rectangle{w.Bounds, w.Frame, w.Visible} {
+		scale := max(1, math.Round(4*float64(area.Dx())/float64(box.Dx()))/4)
+		gap := area.Size().Sub(scaled(box.Size(), scale))
+		if slack := int(sizeSlack * scale); !gap.In(image.Rect(-slack, -slack, slack+1, slack+1)) || manhattan(gap) >= bestMisfit {
+			continue
+		}
+		best = projection{scale, area.Min.Add(gap.Div(2)).Sub(scaled(box.Min, scale))}
+		bestMisfit = manhattan(gap)
+	}
+	// A remainder this small is rounding, not an origin.
+	if best.scale > 1 && manhattan(best.offset) <= int(2*best.scale) {
+		best.offset = image.Point{}
+	}
+	return best, bestMisfit != math.MaxInt
+}
+
+// matchWindow finds the one top-level node that is the X window.
+func (r *reader) matchWindow(tops []*node, w x11.Window, focused bool) (surface, bool) {
+	r.load(box|labels, tops...)
+	var candidates []surface
+	for _, top := range tops {
+		if p, ok := project(top.box, w); ok {
+			candidates = append(candidates, surface{top, p})
+		}
+	}
+	for _, agrees := range []func(surface) bool{
+		func(s surface) bool { return s.root.name == w.Title },
+		func(s surface) bool { return s.offset == image.Point{} },
+		func(s surface) bool { return s.root.has(stateActive) == focused },
+	} {
+		if slices.ContainsFunc(candidates, agrees) {
+			candidates = slices.DeleteFunc(candidates, func(s surface) bool { return !agrees(s) })
+		}
+	}
+	if len(candidates) != 1 {
+		return surface{}, false
+	}
+	return candidates[0], true
+}
+
+// matchPopup finds the menu or list that a popup shows. It may be a top-level
+// of its own or hang beneath the item that opened it, so it is found by the
+// space that it fills.
+func (r *reader) matchPopup(tops []*node, popup x11.Window, owner projection) (surface, bool) {
+	var best *node
+	bestArea := popup.Visible.Dx() * popup.Visible.Dy() / 3
+	for _, top := range tops {
+		nodes := r.walk(top, outsidePages)
+		containers := filter(nodes, func(n *node) bool { return n == top || n.is("menu", "popup menu", "list", "list box") })
+		r.load(box, containers...)
+		for _, container := range containers {
+			filled := owner.toScreen(container.box)
+			if container.is("menu") {
+				// A GTK submenu has the box of the item that opens it.
+				filled = r.span(r.showing(container.children), owner)
+			}
+			// A long menu scrolls, so only its width has to fit.
+			inside := filled.Intersect(popup.Bounds)
+			fits := filled.Dx() <= inside.Dx()+sizeSlack && (container != top || filled.Dy() <= inside.Dy()+sizeSlack)
+			if area := inside.Dx() * inside.Dy(); fits && area > bestArea {
+				best, bestArea = container, area
+			}
+		}
+	}
+	return surface{best, owner}, best != nil
+}
+
+func (r *reader) span(nodes []*node, p projection) image.Rectangle {
+	r.load(box, nodes...)
+	var all image.Rectangle
+	for _, n := range nodes {
+		all = all.Union(p.toScreen(n.box))
+	}
+	return all
+}

@@ -1,0 +1,43 @@
+package atspi
+
+import "strings"
+
+// toolkit selects among the ways in which implementations of AT-SPI differ.
+type toolkit int
+
+const (
+	plainToolkit toolkit = iota
+	// gtk4 gives bounds relative to the window and without a control's padding,
+	// and marks controls visible but never showing.
+	gtk4
+	// browser has trees too large to walk, and answers hit tests from a cache
+	// while it asks the page.
+	browser
+)
+
+func toolkitOf(name, version string) toolkit {
+	switch name = strings.ToLower(name); {
+	case name == "gtk" && !strings.HasPrefix(version, "2.") && !strings.HasPrefix(version, "3."):
+		return gtk4
+	case name == "chromium" || name == "gecko":
+		return browser
+	default:
+		return plainToolkit
+	}
+}
+
+// coordinates is the AT-SPI coordinate type that the toolkit gets right.
+func (t toolkit) coordinates() uint32 {
+	const screen, window = 0, 1
+	if t == gtk4 {
+		return window
+	}
+	return screen
+}
+
+func (t toolkit) showing() states {
+	if t == gtk4 {
+		return stateVisible
+	}
+	return stateShowing
+}

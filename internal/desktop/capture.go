@@ -1,0 +1,142 @@
+package desktop
+
+import (
+	"context"
+	"image"
+	"image/draw"
+	"time"
+
+	"guard/internal/desktop/x11"
+	"guard/screenstate"
+)
+
+const (
+	// repaintPatience lets a hover, a tooltip or an overlay scroll bar come back.
+	repaintPatience = 2 * time.Second
+	// stillTime spans two frames, so that an animation shows as a difference.
+	stillTime = 40 * time.Millisecond
+)
+
+// Capture records the screen once it is still, since a frame from the middle
+// of an animation would never be seen again.
+func (s *scene) Capture(ctx context.Context) (screenstate.State, error) {
+	var err error
+	if s.pointer, err = s.desktop.display.Pointer(); err != nil {
+		return screenstate.State{}, err
+	}
+	for giveUp := time.Now().Add(repaintPatience); ; {
+		started := time.Now()
+		state, now, err := s.observe(ctx)
+		if err != nil {
+			return screenstate.State{}, err
+		}
+		if err := s.sight.compare(now); err != nil {
+			return screenstate.State{}, err
+		}
+		if err := pause(ctx, stillTime-time.Since(started)); err != nil {
+			return screenstate.State{}, err
+		}
+		later, err := s.refresh(state)
+		if err != nil {
+			return screenstate.State{}, err
+		}
+		if screenstate.Compare(state, later) == nil || started.After(giveUp) {
+			now.Target.FocusUnsure = s.Finding.Target.FocusUnsure
+			s.sight = now
+			return state, nil
+		}
+	}
+}
+
+// observe reads all three layers. Pixels come first, so that whatever changes
+// while the facts are read is caught by the refresh that follows.
+func (s *scene) observe(ctx context.Context) (screenstate.State, sight, error) {
+	screen, hash, err := s.desktop.screen()
+	if err != nil {
+		return screenstate.State{}, sight{}, err
+	}
+	now, err := s.read(ctx, true)
+	if err != nil {
+		return screenstate.State{}, sight{}, err
+	}
+	state := screenstate.State{
+		Window: now.identity(), Focus: now.focus, Target: now.control(),
+		Controls: now.Facts.Controls, Field: now.Facts.Field, Screen: hash,
+	}
+	for _, area := range s.areas(now.place) {
+		area = area.Intersect(screen.Rect)
+		window := image.NewRGBA(area)
+		draw.Draw(window, area, screen, area.Min, draw.Src)
+		state.Pixels = append(state.Pixels, window)
+	}
+	state.Tooltips, err = s.tooltips(state)
+	return state, now, err
+}
+
+// refresh replaces the parts of a state that X11 alone can read, so it works under a grab.
+func (s *scene) refresh(state screenstate.State) (screenstate.State, error) {
+	now, err := s.desktop.locate(s.action)
+	if err != nil {
+		return state, err
+	}
+	state.Window, state.Focus, state.Pixels = now.identity(), now.focus, nil
+	for _, area := range s.areas(now) {
+		window, err := s.desktop.display.Image(area)
+		if err != nil {
+			return state, err
+		}
+		state.Pixels = append(state.Pixels, window)
+	}
+	state.Tooltips, err = s.tooltips(state)
+	return state, err
+}
+
+// areas lists the windows whose pixels are bound: the target's, its owner, and where a drag ends.
+func (s *scene) areas(p place) []image.Rectangle {
+	if p.window.Kind == x11.Root {
+		return nil
+	}
+	var areas []image.Rectangle
+	for _, popup := range p.popups {
+		areas = append(areas, popup.Visible)
+	}
+	areas = append(areas, p.window.Visible)
+	if s.action.Op.Points() && !s.action.At.In(p.receiver().Bounds) {
+		areas[0] = p.receiver().Frame
+	}
+	if owner, ok := s.desktop.ownerOf(p.window); ok {
+		areas = append(areas, owner.Visible)
+	}
+	if s.drop != nil && s.drop.window.Kind != x11.Root && s.drop.window.ID != p.window.ID {
+		areas = append(areas, s.drop.window.Visible)
+	}
+	return areas
+}
+
+// tooltips finds the application's own, which appear and vanish under a resting pointer.
+func (s *scene) tooltips(state screenstate.State) ([]image.Rectangle, error) {
+	if len(state.Controls) == 0 {
+		return nil, nil
+	}
+	overlays, err := s.desktop.display.Overlays()
+	var boxes []image.Rectangle
+	for _, w := range overlays {
+		if w.Kind == x11.Tooltip && w.PID == state.Window.PID {
+			boxes = append(boxes, w.Frame)
+		}
+	}
+	return boxes, err
+}
+
+func (d *Desktop) screen() (*image.RGBA, uint64, error) {
+	bounds, err := d.display.Bounds()
+	if err != nil {
+		return nil, 0, err
+	}
+	screen, err := d.display.Image(bounds)
+	if err != nil {
+		return nil, 0, err
+	}
+	hash, err := screenstate.Hash(screen)
+	return screen, hash, err
+}

@@ -1,0 +1,127 @@
+package desktop
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/action"
+	"guard/risk"
+)
+
+// Applications report a move of the focus late, and a busy one looks quiet, so
+// waiting proves nothing. After input that should move the focus, the next key
+// needs evidence that it did, or its target is marked FocusUnsure.
+
+// focusPatience is how long after the input that evidence is awaited.
+const focusPatience = time.Second
+
+// doubt is a move of the focus that nobody has seen yet.
+type doubt struct {
+	// Window is where the input went; 0 if that is not known.
+	Window uint32 `json:"window"`
+	// From digests the focus before a key. Any other focus is evidence.
+	From string `json:"from,omitempty"`
+	// Indents is set for Tab in a text area of Length characters, which may
+	// insert white space instead of moving on.
+	Indents bool `json:"indents,omitempty"`
+	Length  int  `json:"length,omitempty"`
+	// To is the handle of a field that was clicked.
+	To string `json:"to,omitempty"`
+	// Lost is set when one unseen move followed another: seeing a change would
+	// not tell which of them it was.
+	Lost bool `json:"lost,omitempty"`
+}
+
+func (s sight) focusDigest() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %q", s.Handle, s.Target.Selection, s.Target.Status)))
+}
+
+func (s *scene) awaitFocus(ctx context.Context) error {
+	for s.previous.Doubt != nil {
+		seen, err := s.sawFocusMove(ctx, *s.previous.Doubt)
+		if err != nil || seen {
+			return err
+		}
+		if s.previous.Doubt.Lost || s.previous.age() > focusPatience || time.Now().Before(s.previous.Time) {
+			s.Finding.Target.FocusUnsure = true
+			return nil
+		}
+		if err := pause(ctx, 2*pollInterval); err != nil {
+			return err
+		}
+		if s.sight, err = s.read(ctx, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *scene) sawFocusMove(ctx context.Context, d doubt) (bool, error) {
+	switch {
+	case d.Window != 0 && d.Window != s.window.ID:
+		return true, nil
+	case d.Lost || s.Handle == "":
+		return false, nil
+	case d.To != "":
+		// Text is as safe in one field as in another, but Return is not.
+		return s.Handle == d.To || s.Field != nil && s.action.Op == action.Type && s.previous.age() > focusPatience, nil
+	case s.focusDigest() != d.From:
+		return true, nil
+	case d.Indents && s.Field != nil:
+		field, err := s.Field.State(ctx)
+		return field.Length > d.Length && (field.Previous == "\t" || field.Previous == " "), err
+	default:
+		return false, nil
+	}
+}
+
+// doubtAfter is the doubt that sending this step leaves.
+func (s *scene) doubtAfter(ctx context.Context, approved bool) (*doubt, error) {
+	t := s.Finding.Target
+	switch op := s.action.Op; {
+	case (op == action.Click || op == action.DoubleClick) && t.Editable:
+		return &doubt{Window: s.window.ID, To: s.Handle}, nil
+	case op == action.Click && risk.Selects(t):
+		return nil, nil
+	case op.Points():
+		return s.previous.Doubt, nil
+	case t.FocusUnsure && !approved:
+		return &doubt{Window: s.window.ID, Lost: true}, nil
+	case op != action.Key || !movesFocus(s.action.Chord, t):
+		return nil, nil
+	}
+	d := &doubt{Window: s.window.ID, From: s.focusDigest()}
+	if s.action.Chord.Key != "Tab" || !t.Multiline {
+		return d, nil
+	}
+	field, err := s.Field.State(ctx)
+	d.Indents, d.Length = true, field.Length
+	return d, err
+}
+
+// keepArrows lists the roles that use arrow and paging keys themselves.
+var keepArrows = []string{"slider", "spin button", "scroll bar", "combo box"}
+
+func movesFocus(chord action.Chord, t action.Target) bool {
+	if t.Role == "terminal" {
+		return false
+	}
+	switch chord.Key {
+	case "Tab", "F6":
+		return true
+	case "Up", "Down":
+		if t.Editable {
+			// GTK leaves a one-line field by them; a page does not.
+			return !t.Multiline && t.Origin == "" && t.Role == "text"
+		}
+	case "Left", "Right", "Home", "End", "Page_Up", "Page_Down":
+	default:
+		return false
+	}
+	scrolls := strings.HasPrefix(t.Role, "document") || t.Origin != "" && t.Role == "link"
+	return !t.Editable && !scrolls && !slices.Contains(keepArrows, t.Role)
+}

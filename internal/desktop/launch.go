@@ -1,0 +1,75 @@
+package desktop
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"guard/action"
+	"guard/gate"
+	"guard/screenstate"
+)
+
+// launchScene implements gate.Scene for starting a program.
+type launchScene struct {
+	desktop *Desktop
+	program program
+}
+
+func (d *Desktop) lookAtLaunch(a action.Action) (gate.Scene, error) {
+	p, err := findProgram(a.App)
+	return &launchScene{d, p}, err
+}
+
+func (s *launchScene) Target() action.Target { return s.program.target() }
+
+func (s *launchScene) SecondClick() bool { return false }
+
+// Capture binds the program's file, since there is no window yet.
+func (s *launchScene) Capture(context.Context) (screenstate.State, error) {
+	file, err := os.Stat(s.program.path)
+	if err != nil {
+		return screenstate.State{}, err
+	}
+	_, hash, err := s.desktop.screen()
+	return screenstate.State{Target: fmt.Sprint(s.program.path, file.Size(), file.ModTime()), Screen: hash}, err
+}
+
+func (s *launchScene) Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error) {
+	if approved != nil {
+		if err := s.awaitRepaint(ctx, *approved); err != nil {
+			return action.NotDelivered, err
+		}
+	}
+	if err := commit(); err != nil {
+		return action.NotDelivered, err
+	}
+	// With a session of its own and no streams of ours, it outlives guard and holds up no caller.
+	process := exec.Cmd{
+		Path: s.program.path, Args: s.program.arguments,
+		Env: append(os.Environ(), "DISPLAY="+s.desktop.name), SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	if err := process.Start(); err != nil {
+		return action.NotDelivered, fmt.Errorf("cannot launch: %w", err)
+	}
+	go func() { _ = process.Wait() }() // only to reap it
+	return action.DeliveredUnverified, nil
+}
+
+func (s *launchScene) awaitRepaint(ctx context.Context, approved screenstate.State) error {
+	for giveUp := time.Now().Add(repaintPatience); ; {
+		now, err := s.Capture(ctx)
+		if err != nil {
+			return err
+		}
+		if err := screenstate.Compare(approved, now); err == nil || time.Now().After(giveUp) {
+			return err
+		}
+		if err := pause(ctx, 2*pollInterval); err != nil {
+			return err
+		}
+	}
+}

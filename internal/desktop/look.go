@@ -1,0 +1,192 @@
+package desktop
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"slices"
+	"time"
+
+	"guard/action"
+	"guard/gate"
+	"guard/internal/desktop/atspi"
+	"guard/internal/desktop/x11"
+	"guard/screenstate"
+)
+
+// scene implements gate.Scene for the pointer and the keyboard.
+type scene struct {
+	desktop *Desktop
+	action  action.Action
+	sight
+	previous    history
+	secondClick bool
+	// pointer is where the pointer rested when the screen was captured.
+	pointer image.Point
+}
+
+// sight is one reading of what an action would hit.
+type sight struct {
+	place
+	atspi.Finding
+	// drop is the far end of a drag.
+	drop *sight
+}
+
+func (s *scene) Target() action.Target { return s.Finding.Target }
+
+func (s *scene) SecondClick() bool { return s.secondClick }
+
+// Look reads the target, once the application has caught up with earlier input.
+func (d *Desktop) Look(ctx context.Context, a action.Action) (gate.Scene, error) {
+	if a.Op == action.Launch {
+		return d.lookAtLaunch(a)
+	}
+	s := &scene{desktop: d, action: a, previous: d.loadHistory()}
+	s.secondClick = a.Op == action.Click && s.previous.clickedAt(a.At) && s.previous.age() < d.display.DoubleClickTime()
+	if a.Op == action.DoubleClick {
+		if err := s.outlastDoubleClick(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := pause(ctx, s.previous.settling(a)); err != nil {
+		return nil, err
+	}
+	var err error
+	if s.sight, err = s.read(ctx, false); err != nil {
+		return nil, err
+	}
+	if !a.Op.Points() {
+		if err := s.awaitFocus(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return s, s.awaitSelection(ctx)
+}
+
+// outlastDoubleClick keeps the next press from pairing with the last one.
+func (s *scene) outlastDoubleClick(ctx context.Context) error {
+	if !s.previous.pressedAt(s.action.At) {
+		return nil
+	}
+	const longestDefault, margin = 500 * time.Millisecond, 50 * time.Millisecond
+	return pause(ctx, max(s.desktop.display.DoubleClickTime(), longestDefault)+margin-s.previous.age())
+}
+
+// awaitSelection gives a status bar, which is updated on a timer, time to follow the selection.
+func (s *scene) awaitSelection(ctx context.Context) error {
+	const recent, statusLag, attempts = 3 * time.Second, 100 * time.Millisecond, 10
+	if s.Finding.Target.Status == "" || s.previous.age() > recent {
+		return nil
+	}
+	for range attempts {
+		if err := pause(ctx, statusLag); err != nil {
+			return err
+		}
+		now, err := s.read(ctx, false)
+		if err != nil || now.Target.Status == s.Finding.Target.Status {
+			return err
+		}
+		now.Target.FocusUnsure = s.Finding.Target.FocusUnsure
+		s.sight = now
+	}
+	return nil
+}
+
+// read looks now. With facts it also reads all that an approval is bound to.
+func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
+	a := s.action
+	q := atspi.Query{Facts: facts, Selection: facts || !a.Op.Points()}
+	if a.Op.Points() {
+		q.Point = &a.At
+	} else if a.Op == action.Key {
+		q.Chord = a.Chord
+	}
+	// The selection is the item under the point only if a click there made it.
+	if a.Op == action.DoubleClick {
+		q.Selection = s.previous.clickedAt(a.At)
+	}
+	p, err := s.desktop.locate(a)
+	if err != nil {
+		return sight{}, err
+	}
+	seen, err := s.desktop.inspect(ctx, p, q)
+	if err != nil || a.Op != action.Drag {
+		return seen, err
+	}
+	if p, err = s.desktop.locatePoint(a.To); err != nil {
+		return sight{}, err
+	}
+	drop, err := s.desktop.inspect(ctx, p, atspi.Query{Point: &a.To})
+	seen.drop, seen.Target.Drop = &drop, &drop.Target
+	return seen, err
+}
+
+func (d *Desktop) inspect(ctx context.Context, p place, q atspi.Query) (sight, error) {
+	seen := sight{place: p}
+	var program string
+	if p.window.Kind != x11.Root {
+		program = ProgramName(p.window.PID)
+	}
+	if t, ok := describeByX11(p, q.Point); ok {
+		seen.Target = t
+	} else if bus, err := d.accessibility(ctx); err != nil {
+		seen.Target.Blind = "there is no accessibility bus; `guard doctor` gives the fix"
+	} else {
+		q.Window, q.Popups, q.Focused = p.window, p.popups, p.focus == p.window.ID
+		if seen.Finding, err = bus.Inspect(ctx, q); err != nil {
+			return sight{}, fmt.Errorf("cannot read the controls of %q: %w", program, err)
+		}
+	}
+	if seen.Target.Blind != "" && isTerminal(program) && p.receiver().Kind == x11.Normal && !p.diverted {
+		seen.Target.Control = action.Control{Role: "terminal", Bounds: p.window.Bounds}
+	}
+	seen.Target.App, seen.Target.Window = program, p.window.Title
+	return seen, nil
+}
+
+// describeByX11 covers the places that no application's tree describes.
+func describeByX11(p place, point *image.Point) (action.Target, bool) {
+	switch {
+	case p.diverted:
+		return action.Target{Blind: "a program has grabbed the keyboard, so keys may not reach the focused control"}, true
+	case p.window.Kind == x11.Root && point == nil:
+		return action.Target{Blind: "no window has the keyboard"}, true
+	case p.window.Kind == x11.Root:
+		return action.Target{Control: action.Control{Role: "desktop"}}, true
+	case point != nil && !point.In(p.receiver().Bounds):
+		return action.Target{Control: decoration(p.receiver(), *point)}, true
+	case p.window.PID == 0:
+		return action.Target{Blind: "the window belongs to a program on another machine"}, true
+	default:
+		return action.Target{}, false
+	}
+}
+
+// control identifies what the action is aimed at.
+func (s sight) control() string {
+	t := s.Target
+	identity := fmt.Sprintf("%q %q %q %q", s.Handle, t.Role, t.Name, t.Origin)
+	for _, reached := range t.Reaches {
+		identity += fmt.Sprintf(" %q", reached.Name)
+	}
+	if s.drop != nil {
+		identity += fmt.Sprint(" onto ", s.drop.identity(), s.drop.control())
+	}
+	return identity
+}
+
+// compare checks that a later reading would be judged as this one was.
+func (s sight) compare(now sight) error {
+	if err := s.place.compare(now.place); err != nil {
+		return err
+	}
+	evidence := func(of sight) screenstate.State {
+		said := []string{of.Target.DialogText}
+		if s.Target.Status != "" || len(s.Target.Selection) > 0 {
+			said = slices.Concat(said, of.Target.Selection, []string{of.Target.Status})
+		}
+		return screenstate.State{Target: of.control(), Controls: said}
+	}
+	return screenstate.Compare(evidence(s), evidence(now))
+}

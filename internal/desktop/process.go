@@ -1,0 +1,44 @@
+package desktop
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var interpreter = regexp.MustCompile(`^(python|perl|ruby|node|gjs|lua|wish)[0-9.]*$`)
+
+// terminals draw their own text, mostly without an accessibility tree.
+var terminals = []string{
+	"xterm", "uxterm", "rxvt", "urxvt", "urxvtd", "st", "stterm", "alacritty", "kitty", "wezterm-gui",
+	"ghostty", "mlterm", "konsole", "qterminal", "terminology", "cool-retro-term",
+}
+
+// ProgramName names the program that a process runs; for an interpreter, its script.
+func ProgramName(pid int) string {
+	proc := fmt.Sprintf("/proc/%d/", pid)
+	executable, err := os.Readlink(proc + "exe")
+	if err != nil {
+		// A set-group-ID program, as xterm is, hides its executable.
+		command, err := os.ReadFile(proc + "comm")
+		if err != nil {
+			return "unknown program"
+		}
+		return strings.TrimSpace(string(command))
+	}
+	name := filepath.Base(strings.TrimSuffix(executable, " (deleted)"))
+	if !interpreter.MatchString(name) {
+		return name
+	}
+	commandLine, _ := os.ReadFile(proc + "cmdline") // without it the interpreter's name will do
+	// After an option may come the program's text rather than its name.
+	if arguments := strings.Split(string(commandLine), "\x00"); len(arguments) > 1 && arguments[1] != "" && arguments[1][0] != '-' {
+		return filepath.Base(arguments[1])
+	}
+	return name
+}
+
+func isTerminal(program string) bool { return slices.Contains(terminals, program) }

@@ -1,0 +1,140 @@
+package desktop
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"guard/action"
+	"guard/risk"
+	"guard/screenstate"
+)
+
+// Send rechecks the scene and sends its input.
+func (s *scene) Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error) {
+	next := history{Time: time.Now(), Op: s.action.Op, At: s.action.At, Pressed: s.previous.Pressed}
+	if op := s.action.Op; op == action.Click || op == action.DoubleClick || op == action.Drag {
+		next.Pressed = &s.action.At
+	}
+	var err error
+	if next.Doubt, err = s.doubtAfter(ctx, approved != nil); err != nil {
+		return action.NotDelivered, err
+	}
+	// Noted beforehand, so that a crash cannot hide the input from the next step.
+	if err := s.desktop.saveHistory(next); err != nil {
+		return action.NotDelivered, err
+	}
+	var delivery action.Delivery
+	if approved != nil {
+		delivery, err = s.sendApproved(ctx, *approved, commit)
+	} else {
+		delivery, err = s.sendOrdinary(ctx, commit)
+	}
+	next.Time, next.Settled = time.Now(), delivery == action.DeliveredVerified
+	if delivery == action.NotDelivered {
+		next = s.previous
+	}
+	return delivery, errors.Join(err, s.desktop.saveHistory(next))
+}
+
+func (s *scene) sendOrdinary(ctx context.Context, commit func() error) (action.Delivery, error) {
+	if err := s.recheck(ctx); err != nil {
+		return action.NotDelivered, err
+	}
+	return s.inject(ctx, func() error {
+		if err := s.checkPlace(); err != nil {
+			return err
+		}
+		return commit()
+	})
+}
+
+// recheck is the cheap check of a step that nobody was asked about: same window, same control.
+func (s *scene) recheck(ctx context.Context) error {
+	switch op := s.action.Op; {
+	case op == action.Move || op == action.Scroll:
+		return nil
+	case op == action.Click && risk.Selects(s.Finding.Target):
+		if err := s.outlastDoubleClick(ctx); err != nil {
+			return err
+		}
+	}
+	if s.action.Op.Points() {
+		if err := s.hover(ctx); err != nil {
+			return err
+		}
+	}
+	now, err := s.read(ctx, false)
+	if err != nil {
+		return err
+	}
+	return s.sight.compare(now)
+}
+
+// hover goes to the point ahead of the recheck, since a row may grow a Delete
+// button just where the pointer arrives.
+func (s *scene) hover(ctx context.Context) error {
+	display := s.desktop.display
+	if pointer, err := display.Pointer(); err != nil || pointer == s.action.At {
+		return err
+	}
+	if err := s.checkPlace(); err != nil {
+		return err
+	}
+	if err := display.MoveTo(s.action.At); err != nil || s.Finding.Target.Origin == "" {
+		return err
+	}
+	return pause(ctx, settleTime)
+}
+
+func (s *scene) checkPlace() error {
+	now, err := s.desktop.locate(s.action)
+	if err != nil {
+		return err
+	}
+	return s.place.compare(now)
+}
+
+// sendApproved gives the screen time to repaint after the prompt, and sends at
+// the first moment at which it is what the person saw.
+func (s *scene) sendApproved(ctx context.Context, approved screenstate.State, commit func() error) (action.Delivery, error) {
+	for giveUp := time.Now().Add(repaintPatience); ; {
+		lastTry := time.Now().After(giveUp)
+		delivery, err := s.tryApproved(ctx, approved, commit)
+		change, changed := errors.AsType[*screenstate.Change](err)
+		if !changed || delivery != action.NotDelivered || change.Reason == action.WindowChanged || lastTry {
+			return delivery, err
+		}
+		if err := errors.Join(s.restorePointer(), pause(ctx, 2*pollInterval)); err != nil {
+			return action.NotDelivered, err
+		}
+	}
+}
+
+func (s *scene) tryApproved(ctx context.Context, approved screenstate.State, commit func() error) (action.Delivery, error) {
+	state, _, err := s.observe(ctx)
+	if err == nil {
+		err = screenstate.Compare(approved, state)
+	}
+	if err != nil {
+		return action.NotDelivered, err
+	}
+	return s.inject(ctx, func() error {
+		final, err := s.refresh(state)
+		if err != nil {
+			return err
+		}
+		if err := screenstate.Compare(approved, final); err != nil {
+			return err
+		}
+		return commit()
+	})
+}
+
+// restorePointer brings back the hover that the capture showed.
+func (s *scene) restorePointer() error {
+	if pointer, err := s.desktop.display.Pointer(); err != nil || pointer == s.pointer {
+		return err
+	}
+	return s.desktop.display.MoveTo(s.pointer)
+}
