@@ -1,0 +1,31 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"guard/internal/doctor"
+	"guard/internal/safetext"
+)
+
+func doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check what guard needs on this machine, and say how to fix what is missing",
+		Args:  arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			out := cmd.OutOrStdout()
+			for _, finding := range doctor.Examine(cmd.Context(), os.Getenv("DISPLAY")) {
+				if finding.Problem == nil {
+					fmt.Fprintf(out, "ok    %-18s %s\n", finding.Subject, safetext.Line(finding.Detail, 300))
+					continue
+				}
+				fmt.Fprintf(out, "FAIL  %-18s %s\n      %-18s fix: %s\n", finding.Subject, safetext.Line(finding.Problem.Error(), 500), "", finding.Fix)
+				err = reported(exitFailure)
+			}
+			return err
+		},
+	}
+}

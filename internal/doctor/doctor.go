@@ -1,0 +1,120 @@
+// Package doctor checks each thing that guard needs.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+
+	"guard/audit"
+	"guard/internal/desktop/atspi"
+	"guard/internal/desktop/x11"
+	"guard/internal/desktop/x11/overlay"
+	"guard/internal/store"
+	"guard/policy"
+)
+
+// Finding is the result of one check.
+type Finding struct {
+	Subject string
+	// Detail describes what was found, when Problem is nil.
+	Detail  string
+	Problem error
+	Fix     string
+}
+
+// Examine runs every check. It sends no input.
+func Examine(ctx context.Context, displayName string) []Finding {
+	display := Finding{Subject: "display", Fix: "log in to an X11 (Xorg) session, and set DISPLAY and XAUTHORITY as that session does"}
+	xtest := Finding{Subject: "XTEST", Detail: "guard can send input", Fix: "start the X server with +extension XTEST"}
+	var advertisedBus string
+	switch connection, err := x11.Open(displayName); {
+	case errors.Is(err, x11.ErrNoXTEST):
+		display.Detail, xtest.Problem = displayName, err
+	case err != nil:
+		display.Problem = err
+		xtest.Problem, xtest.Fix = errors.New("cannot be checked without a display"), "fix the display first"
+	default:
+		defer connection.Close()
+		advertisedBus = connection.AccessibilityBus()
+		display.Detail, display.Problem = describeDisplay(displayName, connection)
+	}
+	paths, err := store.Locate("")
+	if err != nil {
+		return []Finding{display, xtest, {Subject: "store", Problem: err, Fix: "set HOME or GUARD_HOME"}}
+	}
+	rules, err := policy.Load(paths.Policy)
+	return []Finding{
+		display, xtest, accessibility(ctx, advertisedBus), devices(cmp.Or(rules.PromptDisplay, displayName), rules.AcceptSyntheticInput),
+		{Subject: "policy", Detail: fmt.Sprintf("mode %s (%s)", rules.Mode, paths.Policy), Problem: err, Fix: "correct that line; guard does nothing until then"},
+		database(ctx, paths.Database),
+	}
+}
+
+func describeDisplay(name string, connection *x11.Display) (string, error) {
+	bounds, err := connection.Bounds()
+	if err == nil {
+		_, err = connection.Image(bounds)
+	}
+	return fmt.Sprintf("%s, %dx%d", name, bounds.Dx(), bounds.Dy()), err
+}
+
+func accessibility(ctx context.Context, advertised string) Finding {
+	f := Finding{
+		Subject: "accessibility bus",
+		Fix:     "install at-spi2-core, run `/usr/libexec/at-spi-bus-launcher --launch-immediately &` in the session, and restart the applications; until then every click and key asks",
+	}
+	bus, err := atspi.Connect(ctx, advertised)
+	if err != nil {
+		f.Problem = err
+		return f
+	}
+	defer bus.Close()
+	count, err := bus.Applications(ctx)
+	f.Detail = fmt.Sprintf("applications on it: %d (Chromium joins only with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility)", count)
+	f.Problem = err
+	return f
+}
+
+func devices(display string, acceptSynthetic bool) Finding {
+	f := Finding{
+		Subject: "input devices",
+		Fix:     "attach a keyboard or mouse to a display with XInput 2, or name a display that has one as prompt_display in policy.toml",
+	}
+	names, err := overlay.Devices(display)
+	if acceptSynthetic {
+		names = append(names, "and any program, since accept_synthetic_input is on")
+	}
+	if f.Problem = err; err == nil && len(names) == 0 {
+		f.Problem = errors.New("no physical keyboard or mouse could answer a prompt")
+	}
+	f.Detail = strings.Join(names, ", ")
+	return f
+}
+
+func database(ctx context.Context, path string) Finding {
+	return Finding{
+		Subject: "store", Detail: path + " is writable and its chain is whole", Problem: checkDatabase(ctx, path),
+		Fix: "make the folder and file writable and free some space; move a damaged log aside, or set GUARD_HOME to another folder",
+	}
+}
+
+func checkDatabase(ctx context.Context, path string) error {
+	db, err := store.Open(path)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := db.Write(ctx, func(*sql.Tx) error { return nil }); err != nil {
+		return err
+	}
+	log, err := audit.Open(path)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	return log.Verify(ctx)
+}

@@ -1,0 +1,141 @@
+package testdesk
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"strings"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+)
+
+// This reader is separate from guard's own, so that a fault in that one cannot hide itself.
+
+// Control is a showing control, as its toolkit reports it.
+type Control struct {
+	desk *Desk
+	Bus  string
+	Path dbus.ObjectPath
+}
+
+type address struct {
+	Bus  string
+	Path dbus.ObjectPath
+}
+
+// Wanted describes a control.
+type Wanted struct {
+	// Window is part of the title of the control's top-level; empty for any.
+	Window string
+	Role   string
+	// Name is part of the control's name; empty for any.
+	Name string
+}
+
+// Find waits for a control to show.
+func (d *Desk) Find(wanted Wanted) (Control, error) {
+	var found Control
+	var box image.Rectangle
+	err := Await(fmt.Sprintf("%+v", wanted), func() bool {
+		var ok bool
+		found, ok = d.Lookup(wanted)
+		// A window that has just mapped may still be finding its place.
+		previous := box
+		if ok {
+			box = found.Box()
+		}
+		return ok && box == previous
+	})
+	return found, err
+}
+
+// Lookup finds a control that is showing now.
+func (d *Desk) Lookup(wanted Wanted) (Control, bool) {
+	for _, app := range (Control{d, "org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"}).children() {
+		for _, window := range app.children() {
+			if !strings.Contains(window.Name(), wanted.Window) {
+				continue
+			}
+			if found, ok := window.search(wanted); ok {
+				return found, true
+			}
+		}
+	}
+	return Control{}, false
+}
+
+func (c Control) search(wanted Wanted) (Control, bool) {
+	const showing = 25
+	if !c.has(showing) {
+		return Control{}, false
+	}
+	var role string
+	c.call("org.a11y.atspi.Accessible.GetRoleName", &role)
+	if role == "button" {
+		role = "push button" // its name before at-spi2-core 2.53
+	}
+	if role == wanted.Role && strings.Contains(c.Name(), wanted.Name) {
+		return c, true
+	}
+	for _, child := range c.children() {
+		if found, ok := child.search(wanted); ok {
+			return found, true
+		}
+	}
+	return Control{}, false
+}
+
+// call leaves the result alone on an error, as for a control that has gone.
+func (c Control) call(method string, result any, args ...any) {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	_ = c.desk.accessibility.Object(c.Bus, c.Path).CallWithContext(ctx, method, 0, args...).Store(result)
+}
+
+func (c Control) children() []Control {
+	var addresses []address
+	c.call("org.a11y.atspi.Accessible.GetChildren", &addresses)
+	children := make([]Control, len(addresses))
+	for i, a := range addresses {
+		children[i] = Control{c.desk, a.Bus, a.Path}
+	}
+	return children
+}
+
+func (c Control) has(state int) bool {
+	var states []uint32
+	c.call("org.a11y.atspi.Accessible.GetState", &states)
+	return len(states) > 0 && states[0]&(1<<state) != 0
+}
+
+// Focused reports whether the control has the keyboard.
+func (c Control) Focused() bool {
+	const focused = 12
+	return c.has(focused)
+}
+
+// Name is the control's label.
+func (c Control) Name() (name string) {
+	c.call("org.freedesktop.DBus.Properties.Get", &name, "org.a11y.atspi.Accessible", "Name")
+	return name
+}
+
+// Text is what a field holds.
+func (c Control) Text() (text string) {
+	c.call("org.a11y.atspi.Text.GetText", &text, int32(0), int32(-1))
+	return text
+}
+
+// Box is in the toolkit's screen coordinates.
+func (c Control) Box() image.Rectangle {
+	var box struct{ X, Y, Width, Height int32 }
+	c.call("org.a11y.atspi.Component.GetExtents", &box, uint32(0))
+	return image.Rect(int(box.X), int(box.Y), int(box.X+box.Width), int(box.Y+box.Height))
+}
+
+// Centre is the middle of Box.
+func (c Control) Centre() image.Point {
+	box := c.Box()
+	return box.Min.Add(box.Max).Div(2)
+}
