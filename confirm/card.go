@@ -15,43 +15,49 @@ import (
 
 // In points.
 const (
-	usualWidth       = 520
-	widestWidth      = 740
-	usualPreview     = 220
-	smallestPreview  = 96
-	badgeSize        = 44
-	factLabelWidth   = 88
-	panelPaddingX    = 12
-	panelPaddingY    = 8
-	headlineIndent   = badgeSize + 14
-	smallestCardSize = 0.1 // as a scale
+	usualWidth      = 520
+	widestWidth     = 740
+	usualPreview    = 220
+	smallestPreview = 96
+	badgeSize       = 44
+	factLabelWidth  = 88
+	panelPaddingX   = 12
+	panelPaddingY   = 8
+	headlineIndent  = badgeSize + 14
 )
+
+const smallestScale = 0.1
 
 // card is the laid-out request. Its footer is drawn apart, since only that changes.
 type card struct {
 	scale         float32
 	width, height float32
+	lineLimit     int // for any one text
 	body          sheet
 	preview       preview
 	footer        footer
 }
 
 // fitCard gives up height of the preview first, then the card's narrow shape,
-// and the size of the text last.
+// then lines of long text, and the size of the text last.
 func fitCard(request Request, room image.Point, scale float32) *card {
 	width, height := float32(room.X)/scale, float32(room.Y)/scale
-	c := layOut(request, usualWidth, height, scale)
-	if c.height > height && width > usualWidth {
-		c = layOut(request, min(width, widestWidth), height, scale)
+	c := &card{scale: scale, width: usualWidth, lineLimit: math.MaxInt}
+	c.layOut(request, height)
+	for _, lineLimit := range []int{math.MaxInt, 2, 1} {
+		if c.height <= height {
+			break
+		}
+		c = &card{scale: scale, width: max(usualWidth, min(width, widestWidth)), lineLimit: lineLimit}
+		c.layOut(request, height)
 	}
 	if shrink := min(width/c.width, height/c.height); shrink < 1 {
-		c.scale = max(scale*shrink, smallestCardSize)
+		c.scale = max(scale*shrink, smallestScale)
 	}
 	return c
 }
 
-func layOut(request Request, width, maxHeight, scale float32) *card {
-	c := &card{scale: scale, width: width}
+func (c *card) layOut(request Request, maxHeight float32) {
 	words := wording{request, &cleaner{}}
 	accent := accentFor(request.Classes)
 
@@ -68,16 +74,16 @@ func layOut(request Request, width, maxHeight, scale float32) *card {
 	// The preview goes in last, since it takes what height the text has left.
 	if request.Capture != nil && !request.Capture.Bounds().Empty() {
 		spare := maxHeight - c.height - footerHeight(request.Classes) - gap
-		height := min(usualPreview, float32(request.Capture.Bounds().Dy())/scale+2*gap, spare)
+		height := min(usualPreview, float32(request.Capture.Bounds().Dy())/c.scale+2*gap, float32(math.Floor(float64(spare))))
 		c.preview = preview{request.Capture, request.Outline, box{margin, previewTop, c.textWidth(), max(height, smallestPreview)}}
 		for _, object := range c.body[abovePreview:] {
 			object.Move(object.Position().AddXY(0, c.preview.well.h+gap))
 		}
+		c.body.panel(c.preview.well, wellColour, panelRadius)
 		c.height += c.preview.well.h + gap
 	}
-	c.footer = newFooter(request.Classes, c.height, width)
+	c.footer = newFooter(request.Classes, c.height, c.width)
 	c.height += footerHeight(request.Classes)
-	return c
 }
 
 // accentFor keeps red for what guard knows to be harmful.
@@ -89,6 +95,10 @@ func accentFor(classes []action.Class) color.RGBA {
 }
 
 func (c *card) textWidth() float32 { return c.width - 2*margin }
+
+func (c *card) fit(st style, words phrase, width float32, maxLines int) []string {
+	return st.fit(words, width, min(maxLines, c.lineLimit))
+}
 
 func (c *card) addHeader(words wording, accent color.RGBA) {
 	badge := box{margin, margin + 1, badgeSize, badgeSize}
@@ -103,19 +113,19 @@ func (c *card) addHeader(words wording, accent color.RGBA) {
 	const x = margin + headlineIndent
 	width, asker := c.textWidth()-headlineIndent, factStyle.in(mutedColour)
 	y := c.body.paragraph(asker, asker.fit(words.asker(), width-nameWidth-gap, 1), x, margin, width)
-	c.height = c.body.paragraph(headlineStyle, headlineStyle.fit(words.headline(), width, 2), x, y, width)
+	c.height = c.body.paragraph(headlineStyle, c.fit(headlineStyle, words.headline(), width, 2), x, y, width)
 	c.height = max(c.height, badge.y+badge.h) + gap + 2
 }
 
 func (c *card) addText(st style, words phrase, maxLines int) {
-	if lines := st.fit(words, c.textWidth(), maxLines); len(lines) > 0 {
+	if lines := c.fit(st, words, c.textWidth(), maxLines); len(lines) > 0 {
 		c.height = c.body.paragraph(st, lines, margin, c.height, c.textWidth()) + gap
 	}
 }
 
 func (c *card) addPanel(st style, fill color.Color, words phrase, maxLines int) {
 	width := c.textWidth() - 2*panelPaddingX
-	lines := st.fit(words, width, maxLines)
+	lines := c.fit(st, words, width, maxLines)
 	if len(lines) == 0 {
 		return
 	}
@@ -128,7 +138,7 @@ func (c *card) addPanel(st style, fill color.Color, words phrase, maxLines int) 
 func (c *card) addFacts(facts []fact) {
 	width := c.textWidth() - factLabelWidth
 	for _, f := range facts {
-		if lines := factStyle.fit(f.value, width, f.maxLines); len(lines) > 0 {
+		if lines := c.fit(factStyle, f.value, width, f.maxLines); len(lines) > 0 {
 			c.body.paragraph(factStyle.in(mutedColour), []string{f.label}, margin, c.height, factLabelWidth)
 			c.height = c.body.paragraph(factStyle, lines, margin+factLabelWidth, c.height, width) + 2
 		}

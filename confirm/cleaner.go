@@ -22,18 +22,29 @@ type cleaner struct {
 }
 
 func (c *cleaner) clean(text string) string {
+	// Marks go before the final cut, so that they do not use up the limit.
+	text = safetext.Line(withoutExcessMarks(safetext.Line(text, 16*maxText)), maxText)
+	return strings.Map(func(r rune) rune {
+		if drawable(r) {
+			return r
+		}
+		c.lacksFont = true
+		return unicode.ReplacementChar
+	}, text)
+}
+
+// withoutExcessMarks also drops the marks and letters that draw nothing.
+func withoutExcessMarks(text string) string {
 	marks := 0
 	return strings.Map(func(r rune) rune {
-		if marks++; !unicode.Is(unicode.M, r) {
-			marks = 0
-		}
-		switch {
-		case marks > maxMarks, unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
+		if unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
 			return -1
-		case !drawable(r):
-			c.lacksFont = true
-			return unicode.ReplacementChar
+		}
+		if !unicode.IsMark(r) {
+			marks = 0
+		} else if marks++; marks > maxMarks {
+			return -1
 		}
 		return r
-	}, safetext.Line(text, maxText))
+	}, text)
 }

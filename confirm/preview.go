@@ -43,7 +43,6 @@ func (p preview) draw(frame *image.RGBA, scale float32) {
 		return
 	}
 	well := p.well.pixels(scale)
-	fill(frame, well, wellColour)
 	stroke := max(2, int(2.5*scale))
 	source, zoom := crop(p.capture.Bounds(), p.target, well.Inset(2*stroke).Size())
 	zoomed := func(point image.Point) image.Point {

@@ -5,6 +5,7 @@ package confirm
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -82,11 +83,15 @@ func (w wording) facts() []fact {
 	for i, class := range w.Classes {
 		classes[i] = string(class)
 	}
+	targetLines := 2
+	if w.Capture == nil {
+		targetLines = 7 // a launch: the command is all that there is to see
+	}
 	return []fact{
 		{"Application", w.quoted("", w.App, ""), 1},
 		{"Window", w.quoted("", w.Window, ""), 2},
 		{"Site", w.quoted("", w.Origin, ""), 2},
-		{"Target", joined(" ", w.plain(w.Target.Role), w.quoted("", w.Target.Name, "")), 2},
+		{"Target", joined(" ", w.plain(w.Target.Role), w.quoted("", w.Target.Name, "")), targetLines},
 		{"Risk", joined(": ", w.plain(strings.Join(classes, ", ")), w.plain(w.Why)), 3},
 	}
 }
@@ -121,10 +126,8 @@ func (w wording) fontNotice() phrase {
 }
 
 func tickLabel(classes []action.Class) string {
-	for _, class := range classes {
-		if class == action.Purchase {
-			return "I understand that this spends money"
-		}
+	if slices.Contains(classes, action.Purchase) {
+		return "I understand that this spends money"
 	}
 	return "I understand that this grants access"
 }

@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jezek/xgb/xproto"
-
 	"guard/internal/desktop/x11/xinput"
 )
 
@@ -120,28 +118,33 @@ func (p *Person) answer(ctx context.Context, react func(sight) ([]stroke, error)
 	}
 	var lastOffer offer
 	var lastTry time.Time
+	try := func() error {
+		seen, err := p.look(first.prompt)
+		if errors.Is(err, errNoPrompt) {
+			return nil
+		}
+		if err != nil || seen.offer == lastOffer && time.Since(lastTry) < patience {
+			return err
+		}
+		strokes, err := react(seen)
+		if err != nil || len(strokes) == 0 {
+			return err
+		}
+		lastOffer, lastTry = seen.offer, time.Now()
+		return p.perform(strokes)
+	}
 	return until(ctx, "the prompt to go", func() (gone bool, err error) {
 		p.hands.Lock()
 		defer p.hands.Unlock()
 		// The prompt holds the devices for as long as it is mapped, and cannot
-		// let go under a server grab, so nothing here reaches an application.
-		xproto.GrabServer(p.conn.X)
-		defer func() { err = errors.Join(err, xproto.UngrabServerChecked(p.conn.X).Check()) }()
-		if !p.stillShowing(first.prompt) {
-			return true, nil
-		}
-		seen, err := p.look(first.prompt)
-		if errors.Is(err, errNoPrompt) || seen.offer == lastOffer && time.Since(lastTry) < patience {
-			return false, nil
-		} else if err != nil {
-			return false, err
-		}
-		strokes, err := react(seen)
-		if err != nil || len(strokes) == 0 {
-			return false, err
-		}
-		lastOffer, lastTry = seen.offer, time.Now()
-		return false, p.perform(strokes)
+		// let go while frozen, so nothing here reaches an application.
+		err = p.WhileFrozen(func(*xinput.Conn) error {
+			if gone = !p.stillShowing(first.prompt); gone {
+				return nil
+			}
+			return try()
+		})
+		return gone, err
 	})
 }
 

@@ -143,7 +143,7 @@ func (p *Person) look(shown prompt) (sight, error) {
 		right++
 	}
 	seen := sight{prompt: shown, allow: image.Pt((left+right)/2, (top+bottom)/2)}
-	if isBlue(picture.RGBAAt(column, row)) {
+	if isBlue(picture.RGBAAt(right-(right-left)/8, row)) {
 		seen.offer = allowButton
 		return seen, nil
 	}

@@ -66,6 +66,16 @@ func (p *Person) Hold(chord string) (release func() error, err error) {
 // MoveMouse moves the mouse to a point of the screen.
 func (p *Person) MoveMouse(to image.Point) error { return p.gesture(p.click(to)[0]) }
 
+// Click clicks wherever the mouse is.
+func (p *Person) Click() error { return p.gesture(p.click(image.Point{})[1:]...) }
+
+// WhileFrozen runs a scene during which the server hears no other client, so
+// that nothing can come between its requests and the person's input.
+func (p *Person) WhileFrozen(scene func(*xinput.Conn) error) error {
+	xproto.GrabServer(p.conn.X)
+	return errors.Join(scene(p.conn), xproto.UngrabServerChecked(p.conn.X).Check())
+}
+
 // Drag presses the left button at one point and lets go at another, or the same.
 func (p *Person) Drag(from, to image.Point) error {
 	start, end := p.click(from), p.click(to)

@@ -79,12 +79,25 @@ func (g *grabs) take(synthetic bool) error {
 		}
 		g.held[d.ID] = newDevice(d, keymap)
 		if d.Pointer {
-			if err := g.conn.Warp(d, g.realPointer); err != nil {
+			if err := errors.Join(g.conn.Warp(d, g.realPointer), g.divertWarps()); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// divertWarps makes XTEST's pointer the last one used, by releasing a button
+// that is already up. The server applies WarpPointer (xdotool mousemove) to
+// that device even when grabbed, which would let an agent slide the person's
+// cursor on to Allow as they click.
+func (g *grabs) divertWarps() error { return g.fakeRelease(xproto.ButtonRelease, leftButton) }
+
+func (g *grabs) fakeRelease(kind, code byte) error {
+	if _, err := g.conn.Enable("XTEST"); err != nil {
+		return err
+	}
+	return xtest.FakeInputChecked(g.conn.X, kind, code, 0, 0, 0, 0, 0).Check()
 }
 
 // awaitButtonsUp lets a drag end: after the grab the application would never
@@ -121,10 +134,7 @@ func (g *grabs) releaseStrandedKeys() error {
 		if down.Keys[code/8]&(1<<(code%8)) == 0 {
 			continue
 		}
-		if _, err := g.conn.Enable("XTEST"); err != nil {
-			return err
-		}
-		if err := xtest.FakeInputChecked(g.conn.X, xproto.KeyRelease, byte(code), 0, 0, 0, 0, 0).Check(); err != nil {
+		if err := g.fakeRelease(xproto.KeyRelease, byte(code)); err != nil {
 			return err
 		}
 	}

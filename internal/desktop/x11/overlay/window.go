@@ -48,11 +48,13 @@ func newWindow(conn *xinput.Conn, class string, picture *image.RGBA, corner imag
 	xproto.CreatePixmap(x, format.depth, w.picture, xproto.Drawable(w.root), width, height)
 	xproto.CreateGC(x, w.pen, xproto.Drawable(w.picture), 0, nil)
 	w.upload(picture)
-	// Selecting the buttons stops a synthetic click from passing on to the root window.
-	const events = xproto.EventMaskButtonPress | xproto.EventMaskButtonRelease | xproto.EventMaskPropertyChange
+	// Else a synthetic click passes on to the root window. Selecting it would
+	// not do: the server skips a client that holds a grab on another device.
+	const swallowed = xproto.EventMaskButtonPress | xproto.EventMaskButtonRelease
 	created := xproto.CreateWindowChecked(x, format.depth, w.id, w.root, int16(corner.X), int16(corner.Y), width, height, 0,
 		xproto.WindowClassInputOutput, conn.Screen.RootVisual,
-		xproto.CwBackPixmap|xproto.CwOverrideRedirect|xproto.CwEventMask, []uint32{uint32(w.picture), 1, events})
+		xproto.CwBackPixmap|xproto.CwOverrideRedirect|xproto.CwEventMask|xproto.CwDontPropagate,
+		[]uint32{uint32(w.picture), 1, xproto.EventMaskPropertyChange, swallowed})
 	w.setText(xproto.AtomWmClass, class+"\x00"+class+"\x00")
 	w.setText(xproto.AtomWmName, "guard")
 	w.setShape(shape.SkBounding, opaqueRuns(picture))
