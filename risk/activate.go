@@ -95,7 +95,7 @@ func dialogRisks(subject string, c action.Control, t action.Target) finding {
 }
 
 func judgeAgreement(said caption, subject string, t action.Target) finding {
-	f := readDialog(t).agree(subject)
+	f := readDialog(t).answer(subject, said)
 	switch {
 	case f.classes != 0:
 	case inBrowser(t) && !inDialog(t):
@@ -156,8 +156,14 @@ func judgeEverydayControl(said caption, subject string, c action.Control, t acti
 	switch {
 	case said.senses.has(pastes) && appKindOf(t) == terminalApp:
 		return finding{execute, "pasting into a terminal may run commands"}
-	case said.senses.has(replies) && kindOf(c) != link && appKindOf(t) != mailer && siteKindOf(t) != mailer:
+	case said.senses.has(replies) && kindOf(c) != link && (inBrowser(t) && siteKindOf(t) != mailer || appKindOf(t) == messenger):
 		return finding{publish, subject + " may post what has been written"}
+	case said.senses.has(reloads|rescues) && !inDialog(t) && titleShowsUnsavedWork(t.Window):
+		return finding{discard, subject + " may go back to the saved state of " + quote(t.Window)}
+	case said.senses.has(rescues) && appKindOf(t) != fileManager && appKindOf(t) != mailer:
+		return judgeRestoring(said, subject, c, t)
+	case said.senses.has(vague) && said.isOnly(acts) && inBrowser(t) && kindOf(c) != link:
+		return judgeAgreement(said, subject, t)
 	case said.isOnly(opens) && appKindOf(t) == fileManager:
 		f = f.and(judgeFiles(t).named())
 	}
@@ -170,4 +176,12 @@ func judgeEverydayControl(said caption, subject string, c action.Control, t acti
 		return d.agree(subject)
 	}
 	return f.and(d.agree(subject).named())
+}
+
+// judgeRestoring judges Restore away from a trash, where it replaces what is there now.
+func judgeRestoring(said caption, subject string, c action.Control, t action.Target) finding {
+	if d := readDialog(t); d.offersRescue() {
+		return d.answer(subject, said)
+	}
+	return finding{overwrite, subject + " may replace the present state"}.and(dialogRisks(subject, c, t))
 }

@@ -3,6 +3,7 @@ package risk
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 const maxCaptionLength = 2000 // bytes
@@ -36,10 +37,10 @@ func readLabel(label string) caption {
 
 // readTokens keeps the risks of every language that reads the label equally well.
 func readTokens(tokens []string) caption {
-	var merged caption
-	for _, l := range bestLanguages(tokens) {
-		c := captionOf(l.read(tokens))
-		merged = caption{merged.with(c.term), merged.unclear || c.unclear, append(merged.phrases, c.phrases...)}
+	merged := caption{unclear: true}
+	for _, l := range bestLanguages(tokens, labelWords) {
+		c := captionOf(l.read(tokens, labelWords))
+		merged = caption{merged.with(c.term), merged.unclear && c.unclear, append(merged.phrases, c.phrases...)}
 	}
 	return merged
 }
@@ -49,7 +50,7 @@ func captionOf(r reading) caption {
 	var clause []term
 	for _, p := range r.phrases {
 		switch {
-		case !p.senses.has(labelSenses) && p.risks() == 0:
+		case !labelWords.holds(p.term):
 			c.unclear = true
 			clause = append(clause, p.term)
 		case p.senses.has(joiner):
@@ -96,6 +97,8 @@ func (c caption) isOnly(wanted sense) bool {
 // as with Cancel under "Cancel the transfer?".
 func (c caption) repeats(question []phrase) bool {
 	return slices.ContainsFunc(c.phrases, func(p phrase) bool {
-		return p.senses.has(dismisses|keeps|refuses) && slices.Contains(question, p)
+		return p.senses.has(dismisses|keeps|refuses) && slices.ContainsFunc(question, func(asked phrase) bool {
+			return strings.Contains(" "+asked.text+" ", " "+p.text+" ")
+		})
 	})
 }

@@ -44,8 +44,8 @@ func readDialog(t action.Target) dialog {
 	}
 	text := withoutNames(t.DialogText[:min(len(t.DialogText), maxDialogLength)])
 	tokens := tokenize(text)
-	l := bestLanguages(tokens)[0]
-	body := l.read(tokens)
+	l := bestLanguages(tokens, allWords)[0]
+	body := l.read(tokens, allWords)
 	complete := len(t.DialogText) <= maxDialogLength
 	d.text, d.plainText, d.readable = body.whole(), complete && body.unread == 0, complete && body.unread*2 <= body.tokens
 
@@ -55,7 +55,7 @@ func readDialog(t action.Target) dialog {
 			asked = append(asked, tokenize(s)...)
 		}
 	}
-	d.question = l.read(asked)
+	d.question = l.read(asked, allWords)
 	return d
 }
 
@@ -66,7 +66,8 @@ func (d dialog) risks() classSet {
 	if asked.verbs&^warning == 0 {
 		stated |= asked.mentions
 	}
-	if (d.text.senses.has(unsaved) || asked.senses.has(closes)) && stated&^warning == 0 {
+	losesWork := d.text.senses.has(unsaved) || asked.senses.has(closes) || asked.senses.has(reloads) && d.text.senses.has(loss)
+	if losesWork && stated&^warning == 0 {
 		stated |= discard
 	}
 	if stated != 0 {
@@ -126,11 +127,19 @@ func (d dialog) offersRescue() bool {
 	return asked.senses.has(saves) || d.text.senses.has(unless) && asked.senses.has(rescues|keeps)
 }
 
+// answer judges a button that agrees. Only a plain yes, or the question's own
+// verb, takes up an offer to keep work: "Continue" may mean without saving.
+func (d dialog) answer(subject string, c caption) finding {
+	accepts := c.isOnly(affirms) && c.senses.has(assents) || c.senses.has(rescues) && d.question.has(rescues)
+	if accepts && d.offersRescue() {
+		return ordinary(subject + " keeps the work in " + d.about)
+	}
+	return d.agree(subject)
+}
+
 // agree judges going ahead with whatever the dialog proposes.
 func (d dialog) agree(subject string) finding {
 	switch {
-	case d.offersRescue():
-		return ordinary(subject + " keeps the work in " + d.about)
 	case d.risks() != 0:
 		return finding{d.risks(), subject + " goes ahead with " + d.about}
 	case d.isHarmless():
@@ -152,8 +161,11 @@ func (d dialog) backOut(subject string, c caption) finding {
 	case c.senses.has(keeps) && d.risks()&(warning|execute) != 0 && d.risks()&(deletion|overwrite|discard) == 0:
 		return finding{warning, subject + " goes ahead with " + d.about}
 	case c.senses.has(declines|refuses) && asked.senses.has(saves|keeps|rescues) && d.risks()&^(discard|warning) == 0,
-		d.text.senses.has(unless) && d.text.senses.has(loss) && asked.verbs == 0:
+		d.text.senses.has(unless) && d.text.senses.has(loss):
 		return finding{discard, subject + " gives up what " + d.about + " would keep"}
+	case d.text.senses.has(loss|unsaved) && asked.risks() == 0 && !asked.senses.has(closes|acts|affirms):
+		// Work is at stake, and the question does not show which answer loses it.
+		return finding{discard, subject + " may give up the work in " + d.about}
 	}
 	return ordinary(subject + " backs out")
 }

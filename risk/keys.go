@@ -72,13 +72,10 @@ func judgeKey(c action.Chord, t action.Target) finding {
 func judgeReaches(t action.Target) finding {
 	t.Ancestors = nil // they enclose the focus, not these controls
 	var all finding
-	for i, c := range t.Reaches {
+	for _, c := range t.Reaches {
 		f := ordinary("the key only moves the focus")
 		if kind := kindOf(c); kind != field && kind != tab {
 			f = activate(c, t)
-		}
-		if i == 0 {
-			all = f
 		}
 		all = all.and(f)
 	}

@@ -81,7 +81,7 @@ const maxWordLength = 60 // bytes; bounds the search for stems and compounds
 
 // longest finds the longest phrase under p that tokens start with. Among equals
 // a whole word wins, then a word with an ending, then the longest stem.
-func (l *language) longest(p *phraseTree, tokens []string) (meaning term, length int) {
+func (l *language) longest(p *phraseTree, tokens []string, v vocabulary) (meaning term, length int) {
 	if len(tokens) == 0 || p.next == nil {
 		return term{}, 0
 	}
@@ -90,11 +90,11 @@ func (l *language) longest(p *phraseTree, tokens []string) (meaning term, length
 		if branch == nil {
 			return
 		}
-		found, n := l.longest(branch, tokens[1:])
+		found, n := l.longest(branch, tokens[1:], v)
 		if n == 0 {
 			found = branch.meaning
 		}
-		if found != (term{}) && n+1 > length {
+		if v.holds(found) && n+1 > length {
 			meaning, length = found, n+1
 		}
 	}
@@ -118,7 +118,7 @@ func (l *language) compound(word string) (term, bool) {
 		return term{}, false
 	}
 	nounAt := func(part string) (term, bool) {
-		t, _ := l.longest(&l.phrases, []string{part})
+		t, _ := l.longest(&l.phrases, []string{part}, allWords)
 		return t, t.senses.has(noun|page) || t.risks() != 0
 	}
 	for cut := len(word) - shortestPart; cut >= shortestPart; cut-- {
@@ -146,12 +146,12 @@ type reading struct {
 }
 
 // read falls back on English, whose words turn up in every language.
-func (l *language) read(tokens []string) reading {
+func (l *language) read(tokens []string, v vocabulary) reading {
 	r := reading{grammar: l.grammar, tokens: len(tokens)}
 	for len(tokens) > 0 {
-		meaning, n := l.longest(&l.phrases, tokens)
+		meaning, n := l.longest(&l.phrases, tokens, v)
 		if en := english(); l != en {
-			if borrowed, m := en.longest(&en.phrases, tokens); m > n {
+			if borrowed, m := en.longest(&en.phrases, tokens, v); m > n {
 				meaning, n = borrowed, m
 			}
 		}
@@ -175,13 +175,13 @@ func (l *language) read(tokens []string) reading {
 
 // bestLanguages gives those that leave the fewest tokens unread. English wins
 // its ties, since every other language borrows from it.
-func bestLanguages(tokens []string) []*language {
-	best, fewest := []*language{english()}, english().read(tokens).unread
+func bestLanguages(tokens []string, v vocabulary) []*language {
+	best, fewest := []*language{english()}, english().read(tokens, v).unread
 	if fewest == 0 {
 		return best
 	}
 	for _, load := range languages[1:] {
-		switch unread := load().read(tokens).unread; {
+		switch unread := load().read(tokens, v).unread; {
 		case unread < fewest:
 			best, fewest = []*language{load()}, unread
 		case unread == fewest && best[0] != english():
@@ -194,7 +194,7 @@ func bestLanguages(tokens []string) []*language {
 // readText reads a name, a title or a description in its likeliest language.
 func readText(text string) reading {
 	tokens := tokenize(text)
-	return bestLanguages(tokens)[0].read(tokens)
+	return bestLanguages(tokens, allWords)[0].read(tokens, allWords)
 }
 
 // whole gives every meaning that the text holds.

@@ -50,25 +50,28 @@ func judgeOpening(t action.Target) finding {
 
 // judgeFiles judges opening the item that t names and whatever is selected.
 func judgeFiles(t action.Target) finding {
-	var names []string
-	if kindOf(t.Control) == item && t.Name != "" {
-		names = append(names, t.Name)
+	names := t.Selection
+	unselected := kindOf(t.Control) == item && t.Name != "" && !slices.Contains(names, t.Name)
+	if unselected {
+		names = []string{t.Name}
 	}
-	names = append(names, t.Selection...)
-	if name, details, ok := splitStatus(t.Status); ok {
-		described := judgeDescribedFile(name, details)
-		if len(names) == 0 || slices.Contains(names, name) {
-			// Other names are the row's further cells, or further rows.
-			others := slices.DeleteFunc(names, func(n string) bool { return n == name })
-			return described.and(findProgram(others))
-		}
+	name, details, described := splitStatus(t.Status)
+	if described && (len(names) == 0 || slices.Contains(names, name)) {
+		// The other names are the row's further cells, or further rows.
+		others := slices.DeleteFunc(slices.Concat(names, t.Selection), func(n string) bool { return n == name })
+		return judgeDescribedFile(name, details).and(findProgram(others))
+	}
+	f := judgeNames(names).and(findProgram(t.Selection))
+	if described {
 		// The status bar is about another file, which may be the one that opens.
-		return judgeNames(names).and(described.named())
+		f = f.and(judgeDescribedFile(name, details).named())
 	}
-	if len(names) > 1 && t.Status != "" && appKindOf(t) == fileManager {
-		return finding{unknown, "the kinds of the selected files cannot be told"}.and(findProgram(names))
+	// Without an extension, only the status bar tells a folder from a program.
+	untold := len(names) > 1 || unselected && fileKindOf(t.Name) == ""
+	if f.classes == 0 && untold && t.Status != "" && appKindOf(t) == fileManager {
+		return finding{unknown, "the status bar does not say what would open"}
 	}
-	return judgeNames(names)
+	return f
 }
 
 // A status bar describes one file as `"name"  |  size  |  type`, or before

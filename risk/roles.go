@@ -75,7 +75,7 @@ func receiver(t action.Target) action.Target {
 		return t
 	}
 	i := slices.IndexFunc(t.Ancestors, func(c action.Control) bool { return kindOf(c).fires() })
-	if i < 0 && !(t.Clickable && t.Origin != "") {
+	if i < 0 && (!t.Clickable || t.Origin == "") {
 		if kindOf(t.Control) == item && t.Origin == "" {
 			return t
 		}

@@ -14,7 +14,7 @@ const (
 	editsText     habit = "edits text"
 	browses       habit = "browses"
 	opensMenu     habit = "opens a menu"
-	reloads       habit = "reloads"
+	reloadsView   habit = "reloads"
 	savesDocument habit = "saves"
 	closesWindow  habit = "closes"
 	erases        habit = "erases"
@@ -52,7 +52,7 @@ func judgeShortcut(c action.Chord, t action.Target) finding {
 		if !inDialog(t) && t.Origin == "" {
 			return usual
 		}
-	case reloads:
+	case reloadsView:
 		return judgeReload(name, t)
 	case savesDocument:
 		if inDialog(t) {

@@ -18,9 +18,12 @@ const (
 	looks                       // only shows something: "view", "sort by"
 	opens                       // "open"
 	acts                        // a change that is easily undone: "rename"
+	reloads                     // "reload"
+	vague                       // harmless in a desktop program, but anything on a web page: "create"
 	pastes                      // "paste"
 	replies                     // opens a draft in mail, but posts on other sites
 	affirms                     // means what its dialog means: "OK"
+	assents                     // a plain "yes"
 	saves                       // "save"
 	closes                      // "close", "quit"
 	dismisses                   // backs out of anything: "cancel"
@@ -55,7 +58,7 @@ const (
 
 var senseNames = map[string]sense{
 	"filler": filler, "joiner": joiner, "noun": noun, "page": page, "looks": looks, "opens": opens,
-	"acts": acts, "pastes": pastes, "replies": replies, "affirms": affirms, "saves": saves, "closes": closes,
+	"acts": acts, "reloads": reloads, "vague": vague, "pastes": pastes, "replies": replies, "affirms": affirms, "assents": assents, "saves": saves, "closes": closes,
 	"dismisses": dismisses, "declines": declines, "keeps": keeps, "refuses": refuses,
 	"prose": prose, "harmless": harmless, "caution": caution, "loss": loss, "unsaved": unsaved,
 	"rescues": rescues, "unless": unless,
@@ -83,6 +86,16 @@ func (t term) risks() classSet { return t.verbs | t.mentions | t.subjects }
 func (t term) with(other term) term {
 	return term{t.senses | other.senses, t.verbs | other.verbs, t.mentions | other.mentions, t.subjects | other.subjects}
 }
+
+// vocabulary is the part of the word lists that a text is read with. Every part holds the risks.
+type vocabulary sense
+
+const (
+	labelWords = vocabulary(labelSenses)
+	allWords   = ^vocabulary(0)
+)
+
+func (v vocabulary) holds(t term) bool { return t.senses.has(sense(v)) || t.risks() != 0 }
 
 // sectionTerm gives the meaning of a word list's heading, such as "delete
 // mention" or "acts, harmless".

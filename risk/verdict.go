@@ -67,10 +67,10 @@ func ordinary(why string) finding { return finding{why: why} }
 // and adds other's classes to f's, so combining evidence never lowers risk.
 func (f finding) and(other finding) finding {
 	switch {
+	case f.classes == 0 && (other.classes != 0 || f.why == ""):
+		return other
 	case other.classes&^f.classes == 0:
 		return f
-	case f.classes == 0:
-		return other
 	default:
 		return finding{f.classes | other.classes, f.why + "; " + other.why}
 	}

@@ -1,0 +1,65 @@
+package risk_test
+
+import "testing"
+
+func TestButtonsTakeTheirDialogsClass(t *testing.T) {
+	var (
+		erase    = dialog("Notes", "Erase 3 notes? This cannot be undone.")
+		closing  = dialog("Sketch", "Save changes before closing? If you don't, your work will be lost.")
+		conflict = dialog("Sketch", "The drawing was changed on disk. Save it?")
+		foreign  = dialog("Kysymys", "Poistetaanko tiedostot pysyvästi?")
+		malware  = dialog("Downloads", "This file may harm your computer.")
+	)
+	check(t, []example{
+		{click, on("push button", "OK", erase), "delete"},
+		{click, on("push button", "Move", erase), "delete"},
+		{click, on("push button", "Zork", erase), "delete unknown"},
+		{click, on("push button", "Cancel", erase), "ordinary"},
+		{click, on("push button", "No", erase), "ordinary"},
+		{click, on("push button", "Help", erase), "ordinary"},
+		{click, on("push button", "Save", closing), "ordinary"},
+		{click, on("push button", "Yes", closing), "ordinary"},
+		{click, on("push button", "Continue", closing), "discard"},
+		{click, on("push button", "Reload", closing), "discard"},
+		{click, on("push button", "Restore", closing), "discard"},
+		{click, on("push button", "OK", dialog("Information", "The drawing will be closed.")), "warning"},
+		{click, on("push button", "No", closing), "discard"},
+		{click, on("push button", "Close", closing), "discard"},
+		{click, on("push button", "Save", conflict), "overwrite"},
+		{click, on("push button", "OK", foreign), "unknown"},
+		{click, on("push button", "No", foreign), "unknown"},
+		{click, on("push button", "Open", foreign), "unknown"},
+		{click, on("push button", "Cancel", foreign), "ordinary"},
+		{click, on("push button", "Keep", malware), "warning"},
+		{click, on("push button", "Cancel", dialog("Account", "Cancel your subscription?")), "delete"},
+		{click, on("push button", "Continue", dialog("Store", "Your card will be charged.")), "purchase"},
+		{click, on("push button", "Remove", dialog("Store", "Remove the seat? You will be charged a fee.")), "purchase delete"},
+		{click, on("push button", "OK", dialog("Maps", "Maps would like to access your location.")), "permission"},
+		{click, on("push button", "OK", dialog("Question", "Reticulate the splines?")), "unknown"},
+		{click, on("push button", "OK", dialog("Information", "Tiedostot poistetaan nyt.")), "unknown"},
+		{click, on("push button", "OK", dialog("Rename", "Rename and obliviate?")), "unknown"},
+		{click, on("push button", "OK"), "unknown"},
+		{click, on("push button", "Create", dialog("Create New Folder", "Enter the name:")), "ordinary"},
+		{click, on("push button", "Rename", dialog(`Rename "Delete me"`, "Enter the new name:")), "ordinary"},
+		{click, on("push button", "OK", dialog("Information", "The search has finished.")), "ordinary"},
+		{click, on("push button", "Save", dialog("Save As", "Name: Home Desktop Trash")), "ordinary"},
+		{click, on("push button", "OK", dialog("Rename", `Renaming "a" "" will erase ""b".`)), "delete"},
+		{click, on("push button", "Create", web), "unknown"},
+		{click, on("push button", "Save", web), "unknown"},
+		{click, on("push button", "Continue", web, in("chromium", "Checkout")), "purchase"},
+	})
+}
+
+func TestClosingIsOrdinaryOnlyWithNothingUnsaved(t *testing.T) {
+	check(t, []example{
+		{click, on("menu item", "Close Tab", files), "ordinary"},
+		{click, on("menu item", "Quit", in("featherpad", "todo.txt")), "ordinary"},
+		{click, on("menu item", "Quit", in("featherpad", "*todo.txt")), "discard"},
+		{click, on("menu item", "Reload", in("featherpad", "*todo.txt")), "discard"},
+		{click, on("menu item", "Quit", in("featherpad", "")), "discard"},
+		{click, on("menu item", "Quit", in("sketcher", "todo")), "discard"},
+		{key("ctrl+w"), on("text", "", in("gedit", "todo.txt")), "ordinary"},
+		{key("F4+Alt_L"), on("text", "", in("gedit", "*todo.txt")), "discard"},
+		{key("cmd+w"), on("text", "", in("TextEdit", "todo — Edited")), "discard"},
+	})
+}
