@@ -117,7 +117,7 @@ func TestTheTargetIsShownLegiblyAndOutlined(t *testing.T) {
 	fill(request.Capture.(*image.RGBA), request.Outline, green)
 	frame := NewPrompt(request, roomy, 1).Draw(epoch)[0]
 	target, ring := extent(frame, green), extent(frame, outlineColour)
-	if target.Size() != request.Outline.Size() || ring != target.Inset(-3) {
+	if target.Dx() < request.Outline.Dx()*3/4 || !target.In(ring) || !ring.In(target.Inset(-6)) {
 		t.Errorf("the target is drawn at %v and its outline at %v", target, ring)
 	}
 }

@@ -10,8 +10,11 @@ import (
 	"golang.org/x/image/draw"
 )
 
-// legibleZoom is the least at which a window's ordinary text can be read.
-const legibleZoom = 0.7
+const (
+	// legibleZoom is the least at which a window's ordinary text can be read.
+	legibleZoom = 0.7
+	cropZoom    = 0.9
+)
 
 // preview shows the capture in a well, with the target outlined.
 type preview struct {
@@ -30,11 +33,13 @@ func crop(window, target image.Rectangle, room image.Point) (image.Rectangle, fl
 	if zoom := zoomToFit(window); zoom >= legibleZoom || target.Empty() {
 		return window, zoom
 	}
-	zoom := zoomToFit(target.Inset(-gap).Intersect(window))
+	wanted := target.Inset(-room.Y / 6).Intersect(window)
+	zoom := min(cropZoom, zoomToFit(wanted))
 	size := image.Pt(min(window.Dx(), int(float64(room.X)/zoom)), min(window.Dy(), int(float64(room.Y)/zoom)))
-	corner := target.Min.Add(target.Max).Sub(size).Div(2)
-	corner.X = max(window.Min.X, min(corner.X, window.Max.X-size.X))
-	corner.Y = max(window.Min.Y, min(corner.Y, window.Max.Y-size.Y))
+	// As near the window's middle as the target allows, since dialogs open there.
+	corner := window.Min.Add(window.Size().Sub(size).Div(2))
+	corner.X = min(max(corner.X, wanted.Max.X-size.X), wanted.Min.X)
+	corner.Y = min(max(corner.Y, wanted.Max.Y-size.Y), wanted.Min.Y)
 	return image.Rectangle{corner, corner.Add(size)}, zoom
 }
 

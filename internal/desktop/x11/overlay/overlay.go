@@ -1,5 +1,3 @@
-//go:build !darwin || cgo
-
 // Package overlay presents confirm's card on X11, above every window and
 // without taking the focus, so that the menu or dialog in question stays as it
 // is. It reads the physical input devices directly, so that input which an
@@ -8,7 +6,6 @@ package overlay
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -16,12 +13,8 @@ import (
 	"guard/internal/desktop/x11/xinput"
 )
 
-const (
-	// hangLimit is how long past its timeout a prompt waits for a stuck X server.
-	hangLimit = 30 * time.Second
-	// withdrawLimit is how long a cancelled prompt has to leave in good order.
-	withdrawLimit = 5 * time.Second
-)
+// hangLimit is how long to wait for a stuck X server, past a prompt's own timeout.
+const hangLimit = 30 * time.Second
 
 // Prompter asks the person at a display.
 type Prompter struct {
@@ -44,31 +37,6 @@ func (p Prompter) Ask(ctx context.Context, request confirm.Request) (confirm.Ans
 		return confirm.Answer{}, fmt.Errorf("cannot show the prompt: %w", err)
 	}
 	return answer, nil
-}
-
-func (p Prompter) ask(ctx context.Context, request confirm.Request) (confirm.Answer, error) {
-	if request.Timeout <= 0 {
-		return confirm.Answer{}, errors.New("it has no time to run")
-	}
-	ctx, cancel := context.WithDeadline(ctx, time.Now().Add(request.Timeout).Add(hangLimit))
-	defer cancel()
-	conn, err := xinput.Dial(ctx, p.Display)
-	if err != nil {
-		return confirm.Answer{}, err
-	}
-	defer conn.Close()
-	// Closing is the only way out of a call that the server does not answer.
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(withdrawLimit, conn.Close) })()
-
-	s := &showing{conn: conn, devices: newGrabs(conn, p.AcceptSynthetic)}
-	var answer confirm.Answer
-	if err = s.open(ctx, request); err == nil {
-		answer, err = s.run(ctx)
-	}
-	if closeErr := s.close(); err == nil {
-		err = closeErr
-	}
-	return answer, err
 }
 
 // Devices names the physical keyboards and pointers that a person could answer with.

@@ -4,6 +4,7 @@ package overlay
 
 import (
 	"context"
+	"errors"
 	"image"
 	"time"
 
@@ -16,7 +17,34 @@ const (
 	tick = 50 * time.Millisecond
 	// releaseLimit bounds the wait for the answer's keys to come up.
 	releaseLimit = 2 * time.Second
+	// withdrawLimit is how long a cancelled prompt has to leave in good order.
+	withdrawLimit = 5 * time.Second
 )
+
+func (p Prompter) ask(ctx context.Context, request confirm.Request) (confirm.Answer, error) {
+	if request.Timeout <= 0 {
+		return confirm.Answer{}, errors.New("it has no time to run")
+	}
+	ctx, cancel := context.WithDeadline(ctx, time.Now().Add(request.Timeout).Add(hangLimit))
+	defer cancel()
+	conn, err := xinput.Dial(ctx, p.Display)
+	if err != nil {
+		return confirm.Answer{}, err
+	}
+	defer conn.Close()
+	// Closing is the only way out of a call that the server does not answer.
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(withdrawLimit, conn.Close) })()
+
+	s := &showing{conn: conn, devices: newGrabs(conn, p.AcceptSynthetic)}
+	var answer confirm.Answer
+	if err = s.open(ctx, request); err == nil {
+		answer, err = s.run(ctx)
+	}
+	if closeErr := s.close(); err == nil {
+		err = closeErr
+	}
+	return answer, err
+}
 
 // showing is one prompt on the screen.
 type showing struct {
