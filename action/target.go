@@ -42,10 +42,12 @@ type Target struct {
 	// Status is the text of the window's status bar, the only account of the
 	// selection in a pane whose items have no elements.
 	Status string
-	// Reaches lists the other controls that a key may fire: those with the
-	// chord as mnemonic or accelerator and, for Return, the dialog's default
-	// button or the buttons of the field's form.
+	// Reaches lists the other controls that may fire: those with the chord as
+	// mnemonic or accelerator; for Return, the dialog's default button or the
+	// buttons of the field's form; for a click, those that overlap Control.
 	Reaches []Control
+	// HoldsScript is set when Return would run a browser's address bar as code.
+	HoldsScript bool
 	// FocusUnsure is set when earlier input should have moved the focus and
 	// was not seen to, so Control may be stale.
 	FocusUnsure bool

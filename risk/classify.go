@@ -40,9 +40,9 @@ func judge(a action.Action, t action.Target) finding {
 func judgeInput(a action.Action, t action.Target) finding {
 	switch a.Op {
 	case action.Click:
-		return judgeClick(t)
+		return judgeClick(t).and(judgeReaches(t).named())
 	case action.DoubleClick:
-		return judgeDoubleClick(t)
+		return judgeDoubleClick(t).and(judgeReaches(t).named())
 	case action.RightClick:
 		return judgeRightClick(t)
 	case action.Drag:

@@ -1,6 +1,10 @@
 package risk
 
-import "guard/action"
+import (
+	"strings"
+
+	"guard/action"
+)
 
 func judgeClick(t action.Target) finding {
 	inner := t.Control
@@ -25,7 +29,13 @@ func judgeClick(t action.Target) finding {
 	case adjuster:
 		return ordinary("it only moves a view or a value")
 	case passive, titleBar, desktop:
-		return ordinary("nothing there acts on a click")
+		f := ordinary("nothing there acts on a click")
+		// A page can listen for clicks in ways that its tree does not show. Prose is spared.
+		const longestLabel = 4 // words
+		if t.Origin != "" && t.Role != "document web" && len(strings.Fields(t.Name)) <= longestLabel {
+			f = f.and(finding{readLabel(t.Name).verbs, "the text says " + quote(t.Name)})
+		}
+		return f
 	default:
 		return opaqueControl(t).and(finding{readLabel(t.Name).verbs, "it is named " + quote(t.Name)})
 	}

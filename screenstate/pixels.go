@@ -24,7 +24,7 @@ func comparePixels(before, after State) error {
 	if !slices.EqualFunc(before.Pixels, after.Pixels, func(a, b *image.RGBA) bool { return a.Rect == b.Rect }) {
 		return &Change{action.WindowChanged, "the window or its owner moved or changed size"}
 	}
-	masks := slices.Concat(before.Tooltips, after.Tooltips)
+	masks := slices.Concat(before.Transient, after.Transient)
 	if !before.Caret.Empty() {
 		masks = append(masks, before.Caret.Inset(-caretMargin))
 	}

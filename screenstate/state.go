@@ -27,9 +27,9 @@ type State struct {
 	// Field is the focused field, if its text and caret position are among
 	// Controls. One caret-shaped difference inside it is taken for the blink.
 	Field image.Rectangle
-	// Tooltips are boxes that come and go by themselves. Give them only when
-	// Controls accounts for what lies beneath.
-	Tooltips []image.Rectangle
+	// Transient lists the tooltips and scroll bars, which come and go by
+	// themselves. Give them only when Controls describes the window.
+	Transient []image.Rectangle
 	// Screen is the Hash of the whole screen.
 	Screen uint64
 }

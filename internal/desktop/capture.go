@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"image/draw"
+	"slices"
 	"time"
 
 	"guard/internal/desktop/x11"
@@ -69,7 +70,8 @@ func (s *scene) observe(ctx context.Context) (screenstate.State, sight, error) {
 		draw.Draw(window, area, screen, area.Min, draw.Src)
 		state.Pixels = append(state.Pixels, window)
 	}
-	state.Tooltips, err = s.tooltips(state)
+	tooltips, err := s.tooltips(state)
+	state.Transient = slices.Concat(tooltips, now.Facts.ScrollBars)
 	return state, now, err
 }
 
@@ -87,7 +89,8 @@ func (s *scene) refresh(state screenstate.State) (screenstate.State, error) {
 		}
 		state.Pixels = append(state.Pixels, window)
 	}
-	state.Tooltips, err = s.tooltips(state)
+	tooltips, err := s.tooltips(state)
+	state.Transient = slices.Concat(state.Transient, tooltips)
 	return state, err
 }
 

@@ -145,12 +145,12 @@ func (s *scene) glide(ctx context.Context, from, to image.Point) error {
 }
 
 func (s *scene) dropIfUnchanged() error {
-	now, err := s.desktop.locatePoint(s.action.To)
+	now, err := s.desktop.display.DropWindow(s.action.To)
 	if err != nil {
 		return err
 	}
-	movedItself := s.Finding.Target.Role == "title bar" && now.window.ID == s.window.ID
-	if !movedItself && s.drop.place.compare(now) != nil {
+	movedItself := s.Finding.Target.Role == "title bar" && now.ID == s.window.ID
+	if judged := s.drop.receiver(); !movedItself && (now.ID != judged.ID || now.Bounds != judged.Bounds) {
 		return &screenstate.Change{Reason: action.WindowChanged, What: "the window at the end of the drag changed, so the drag was cancelled"}
 	}
 	return s.desktop.display.Release(x11.Left)

@@ -59,6 +59,13 @@ func (s *scene) recheck(ctx context.Context) error {
 			return err
 		}
 	}
+	// GTK takes an early release for the end of the click that opened the menu.
+	const menuGrace = 550 * time.Millisecond
+	if s.previous.Op == action.RightClick && s.action.Op.Points() && len(s.popups) > 0 {
+		if err := pause(ctx, menuGrace-s.previous.age()); err != nil {
+			return err
+		}
+	}
 	if s.action.Op.Points() {
 		if err := s.hover(ctx); err != nil {
 			return err

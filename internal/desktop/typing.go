@@ -17,14 +17,25 @@ const (
 	echoPatience = time.Second
 	// After this many characters in a row fail to show, the field is taken not to report them.
 	maxMissedEchoes = 2
-	// borrowedKeyPace lets an application read the keymap before it changes again.
-	borrowedKeyPace = 15 * time.Millisecond
 )
 
-func (s *scene) pressChord(ctx context.Context, lastCheck func() error) (action.Delivery, error) {
+func (s *scene) pressChord(ctx context.Context, lastCheck func() error) (_ action.Delivery, err error) {
 	keyboard := s.desktop.display.Keyboard()
-	delivery, err := s.atomically(lastCheck, func() error { return keyboard.Chord(s.action.Chord) })
-	return delivery, errors.Join(err, restore(ctx, keyboard))
+	defer func() { err = errors.Join(err, restore(ctx, keyboard)) }()
+	if s.action.Chord.Key != "" {
+		if err := prepare(ctx, keyboard, []x11.Keysym{x11.KeysymOfKey(s.action.Chord)}); err != nil {
+			return action.NotDelivered, err
+		}
+	}
+	return s.atomically(lastCheck, func() error { return keyboard.Chord(s.action.Chord) })
+}
+
+// prepare makes sure that the first of the upcoming symbols has a key.
+func prepare(ctx context.Context, keyboard *x11.Keyboard, upcoming []x11.Keysym) error {
+	if lacks, err := keyboard.Lacks(upcoming[0]); err != nil || !lacks {
+		return err
+	}
+	return errors.Join(restore(ctx, keyboard), keyboard.Borrow(upcoming), pause(ctx, settleTime))
 }
 
 func restore(ctx context.Context, keyboard *x11.Keyboard) error {
@@ -47,9 +58,16 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 	stopped := func(sent int, cause error) (action.Delivery, error) {
 		return action.DeliveryUncertain, fmt.Errorf("typing stopped after %d of %d characters: %w", sent, len(text), cause)
 	}
+	keysyms := make([]x11.Keysym, len(text))
+	for i, r := range text {
+		keysyms[i] = x11.KeysymOfRune(r)
+	}
 	check := lastCheck
 	for i, r := range text {
-		delivery, err := s.atomically(check, func() error { return keyboard.Rune(r) })
+		delivery, err := action.NotDelivered, prepare(ctx, keyboard, keysyms[i:])
+		if err == nil {
+			delivery, err = s.atomically(check, func() error { return keyboard.Type(keysyms[i]) })
+		}
 		if err != nil && i == 0 {
 			return delivery, err
 		}
@@ -59,8 +77,8 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 		check = func() error { return errors.Join(context.Cause(ctx), s.checkKeyboardWindow()) }
 		last := i == len(text)-1
 		echoed, err := watch.await(ctx, r, last || text[i+1] == ' ')
-		if !echoed && keyboard.Borrowed() {
-			err = errors.Join(err, pause(ctx, borrowedKeyPace))
+		if err == nil && !echoed && watch.reports && keyboard.OnLoan(keysyms[i]) {
+			return stopped(i, errors.New("the field did not take a character that the keyboard layout lacks"))
 		}
 		if err == nil && !last && watch.lostFocus() {
 			err = &screenstate.Change{Reason: action.TargetChanged, What: "the focus left the field"}
@@ -89,6 +107,8 @@ type fieldWatch struct {
 	field  *atspi.Field
 	state  atspi.FieldState
 	missed int
+	// reports is set once a character has shown.
+	reports bool
 	// exact holds while every character has been read back.
 	exact bool
 }
@@ -123,7 +143,7 @@ func (w *fieldWatch) await(ctx context.Context, r rune, endsWord bool) (echoed b
 			return false, err
 		}
 		// A selection vanishes before the character that replaces it arrives.
-		echoed = w.state != before && (w.state.Previous == string(r) || w.state.Caret == before.Caret+1)
+		echoed = w.state != before && (w.state.Previous == string(r) || w.state.Caret > before.Caret)
 		if echoed || !w.state.Focused || time.Now().After(giveUp) {
 			break
 		}
@@ -133,7 +153,7 @@ func (w *fieldWatch) await(ctx context.Context, r rune, endsWord bool) (echoed b
 	}
 	w.exact = w.exact && echoed && w.state.Previous == string(r)
 	if w.missed++; echoed {
-		w.missed = 0
+		w.missed, w.reports = 0, true
 	}
 	return echoed, nil
 }

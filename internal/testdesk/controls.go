@@ -1,6 +1,7 @@
 package testdesk
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -72,9 +73,8 @@ func (c Control) search(wanted Wanted) (Control, bool) {
 	}
 	var role string
 	c.call("org.a11y.atspi.Accessible.GetRoleName", &role)
-	if role == "button" {
-		role = "push button" // its name before at-spi2-core 2.53
-	}
+	// Toolkits and versions spell some roles differently.
+	role = cmp.Or(map[string]string{"button": "push button", "statusbar": "status bar"}[role], role)
 	if role == wanted.Role && strings.Contains(c.Name(), wanted.Name) {
 		return c, true
 	}

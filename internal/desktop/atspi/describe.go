@@ -16,7 +16,7 @@ func (r *reader) controls(nodes []*node, p projection) []action.Control {
 	controls := make([]action.Control, len(nodes))
 	for i, n := range nodes {
 		controls[i] = action.Control{
-			Role: n.role, Name: n.name, Description: n.help, Bounds: p.toScreen(n.box),
+			Role: n.role, Name: n.name, Description: n.help, Bounds: p.boxOf(n),
 			Editable: n.editable(), Multiline: n.editable() && n.has(stateMultiline),
 		}
 		if n.name != "" && r.mayEchoField(n) {
@@ -39,11 +39,7 @@ func (r *reader) mayEchoField(n *node) bool {
 func (r *reader) describe(s surface, n *node, inDialogWindow bool) action.Target {
 	chain := r.controls(append([]*node{n}, n.ancestors()...), s.projection)
 	t := action.Target{Control: chain[0], Ancestors: chain[1:]}
-	page := n.enclosing("document web")
-	if n.is("document web") {
-		page = n
-	}
-	if page != nil {
+	if page := n.page(); page != nil {
 		t.Origin = r.origin(page)
 		t.Clickable = r.handlesClicks(n)
 	}
@@ -141,7 +137,7 @@ func (r *reader) selected(window surface, near *node) (items []string, status st
 // opaqueLeaf is true of a bare container with nothing inside, which is how
 // a custom-drawn control and a page without accessibility both look.
 func (r *reader) opaqueLeaf(n *node) bool {
-	if !n.is("panel", "filler", "document web", "frame", "window") || n.is("panel") && n.enclosing("document web") != nil {
+	if !n.is("panel", "filler", "document web", "frame", "window") || n.is("panel") && n.page() != nil {
 		return false
 	}
 	r.load(children, n)

@@ -18,6 +18,8 @@ type Facts struct {
 	Controls []string
 	// Field is the box of the focused field, if there is one.
 	Field image.Rectangle
+	// ScrollBars are the toolkit's own, which GTK fades in and out on a timer.
+	ScrollBars []image.Rectangle
 }
 
 func (r *reader) facts(surfaces []surface) Facts {
@@ -34,14 +36,18 @@ func (r *reader) facts(surfaces []surface) Facts {
 			n := nodes[i]
 			name := n.name
 			// Chromium appends a tab's changing memory use to its name.
-			if r.toolkit == browser && n.is("page tab") && n.enclosing("document web") == nil {
+			if r.toolkit == browser && n.is("page tab") && n.page() == nil {
 				name = ""
 			}
 			digest := sha256.Sum256(fmt.Appendf(nil, "%s %q %x %s", n.role, name, n.states&boundStates, text))
 			facts.Controls = append(facts.Controls, string(digest[:]))
-			if n.editable() && n.has(stateFocused) {
+			switch {
+			case n.editable() && n.has(stateFocused):
 				r.load(box, n)
-				facts.Field = s.toScreen(n.box)
+				facts.Field = s.boxOf(n)
+			case n.is("scroll bar") && r.toolkit != browser:
+				r.load(box, n)
+				facts.ScrollBars = append(facts.ScrollBars, s.boxOf(n))
 			}
 		}
 	}

@@ -44,7 +44,10 @@ func (r *reader) searchFocused(root *node) []*node {
 		r.climb(n, root)
 		nodes = append(nodes, n)
 	}
-	// The pages of background tabs keep their focus.
+	// A page keeps its focus while the address bar has the keyboard, and in a background tab.
+	if own := filter(nodes, func(n *node) bool { return n.page() == nil && n.has(stateShowing) }); len(own) > 0 {
+		return own
+	}
 	return filter(nodes, func(n *node) bool {
 		pages := filter(append(n.ancestors(), n), withRole("document web"))
 		return len(pages) == 0 || pages[len(pages)-1].has(stateShowing)
@@ -53,10 +56,7 @@ func (r *reader) searchFocused(root *node) []*node {
 
 // entries lists the items of an open menu; none if the popup is something else.
 func (r *reader) entries(popup surface) []*node {
-	nodes := r.walk(popup.root, func(n *node) bool {
-		return !n.is(menuItems...) || n.parent == popup.root && !popup.root.is("menu", "popup menu")
-	})
-	return filter(nodes, func(n *node) bool { return n != popup.root && n.is(menuItems...) })
+	return filter(r.walk(popup.root, anywhere), func(n *node) bool { return n != popup.root && n.is(menuItems...) })
 }
 
 // selection lists some of the selected children of a list, table or tree.

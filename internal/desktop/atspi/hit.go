@@ -16,19 +16,18 @@ const (
 
 // hit lists the innermost nodes under a point; the likeliest is last.
 func (r *reader) hit(s surface, point image.Point) []*node {
-	point = s.toToolkit(point)
 	start := s.root
 	switch r.toolkit {
 	case gtk4:
-		start = r.askToolkit(s.root, point)
+		start = r.askToolkit(s.root, s.toToolkit(point))
 	case browser:
-		start = r.askBrowser(s.root, point)
+		start = r.askBrowser(s.root, s.toToolkit(point))
 	case plainToolkit:
 		// GTK 3 stops at a notebook and prefers the lower of two overlapping
 		// controls, so its boxes are a better guide than its hit test.
 	}
 	r.climb(start, s.root)
-	found := r.innermost(start, point, 0)
+	found := r.innermost(s, start, point, 0)
 	// What can be pressed is drawn over what cannot.
 	slices.SortStableFunc(found, func(a, b *node) int { return pressability(a) - pressability(b) })
 	return found
@@ -41,33 +40,28 @@ func pressability(n *node) int {
 	return 0
 }
 
-func (r *reader) innermost(n *node, point image.Point, depth int) []*node {
+func (r *reader) innermost(s surface, n *node, point image.Point, depth int) []*node {
 	var count int32
 	r.get(n.ref, "Accessible", "ChildCount", &count)
 	if r.wait(); count == 0 || depth > maxDepth {
 		return []*node{n}
 	}
 	if n.opaque() || count > maxChildrenToMeasure {
-		child := r.childAt(n, point)
+		child := r.childAt(n, s.toToolkit(point))
 		if child == n {
 			return []*node{n}
 		}
 		r.climb(child, n)
-		return r.innermost(child, point, depth+1)
+		return r.innermost(s, child, point, depth+1)
 	}
 	r.load(children, n)
-	r.load(box, n.children...)
+	r.load(box|role, n.children...)
 	// A notebook's tab has the box of its label, but holds the whole page.
 	isNotebook := n.is("page tab list")
 	var found []*node
-	for _, child := range r.showing(filter(n.children, func(c *node) bool { return point.In(c.box) || isNotebook })) {
-		// An open submenu is another window.
-		if child.is(menuItems...) {
-			found = append(found, child)
-			continue
-		}
-		inner := r.innermost(child, point, depth+1)
-		found = append(found, filter(inner, func(c *node) bool { return c != child || point.In(child.box) })...)
+	for _, child := range r.showing(filter(n.children, func(c *node) bool { return point.In(s.boxOf(c)) || isNotebook })) {
+		inner := r.innermost(s, child, point, depth+1)
+		found = append(found, filter(inner, func(c *node) bool { return c != child || point.In(s.boxOf(child)) })...)
 	}
 	if len(found) == 0 {
 		return []*node{n}
@@ -100,7 +94,7 @@ func (r *reader) askToolkit(n *node, point image.Point) *node {
 func (r *reader) askBrowser(root *node, point image.Point) *node {
 	answer := r.askToolkit(root, point)
 	for range browserHitAttempts {
-		if r.climb(answer, root); !answer.is("document web") && answer.enclosing("document web") == nil {
+		if r.climb(answer, root); answer.page() == nil {
 			break
 		}
 		time.Sleep(browserHitDelay)

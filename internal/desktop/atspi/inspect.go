@@ -16,6 +16,7 @@ const (
 	blindNoTree  = "the application has no accessibility tree; " + turnOn
 	blindEmpty   = "the application does not describe this part of its window; " + turnOn
 	blindWindow  = "the application's accessibility tree does not single out this window"
+	blindPoint   = "the application does not say which control is under the point"
 	blindPopup   = "the application does not describe its open menu"
 	blindNoFocus = "the application does not say which control has the keyboard"
 )
@@ -104,9 +105,14 @@ func (r *reader) inspectPoint(q Query, window surface, popups []surface) (Findin
 	if len(popups) > 0 {
 		s = popups[0]
 	}
-	var hits []*node
-	for _, n := range r.hit(s, *q.Point) {
-		hits = append(hits, r.whole(n))
+	hits := r.hit(s, *q.Point)
+	// An answer that is not under the point, or is a menu rather than one of its items, is a wrong answer.
+	top := hits[len(hits)-1]
+	if r.load(box, top); r.toolkit != gtk4 && !q.Point.In(s.boxOf(top).Inset(-1)) || len(popups) > 0 && (top == s.root || top.parent == s.root && s.root.is("window")) {
+		return blind(blindPoint), nil
+	}
+	for i, n := range hits {
+		hits[i] = r.whole(n)
 	}
 	control := hits[len(hits)-1]
 	if r.opaqueLeaf(control) {
@@ -142,6 +148,7 @@ func (r *reader) inspectFocus(q Query, window surface, popups []surface) (Findin
 	if q.Chord != (action.Chord{}) {
 		t.Reaches = r.controls(slices.Compact(r.reached(window, control, entries, q.Chord)), window.projection)
 	}
+	t.HoldsScript = q.Chord.Key == "Return" && r.toolkit == browser && t.Editable && t.Origin == "" && r.holdsScript(control)
 	return Finding{Target: t}, control
 }
 

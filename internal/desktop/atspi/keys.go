@@ -16,7 +16,7 @@ func (r *reader) reached(window surface, focus *node, entries []*node, chord act
 	case chord.Key == "Return":
 		reached = r.submitters(window, focus, chord)
 	}
-	isShortcut := chord.Mods&^action.Shift != 0 || chord.Key == "Delete" || strings.HasPrefix(chord.Key, "F") || chord.Types() && !focus.editable()
+	isShortcut := chord.Mods&^action.Shift != 0 || strings.HasPrefix(chord.Key, "F") || !focus.editable() && (chord.Types() || chord.Key == "Delete")
 	if isShortcut && r.toolkit != browser && len(entries) == 0 {
 		reached = append(reached, r.boundTo(chord, r.shortcutOwners(window))...)
 	}
@@ -48,6 +48,14 @@ func (r *reader) submitters(window surface, focus *node, chord action.Chord) []*
 		return nil
 	}
 	return candidates
+}
+
+// holdsScript reports whether an address bar holds a javascript: address.
+func (r *reader) holdsScript(bar *node) bool {
+	var address string
+	r.call(bar.ref, "Text.GetText", &address, int32(0), int32(-1))
+	r.wait()
+	return strings.Contains(strings.ToLower(address), "javascript:")
 }
 
 // present keeps nodes that are scrolled out of sight, which keys still reach.

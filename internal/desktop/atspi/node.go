@@ -58,6 +58,14 @@ func (n *node) enclosing(roles ...string) *node {
 	return first(n.ancestors(), func(p *node) bool { return p.is(roles...) })
 }
 
+// page is the web page that the node is or is in, or nil.
+func (n *node) page() *node {
+	if n.is("document web") {
+		return n
+	}
+	return n.enclosing("document web")
+}
+
 func first(nodes []*node, match func(*node) bool) *node {
 	if i := slices.IndexFunc(nodes, match); i >= 0 {
 		return nodes[i]

@@ -22,6 +22,17 @@ type surface struct {
 type projection struct {
 	scale  float64
 	offset image.Point
+	// mixed is Chromium's way: its own controls are in logical pixels, but its
+	// pages and its hit test are in device pixels.
+	mixed bool
+}
+
+// boxOf is a node's box on the screen.
+func (p projection) boxOf(n *node) image.Rectangle {
+	if p.mixed && n.page() != nil {
+		return n.box
+	}
+	return p.toScreen(n.box)
 }
 
 func (p projection) toScreen(box image.Rectangle) image.Rectangle {
@@ -31,7 +42,11 @@ func (p projection) toScreen(box image.Rectangle) image.Rectangle {
 	return image.Rectangle{Min: scaled(box.Min, p.scale), Max: scaled(box.Max, p.scale)}.Add(p.offset)
 }
 
+// toToolkit gives a point as the toolkit's hit test takes it.
 func (p projection) toToolkit(point image.Point) image.Point {
+	if p.mixed {
+		return point
+	}
 	point = point.Sub(p.offset)
 	return image.Pt(int(math.Floor(float64(point.X)/p.scale)), int(math.Floor(float64(point.Y)/p.scale)))
 }
@@ -56,7 +71,7 @@ func project(box image.Rectangle, w x11.Window) (projection, bool) {
 		if slack := int(sizeSlack * scale); !gap.In(image.Rect(-slack, -slack, slack+1, slack+1)) || manhattan(gap) >= bestMisfit {
 			continue
 		}
-		best = projection{scale, area.Min.Add(gap.Div(2)).Sub(scaled(box.Min, scale))}
+		best = projection{scale: scale, offset: area.Min.Add(gap.Div(2)).Sub(scaled(box.Min, scale))}
 		bestMisfit = manhattan(gap)
 	}
 	// A remainder this small is rounding, not an origin.
@@ -72,6 +87,7 @@ func (r *reader) matchWindow(tops []*node, w x11.Window, focused bool) (surface,
 	var candidates []surface
 	for _, top := range tops {
 		if p, ok := project(top.box, w); ok {
+			p.mixed = r.toolkit == browser
 			candidates = append(candidates, surface{top, p})
 		}
 	}

@@ -11,13 +11,12 @@ import (
 	"guard/action"
 )
 
-// Keyboard sends keys by meaning, whatever the layout. For a symbol that the
-// layout lacks it borrows an unused keycode, until Restore.
+// Keyboard sends keys by meaning, whatever the layout.
 type Keyboard struct {
 	display *Display
-	// borrowed lists the lent keycodes, oldest first.
+	keymap  keymap
+	// borrowed lists the unused keycodes that now stand for symbols the layout lacks.
 	borrowed []xproto.Keycode
-	keymap   *xproto.GetKeyboardMappingReply
 }
 
 // Keyboard starts a run of keys, which Restore ends.
@@ -25,18 +24,14 @@ func (d *Display) Keyboard() *Keyboard { return &Keyboard{display: d} }
 
 // Chord presses and releases a chord. Call it inside Exclusively.
 func (k *Keyboard) Chord(chord action.Chord) error {
-	var keysyms []xproto.Keysym
+	var keysyms []Keysym
 	for _, m := range modifierKeysyms {
 		if chord.Mods&m.modifier != 0 {
 			keysyms = append(keysyms, m.keysym)
 		}
 	}
 	if chord.Key != "" {
-		keysym, ok := keysymOfKey(chord)
-		if !ok {
-			return fmt.Errorf("X11 has no key %q", chord.Key)
-		}
-		keysyms = append(keysyms, keysym)
+		keysyms = append(keysyms, KeysymOfKey(chord))
 	}
 	if chord.Key == "Caps_Lock" {
 		return k.strike(keysyms)
@@ -44,14 +39,57 @@ func (k *Keyboard) Chord(chord action.Chord) error {
 	return k.withoutLocks(func() error { return k.strike(keysyms) })
 }
 
-// Rune types one character. Call it inside Exclusively.
-func (k *Keyboard) Rune(r rune) error {
-	return k.withoutLocks(func() error { return k.strike([]xproto.Keysym{keysymOfRune(r)}) })
+// Type presses and releases one symbol. Call it inside Exclusively.
+func (k *Keyboard) Type(keysym Keysym) error {
+	return k.withoutLocks(func() error { return k.strike([]Keysym{keysym}) })
 }
 
-// Borrowed reports whether the keymap is altered. Applications read it some
-// time after a key arrives, so let them catch up before the next Rune or Restore.
+// Lacks reports whether no key gives the symbol, so that Borrow is needed.
+func (k *Keyboard) Lacks(keysym Keysym) (bool, error) {
+	if k.keymap.rows == nil {
+		if err := k.readKeymap(); err != nil {
+			return false, err
+		}
+	}
+	return k.keymap.keysFor(keysym) == nil, nil
+}
+
+// Borrow lends unused keycodes to as many of the missing symbols as it can, in
+// order. Applications learn of a new keymap some time later, so let them catch
+// up after Borrow and before Restore.
+func (k *Keyboard) Borrow(keysyms []Keysym) error {
+	if err := k.readKeymap(); err != nil {
+		return err
+	}
+	spare := k.keymap.unused()
+	if len(spare) == 0 {
+		return errors.New("the keyboard layout lacks a key and has no unused one to lend")
+	}
+	var lent []Keysym
+	for _, keysym := range keysyms {
+		if len(lent) == len(spare) {
+			break
+		}
+		if slices.Contains(lent, keysym) || k.keymap.keysFor(keysym) != nil {
+			continue
+		}
+		k.borrowed = append(k.borrowed, spare[len(lent)])
+		if err := k.assign(spare[len(lent)], keysym); err != nil {
+			return err
+		}
+		lent = append(lent, keysym)
+	}
+	return k.readKeymap()
+}
+
+// Borrowed reports whether the keymap is altered.
 func (k *Keyboard) Borrowed() bool { return len(k.borrowed) > 0 }
+
+// OnLoan reports whether the symbol is on a borrowed keycode.
+func (k *Keyboard) OnLoan(keysym Keysym) bool {
+	keys := k.keymap.keysFor(keysym)
+	return len(keys) == 1 && slices.Contains(k.borrowed, keys[0])
+}
 
 // Restore gives back the borrowed keycodes.
 func (k *Keyboard) Restore() error {
@@ -80,18 +118,15 @@ func (k *Keyboard) withoutLocks(f func() error) error {
 }
 
 // strike finds every keycode before pressing any, so a failure presses nothing.
-func (k *Keyboard) strike(keysyms []xproto.Keysym) error {
-	setup := k.display.setup
-	var err error
-	k.keymap, err = xproto.GetKeyboardMapping(k.display.conn, setup.MinKeycode, byte(setup.MaxKeycode-setup.MinKeycode+1)).Reply()
-	if err != nil {
-		return fmt.Errorf("cannot read the keymap: %w", err)
+func (k *Keyboard) strike(keysyms []Keysym) error {
+	if err := k.readKeymap(); err != nil {
+		return err
 	}
 	var keycodes []xproto.Keycode
-	for i, keysym := range keysyms {
-		needed, err := k.keycodesFor(keysym, i == len(keysyms)-1)
-		if err != nil {
-			return err
+	for _, keysym := range keysyms {
+		needed := k.keymap.keysFor(keysym)
+		if needed == nil {
+			return errors.New("the keyboard layout lacks one of the keys")
 		}
 		for _, keycode := range needed {
 			if !slices.Contains(keycodes, keycode) {
@@ -105,59 +140,21 @@ func (k *Keyboard) strike(keysyms []xproto.Keysym) error {
 	for _, keycode := range slices.Backward(keycodes) {
 		xtest.FakeInput(k.display.conn, xproto.KeyRelease, byte(keycode), 0, 0, 0, 0, 0)
 	}
-	_, err = xproto.GetInputFocus(k.display.conn).Reply()
+	_, err := xproto.GetInputFocus(k.display.conn).Reply()
 	return err
 }
 
-// keycodesFor never borrows for a modifier: a borrowed key would not modify,
-// and ctrl+a would arrive as a.
-func (k *Keyboard) keycodesFor(keysym xproto.Keysym, mayBorrow bool) ([]xproto.Keycode, error) {
-	if keycode, ok := k.find(keysym, 0); ok {
-		return []xproto.Keycode{keycode}, nil
-	}
-	if !mayBorrow {
-		return nil, errors.New("the keyboard layout lacks one of the chord's modifiers")
-	}
-	if keycode, ok := k.find(keysym, 1); ok {
-		if shift, ok := k.find(keysymShift, 0); ok {
-			return []xproto.Keycode{shift, keycode}, nil
-		}
-	}
-	keycode, err := k.spare()
+func (k *Keyboard) readKeymap() error {
+	setup := k.display.setup
+	reply, err := xproto.GetKeyboardMapping(k.display.conn, setup.MinKeycode, byte(setup.MaxKeycode-setup.MinKeycode+1)).Reply()
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("cannot read the keymap: %w", err)
 	}
-	k.borrowed = append(k.borrowed, keycode)
-	return []xproto.Keycode{keycode}, k.assign(keycode, keysym)
-}
-
-func (k *Keyboard) find(keysym xproto.Keysym, level int) (xproto.Keycode, bool) {
-	for i, row := range slices.Collect(slices.Chunk(k.keymap.Keysyms, int(k.keymap.KeysymsPerKeycode))) {
-		if level < len(row) && row[level] == keysym {
-			return k.display.setup.MinKeycode + xproto.Keycode(i), true
-		}
-	}
-	return 0, false
-}
-
-// spare picks an unused keycode, or else the one borrowed longest ago.
-func (k *Keyboard) spare() (xproto.Keycode, error) {
-	rows := slices.Collect(slices.Chunk(k.keymap.Keysyms, int(k.keymap.KeysymsPerKeycode)))
-	// Keycode 8 stands for "no key" in Chromium.
-	for i := len(rows) - 1; i > 0; i-- {
-		if slices.Max(rows[i]) == 0 {
-			return k.display.setup.MinKeycode + xproto.Keycode(i), nil
-		}
-	}
-	if len(k.borrowed) == 0 {
-		return 0, errors.New("the keyboard layout lacks a character and has no unused key to lend")
-	}
-	oldest := k.borrowed[0]
-	k.borrowed = k.borrowed[1:]
-	return oldest, nil
+	k.keymap = keymap{first: setup.MinKeycode, rows: slices.Collect(slices.Chunk(reply.Keysyms, int(reply.KeysymsPerKeycode)))}
+	return nil
 }
 
 // assign fills both levels, or the server would make a capital letter the shifted one.
-func (k *Keyboard) assign(keycode xproto.Keycode, keysym xproto.Keysym) error {
-	return xproto.ChangeKeyboardMappingChecked(k.display.conn, 1, keycode, 2, []xproto.Keysym{keysym, keysym}).Check()
+func (k *Keyboard) assign(keycode xproto.Keycode, keysym Keysym) error {
+	return xproto.ChangeKeyboardMappingChecked(k.display.conn, 1, keycode, 2, []Keysym{keysym, keysym}).Check()
 }

@@ -26,6 +26,8 @@ const (
 	// Popup is a menu or list that bypasses the window manager.
 	Popup
 	Tooltip
+	// DragIcon follows the pointer during a drag.
+	DragIcon
 )
 
 // Window is an application's top-level window at one moment.
@@ -50,6 +52,25 @@ func (d *Display) WindowAt(point image.Point) (Window, error) {
 		return Window{}, err
 	}
 	return d.describe(top)
+}
+
+// DropWindow is the window that a drag ending at the point would drop on: the
+// topmost there, apart from the drag's own icon.
+func (d *Display) DropWindow(point image.Point) (Window, error) {
+	window, err := d.WindowAt(point)
+	if err != nil || window.Kind != DragIcon {
+		return window, err
+	}
+	tree, err := xproto.QueryTree(d.conn, d.root).Reply()
+	if err != nil {
+		return Window{}, fmt.Errorf("cannot list windows: %w", err)
+	}
+	for _, top := range slices.Backward(tree.Children) {
+		if window, err := d.describe(top); err == nil && window.Kind != DragIcon && point.In(window.Frame) {
+			return window, nil
+		}
+	}
+	return Window{}, nil
 }
 
 // Window describes the top-level window that holds the window id. It fails
@@ -215,6 +236,8 @@ func (d *Display) kind(window xproto.Window, bypassesManager bool) Kind {
 	switch {
 	case is("TOOLTIP"):
 		return Tooltip
+	case is("DND"):
+		return DragIcon
 	case is("DOCK"), is("NOTIFICATION"):
 		return Panel
 	case bypassesManager:

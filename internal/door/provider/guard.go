@@ -98,6 +98,7 @@ func actionOf(object value, inherited action.Claim) (action.Action, error) {
 	a := action.Action{Op: opOf(f), Claim: claimOf(f, inherited)}
 	if a.Op.Points() {
 		a.At = f.point("x", "y")
+		refuseOtherGestures(f, a.Op)
 	}
 	switch a.Op {
 	case action.Drag:
@@ -115,6 +116,21 @@ func actionOf(object value, inherited action.Claim) (action.Action, error) {
 		f.fail(object, "%v", err)
 	}
 	return a, f.err
+}
+
+// refuseOtherGestures keeps the fields of other tools' formats from being
+// ignored, which would send a plain click in place of what was meant.
+func refuseOtherGestures(f *fields, op action.Op) {
+	button := "left"
+	if op == action.RightClick {
+		button = "right"
+	}
+	if v, ok := f.optional("button"); ok && !strings.EqualFold(f.text("button", v), button) {
+		f.fail(v, `"button" does not match the operation; use click or right-click`)
+	}
+	if v, ok := f.optional("modifiers", "keys"); ok && (!v.isArray() || len(v.children) > 0) {
+		f.fail(v, "keys cannot be held during a pointer operation")
+	}
 }
 
 func opOf(f *fields) action.Op {

@@ -1,0 +1,318 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"image"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"guard/action"
+	"guard/internal/testdesk"
+)
+
+var guardBinary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "guard-e2e-")
+	if err == nil {
+		guardBinary = filepath.Join(dir, "guard")
+		build := exec.Command("go", "build", "-o", guardBinary, "guard/cmd/guard")
+		build.Stderr = os.Stderr
+		err = build.Run()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "cannot build guard:", err)
+		os.Exit(1)
+	}
+	status := m.Run()
+	_ = os.RemoveAll(dir)
+	os.Exit(status)
+}
+
+// session is a desktop with a person at it.
+type session struct {
+	testing.TB
+	desk   *testdesk.Desk
+	person *testdesk.Person
+	// printed is all that guard has written to its streams.
+	printed strings.Builder
+}
+
+func newSession(t testing.TB) *session {
+	t.Helper()
+	return newSessionOfSize(t, image.Pt(1280, 800))
+}
+
+func newSessionOfSize(t testing.TB, size image.Point) *session {
+	t.Helper()
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
+	s := &session{TB: t}
+	var err error
+	s.desk, err = testdesk.Start(size)
+	s.must(err)
+	t.Cleanup(s.desk.Close)
+	s.person, err = testdesk.NewPerson(s.desk.Display)
+	s.must(err)
+	t.Cleanup(s.person.Close)
+	t.Cleanup(s.keepEvidence)
+	return s
+}
+
+// keepEvidence saves the screen of a failed test.
+func (s *session) keepEvidence() {
+	if !s.Failed() {
+		return
+	}
+	path := filepath.Join(os.TempDir(), "guard-failed-"+strings.ReplaceAll(s.Name(), "/", "-")+".png")
+	if err := s.person.SaveScreenshot(path); err == nil {
+		s.Logf("screen saved to %s; guard printed:\n%s", path, s.printed.String())
+	}
+}
+
+func (s *session) must(err error) {
+	s.Helper()
+	if err != nil {
+		s.Fatal(err)
+	}
+}
+
+func (s *session) await(what string, condition func() bool) {
+	s.Helper()
+	s.must(testdesk.Await(what, condition))
+}
+
+func (s *session) patiently() context.Context {
+	ctx, cancel := context.WithTimeout(s.Context(), testdesk.Patience)
+	s.Cleanup(cancel)
+	return ctx
+}
+
+func (s *session) launch(name string, args ...string) *testdesk.Program {
+	s.Helper()
+	program, err := s.desk.Launch(s.desk.Command(name, args...))
+	s.must(err)
+	return program
+}
+
+// tool runs a program such as xdotool, behind guard's back.
+func (s *session) tool(name string, args ...any) string {
+	s.Helper()
+	out, err := s.desk.Command(name, words(args)...).CombinedOutput()
+	if err != nil {
+		s.Fatalf("%s %v: %v\n%s", name, args, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func words(args []any) []string {
+	var all []string
+	for _, arg := range args {
+		switch arg := arg.(type) {
+		case testdesk.Control:
+			all = append(all, words([]any{arg.Centre()})...)
+		case image.Point:
+			all = append(all, strconv.Itoa(arg.X), strconv.Itoa(arg.Y))
+		default:
+			all = append(all, fmt.Sprint(arg))
+		}
+	}
+	return all
+}
+
+func (s *session) find(window, role, name string) testdesk.Control {
+	s.Helper()
+	control, err := s.desk.Find(testdesk.Wanted{Window: window, Role: role, Name: name})
+	s.must(err)
+	return control
+}
+
+func (s *session) showing(window, role, name string) bool {
+	_, ok := s.desk.Lookup(testdesk.Wanted{Window: window, Role: role, Name: name})
+	return ok
+}
+
+// awaitActive waits for a window to have the keyboard, and returns its id.
+func (s *session) awaitActive(title string) (id string) {
+	s.Helper()
+	s.await("the window "+title+" to be active", func() bool {
+		out, _ := s.desk.Command("xdotool", "getactivewindow", "getwindowname").Output()
+		return strings.Contains(string(out), title)
+	})
+	return s.tool("xdotool", "getactivewindow")
+}
+
+func (s *session) write(name, content string) string {
+	s.Helper()
+	path := filepath.Join(s.desk.Home, name)
+	s.must(os.MkdirAll(filepath.Dir(path), 0o700))
+	s.must(os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
+func (s *session) setPolicy(text string) {
+	s.Helper()
+	home := s.desk.Getenv("GUARD_HOME")
+	s.must(os.MkdirAll(home, 0o700))
+	s.must(os.WriteFile(filepath.Join(home, "policy.toml"), []byte(text), 0o600))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func (s *session) awaitGone(path string) {
+	s.Helper()
+	s.await(filepath.Base(path)+" to be gone", func() bool { return !exists(path) })
+}
+
+func (s *session) awaitContent(path, want string) {
+	s.Helper()
+	var got []byte
+	if testdesk.Await("", func() bool { got, _ = os.ReadFile(path); return string(got) == want }) != nil {
+		s.Fatalf("%s holds %q, want %q", filepath.Base(path), got, want)
+	}
+}
+
+func (s *session) expectKept(path string) {
+	s.Helper()
+	if !exists(path) {
+		s.Fatalf("%s is gone", filepath.Base(path))
+	}
+}
+
+// run is one guard process.
+type run struct {
+	*session
+	command        *exec.Cmd
+	program        *testdesk.Program
+	stdout, stderr bytes.Buffer
+	outcomes       []action.Outcome
+}
+
+func (s *session) start(stdin string, args ...any) *run {
+	s.Helper()
+	r := &run{session: s, command: s.desk.Command(guardBinary, words(args)...)}
+	r.command.Stdin, r.command.Stdout, r.command.Stderr = strings.NewReader(stdin), &r.stdout, &r.stderr
+	var err error
+	r.program, err = s.desk.Launch(r.command)
+	s.must(err)
+	return r
+}
+
+// propose starts an action whose endpoint is sure of itself.
+func (s *session) propose(args ...any) *run {
+	s.Helper()
+	return s.start("", append([]any{"act", "--execute", "--json", "--confidence", "0.99"}, args...)...)
+}
+
+func (s *session) proposeJSON(format string, args ...any) *run {
+	s.Helper()
+	return s.start(fmt.Sprintf(format, args...), "act", "--execute", "--json", "--format", "guard")
+}
+
+// exits waits for the end, and fails at the sight of an unanswered prompt.
+func (r *run) exits(status int) *run {
+	r.Helper()
+	r.await("guard to exit", func() bool { return r.program.Ended() || r.person.PromptShowing() })
+	if !r.program.Ended() {
+		r.deny()
+		r.Fatalf("%v prompted: %s", r.command.Args[1:], &r.stdout)
+	}
+	return r.ended(status)
+}
+
+func (r *run) ended(status int) *run {
+	r.Helper()
+	r.await("guard to exit", r.program.Ended)
+	r.printed.WriteString(r.stdout.String() + r.stderr.String())
+	if got := r.command.ProcessState.ExitCode(); got != status {
+		r.Fatalf("%v exited %d, want %d\n%s%s", r.command.Args[1:], got, status, &r.stdout, &r.stderr)
+	}
+	if slices.Contains(r.command.Args, "--json") {
+		for line := range strings.Lines(r.stdout.String()) {
+			var outcome action.Outcome
+			r.must(json.Unmarshal([]byte(line), &outcome))
+			r.outcomes = append(r.outcomes, outcome)
+		}
+	}
+	return r
+}
+
+// prompts waits for the prompt, and fails if guard ends without one.
+func (r *run) prompts() *run {
+	r.Helper()
+	r.await("a prompt", func() bool { return r.program.Ended() || r.person.PromptShowing() })
+	if r.program.Ended() {
+		r.Fatalf("%v did not ask:\n%s%s", r.command.Args[1:], &r.stdout, &r.stderr)
+	}
+	return r
+}
+
+func (r *run) allow() *run {
+	r.Helper()
+	r.must(r.prompts().person.Allow(r.patiently()))
+	return r
+}
+
+func (r *run) deny() *run {
+	r.Helper()
+	r.must(r.prompts().person.Deny(r.patiently()))
+	return r.refused(action.UserDenied)
+}
+
+func (r *run) refused(reason action.Reason) *run {
+	r.Helper()
+	r.ended(3)
+	if got := r.decisive(); got.Status != action.Refused || got.Reason != reason || got.Delivery != action.NotDelivered {
+		r.Fatalf("got %+v, want a refusal as %s with nothing delivered", got, reason)
+	}
+	return r
+}
+
+// decisive is the last step that was not skipped.
+func (r *run) decisive() action.Outcome {
+	r.Helper()
+	for _, outcome := range slices.Backward(r.outcomes) {
+		if outcome.Reason != action.Skipped {
+			return outcome
+		}
+	}
+	r.Fatalf("no outcome in %q", &r.stdout)
+	return action.Outcome{}
+}
+
+func (r *run) judged(class action.Class, name string) *run {
+	r.Helper()
+	if got := r.decisive(); got.Class != class || !strings.Contains(got.Target.Name, name) {
+		r.Fatalf("got %+v, want class %s and a target named %q", got, class, name)
+	}
+	return r
+}
+
+// quietly runs an action that must need no prompt.
+func (s *session) quietly(args ...any) *run {
+	s.Helper()
+	return s.propose(args...).exits(0)
+}
+
+// approved runs an action that must ask, and allows it.
+func (s *session) approved(args ...any) *run {
+	s.Helper()
+	return s.propose(args...).allow().exits(0)
+}
+
+func (s *session) read(path string) string {
+	content, _ := os.ReadFile(path)
+	return string(content)
+}
