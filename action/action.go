@@ -18,7 +18,8 @@ var ErrInvalid = errors.New("bad input")
 const (
 	maxTextLength = 65536 // characters
 	maxNotches    = 1000
-	maxAppLength  = 4096 // bytes
+	// maxAppLength, in characters, is what the prompt can show whole.
+	maxAppLength = 400
 )
 
 // Op names an operation.
@@ -129,10 +130,10 @@ func validateApp(app string) error {
 	switch {
 	case strings.TrimSpace(app) == "":
 		return invalid("launch needs an application")
-	case len(app) > maxAppLength:
-		return invalid("the application to launch is past the limit of %d bytes", maxAppLength)
-	case !utf8.ValidString(app) || strings.ContainsFunc(app, unicode.IsControl):
-		return invalid("the application to launch holds a control character or is not valid UTF-8")
+	case utf8.RuneCountInString(app) > maxAppLength:
+		return invalid("the application to launch is past the limit of %d characters", maxAppLength)
+	case !utf8.ValidString(app) || strings.ContainsFunc(app, func(r rune) bool { return !unicode.IsGraphic(r) }):
+		return invalid("the application to launch holds a control or invisible character, or is not valid UTF-8")
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ func foldKeyName(name string) string {
 }
 
 var modifierNames = invert(map[Modifiers]string{
-	Ctrl:  "ctrl control ctl controll controlr ctrll ctrlr controlleft controlright ctrlleft ctrlright",
+	Ctrl:  "ctrl control ctl control_l control_r ctrll ctrlr controlleft controlright ctrlleft ctrlright",
 	Alt:   "alt altl altr altleft altright option opt",
 	Shift: "shift shiftl shiftr shiftleft shiftright",
 	Super: "super superl superr win windows meta metal metar metaleft metaright",
@@ -54,7 +54,7 @@ func invert[T comparable](spellings map[T]string) map[string]T {
 	byName := map[string]T{}
 	for value, names := range spellings {
 		for name := range strings.FieldsSeq(names) {
-			byName[name] = value
+			byName[foldKeyName(name)] = value
 		}
 	}
 	return byName

@@ -63,7 +63,11 @@ func (c *card) layOut(request Request, maxHeight float32) {
 
 	c.addHeader(words, accent)
 	c.addText(strongStyle.in(accent), words.plain(request.Consequence), 3)
-	c.addPanel(bodyStyle, panelColour, words.quoted("", request.Object, ""), 4)
+	objectLines := 4
+	if request.Capture == nil {
+		objectLines = 24 // a command to launch must be seen whole, and has the picture's room
+	}
+	c.addPanel(bodyStyle, panelColour, words.quoted("", request.Object, ""), objectLines)
 	c.addPanel(factStyle.in(cautionColour), cautionPanel, words.warning(), 3)
 	previewTop, abovePreview := c.height, len(c.body)
 	c.addFacts(words.facts())

@@ -207,4 +207,3 @@ func (a *actor) print(o action.Outcome) error {
 		strings.Join(strings.Fields(string(o.Operation)+" "+describeTarget(o.Target, o.App)), " "), o.Class, safetext.Line(o.Message, 500))
 	return err
 }
-

@@ -31,7 +31,7 @@ func (s *scene) Capture(ctx context.Context) (screenstate.State, error) {
 		if err != nil {
 			return screenstate.State{}, err
 		}
-		if err := s.sight.compare(now); err != nil {
+		if err := s.compare(now); err != nil {
 			return screenstate.State{}, err
 		}
 		if err := pause(ctx, stillTime-time.Since(started)); err != nil {

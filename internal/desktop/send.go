@@ -75,7 +75,7 @@ func (s *scene) recheck(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.sight.compare(now)
+	return s.compare(now)
 }
 
 // hover goes to the point ahead of the recheck, since a row may grow a Delete

@@ -1,0 +1,47 @@
+package gate
+
+import (
+	"context"
+
+	"guard/action"
+)
+
+// Approved is a step that a person has allowed, held back so that a test can misuse its token.
+type Approved struct {
+	gate *Gate
+	step *step
+}
+
+func (g *Gate) Approve(ctx context.Context, a action.Action) (Approved, error) {
+	s := &step{proposal: proposal{Action: a}}
+	err := g.judge(ctx, s)
+	if err == nil {
+		err = g.confirm(ctx, s)
+	}
+	return Approved{g, s}, err
+}
+
+// Deliver returns the reason for a refusal, or the failure.
+func (a Approved) Deliver(ctx context.Context) (action.Reason, error) {
+	a.step.result.Reason = ""
+	err := a.gate.deliver(ctx, a.step)
+	if err != nil {
+		a.step.stop(err)
+	}
+	return a.step.result.Reason, err
+}
+
+// Lend gives this approval's token to a step that has been judged and captured, but not allowed.
+func (a Approved) Lend(ctx context.Context, other action.Action) (Approved, error) {
+	s := &step{proposal: proposal{Action: other}, token: a.step.token}
+	if err := a.gate.judge(ctx, s); err != nil {
+		return Approved{}, err
+	}
+	state, err := s.scene.Capture(ctx)
+	s.shown = &state
+	return Approved{a.gate, s}, err
+}
+
+func (a Approved) Action() *action.Action { return &a.step.Action }
+
+func (a Approved) DropToken() { a.step.token = nil }
