@@ -157,12 +157,14 @@ func TestFiftyApprovalsWithACaretBlinking(t *testing.T) {
 			file := s.write("tally.txt", "")
 			s.launch(editor, file)
 			s.awaitActive("tally.txt")
-			s.quietly("click", s.find("tally.txt", "text", ""))
+			area := s.find("tally.txt", "text", "")
+			s.await("FeatherPad's banner for root to time out", func() bool { return !s.showing("tally.txt", "label", "Root Instance") })
+			s.quietly("click", area)
 			s.quietly("move", s.find("tally.txt", hover[0], hover[1]))
 			for range approvals {
 				s.proposeJSON(`{"op":"type","text":"x","warning":"check this"}`).allow().exits(0)
 			}
-			if got := s.find("tally.txt", "text", "").Text(); got != strings.Repeat("x", approvals) {
+			if got := area.Text(); got != strings.Repeat("x", approvals) {
 				t.Errorf("the editor holds %q", got)
 			}
 		})

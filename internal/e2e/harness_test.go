@@ -202,7 +202,12 @@ type run struct {
 
 func (s *session) start(stdin string, args ...any) *run {
 	s.Helper()
-	r := &run{session: s, command: s.desk.Command(guardBinary, words(args)...)}
+	return s.startProgram(guardBinary, stdin, args...)
+}
+
+func (s *session) startProgram(binary, stdin string, args ...any) *run {
+	s.Helper()
+	r := &run{session: s, command: s.desk.Command(binary, words(args)...)}
 	r.command.Stdin, r.command.Stdout, r.command.Stderr = strings.NewReader(stdin), &r.stdout, &r.stderr
 	var err error
 	r.program, err = s.desk.Launch(r.command)

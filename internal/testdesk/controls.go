@@ -32,13 +32,15 @@ type Wanted struct {
 	Role   string
 	// Name is part of the control's name; empty for any.
 	Name string
+	// Beside, if set, is a control of the same application.
+	Beside Control
 }
 
 // Find waits for a control to show.
 func (d *Desk) Find(wanted Wanted) (Control, error) {
 	var found Control
 	var box image.Rectangle
-	err := Await(fmt.Sprintf("%+v", wanted), func() bool {
+	err := Await(fmt.Sprintf("a %s named %q in the window %q", wanted.Role, wanted.Name, wanted.Window), func() bool {
 		var ok bool
 		found, ok = d.Lookup(wanted)
 		// A window that has just mapped may still be finding its place.
@@ -54,6 +56,9 @@ func (d *Desk) Find(wanted Wanted) (Control, error) {
 // Lookup finds a control that is showing now.
 func (d *Desk) Lookup(wanted Wanted) (Control, bool) {
 	for _, app := range (Control{d, "org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"}).children() {
+		if wanted.Beside.Bus != "" && wanted.Beside.Bus != app.Bus {
+			continue
+		}
 		for _, window := range app.children() {
 			if !strings.Contains(window.Name(), wanted.Window) {
 				continue

@@ -72,7 +72,7 @@ func (d *Desk) startSession() (err error) {
 	}
 	d.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "DISPLAY=" + d.Display, "HOME=" + d.Home, "XDG_RUNTIME_DIR=" + runtime,
-		"GUARD_HOME=" + filepath.Join(d.dir, "guard"), "GVFS_DISABLE_FUSE=1",
+		"GUARD_HOME=" + filepath.Join(d.dir, "guard"), "GVFS_DISABLE_FUSE=1", "GDK_SCALE=1",
 	}
 	var usersBus string
 	if d.server == nil {
@@ -190,6 +190,9 @@ func (d *Desk) track(command *exec.Cmd) *Program {
 	d.programs = append(d.programs, p)
 	return p
 }
+
+// Done is closed when the program has exited.
+func (p *Program) Done() <-chan struct{} { return p.done }
 
 // Ended reports whether the program has exited.
 func (p *Program) Ended() bool {

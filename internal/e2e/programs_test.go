@@ -1,0 +1,68 @@
+package e2e
+
+import (
+	"image/png"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func build(t *testing.T, dir string) string {
+	t.Helper()
+	binary := filepath.Join(t.TempDir(), filepath.Base(dir))
+	command := exec.Command("go", "build", "-o", binary, ".")
+	command.Dir = dir
+	if out, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return binary
+}
+
+func TestTheExampleUsesTheLibrary(t *testing.T) {
+	s := newSession(t)
+	agent := build(t, "../../examples/agent")
+	d := s.question("Confirm")
+	r := s.startProgram(agent, "", d.delete).prompts()
+	s.must(s.person.Deny(s.patiently()))
+	if r.ended(3); !strings.Contains(r.stderr.String(), "user_denied") {
+		t.Errorf("the example printed %q", &r.stderr)
+	}
+	s.expectKept(d.file)
+	s.startProgram(agent, "", d.delete).allow().exits(0)
+	s.awaitGone(d.file)
+}
+
+var demoStory = regexp.MustCompile(`(?s)user_denied.*is still there.*the user allowed it.*is gone.*screen_changed.*is still there.*ID +TIME.*go install`)
+
+func TestTheDemoWithoutADisplay(t *testing.T) {
+	t.Parallel()
+	picture := filepath.Join(t.TempDir(), "prompt.png")
+	demo := exec.Command(build(t, "../demo"), guardBinary, picture)
+	demo.Env = []string{"PATH=" + os.Getenv("PATH")}
+	out, err := demo.CombinedOutput()
+	if err != nil || !demoStory.Match(out) || !strings.Contains(string(out), "simulated") {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	file, err := os.Open(picture)
+	if err == nil {
+		defer file.Close()
+		_, err = png.Decode(file)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestTheDemoOnADesktopLeavesTheAnswersToItsReader(t *testing.T) {
+	s := newSession(t)
+	r := s.startProgram(build(t, "../demo"), "", guardBinary, filepath.Join(t.TempDir(), "unused.png")).prompts()
+	s.must(s.person.Deny(s.patiently()))
+	r.allow().allow().prompts()
+	s.await("the file to be swapped", func() bool { return !s.showing("", "status bar", "old-draft") })
+	if r.allow().ended(0); !demoStory.Match(r.stdout.Bytes()) || strings.Contains(r.stdout.String(), "simulated") {
+		t.Errorf("the demo printed:\n%s", &r.stdout)
+	}
+}
