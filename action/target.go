@@ -46,8 +46,9 @@ type Target struct {
 	// mnemonic or accelerator; for Return, the dialog's default button or the
 	// buttons of the field's form; for a click, those that overlap Control.
 	Reaches []Control
-	// HoldsScript is set when Return would run a browser's address bar as code.
-	HoldsScript bool
+	// HoldsProgram is set when Return may run what an address bar holds: a
+	// script in a browser's, or anything but a folder in a file manager's.
+	HoldsProgram bool
 	// FocusUnsure is set when earlier input should have moved the focus and
 	// was not seen to, so Control may be stale.
 	FocusUnsure bool

@@ -91,8 +91,8 @@ func judgeSpace(t action.Target) finding {
 
 func judgeReturn(c action.Chord, t action.Target) finding {
 	switch {
-	case t.HoldsScript:
-		return finding{execute, "the address bar holds a script"}
+	case t.HoldsProgram:
+		return finding{execute, "Return may run what the address bar holds"}
 	case c.Mods == action.Alt && Selects(t) && appKindOf(t) == fileManager:
 		return ordinary("the chord shows a file's properties").and(judgeReaches(t))
 	case c.Mods&^action.Shift != 0:

@@ -42,6 +42,10 @@ func TestBrowsingInThunarIsQuiet(t *testing.T) {
 
 	s.quietly("click", s.find("Archive", "table cell", "File System"))
 	s.awaitActive("File System")
+
+	s.quietly("key", "ctrl+l")
+	s.quietly("type", m.dir+"\n")
+	s.awaitActive("Documents")
 }
 
 func TestRenamingFromAContextMenuIsQuiet(t *testing.T) {
@@ -75,6 +79,10 @@ func TestOpeningAProgramAsksEvenAsTwoClicks(t *testing.T) {
 
 	s.propose("double-click", icon).deny().judged(action.Execute, "")
 	s.propose("key", "Return").deny().judged(action.Execute, "")
+
+	s.quietly("key", "ctrl+l")
+	s.propose("type", launcher+"\n").deny().judged(action.Execute, "")
+	s.quietly("key", "Escape")
 
 	// A loaded machine may part the clicks too far to be a double click, which is just as safe.
 	s.await("two clicks to be taken for a double click", func() bool {

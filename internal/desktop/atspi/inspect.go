@@ -148,7 +148,7 @@ func (r *reader) inspectFocus(q Query, window surface, popups []surface) (Findin
 	if q.Chord != (action.Chord{}) {
 		t.Reaches = r.controls(slices.Compact(r.reached(window, control, entries, q.Chord)), window.projection)
 	}
-	t.HoldsScript = q.Chord.Key == "Return" && r.toolkit == browser && t.Editable && t.Origin == "" && r.holdsScript(control)
+	t.HoldsProgram = q.Chord.Key == "Return" && t.Editable && !t.Multiline && t.Origin == "" && r.holdsProgram(window, control)
 	return Finding{Target: t}, control
 }
 

@@ -50,14 +50,6 @@ func (r *reader) submitters(window surface, focus *node, chord action.Chord) []*
 	return candidates
 }
 
-// holdsScript reports whether an address bar holds a javascript: address.
-func (r *reader) holdsScript(bar *node) bool {
-	var address string
-	r.call(bar.ref, "Text.GetText", &address, int32(0), int32(-1))
-	r.wait()
-	return strings.Contains(strings.ToLower(address), "javascript:")
-}
-
 // present keeps nodes that are scrolled out of sight, which keys still reach.
 func (r *reader) present(nodes []*node) []*node {
 	if r.toolkit != browser {
