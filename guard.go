@@ -8,21 +8,14 @@ package guard
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"os"
-	"os/user"
 	"path/filepath"
-	"strconv"
-	"time"
 
 	"guard/action"
-	"guard/audit"
-	"guard/confirm"
 	"guard/gate"
 	"guard/internal/desktop"
-	"guard/internal/desktop/x11/overlay"
-	"guard/internal/store"
-	"guard/policy"
+	"guard/internal/prompter"
+	"guard/internal/wiring"
 )
 
 // ErrRefused is wrapped by the error of a call to Do in which a step was refused.
@@ -43,35 +36,25 @@ type Options struct {
 
 // Guard gates actions on one desktop. Goroutines may share it; they take turns.
 type Guard struct {
-	gate    gate.Gate
+	gate    *gate.Gate
 	desktop *desktop.Desktop
-	log     *lazyLog
+	home    *wiring.Home
 }
 
 // Open wires the gate to this machine. It fails if the policy is broken
 // (the error wraps policy.ErrInvalid) or the display cannot be used.
 func Open(options Options) (*Guard, error) {
-	paths, err := store.Locate(options.Home)
+	home, err := wiring.Open(options.Home)
 	if err != nil {
 		return nil, err
 	}
-	currentPolicy := func() (policy.Policy, error) { return policy.Load(paths.Policy) }
-	if _, err := currentPolicy(); err != nil {
-		return nil, err
-	}
 	display := cmp.Or(options.Display, os.Getenv("DISPLAY"))
-	g := &Guard{log: &lazyLog{path: paths.Database}}
-	if g.desktop, err = desktop.Open(display, paths.StateDir); err != nil {
+	screen, err := desktop.Open(display, home.Paths.StateDir)
+	if err != nil {
 		return nil, err
 	}
-	g.gate = gate.Gate{
-		Desktop: g.desktop, Prompter: overlayPrompter{display}, Log: g.log,
-		Policy: currentPolicy, Now: time.Now, Execute: options.Execute,
-		Caller: audit.Intent{
-			Agent: cmp.Or(options.Agent, filepath.Base(os.Args[0])), Origin: "agent", Run: rand.Text()[:12], User: userName(),
-		},
-	}
-	return g, nil
+	caller := wiring.Caller{Agent: cmp.Or(options.Agent, filepath.Base(os.Args[0])), Execute: options.Execute}
+	return &Guard{home.Gate(screen, prompter.For(display), caller), screen, home}, nil
 }
 
 // Do runs actions in order, and returns an outcome for each step: text with
@@ -91,19 +74,5 @@ func (g *Guard) Check(actions ...action.Action) error { return g.gate.Check(acti
 // Close releases the display and the log.
 func (g *Guard) Close() error {
 	g.desktop.Close()
-	return g.log.close()
-}
-
-type overlayPrompter struct{ display string }
-
-func (o overlayPrompter) Ask(ctx context.Context, p policy.Policy, request confirm.Request) (confirm.Answer, error) {
-	prompter := overlay.Prompter{Display: cmp.Or(p.PromptDisplay, o.display), AcceptSynthetic: p.AcceptSyntheticInput}
-	return prompter.Ask(ctx, request)
-}
-
-func userName() string {
-	if current, err := user.Current(); err == nil {
-		return current.Username
-	}
-	return strconv.Itoa(os.Getuid())
+	return g.home.Close()
 }

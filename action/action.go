@@ -38,6 +38,16 @@ const (
 	Launch      Op = "launch"
 )
 
+// Operations that only guard skill proposes, for what has no point and no key.
+const (
+	// SetValue replaces the whole text of Element.
+	SetValue Op = "set-value"
+	// Focus brings Element forward, into view or into focus, without activating it.
+	Focus Op = "focus"
+	// Command is anything else, such as "close-app"; Verb names it.
+	Command Op = "command"
+)
+
 // Points reports whether the operation is aimed with the pointer.
 func (o Op) Points() bool {
 	switch o {
@@ -60,7 +70,13 @@ type Action struct {
 	Chord   Chord
 	Text    string
 	// App is a desktop entry's name, or a command line.
-	App   string
+	App string
+	// Element is the control that the agent named, in the desktop's own terms.
+	// The step is refused if it would reach another.
+	Element string
+	// Verb is the door's name for the operation where that is finer than Op,
+	// such as "uncheck" for a click. It is shown and logged in Op's place.
+	Verb  string
 	Claim Claim
 }
 
@@ -84,8 +100,13 @@ func (a Action) Validate() error {
 		return invalid("confidence %v is not between 0 and 1", *c)
 	}
 	switch a.Op {
-	case Click, DoubleClick, RightClick, Move, Drag:
+	case Click, DoubleClick, RightClick, Move, Drag, Focus, Command:
 		return nil
+	case SetValue:
+		if a.Text == "" {
+			return nil
+		}
+		return validateText(a.Text)
 	case Scroll:
 		return validateNotches(a.Notches)
 	case Key:

@@ -12,7 +12,7 @@ func (a Action) Steps() []Action {
 	var burst strings.Builder
 	endBurst := func() {
 		if burst.Len() > 0 {
-			steps = append(steps, Action{Op: Type, Text: burst.String(), Claim: a.Claim})
+			steps = append(steps, Action{Op: Type, Text: burst.String(), Element: a.Element, Claim: a.Claim})
 			burst.Reset()
 		}
 	}
@@ -23,7 +23,7 @@ func (a Action) Steps() []Action {
 			continue
 		}
 		endBurst()
-		steps = append(steps, Action{Op: Key, Chord: chord, Claim: a.Claim})
+		steps = append(steps, Action{Op: Key, Chord: chord, Element: a.Element, Claim: a.Claim})
 	}
 	endBurst()
 	return steps

@@ -77,6 +77,6 @@ func takesDoubleClick(t action.Target) bool {
 func (s *step) outcome() action.Outcome {
 	return action.Outcome{
 		ID: s.id, Status: s.result.Status, Reason: s.result.Reason, Class: s.verdict.Class(),
-		App: s.target().App, Operation: s.Op, Target: s.label(), Delivery: s.result.Delivery, Message: s.result.Message,
+		App: s.target().App, Operation: s.operation(), Target: s.label(), Delivery: s.result.Delivery, Message: s.result.Message,
 	}
 }

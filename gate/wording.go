@@ -19,7 +19,10 @@ import (
 var verbs = map[action.Op]string{
 	action.Click: "Click", action.DoubleClick: "Double-click", action.RightClick: "Right-click", action.Move: "Move the pointer",
 	action.Drag: "Drag", action.Scroll: "Scroll", action.Key: "Press", action.Type: "Type", action.Launch: "Launch",
+	action.SetValue: "Replace the text with", action.Focus: "Focus",
 }
+
+func (s *step) operation() action.Op { return cmp.Or(action.Op(s.Verb), s.Op) }
 
 func (s *step) label() action.Label {
 	t := s.target()
@@ -27,6 +30,9 @@ func (s *step) label() action.Label {
 }
 
 func (s *step) detail() string {
+	if s.Op == action.Focus || s.Op == action.Command || s.Op.Points() && s.Element != "" {
+		return ""
+	}
 	switch s.Op {
 	case action.Key:
 		// Text sent key by key is still text.
@@ -34,7 +40,7 @@ func (s *step) detail() string {
 			return "a character key"
 		}
 		return s.Chord.String()
-	case action.Type:
+	case action.Type, action.SetValue:
 		if n := utf8.RuneCountInString(s.Text); n != 1 {
 			return fmt.Sprintf("%d characters", n)
 		}
@@ -70,10 +76,12 @@ func (s *step) request(agent string) confirm.Request {
 	switch {
 	case s.Op == action.Launch:
 		r.Object = s.App
+	case s.Verb != "" && s.Op != action.SetValue:
+		r.Operation = strings.ToUpper(s.Verb[:1]) + s.Verb[1:]
 	case s.Op == action.Key && t.Role != "" && !t.Editable:
 		r.Operation += " " + s.Chord.String() // a shortcut, so the person needs to know which
 	case !s.Op.Points():
-		r.Operation += " " + s.detail()
+		r.Operation = strings.TrimSpace(r.Operation + " " + s.detail())
 	case t.Bounds.Empty():
 		r.Outline = around(s.At)
 	}
@@ -87,7 +95,7 @@ func (g *Gate) intent(s *step) audit.Intent {
 	t := s.target()
 	intent := audit.Intent{
 		Agent: g.Caller.Agent, Origin: g.Caller.Origin, Run: g.Caller.Run,
-		Operation: s.Op, Detail: s.detail(), App: t.App, Window: t.Window, WebOrigin: t.Origin, Target: s.label(),
+		Operation: s.operation(), Detail: s.detail(), App: t.App, Window: t.Window, WebOrigin: t.Origin, Target: s.label(),
 		Classes: s.verdict.Classes, Why: s.verdict.Why, PolicyRevision: s.policy.Revision,
 		Confidence: s.Claim.Confidence, ClaimedHarmless: s.Claim.Harmless, RemoteWarning: s.Claim.Warning != "",
 	}

@@ -20,6 +20,10 @@ func judge(a action.Action, t action.Target) finding {
 		return ordinary("moving the pointer activates nothing")
 	case action.Scroll:
 		return ordinary("scrolling activates nothing")
+	case action.Focus:
+		return ordinary("moving the focus or the view activates nothing")
+	case action.Command:
+		return judgeCommand(a, t)
 	case action.Launch:
 		if t.Installed {
 			return ordinary("an installed application, with no arguments")
@@ -54,6 +58,8 @@ func judgeInput(a action.Action, t action.Target) finding {
 		return judgeFocus(t).and(judgeKey(a.Chord, t))
 	case action.Type:
 		return judgeFocus(t).and(judgeTyping(a.Text, t))
+	case action.SetValue:
+		return judgeSetValue(a.Text, t)
 	default:
 		return finding{unknown, "the operation is not recognised"}
 	}
