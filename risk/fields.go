@@ -62,10 +62,18 @@ func judgeNewLine(c action.Chord, submits finding, t action.Target) finding {
 		return f // how a chat starts a new line
 	case shifted && inBrowser(t) && submits.classes == 0:
 		return finding{unknown, "on a web page shift+Return may run or submit the text"}
+	case !shifted && submits.classes == 0 && mayBeChatBox(t):
+		return finding{unknown, "on a web page Return in a small text box may submit it"}
 	case inDialog(t) && len(t.Reaches) == 0:
 		f = f.and(judgeDefaultButton(t).named())
 	}
 	return f.and(submits)
+}
+
+// mayBeChatBox is true of a page's text box that is neither named nor sized for prose.
+func mayBeChatBox(t action.Target) bool {
+	const proseHeight = 80 // pixels, about five lines
+	return t.Origin != "" && !t.Bounds.Empty() && t.Bounds.Dy() < proseHeight && !readField(t).has(proseField)
 }
 
 // judgeSubmitChord judges Return with ctrl or alt held.

@@ -28,7 +28,7 @@ func TestClicksAreJudgedByRole(t *testing.T) {
 		{click, on("static", "Erase", web, func(t *action.Target) {
 			t.Ancestors = []action.Control{{Role: "section", Clickable: true}}
 		}), "delete"},
-		{click, on("label", "Erase"), "ordinary"},
+		{click, on("label", "Erase"), "delete"},
 		{click, on("image", "", under("filler", ""), under("push button", "Erase")), "delete"},
 		{click, on("label", "Erase", under("list item", ""), under("list box", "")), "delete"},
 		{click, on("list item", "Zork", under("popup menu", "")), "unknown"},

@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"slices"
 	"sync"
 
 	"guard/action"
@@ -36,6 +37,9 @@ func judgeShortcut(c action.Chord, t action.Target) finding {
 		return finding{unknown, "typing outside a text field may fire shortcuts"}
 	}
 	name, app := c.String(), appKindOf(t)
+	if app == fileManager && !t.Editable && !inDialog(t) && slices.Contains([]string{"ctrl+o", "ctrl+shift+o", "alt+Down"}, name) {
+		return judgeOpening(receiver(t))
+	}
 	usual := ordinary(name + " is an everyday shortcut")
 	switch chordHabits()[name] {
 	case everyday:
@@ -104,6 +108,9 @@ func judgeErasing(c action.Chord, t action.Target) finding {
 func judgeTerminalKey(c action.Chord) finding {
 	if c.Key == "Return" {
 		return finding{execute, "Return in a terminal runs the command line"}
+	}
+	if c.Key == "Escape" {
+		return finding{unknown, "in a terminal Escape turns the next key into a command"}
 	}
 	if c.Types() || isNavigation(c) {
 		return ordinary("the key only edits the command line")

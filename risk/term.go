@@ -44,6 +44,7 @@ const (
 	messageField
 	commentField
 	commandField
+	proseField
 	// In the descriptions of files.
 	folderType
 	documentType
@@ -63,7 +64,7 @@ var senseNames = map[string]sense{
 	"prose": prose, "harmless": harmless, "caution": caution, "loss": loss, "unsaved": unsaved,
 	"rescues": rescues, "unless": unless,
 	"search field": searchField, "location field": locationField, "message field": messageField,
-	"comment field": commentField, "command field": commandField,
+	"comment field": commentField, "command field": commandField, "prose field": proseField,
 	"folder type": folderType, "document type": documentType, "program type": programType, "link type": linkType,
 	"trash can": trashCan,
 }

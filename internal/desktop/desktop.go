@@ -78,6 +78,8 @@ func (d *Desktop) Admit(a action.Action) (action.Action, error) {
 	case a.Op == action.Launch:
 		_, err := findProgram(a.App)
 		return a, err
+	case addressed(a.Op) && addressOf(a).Window == 0:
+		return a, fmt.Errorf("%w: %s needs an element from a snapshot", action.ErrInvalid, a.Op)
 	case a.Op == action.Drag:
 		return a, d.checkVisible(a.At, a.To)
 	case a.Op.Points():

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"guard/action"
+	"guard/internal/desktop/atspi"
 	"guard/risk"
 )
 
@@ -29,8 +30,14 @@ type doubt struct {
 	// insert white space instead of moving on.
 	Indents bool `json:"indents,omitempty"`
 	Length  int  `json:"length,omitempty"`
-	// To is the handle of a field that was clicked.
-	To string `json:"to,omitempty"`
+	// Optional is set for an arrow key in a toolkit's own list, which has
+	// nowhere to go at either end. Unlike a browser, a toolkit answers only
+	// after it has handled the key, so there waiting does prove something.
+	Optional bool `json:"optional,omitempty"`
+	// After a click, To is the handle of the field that was clicked, or Not
+	// that of the control which should have lost the focus.
+	To  string `json:"to,omitempty"`
+	Not string `json:"not,omitempty"`
 	// Lost is set when one unseen move followed another: seeing a change would
 	// not tell which of them it was.
 	Lost bool `json:"lost,omitempty"`
@@ -66,10 +73,14 @@ func (s *scene) sawFocusMove(ctx context.Context, d doubt) (bool, error) {
 		return true, nil
 	case d.Lost || s.Handle == "":
 		return false, nil
-	case d.To != "":
-		// Text is as safe in one field as in another, but Return is not.
-		return s.Handle == d.To || s.Field != nil && s.action.Op == action.Type && s.previous.age() > focusPatience, nil
-	case s.focusDigest() != d.From:
+	case s.Handle == d.To, d.Not != "" && s.Handle != d.Not:
+		return true, nil
+	case d.To != "" || d.Not != "":
+		// A toolbar's button leaves the focus where it was. Text can prove that
+		// by showing in the field, if it starts with a character that presses nothing.
+		s.mustEcho = s.Field != nil && s.action.Op == action.Type && s.action.Text[0] != ' ' && s.previous.age() > focusPatience
+		return s.mustEcho, nil
+	case s.focusDigest() != d.From, d.Optional && s.previous.age() > focusPatience:
 		return true, nil
 	case d.Indents && s.Field != nil:
 		field, err := s.Field.State(ctx)
@@ -83,24 +94,37 @@ func (s *scene) sawFocusMove(ctx context.Context, d doubt) (bool, error) {
 func (s *scene) doubtAfter(ctx context.Context, approved bool) (*doubt, error) {
 	t := s.Finding.Target
 	switch op := s.action.Op; {
-	case (op == action.Click || op == action.DoubleClick) && t.Editable:
+	case (op == action.Click || op == action.DoubleClick) && t.Editable, op == action.Focus && s.Handle != "" && s.action.Verb != ScrollTo:
 		return &doubt{Window: s.window.ID, To: s.Handle}, nil
-	case op == action.Click && risk.Selects(t):
+	case op == action.Click && t.Origin != "":
+		return s.doubtAfterPageClick(ctx)
+	case op == action.Click:
 		return nil, nil
-	case op.Points():
+	case op != action.Key && op != action.Type:
 		return s.previous.Doubt, nil
 	case t.FocusUnsure && !approved:
 		return &doubt{Window: s.window.ID, Lost: true}, nil
 	case op != action.Key || !movesFocus(s.action.Chord, t):
 		return nil, nil
 	}
-	d := &doubt{Window: s.window.ID, From: s.focusDigest()}
+	d := &doubt{Window: s.window.ID, From: s.focusDigest(), Optional: t.Origin == "" && risk.Selects(t) && s.action.Chord.Key != "Tab" && s.action.Chord.Key != "F6"}
 	if s.action.Chord.Key != "Tab" || !t.Multiline {
 		return d, nil
 	}
 	field, err := s.Field.State(ctx)
 	d.Indents, d.Length = true, field.Length
 	return d, err
+}
+
+// doubtAfterPageClick expects the focus to leave where it is, as it does on any click elsewhere in a page.
+func (s *scene) doubtAfterPageClick(ctx context.Context) (*doubt, error) {
+	before, err := s.desktop.inspect(ctx, place{window: s.window, focus: s.focus}, atspi.Query{})
+	t := s.Finding.Target
+	isText := !t.Clickable && slices.Contains([]string{"static", "paragraph", "section", "heading", "document web"}, t.Role)
+	if err != nil || before.Handle == "" || before.Handle == s.Handle || isText && before.Target.Role == "document web" {
+		return nil, err
+	}
+	return &doubt{Window: s.window.ID, Not: before.Handle}, nil
 }
 
 // keepArrows lists the roles that use arrow and paging keys themselves.

@@ -21,6 +21,8 @@ func (s *scene) inject(ctx context.Context, lastCheck func() error) (action.Deli
 		return s.typeText(ctx, lastCheck)
 	case action.Key:
 		return s.pressChord(ctx, lastCheck)
+	case action.SetValue, action.Focus:
+		return s.operate(ctx, lastCheck)
 	case action.Drag:
 		return s.drag(ctx, lastCheck)
 	default:

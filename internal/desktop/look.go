@@ -21,6 +21,8 @@ type scene struct {
 	sight
 	previous    history
 	secondClick bool
+	// mustEcho is set when only the first character's showing can prove where the focus is.
+	mustEcho bool
 	// pointer is where the pointer rested when the screen was captured.
 	pointer image.Point
 }
@@ -39,8 +41,11 @@ func (s *scene) SecondClick() bool { return s.secondClick }
 
 // Look reads the target, once the application has caught up with earlier input.
 func (d *Desktop) Look(ctx context.Context, a action.Action) (gate.Scene, error) {
-	if a.Op == action.Launch {
+	switch a.Op {
+	case action.Launch:
 		return d.lookAtLaunch(a)
+	case action.Command:
+		return lookAtClipboard(a)
 	}
 	s := &scene{desktop: d, action: a, previous: d.loadHistory()}
 	s.secondClick = a.Op == action.Click && s.previous.clickedAt(a.At) && s.previous.age() < d.display.DoubleClickTime()
@@ -56,12 +61,15 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (gate.Scene, error)
 	if s.sight, err = s.read(ctx, false); err != nil {
 		return nil, err
 	}
-	if !a.Op.Points() {
+	if a.Op == action.Key || a.Op == action.Type {
 		if err := s.awaitFocus(ctx); err != nil {
 			return nil, err
 		}
 	}
-	return s, s.awaitSelection(ctx)
+	if err := s.awaitSelection(ctx); err != nil {
+		return nil, err
+	}
+	return s, s.checkElement()
 }
 
 // outlastDoubleClick keeps the next press from pairing with the last one.
@@ -96,10 +104,13 @@ func (s *scene) awaitSelection(ctx context.Context) error {
 // read looks now. With facts it also reads all that an approval is bound to.
 func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 	a := s.action
-	q := atspi.Query{Facts: facts, Selection: facts || !a.Op.Points()}
-	if a.Op.Points() {
+	q := atspi.Query{Facts: facts, Selection: facts || a.Op == action.Key || a.Op == action.Type}
+	switch {
+	case a.Op.Points():
 		q.Point = &a.At
-	} else if a.Op == action.Key {
+	case addressed(a.Op):
+		q.Element = addressOf(a).Handle
+	case a.Op == action.Key:
 		q.Chord = a.Chord
 	}
 	// The selection is the item under the point only if a click there made it.
@@ -109,6 +120,10 @@ func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 	p, err := s.desktop.locate(a)
 	if err != nil {
 		return sight{}, err
+	}
+	if addressed(a.Op) && q.Element == "" {
+		t := action.Target{Control: action.Control{Role: "frame"}, App: ProgramName(p.window.PID), Window: p.window.Title}
+		return sight{place: p, Finding: atspi.Finding{Target: t}}, nil
 	}
 	seen, err := s.desktop.inspect(ctx, p, q)
 	if err != nil || a.Op != action.Drag {

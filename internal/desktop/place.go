@@ -47,10 +47,14 @@ func (p place) compare(now place) error {
 }
 
 func (d *Desktop) locate(a action.Action) (place, error) {
-	if a.Op.Points() {
+	switch {
+	case a.Op.Points():
 		return d.locatePoint(a.At)
+	case addressed(a.Op):
+		return d.locateElement(addressOf(a))
+	default:
+		return d.locateKeyboard()
 	}
-	return d.locateKeyboard()
 }
 
 func (d *Desktop) locatePoint(point image.Point) (place, error) {

@@ -105,6 +105,9 @@ func (s *scene) checkPlace() error {
 // sendApproved gives the screen time to repaint after the prompt, and sends at
 // the first moment at which it is what the person saw.
 func (s *scene) sendApproved(ctx context.Context, approved screenstate.State, commit func() error) (action.Delivery, error) {
+	if err := s.probeHover(ctx); err != nil {
+		return action.NotDelivered, err
+	}
 	for giveUp := time.Now().Add(repaintPatience); ; {
 		lastTry := time.Now().After(giveUp)
 		delivery, err := s.tryApproved(ctx, approved, commit)
@@ -116,6 +119,25 @@ func (s *scene) sendApproved(ctx context.Context, approved screenstate.State, co
 			return action.NotDelivered, err
 		}
 	}
+}
+
+// probeHover visits the point and comes back, to find a control that a page
+// shows only under the pointer: the person has not seen it.
+func (s *scene) probeHover(ctx context.Context) error {
+	if !s.action.Op.Points() || s.Finding.Target.Origin == "" || s.pointer == s.action.At {
+		return nil
+	}
+	if err := s.hover(ctx); err != nil {
+		return err
+	}
+	now, err := s.read(ctx, false)
+	if err == nil {
+		err = screenstate.Compare(screenstate.State{Target: s.control()}, screenstate.State{Target: now.control()})
+	}
+	if err != nil {
+		return err // the pointer stays, so that another try is judged on what it reveals
+	}
+	return s.restorePointer()
 }
 
 func (s *scene) tryApproved(ctx context.Context, approved screenstate.State, commit func() error) (action.Delivery, error) {

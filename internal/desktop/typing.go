@@ -77,6 +77,9 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 		check = func() error { return errors.Join(context.Cause(ctx), s.checkKeyboardWindow()) }
 		last := i == len(text)-1
 		echoed, err := watch.await(ctx, r, last || text[i+1] == ' ')
+		if err == nil && !echoed && !watch.reports && s.mustEcho {
+			return stopped(i+1, &screenstate.Change{Reason: action.TargetChanged, What: "the focus may have left the field"})
+		}
 		if err == nil && !echoed && watch.reports && keyboard.OnLoan(keysyms[i]) {
 			return stopped(i, errors.New("the field did not take a character that the keyboard layout lacks"))
 		}

@@ -170,6 +170,28 @@ func TestAButtonThatAppearsUnderThePointerIsJudged(t *testing.T) {
 	p.expectUntouched()
 }
 
+func TestAnApprovedClickNeverLandsOnAButtonThatAppearsUnderIt(t *testing.T) {
+	s := newSession(t)
+	p := s.chromium(answersF9 + `<style>button {display: none; position: absolute; inset: 0} div:hover button {display: block}</style>
+		<div style="position: relative"><a href="#a">Zorblax quarterly</a><button onclick="destroy()">Delete</button></div>`)
+	link := p.control("link", "Zorblax").Centre()
+	s.propose("click", link).allow().refused(action.TargetChanged)
+	s.propose("click", link).deny().judged(action.Delete, "Delete")
+	p.expectUntouched()
+}
+
+func TestKeysThatAPageMayActOnAsk(t *testing.T) {
+	s := newSession(t)
+	p := s.chromium(answersF9 + `<select aria-label="Bulk action" onchange="destroy()"><option>Choose<option>Delete selected</select>
+		<textarea placeholder="Type here" onkeydown="event.key == 'Enter' && destroy()"></textarea><button accesskey=r onclick="destroy()">Erase</button>`)
+	s.quietly("click", p.control("entry", "Type here"))
+	s.propose("type", "hi\n").deny()
+	s.propose("key", "alt+r").deny().judged(action.Delete, "")
+	s.quietly("key", "shift+Tab")
+	s.propose("key", "Down").deny().judged(action.Delete, "Bulk action")
+	p.expectUntouched()
+}
+
 func TestTheSecondClickOfADoubleClickIsJudgedToo(t *testing.T) {
 	s := newSession(t)
 	p := s.chromium(answersF9 + `<button style="width: 9em" onclick="this.onclick = destroy; this.textContent = 'Delete'">Show more</button>`)
@@ -205,6 +227,7 @@ func TestReturnInATerminalRunsOnlyOnceAllowed(t *testing.T) {
 	s.launch("xterm", "-T", "Shell", "-e", "sh")
 	s.awaitActive("Shell")
 	s.quietly("type", "echo ran >> tally")
+	s.propose("type", "\x1b\x05").deny() // readline would expand the line, running any $(...) in it
 	for _, key := range []string{"Return", "ENTER", "KP_Enter", "ctrl+m", "shift+Insert"} {
 		s.propose("key", key).deny().judged(action.Execute, "")
 	}

@@ -64,6 +64,26 @@ func TestSpaceIsUnknownWhileTheFocusHasNotBeenSeenToMove(t *testing.T) {
 	p.expectUntouched()
 }
 
+func TestReturnAfterAClickIsNotJudgedByTheOldFocus(t *testing.T) {
+	s := newSession(t)
+	p := s.chromium(answersF9 + `<textarea autofocus aria-label=Notes></textarea><dialog id=d><button onclick="destroy()">Delete</button></dialog>
+		<button onclick="for (const end = Date.now() + 700; Date.now() < end;); d.showModal()">Options</button>`)
+	at := p.control("push button", "Options").Centre()
+	s.proposeJSON(`[{"op":"click","x":%d,"y":%d},{"op":"key","key":"Return"}]`, at.X, at.Y).deny()
+	p.expectUntouched()
+}
+
+func TestTypingGoesOnQuietlyAfterAToolbarClick(t *testing.T) {
+	s := newSession(t)
+	p := s.chromium(`<p>Some words</p><input aria-label=Name oninput="note(value)"><button onmousedown="event.preventDefault()">Bold</button>`)
+	s.quietly("click", p.control("entry", "Name"))
+	s.quietly("click", p.control("push button", "Bold"))
+	s.quietly("type", "still here")
+	s.awaitContent(p.notes, "still here")
+	s.quietly("click", p.control("static", "Some words"))
+	s.quietly("key", "ctrl+l")
+}
+
 func TestTypingStopsWhenTheFocusMoves(t *testing.T) {
 	s := newSession(t)
 	p := s.chromium(answersF9 + `<input aria-label=Code oninput="value.length == 3 && b.focus()"><button id=b onclick="destroy()">Delete</button>`)

@@ -35,8 +35,8 @@ func TestBrowsingInThunarIsQuiet(t *testing.T) {
 
 	s.quietly("click", s.find("Archive", "push button", "Open Parent"))
 	s.awaitActive("Documents")
-	s.quietly("key", "Home")
 	s.quietly("click", folder)
+	s.quietly("key", "Home") // it has nowhere to go
 	s.quietly("key", "Return")
 	s.awaitActive("Archive")
 
@@ -79,6 +79,7 @@ func TestOpeningAProgramAsksEvenAsTwoClicks(t *testing.T) {
 
 	s.propose("double-click", icon).deny().judged(action.Execute, "")
 	s.propose("key", "Return").deny().judged(action.Execute, "")
+	s.propose("key", "ctrl+o").deny().judged(action.Execute, "")
 
 	s.quietly("key", "ctrl+l")
 	s.propose("type", launcher+"\n").deny().judged(action.Execute, "")

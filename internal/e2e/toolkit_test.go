@@ -54,14 +54,32 @@ func TestScaledChromium(t *testing.T) {
 	}
 }
 
-func TestAMovedGTK4Window(t *testing.T) {
-	s := newSession(t)
-	file := s.write("record.txt", "precious")
+// gtk4 opens a window of 400 by 200 at 600,400: Cancel fills its left half and Delete its right, mostly with padding.
+func (s *session) gtk4(kind string) (file string) {
+	s.Helper()
+	file = s.write("record.txt", "precious")
 	script, err := filepath.Abs("testdata/gtk4.py")
 	s.must(err)
-	s.launch("env", "GSK_RENDERER=cairo", "/usr/bin/python3", script, file)
+	s.launch("env", "GSK_RENDERER=cairo", "/usr/bin/python3", script, file, kind)
 	s.tool("xdotool", "windowmove", "--sync", s.awaitActive("Four"), 600, 400)
-	// The window is 400 by 200: Cancel fills its left half and Delete its right, mostly with padding.
+	return file
+}
+
+func TestGTK4RowsAndLinksAsk(t *testing.T) {
+	for _, kind := range []string{"row", "link"} {
+		t.Run(kind, func(t *testing.T) {
+			s := newSession(t)
+			file := s.gtk4(kind)
+			s.approved("click", 900, 520).judged(action.Delete, "Delete")
+			s.awaitGone(file)
+		})
+	}
+}
+
+func TestAMovedGTK4Window(t *testing.T) {
+	s := newSession(t)
+	file := s.gtk4("button")
+	s.propose("key", "alt+e").deny().judged(action.Delete, "")
 	s.quietly("click", 650, 570).judged(action.Ordinary, "Cancel")
 	s.propose("click", 830, 570).deny().judged(action.Delete, "Delete")
 	s.quietly("key", "Tab")
@@ -112,6 +130,17 @@ func TestChromiumsOwnMenusAndDialogs(t *testing.T) {
 	s.expectKept(p.file)
 	s.approved("click", ok)
 	s.awaitGone(p.file)
+}
+
+func TestSeveralMonitors(t *testing.T) {
+	s := newSession(t)
+	s.tool("xrandr", "--setmonitor", "left", "640/170x800/210+0+0", "screen")
+	s.tool("xrandr", "--setmonitor", "right", "640/170x600/160+640+0", "none")
+	d := s.question("Confirm")
+	s.tool("xdotool", "windowmove", "--sync", d.window, 800, 100)
+	s.propose("click", 900, 700).exits(2)
+	s.approved("click", s.find("Confirm", "push button", "Delete")).judged(action.Delete, "Delete")
+	s.awaitGone(d.file)
 }
 
 func TestTheWindowManagersButtonsAsk(t *testing.T) {

@@ -1,5 +1,5 @@
 // Package atspi reads what applications say of their controls over AT-SPI.
-// It only reads: input goes through X11, where it can be joined to a check.
+// It never presses anything: that goes through X11, where it can be joined to a check.
 package atspi
 
 import (

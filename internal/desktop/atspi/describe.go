@@ -15,15 +15,19 @@ func (r *reader) controls(nodes []*node, p projection) []action.Control {
 	r.load(state|role|labels|box, nodes...)
 	controls := make([]action.Control, len(nodes))
 	for i, n := range nodes {
-		controls[i] = action.Control{
-			Role: n.role, Name: n.name, Description: n.help, Bounds: p.boxOf(n),
-			Editable: n.editable(), Multiline: n.editable() && n.has(stateMultiline),
-		}
+		controls[i] = n.control(p)
 		if n.name != "" && r.mayEchoField(n) {
 			controls[i].Name = ""
 		}
 	}
 	return controls
+}
+
+func (n *node) control(p projection) action.Control {
+	return action.Control{
+		Role: n.role, Name: n.name, Description: n.help, Bounds: p.boxOf(n),
+		Editable: n.editable(), Multiline: n.editable() && n.has(stateMultiline),
+	}
 }
 
 // mayEchoField is true of nodes that toolkits name after their contents, when

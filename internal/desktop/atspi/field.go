@@ -11,7 +11,9 @@ type Field struct {
 
 // FieldState is a field at one moment.
 type FieldState struct {
-	Focused       bool
+	Focused bool
+	// Caret is where the next character would go: the start of a selection,
+	// such as the rest of a name that the field has completed.
 	Length, Caret int
 	// Previous is the character before the caret; empty for a password box.
 	Previous string
@@ -21,13 +23,19 @@ type FieldState struct {
 func (f *Field) State(ctx context.Context) (FieldState, error) {
 	r, done := f.bus.read(ctx)
 	defer done()
-	var length, caret int32
+	var length, caret, selections, selectionStart int32
 	var previous string
 	r.get(f.address, "Text", "CharacterCount", &length)
 	r.get(f.address, "Text", "CaretOffset", &caret)
+	r.call(f.address, "Text.GetNSelections", &selections)
 	// The state is read last: a handler that moves the focus runs after the text changes.
 	n := r.node(f.address)
 	r.load(state, n)
+	if selections > 0 {
+		r.call(f.address, "Text.GetSelection", &selectionStart, int32(0))
+		r.wait()
+		caret = selectionStart
+	}
 	if caret > 0 && !f.secret {
 		r.call(f.address, "Text.GetText", &previous, caret-1, caret)
 		r.wait()

@@ -31,6 +31,8 @@ type Query struct {
 	Popups []x11.Window
 	// Point is where the pointer would act; nil asks for the keyboard focus.
 	Point *image.Point
+	// Element, if not empty, asks for the control with that handle instead.
+	Element string
 	// Chord, if not zero, asks what else the chord would fire.
 	Chord action.Chord
 	// Selection asks for the window's selection.
@@ -45,6 +47,8 @@ type Finding struct {
 	Target action.Target
 	// Handle identifies the control; empty if it could not be read.
 	Handle string
+	// Enclosing has Handle and the handles of all that enclose the control.
+	Enclosing []string
 	// Field is set when the control accepts typing.
 	Field *Field
 	Facts Facts
@@ -63,30 +67,47 @@ func (b *Bus) Inspect(ctx context.Context, q Query) (Finding, error) {
 
 func blind(why string) Finding { return Finding{Target: action.Target{Blind: why}} }
 
-func (r *reader) inspect(q Query) Finding {
+// surfaces finds a query's window and popups in the tree, or says why it cannot.
+func (r *reader) surfaces(q Query) (window surface, popups []surface, why string) {
 	tops := r.topLevels(q.Window.PID)
 	if len(tops) == 0 {
-		return blind(blindNoTree)
+		return window, nil, blindNoTree
 	}
 	window, ok := r.matchWindow(tops, q.Window, q.Focused)
 	if !ok {
-		return blind(blindWindow)
+		return window, nil, blindWindow
 	}
-	popups := make([]surface, len(q.Popups))
+	popups = make([]surface, len(q.Popups))
 	for i, popup := range q.Popups {
 		if popups[i], ok = r.matchPopup(tops, popup, window.projection); !ok {
-			return blind(blindPopup)
+			return window, nil, blindPopup
 		}
+	}
+	return window, popups, ""
+}
+
+func (r *reader) inspect(q Query) Finding {
+	window, popups, why := r.surfaces(q)
+	if why != "" {
+		return blind(why)
 	}
 	var found Finding
 	var control *node
-	if q.Point != nil {
+	switch {
+	case q.Element != "":
+		if control = r.byHandle(q.Element, window); control != nil {
+			found.Target = r.describe(window, control, q.Window.Kind == x11.Dialog)
+		}
+	case q.Point != nil:
 		found, control = r.inspectPoint(q, window, popups)
-	} else {
+	default:
 		found, control = r.inspectFocus(q, window, popups)
 	}
 	if control != nil {
 		found.Handle = control.String()
+		for _, n := range append(control.ancestors(), control) {
+			found.Enclosing = append(found.Enclosing, n.String())
+		}
 		if q.Selection && !control.editable() {
 			found.Target.Selection, found.Target.Status = r.selected(window, control)
 		}

@@ -15,12 +15,37 @@ func (r *reader) reached(window surface, focus *node, entries []*node, chord act
 		reached = r.boundTo(chord, entries)
 	case chord.Key == "Return":
 		reached = r.submitters(window, focus, chord)
+	case r.toolkit == browser && focus.is("combo box") && !focus.editable() && chord.Key != "Tab" && chord.Key != "Escape":
+		// A key changes a closed list's choice, and the page may act on that at once.
+		reached = filter(r.descend(focus, r.present, anywhere), withRole("menu item", "list item"))
+	}
+	if letter, ok := chord.Char(); ok && chord.Mods&^action.Shift == action.Alt {
+		reached = append(reached, r.unlistedMnemonics(window, chord, letter)...)
 	}
 	isShortcut := chord.Mods&^action.Shift != 0 || strings.HasPrefix(chord.Key, "F") || !focus.editable() && (chord.Types() || chord.Key == "Delete")
 	if isShortcut && r.toolkit != browser && len(entries) == 0 {
 		reached = append(reached, r.boundTo(chord, r.shortcutOwners(window))...)
 	}
 	return filter(reached, func(n *node) bool { return n != focus })
+}
+
+// unlistedMnemonics covers a page's access keys, and GTK 4, which does not say
+// which letter of a label is its mnemonic.
+func (r *reader) unlistedMnemonics(window surface, chord action.Chord, letter rune) []*node {
+	switch r.toolkit {
+	case browser:
+		// Chromium gives an access key without its Alt.
+		return r.boundTo(action.Chord{Key: chord.Key}, filter(r.walk(window.root, anywhere), func(n *node) bool { return n.page() != nil && n.is(buttons...) }))
+	case gtk4:
+		candidates := filter(r.walk(window.root, anywhere), withRole(buttons...))
+		r.load(labels, candidates...)
+		// A button with no label inside it has no mnemonic.
+		return filter(candidates, func(n *node) bool {
+			return len(n.children) > 0 && strings.ContainsRune(strings.ToLower(n.name), letter)
+		})
+	default:
+		return nil
+	}
 }
 
 // submitters finds what Return fires from the focus: a form's or a window's

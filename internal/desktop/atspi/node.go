@@ -3,6 +3,7 @@ package atspi
 import (
 	"image"
 	"slices"
+	"strings"
 
 	"github.com/godbus/dbus/v5"
 )
@@ -16,6 +17,12 @@ type ref struct {
 func (r ref) null() bool { return r.Path == "" || r.Path == "/org/a11y/atspi/null" }
 
 func (r ref) String() string { return r.Bus + string(r.Path) }
+
+func parseHandle(handle string) (ref, bool) {
+	bus, path, _ := strings.Cut(handle, "/")
+	address := ref{bus, dbus.ObjectPath("/" + path)}
+	return address, bus != "" && address.Path.IsValid()
+}
 
 // node is an accessible object. A field is valid once the reader has loaded its part.
 type node struct {

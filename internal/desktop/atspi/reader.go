@@ -24,8 +24,10 @@ type reader struct {
 	conn    *dbus.Conn
 	toolkit toolkit
 	nodes   map[ref]*node
-	pending []pendingCall
-	err     error
+	// rowsInView, if set, has walks enter opaque nodes, as far as that surface shows them.
+	rowsInView *surface
+	pending    []pendingCall
+	err        error
 }
 
 type pendingCall struct {
@@ -135,7 +137,7 @@ func (r *reader) load(wanted parts, nodes ...*node) {
 			n.states = states(got.states[0]) | states(got.states[1])<<32
 		}
 		if missing&role != 0 {
-			n.role = roleName(got.role)
+			n.role = r.toolkit.roleName(got.role)
 		}
 		if b := got.box; b.Width > 0 && b.Height > 0 {
 			n.box = image.Rect(0, 0, int(b.Width), int(b.Height)).Add(image.Pt(int(b.X), int(b.Y)))
@@ -166,7 +168,7 @@ func (r *reader) showing(nodes []*node) []*node {
 }
 
 // walk lists root and the showing nodes beneath it in reading order. It enters
-// only nodes that enter accepts, and never opaque ones.
+// only nodes that enter accepts, and as a rule not opaque ones.
 func (r *reader) walk(root *node, enter func(*node) bool) []*node {
 	r.load(state|role, root)
 	return r.descend(root, r.showing, enter)
@@ -176,7 +178,10 @@ func (r *reader) walk(root *node, enter func(*node) bool) []*node {
 func (r *reader) descend(root *node, pick func([]*node) []*node, enter func(*node) bool) []*node {
 	found := map[*node]bool{root: true}
 	for level := []*node{root}; len(level) > 0 && r.err == nil; {
-		level = filter(level, func(n *node) bool { return !n.opaque() && (n == root || enter(n)) })
+		level = filter(level, func(n *node) bool { return (!n.opaque() || r.rowsInView != nil) && (n == root || enter(n)) })
+		for _, list := range filter(level, (*node).opaque) {
+			r.loadRowsInView(list)
+		}
 		r.load(children, level...)
 		var next []*node
 		for _, n := range level {

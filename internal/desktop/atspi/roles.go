@@ -26,11 +26,15 @@ var roleNames = []string{
 	"content insertion", "mark", "suggestion", "push button menu", "switch",
 }
 
-func roleName(number uint32) string {
-	if int(number) < len(roleNames) {
+func (t toolkit) roleName(number uint32) string {
+	switch {
+	case int(number) >= len(roleNames):
+		return "unknown"
+	case t == gtk4 && roleNames[number] == "list":
+		return "list box" // as GTK 3 calls it: one click may activate a row
+	default:
 		return roleNames[number]
 	}
-	return "unknown"
 }
 
 // Groups of roles.
@@ -52,6 +56,7 @@ const (
 	stateActive             states = 1 << 1
 	stateChecked            states = 1 << 4
 	stateEditable           states = 1 << 7
+	stateExpandable         states = 1 << 9
 	stateExpanded           states = 1 << 10
 	stateFocusable          states = 1 << 11
 	stateFocused            states = 1 << 12

@@ -1,6 +1,8 @@
 package x11
 
 import (
+	"strings"
+
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 )
@@ -42,6 +44,11 @@ func (d *Display) number(window xproto.Window, name string) uint32 {
 		return numbers[0]
 	}
 	return 0
+}
+
+// Class is the instance and class that a window claims.
+func (d *Display) Class(w Window) []string {
+	return strings.Split(strings.TrimSuffix(string(d.property(xproto.Window(w.ID), "WM_CLASS")), "\x00"), "\x00")
 }
 
 // AccessibilityBus is the AT-SPI bus address that this display advertises, if any.

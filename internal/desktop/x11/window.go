@@ -110,7 +110,12 @@ func (d *Display) FocusWindow() (Window, error) {
 }
 
 // Overlays lists the showing windows that bypass the window manager, topmost first.
-func (d *Display) Overlays() ([]Window, error) {
+func (d *Display) Overlays() ([]Window, error) { return d.showing(true) }
+
+// Clients lists the other showing windows, topmost first.
+func (d *Display) Clients() ([]Window, error) { return d.showing(false) }
+
+func (d *Display) showing(bypassingManager bool) ([]Window, error) {
 	tree, err := xproto.QueryTree(d.conn, d.root).Reply()
 	if err != nil {
 		return nil, fmt.Errorf("cannot list windows: %w", err)
@@ -119,18 +124,18 @@ func (d *Display) Overlays() ([]Window, error) {
 	for i, child := range tree.Children {
 		cookies[i] = xproto.GetWindowAttributes(d.conn, child)
 	}
-	var overlays []Window
+	var windows []Window
 	for i, cookie := range slices.Backward(cookies) {
 		attributes, err := cookie.Reply()
-		if err != nil || !attributes.OverrideRedirect || attributes.MapState != xproto.MapStateViewable || attributes.Class != xproto.WindowClassInputOutput {
+		if err != nil || attributes.OverrideRedirect != bypassingManager || attributes.MapState != xproto.MapStateViewable || attributes.Class != xproto.WindowClassInputOutput {
 			continue
 		}
 		// Toolkits park tiny helper windows at or beyond the screen's corner.
 		if window, err := d.describe(tree.Children[i]); err == nil && window.Bounds.Max.X > 2 && window.Bounds.Max.Y > 2 {
-			overlays = append(overlays, window)
+			windows = append(windows, window)
 		}
 	}
-	return overlays, nil
+	return windows, nil
 }
 
 // childAt honours stacking and input shapes, as event delivery does.

@@ -1,0 +1,149 @@
+package atspi
+
+import (
+	"context"
+	"image"
+	"slices"
+	"strings"
+
+	"guard/action"
+)
+
+// Element is a control as an agent may see it, a field's contents included.
+type Element struct {
+	action.Control
+	Handle string
+	// Value is a field's text; never a password's.
+	Value                                          string
+	Disabled, Focusable, Focused, Selected         bool
+	Checked, Pressed, Expandable, Expanded, Secret bool
+	Children                                       []*Element
+}
+
+// Tree reads the showing controls of the query's window, or of each of its
+// popups. It returns none if the application does not describe them.
+func (b *Bus) Tree(ctx context.Context, q Query) ([]*Element, error) {
+	r, done := b.read(ctx)
+	defer done()
+	window, popups, why := r.surfaces(q)
+	if why != "" {
+		return nil, r.err
+	}
+	if len(popups) == 0 {
+		popups = []surface{window}
+	}
+	var trees []*Element
+	for _, s := range popups {
+		if q.Element != "" {
+			if s.root = r.byHandle(q.Element, s); s.root == nil {
+				continue
+			}
+		}
+		trees = append(trees, r.tree(s))
+	}
+	return trees, r.err
+}
+
+// byHandle finds a node again; nil if it has gone or is no longer showing.
+func (r *reader) byHandle(handle string, s surface) *node {
+	address, ok := parseHandle(handle)
+	if !ok {
+		return nil
+	}
+	n := r.node(address)
+	if len(r.showing([]*node{n})) == 0 {
+		return nil
+	}
+	r.climb(n, s.root)
+	return n
+}
+
+func (r *reader) tree(s surface) *Element {
+	r.rowsInView = &s
+	nodes := r.walk(s.root, func(n *node) bool { return !n.is("password text") })
+	r.load(labels|box, slices.Concat(nodes, s.root.ancestors())...)
+	values, verbs := make([]string, len(nodes)), make([]string, len(nodes))
+	for i, n := range nodes {
+		switch {
+		case n.is("password text"):
+		case n.editable() || n.is("text", "entry", "terminal"):
+			r.call(n.ref, "Text.GetText", &values[i], int32(0), int32(-1))
+		case r.toolkit == browser && !n.is(pressables...) && n.page() != nil:
+			r.call(n.ref, "Action.GetName", &verbs[i], int32(0))
+		}
+	}
+	r.wait()
+	elements := map[*node]*Element{}
+	for i, n := range nodes {
+		e := &Element{
+			Control: n.control(s.projection), Handle: n.String(), Value: values[i],
+			Disabled: !n.has(stateSensitive), Focusable: n.has(stateFocusable), Focused: n.has(stateFocused | stateFocusable),
+			Selected: n.has(stateSelected), Checked: n.has(stateChecked), Pressed: n.has(statePressed),
+			Expandable: n.has(stateExpandable), Expanded: n.has(stateExpanded), Secret: n.is("password text"),
+		}
+		e.Clickable = strings.EqualFold(verbs[i], "click")
+		if !n.is(menuItems...) && n.enclosing("combo box") == nil {
+			e.Bounds = e.Bounds.Intersect(s.viewport(n))
+		}
+		elements[n] = e
+		if parent, ok := elements[n.parent]; ok && n != s.root {
+			parent.Children = append(parent.Children, e)
+		}
+	}
+	return elements[s.root]
+}
+
+// viewport is the part of the screen that scrolling leaves to a node.
+func (s surface) viewport(n *node) image.Rectangle {
+	const far = 1 << 16
+	area := image.Rect(-far, -far, far, far)
+	for _, outer := range filter(n.ancestors(), withRole("scroll pane", "document web", "table", "tree table")) {
+		if box := s.boxOf(outer); !box.Empty() {
+			area = area.Intersect(box)
+		}
+	}
+	return area
+}
+
+// loadRowsInView reads only the visible children of a list that may have
+// thousands, starting from the one at its top.
+func (r *reader) loadRowsInView(list *node) {
+	const chunk, maxInView = 48, 1200
+	s := r.rowsInView
+	if list.loaded&children != 0 {
+		return
+	}
+	list.loaded |= children
+	var count, start int32
+	r.get(list.ref, "Accessible", "ChildCount", &count)
+	r.load(box, list)
+	area := s.boxOf(list)
+	// The first probes may meet a header.
+	for y := area.Min.Y + 2; count > chunk && start == 0 && y < min(area.Max.Y, area.Min.Y+100); y += 16 {
+		if top := r.childAt(list, s.toToolkit(image.Pt(area.Min.X+4, y))); top != list {
+			r.call(top.ref, "Accessible.GetIndexInParent", &start)
+			r.wait()
+			start = max(0, start)
+			if r.load(role, top); top.is("table column header", "column header") {
+				start = 0
+			} else {
+				break
+			}
+		}
+	}
+	for next := start; next < min(count, start+maxInView) && r.err == nil; next += chunk {
+		addresses := make([]ref, min(chunk, count-next))
+		for i := range addresses {
+			r.call(list.ref, "Accessible.GetChildAtIndex", &addresses[i], next+int32(i))
+		}
+		r.wait()
+		known := len(list.children)
+		r.adopt(list, addresses)
+		shown := r.showing(list.children[known:])
+		r.load(box, shown...)
+		shown = filter(shown, func(n *node) bool { return s.boxOf(n).Overlaps(area) })
+		if list.children = append(list.children[:known], shown...); len(shown) == 0 {
+			return
+		}
+	}
+}

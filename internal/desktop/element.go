@@ -1,0 +1,136 @@
+package desktop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"guard/action"
+	"guard/internal/desktop/atspi"
+	"guard/internal/desktop/x11"
+	"guard/screenstate"
+)
+
+// Address is what action.Action.Element holds on this desktop.
+type Address struct {
+	Window uint32
+	// Handle is empty for the window itself.
+	Handle string
+}
+
+func (a Address) String() string { return fmt.Sprint(a.Window, " ", a.Handle) }
+
+// addressOf is zero when the action names no element.
+func addressOf(a action.Action) Address {
+	window, handle, _ := strings.Cut(a.Element, " ")
+	id, _ := strconv.ParseUint(window, 10, 32) // 0 is no window, which every use refuses
+	return Address{uint32(id), handle}
+}
+
+// addressed is true of operations that go to their element directly, not to a point or the focus.
+func addressed(op action.Op) bool { return op == action.SetValue || op == action.Focus }
+
+func (d *Desktop) locateElement(address Address) (place, error) {
+	window, err := d.display.Window(address.Window)
+	if err != nil || window.ID != address.Window || window.ID == 0 {
+		return place{}, &screenstate.Change{Reason: action.WindowChanged, What: "the element's window has gone"}
+	}
+	focus, err := d.display.FocusWindow()
+	return place{window: window, focus: focus.ID}, err
+}
+
+// checkElement refuses a step that would reach something other than what the agent named.
+func (s *scene) checkElement() error {
+	switch address := addressOf(s.action); {
+	case s.action.Element == "":
+		return nil
+	case s.window.ID != address.Window:
+		return &screenstate.Change{Reason: action.WindowChanged, What: "another window would get the input meant for the element"}
+	case address.Handle != "" && !slices.Contains(s.Enclosing, address.Handle):
+		return &screenstate.Change{Reason: action.TargetChanged, What: "another control would get the input meant for the element"}
+	default:
+		return nil
+	}
+}
+
+// operate carries out an addressed step. AT-SPI cannot be called under a
+// server grab, so here the input follows the last check instead of sharing its grab.
+func (s *scene) operate(ctx context.Context, lastCheck func() error) (action.Delivery, error) {
+	bus, err := s.desktop.accessibility(ctx)
+	if err != nil {
+		return action.NotDelivered, err
+	}
+	handle := addressOf(s.action).Handle
+	delivery, err := s.atomically(lastCheck, func() error {
+		if s.action.Op == action.SetValue {
+			return nil
+		}
+		return s.desktop.display.Activate(s.window)
+	})
+	if err != nil {
+		return delivery, err
+	}
+	var verified bool
+	if s.action.Op == action.SetValue {
+		verified, err = bus.SetText(ctx, handle, s.action.Text)
+	} else {
+		verified, err = s.bringForward(ctx, bus, handle)
+	}
+	switch {
+	case err != nil:
+		return action.DeliveryUncertain, err
+	case verified:
+		return action.DeliveredVerified, nil
+	default:
+		return action.DeliveredUnverified, nil
+	}
+}
+
+// ScrollTo is the Verb of a Focus that moves the view rather than the keyboard.
+const ScrollTo = "scroll-to"
+
+func (s *scene) bringForward(ctx context.Context, bus *atspi.Bus, handle string) (verified bool, err error) {
+	s.awaitActivation(ctx)
+	if handle == "" {
+		return false, nil
+	}
+	if s.action.Verb == ScrollTo {
+		_, err := bus.Reveal(ctx, handle) // GTK cannot, but what it lists is in view already
+		return false, err
+	}
+	if taken, err := bus.Focus(ctx, handle); err != nil || !taken {
+		return false, errors.Join(err, errors.New("the element did not take the focus"))
+	}
+	for giveUp := time.Now().Add(focusPatience); time.Now().Before(giveUp); {
+		p, err := s.desktop.locateKeyboard()
+		if err != nil {
+			return false, err
+		}
+		if now, err := s.desktop.inspect(ctx, p, atspi.Query{}); err != nil || slices.Contains(now.Enclosing, handle) {
+			return err == nil, err
+		}
+		if err := pause(ctx, 2*pollInterval); err != nil {
+			return false, err
+		}
+	}
+	return false, nil
+}
+
+// CanSetValue reports whether an element takes action.SetValue; others must be typed into.
+func (d *Desktop) CanSetValue(ctx context.Context, address Address) (bool, error) {
+	bus, err := d.accessibility(ctx)
+	if err != nil {
+		return false, err
+	}
+	return bus.CanSetText(ctx, address.Handle)
+}
+
+// Exposed reports whether input at a point would reach the window or one of its popups.
+func (d *Desktop) Exposed(window x11.Window, a action.Action) (bool, error) {
+	p, err := d.locate(a)
+	return p.window.ID == window.ID, err
+}

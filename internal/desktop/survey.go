@@ -1,0 +1,69 @@
+package desktop
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/internal/desktop/atspi"
+	"guard/internal/desktop/x11"
+)
+
+// This file only reads: it is what an agent is shown.
+
+// AppWindow is a showing window and the program that owns it.
+type AppWindow struct {
+	x11.Window
+	App     string
+	Focused bool
+}
+
+// Windows lists the showing windows, topmost first, of the program with that
+// name or window class; of all programs if app is empty.
+func (d *Desktop) Windows(app string) ([]AppWindow, error) {
+	all, err := d.display.Clients()
+	if err != nil {
+		return nil, err
+	}
+	focus, err := d.display.FocusWindow()
+	var windows []AppWindow
+	for _, w := range all {
+		program := ProgramName(w.PID)
+		named := func(name string) bool { return strings.EqualFold(name, app) }
+		if app == "" || named(program) || slices.ContainsFunc(d.display.Class(w), named) {
+			windows = append(windows, AppWindow{w, program, w.ID == focus.ID})
+		}
+	}
+	return windows, err
+}
+
+// Tree reads a window's controls or, if handle is not empty, one of them. It
+// is nil if that has gone, or the application does not describe it.
+func (d *Desktop) Tree(ctx context.Context, w AppWindow, handle string) (*atspi.Element, error) {
+	trees, err := d.trees(ctx, atspi.Query{Window: w.Window, Focused: w.Focused, Element: handle})
+	if len(trees) == 0 {
+		return nil, err
+	}
+	return trees[0], err
+}
+
+// Menus reads the menus that a window has open, topmost first.
+func (d *Desktop) Menus(ctx context.Context, w AppWindow) ([]*atspi.Element, error) {
+	p, err := d.locateKeyboard()
+	if err != nil || p.window.ID != w.ID || len(p.popups) == 0 {
+		return nil, err
+	}
+	return d.trees(ctx, atspi.Query{Window: w.Window, Focused: true, Popups: p.popups})
+}
+
+func (d *Desktop) trees(ctx context.Context, q atspi.Query) ([]*atspi.Element, error) {
+	bus, err := d.accessibility(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return bus.Tree(ctx, q)
+}
+
+// SinceInput is how long ago any guard last sent input here.
+func (d *Desktop) SinceInput() time.Duration { return d.loadHistory().age() }
