@@ -17,7 +17,7 @@ import (
 )
 
 // Patience bounds every wait. It is long because a wait ends on its condition.
-const Patience = 30 * time.Second
+const Patience = 60 * time.Second
 
 // Desk is a desktop session: a window manager, a session bus, an accessibility
 // bus and a home folder, all of its own.

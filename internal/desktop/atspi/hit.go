@@ -17,12 +17,12 @@ const (
 // hit lists the innermost nodes under a point; the likeliest is last.
 func (r *reader) hit(s surface, point image.Point) []*node {
 	start := s.root
-	switch r.toolkit {
-	case gtk4:
+	switch {
+	case r.toolkit == gtk4:
 		start = r.askToolkit(s.root, s.toToolkit(point))
-	case browser:
+	case r.toolkit == browser && s.root.page() == nil:
 		start = r.askBrowser(s.root, s.toToolkit(point))
-	case plainToolkit:
+	default:
 		// GTK 3 stops at a notebook and prefers the lower of two overlapping
 		// controls, so its boxes are a better guide than its hit test.
 	}

@@ -129,7 +129,7 @@ func (r *reader) inspectPoint(q Query, window surface, popups []surface) (Findin
 	hits := r.hit(s, *q.Point)
 	// An answer that is not under the point, or is a menu rather than one of its items, is a wrong answer.
 	top := hits[len(hits)-1]
-	if r.load(box, top); r.toolkit != gtk4 && !q.Point.In(s.boxOf(top).Inset(-1)) || len(popups) > 0 && (top == s.root || top.parent == s.root && s.root.is("window")) {
+	if r.load(box, top); r.toolkit != gtk4 && !q.Point.In(s.boxOf(top).Inset(-1)) || len(popups) > 0 && (top == s.root || s.root.is("window") && slices.Contains(s.root.children, top)) {
 		return blind(blindPoint), nil
 	}
 	for i, n := range hits {

@@ -115,6 +115,16 @@ func (r *reader) matchPopup(tops []*node, popup x11.Window, owner projection) (s
 	for _, top := range tops {
 		nodes := r.walk(top, outsidePages)
 		containers := filter(nodes, func(n *node) bool { return n == top || n.is("menu", "popup menu", "list", "list box") })
+		if r.toolkit == browser {
+			// The popup of a page's list is an empty top-level; its items stay in the page.
+			containers = filter(containers, func(n *node) bool { return len(n.children) > 0 })
+			for _, focused := range r.searchFocused(top) {
+				if list := focused.enclosing("menu"); list != nil && list.page() != nil {
+					r.load(children, list)
+					containers = append(containers, list)
+				}
+			}
+		}
 		r.load(box, containers...)
 		for _, container := range containers {
 			filled := owner.toScreen(container.box)
@@ -137,7 +147,7 @@ func (r *reader) span(nodes []*node, p projection) image.Rectangle {
 	r.load(box, nodes...)
 	var all image.Rectangle
 	for _, n := range nodes {
-		all = all.Union(p.toScreen(n.box))
+		all = all.Union(p.boxOf(n))
 	}
 	return all
 }

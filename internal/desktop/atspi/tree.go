@@ -86,11 +86,18 @@ func (r *reader) tree(s surface) *Element {
 			e.Bounds = e.Bounds.Intersect(s.viewport(n))
 		}
 		elements[n] = e
-		if parent, ok := elements[n.parent]; ok && n != s.root {
-			parent.Children = append(parent.Children, e)
+	}
+	root := elements[s.root]
+	// GTK lists a combo box's menu under two parents; it goes under the first.
+	placed := map[*node]bool{s.root: true}
+	for _, n := range nodes {
+		for _, child := range n.children {
+			if e, ok := elements[child]; ok && !placed[child] {
+				placed[child], elements[n].Children = true, append(elements[n].Children, e)
+			}
 		}
 	}
-	return elements[s.root]
+	return root
 }
 
 // viewport is the part of the screen that scrolling leaves to a node.

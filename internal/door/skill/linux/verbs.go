@@ -1,0 +1,137 @@
+package linux
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"image"
+	"strconv"
+	"time"
+
+	"guard/action"
+	"guard/internal/desktop"
+	"guard/internal/desktop/atspi"
+)
+
+const (
+	effectPatience = 1500 * time.Millisecond
+	effectPoll     = 30 * time.Millisecond
+)
+
+func (w *work) aim(ctx context.Context, t target, a action.Action) error {
+	box := t.element.Bounds
+	if box.Empty() {
+		return fail("ACTION_FAILED", "the element is out of view; scroll to it first")
+	}
+	a.At, a.Element = box.Min.Add(box.Max).Div(2), t.address().String()
+	return w.doIn(ctx, t.window, a)
+}
+
+func (w *work) click(ctx context.Context, t target) error {
+	return w.aim(ctx, t, action.Action{Op: action.Click, Verb: w.command.Name})
+}
+
+func (w *work) pointer(op action.Op) func(context.Context, target) error {
+	return func(ctx context.Context, t target) error { return w.aim(ctx, t, action.Action{Op: op}) }
+}
+
+func (w *work) scroll(ctx context.Context, t target) error {
+	directions := map[string]image.Point{"up": {Y: -1}, "down": {Y: 1}, "left": {X: -1}, "right": {X: 1}}
+	direction, known := directions[cmp.Or(w.command.Flags["direction"], "down")]
+	amount, err := strconv.Atoi(cmp.Or(w.command.Flags["amount"], "3"))
+	if !known || err != nil || amount < 1 {
+		return fail("INVALID_ARGS", "--direction is up, down, left or right, and --amount a number above 0")
+	}
+	return w.aim(ctx, t, action.Action{Op: action.Scroll, Notches: direction.Mul(amount)})
+}
+
+// await reads the element back until it is as wanted.
+func (w *work) await(ctx context.Context, t target, wanted func(*atspi.Element) bool, complaint string) error {
+	for giveUp := time.Now().Add(effectPatience); time.Now().Before(giveUp); time.Sleep(effectPoll) {
+		now, err := w.revive(ctx, t.entry)
+		// A menu's item goes with its menu, and then nothing can be said either way.
+		if _, gone := errors.AsType[*failure](err); gone {
+			return nil
+		}
+		if w.verified = err == nil && wanted(now.element); err != nil || w.verified {
+			return err
+		}
+	}
+	return fail("ACTION_FAILED", "%s", complaint)
+}
+
+func (w *work) setToggle(ctx context.Context, t target) error {
+	if !toggles(t.element) {
+		return fail("ACTION_NOT_SUPPORTED", "the element has no on and off")
+	}
+	wanted := w.command.Name == "check" || w.command.Name == "toggle" && !isOn(t.element)
+	if isOn(t.element) == wanted {
+		return nil
+	}
+	if err := w.click(ctx, t); err != nil {
+		return err
+	}
+	return w.await(ctx, t, func(e *atspi.Element) bool { return isOn(e) == wanted }, "the element was clicked, but its state did not change")
+}
+
+func (w *work) setOpen(ctx context.Context, t target) error {
+	e, wanted := t.element, w.command.Name == "expand"
+	switch {
+	case !e.Expandable && !opensMenu(e):
+		return fail("ACTION_NOT_SUPPORTED", "the element does not expand")
+	case isOpen(e) == wanted:
+		return nil
+	}
+	var err error
+	switch isRow := e.Role == "table cell" || e.Role == "tree item"; {
+	case isRow:
+		err = w.openRow(ctx, t, wanted)
+	case !wanted && (opensMenu(e) || e.Role == "combo box"):
+		err = w.doIn(ctx, t.window, key(0, "Escape", desktop.Address{Window: t.window.ID}))
+	default:
+		err = w.click(ctx, t)
+	}
+	if err != nil {
+		return err
+	}
+	return w.await(ctx, t, func(e *atspi.Element) bool { return isOpen(e) == wanted }, "the element did not "+w.command.Name)
+}
+
+// openRow uses the arrow keys, since a click on a tree's row only selects it.
+func (w *work) openRow(ctx context.Context, t target, open bool) error {
+	if err := w.click(ctx, t); err != nil {
+		return err
+	}
+	arrow := key(0, map[bool]string{true: "Right", false: "Left"}[open], desktop.Address{Window: t.window.ID})
+	if t.element.Role == "table cell" {
+		arrow.Chord.Mods = action.Shift // GTK's trees
+	}
+	return w.do(ctx, arrow)
+}
+
+func key(mods action.Modifiers, name string, in desktop.Address) action.Action {
+	return action.Action{Op: action.Key, Chord: action.Chord{Mods: mods, Key: name}, Element: in.String()}
+}
+
+func (w *work) focus(ctx context.Context, t target) error {
+	err := w.do(ctx, action.Action{Op: action.Focus, Verb: w.command.Name, Element: t.address().String()})
+	w.verified = w.lastVerified()
+	return err
+}
+
+func (w *work) press(ctx context.Context) error {
+	chord, err := action.ParseChord(w.command.Arg(0))
+	if err != nil {
+		return err
+	}
+	// The scripts are written for macOS, whose Command does what Control does here.
+	if chord.Mods&action.Cmd != 0 {
+		chord.Mods = chord.Mods&^action.Cmd | action.Ctrl
+	}
+	main, sheet, err := w.scope(w.command)
+	if err != nil {
+		return err
+	}
+	window := *cmp.Or(sheet, &main)
+	return w.doIn(ctx, window, key(chord.Mods, chord.Key, desktop.Address{Window: window.ID}))
+}
