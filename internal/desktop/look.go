@@ -121,6 +121,9 @@ func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 	if err != nil {
 		return sight{}, err
 	}
+	if err := s.desktop.refusePrompt(p); err != nil {
+		return sight{}, err
+	}
 	if addressed(a.Op) && q.Element == "" {
 		t := action.Target{Control: action.Control{Role: "frame"}, App: ProgramName(p.window.PID), Window: p.window.Title}
 		return sight{place: p, Finding: atspi.Finding{Target: t}}, nil
@@ -132,9 +135,20 @@ func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 	if p, err = s.desktop.locatePoint(a.To); err != nil {
 		return sight{}, err
 	}
+	if err := s.desktop.refusePrompt(p); err != nil {
+		return sight{}, err
+	}
 	drop, err := s.desktop.inspect(ctx, p, atspi.Query{Point: &a.To})
 	seen.drop, seen.Target.Drop = &drop, &drop.Target
 	return seen, err
+}
+
+// refusePrompt keeps input from the prompt of a guard that has another home, and so takes no turns with this one.
+func (d *Desktop) refusePrompt(p place) error {
+	if w := p.receiver(); w.Kind != x11.Root && slices.Contains(d.display.Class(w), "guard-confirm") {
+		return &screenstate.Change{Reason: action.PolicyForbids, What: "this is aimed at guard's own prompt, which only a person may answer"}
+	}
+	return nil
 }
 
 func (d *Desktop) inspect(ctx context.Context, p place, q atspi.Query) (sight, error) {
