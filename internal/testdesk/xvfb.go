@@ -38,7 +38,7 @@ func (s *Server) Close() {
 
 // start runs a program in its own process group, and never past our own end.
 func start(process *exec.Cmd) error {
-	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
+	process.SysProcAttr = ownGroup()
 	if err := process.Start(); err != nil {
 		return fmt.Errorf("cannot start the test desktop (`make deps` installs it): %w", err)
 	}
