@@ -58,7 +58,7 @@ func fitCard(request Request, room image.Point, scale float32) *card {
 }
 
 func (c *card) layOut(request Request, maxHeight float32) {
-	words := wording{request, &cleaner{}}
+	words := wording{request, &cleaner{drawable: drawable}}
 	accent := accentFor(request.Classes)
 
 	c.addHeader(words, accent)

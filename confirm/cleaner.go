@@ -1,5 +1,3 @@
-//go:build !darwin || cgo
-
 package confirm
 
 import (
@@ -17,6 +15,7 @@ const (
 
 // cleaner makes outside text fit to draw.
 type cleaner struct {
+	drawable func(rune) bool
 	// lacksFont is set once a character has had to be replaced.
 	lacksFont bool
 }
@@ -25,7 +24,7 @@ func (c *cleaner) clean(text string) string {
 	// Marks go before the final cut, so that they do not use up the limit.
 	text = safetext.Line(withoutExcessMarks(safetext.Line(text, 16*maxText)), maxText)
 	return strings.Map(func(r rune) rune {
-		if drawable(r) {
+		if c.drawable(r) {
 			return r
 		}
 		c.lacksFont = true

@@ -1,0 +1,116 @@
+package confirm
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// A terminal cannot tell a fresh press from auto-repeat or from other typing,
+// so each step there is a word instead of a key.
+const (
+	tickWord  = "agree"
+	allowWord = "allow"
+)
+
+const (
+	escape    = 0x1b
+	interrupt = 0x03
+	endOfText = 0x04
+	backspace = 0x08
+	rubOut    = 0x7f
+)
+
+const (
+	// factLimit keeps a usual request within one screenful.
+	factLimit = 160
+	maxTyped  = 12
+)
+
+// TextPrompt is Prompt for a terminal: the card's words and rules without its
+// pixels. A presenter prints Lines, calls Shown, and then feeds Type and
+// prints Status several times a second until there is a Result.
+type TextPrompt struct {
+	words wording
+	rules rules
+	typed []rune
+}
+
+// NewTextPrompt words a request.
+func NewTextPrompt(request Request) *TextPrompt {
+	return &TextPrompt{
+		words: wording{request, &cleaner{drawable: func(rune) bool { return true }}},
+		rules: rules{timeout: request.Timeout, needsTick: needsTick(request.Classes)},
+	}
+}
+
+// Lines gives the question, free of control characters.
+func (p *TextPrompt) Lines() []string {
+	w := p.words
+	lines := []string{"guard: " + w.asker()(factLimit)}
+	add := func(label, text string) {
+		if text != "" {
+			lines = append(lines, "  "+label+text)
+		}
+	}
+	add("", w.headline()(factLimit))
+	add("", w.plain(w.Consequence)(maxText))
+	add("", w.quoted("", w.Object, "")(maxText))
+	add("", w.warning()(factLimit))
+	for _, f := range w.facts() {
+		add(fmt.Sprintf("%-13s", f.label), f.value(factLimit))
+	}
+	add("", w.ignoredClaim()(factLimit))
+	if p.rules.needsTick {
+		add("", fmt.Sprintf("First type %s, which means: %s.", tickWord, tickLabel(w.Classes)))
+	}
+	return lines
+}
+
+// Status is one short line: the countdown, the step on offer, and what has been typed.
+func (p *TextPrompt) Status(now time.Time) string {
+	status := countdown(p.rules.remaining(now)) + ". Esc denies."
+	if word, _ := p.step(now); word != "" {
+		status += fmt.Sprintf(" To go on, type %s: %s", word, string(p.typed))
+	}
+	return status
+}
+
+// step gives the word on offer and what it stands for; no word in the dead time.
+func (p *TextPrompt) step(now time.Time) (string, Gesture) {
+	switch {
+	case p.rules.live(allowButton, now):
+		return allowWord, KeyAltA
+	case p.rules.live(tickBox, now):
+		return tickWord, KeyAltC
+	default:
+		return "", KeyEscape
+	}
+}
+
+// Shown starts the countdown, and the dead time.
+func (p *TextPrompt) Shown(at time.Time) { p.rules.shownAt = at }
+
+// Type takes one character, typed on device no earlier than at. Esc, Ctrl+C
+// and Ctrl+D deny. A word counts only on its own; Return starts again.
+func (p *TextPrompt) Type(char rune, device string, at time.Time) {
+	word, gesture := p.step(at)
+	switch {
+	case char == escape || char == interrupt || char == endOfText:
+		p.rules.handle(Input{Gesture: KeyEscape, Device: device, Time: at})
+	case word == "":
+	case char == backspace || char == rubOut:
+		p.typed = p.typed[:max(0, len(p.typed)-1)]
+	case !unicode.IsPrint(char):
+		p.typed = nil
+	case len(p.typed) < maxTyped:
+		if p.typed = append(p.typed, char); strings.EqualFold(string(p.typed), word) {
+			p.typed = nil
+			p.rules.handle(Input{Gesture: gesture, Device: device, Time: at})
+		}
+	}
+}
+
+// Result gives the answer once there is one; after that it never changes.
+func (p *TextPrompt) Result(now time.Time) (answer Answer, done bool) { return p.rules.result(now) }
