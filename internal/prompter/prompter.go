@@ -4,22 +4,38 @@ package prompter
 import (
 	"cmp"
 	"context"
+	"os"
+	"runtime"
 
 	"guard/confirm"
 	"guard/gate"
-	"guard/internal/desktop/x11/overlay"
+	"guard/internal/prompter/terminal"
 	"guard/policy"
 )
 
-// For returns the prompter for a display.
-func For(display string) gate.Prompter { return onOverlay{display} }
+// For returns the prompter for a display. It never asks on the terminal, which
+// an agent that drives the display could type into.
+func For(display string) gate.Prompter { return onScreen{display} }
 
 // ForRealProgram is For, for guard skill in front of the real agent-desktop.
-func ForRealProgram(display string) gate.Prompter { return For(display) }
+// Where there can be no card it asks on the controlling terminal.
+func ForRealProgram(display string) gate.Prompter { return onScreenOrTerminal{onScreen{display}} }
 
-type onOverlay struct{ display string }
+type onScreen struct{ display string }
 
-func (o onOverlay) Ask(ctx context.Context, p policy.Policy, request confirm.Request) (confirm.Answer, error) {
-	prompter := overlay.Prompter{Display: cmp.Or(p.PromptDisplay, o.display), AcceptSynthetic: p.AcceptSyntheticInput}
-	return prompter.Ask(ctx, request)
+func (o onScreen) displayUnder(p policy.Policy) string {
+	return cmp.Or(p.PromptDisplay, o.display, os.Getenv("DISPLAY"))
+}
+
+func (o onScreen) Ask(ctx context.Context, p policy.Policy, request confirm.Request) (confirm.Answer, error) {
+	return showCard(ctx, o.displayUnder(p), p, request)
+}
+
+type onScreenOrTerminal struct{ screen onScreen }
+
+func (o onScreenOrTerminal) Ask(ctx context.Context, p policy.Policy, request confirm.Request) (confirm.Answer, error) {
+	if onMac := runtime.GOOS == "darwin"; onMac && !hasCard || !onMac && o.screen.displayUnder(p) == "" {
+		return terminal.Ask(ctx, request)
+	}
+	return o.screen.Ask(ctx, p, request)
 }

@@ -1,0 +1,17 @@
+//go:build !darwin && !portable
+
+package prompter
+
+import (
+	"context"
+
+	"guard/confirm"
+	"guard/internal/desktop/x11/overlay"
+	"guard/policy"
+)
+
+const hasCard = true
+
+func showCard(ctx context.Context, display string, p policy.Policy, request confirm.Request) (confirm.Answer, error) {
+	return overlay.Prompter{Display: display, AcceptSynthetic: p.AcceptSyntheticInput}.Ask(ctx, request)
+}

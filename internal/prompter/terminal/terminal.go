@@ -1,0 +1,110 @@
+// Package terminal puts confirm's question on the controlling terminal, which
+// is there even when no standard stream is a terminal.
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"guard/confirm"
+)
+
+const (
+	// device is what the log names as the source of an answer.
+	device = "terminal"
+	// hangLimit is how long to wait for a terminal that takes no output, past a prompt's own timeout.
+	hangLimit = 5 * time.Second
+	// plainText undoes whatever earlier output left in force, such as hidden text or another character set.
+	plainText = "\x18\x1b[0m\x1b(B\x0f"
+	clearLine = "\r\x1b[K"
+)
+
+// Ask shows the request until it is answered or times out. An error means that
+// nobody could be asked, or that ctx ended, which withdraws the prompt. Either
+// way the terminal's settings are as they were when Ask returns.
+func Ask(ctx context.Context, request confirm.Request) (confirm.Answer, error) {
+	answer, err := ask(ctx, request)
+	if ctx.Err() != nil {
+		return confirm.Answer{}, fmt.Errorf("the prompt was withdrawn: %w", ctx.Err())
+	}
+	if err != nil {
+		return confirm.Answer{}, fmt.Errorf("cannot ask on the terminal: %w", err)
+	}
+	return answer, nil
+}
+
+func ask(ctx context.Context, request confirm.Request) (answer confirm.Answer, err error) {
+	if request.Timeout <= 0 {
+		return confirm.Answer{}, errors.New("the prompt has no time to run")
+	}
+	ctx, cancel := context.WithDeadline(ctx, time.Now().Add(request.Timeout).Add(hangLimit))
+	defer cancel()
+	t, err := openTTY()
+	if err != nil {
+		return confirm.Answer{}, err
+	}
+	defer func() { err = errors.Join(err, t.close()) }()
+
+	answer, err = converse(ctx, t, confirm.NewTextPrompt(request))
+	_ = t.write(ctx, clearLine+"guard: "+ending(answer, err)+"\r\n") // the answer stands without it
+	return answer, err
+}
+
+func converse(ctx context.Context, t *tty, prompt *confirm.TextPrompt) (confirm.Answer, error) {
+	if err := t.write(ctx, plainText+"\r\n"+strings.Join(prompt.Lines(), "\r\n")+"\r\n"); err != nil {
+		return confirm.Answer{}, err
+	}
+	if _, err := t.read(); err != nil { // typed ahead, for something else
+		return confirm.Answer{}, err
+	}
+	lastRead := time.Now()
+	prompt.Shown(lastRead)
+	for printed := ""; ; {
+		if status := prompt.Status(lastRead); status != printed {
+			if err := t.write(ctx, clearLine+status); err != nil {
+				return confirm.Answer{}, err
+			}
+			printed = status
+		}
+		if err := pause(ctx); err != nil {
+			return confirm.Answer{}, err
+		}
+		now := time.Now()
+		input, err := t.read()
+		if err != nil {
+			return confirm.Answer{}, err
+		}
+		for _, char := range withoutSequences(input) {
+			prompt.Type(char, device, lastRead) // so that a key read late is still early
+		}
+		if answer, done := prompt.Result(now); done {
+			return answer, nil
+		}
+		lastRead = now
+	}
+}
+
+// withoutSequences keeps an arrow key, a marked paste or a terminal's report
+// from passing for Esc and letters. Each arrives whole, and Esc itself alone.
+func withoutSequences(input string) string {
+	if before, sequence, _ := strings.Cut(input, "\x1b"); strings.Trim(sequence, "\x1b") != "" {
+		return before
+	}
+	return input
+}
+
+func ending(answer confirm.Answer, err error) string {
+	switch {
+	case err != nil:
+		return "withdrawn"
+	case answer.Decision == confirm.Allowed:
+		return "allowed"
+	case answer.Decision == confirm.Denied:
+		return "denied"
+	default:
+		return "nobody answered"
+	}
+}
