@@ -6,14 +6,30 @@ LINT := $(CURDIR)/bin/$(LINT_VERSION)/golangci-lint
 DEMO_PACKAGES := xvfb openbox dbus at-spi2-core thunar xdotool fonts-dejavu-core adwaita-icon-theme librsvg2-common shared-mime-info
 TEST_PACKAGES := $(DEMO_PACKAGES) gvfs mousepad zenity featherpad xterm chromium python3-gi gir1.2-gtk-4.0 \
 	xauth xinput x11-xkb-utils fonts-noto-cjk
+PORTABLE_BUILD_PACKAGES := gcc libc6-dev pkg-config libgl-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev
+SOFTWARE_GL_PACKAGES := libgl1-mesa-dri libglx-mesa0
 
-.PHONY: build deps demo test lint bench
+# The portable build is the macOS window prompt and capturer, on Linux.
+PORTABLE_TESTS := ./internal/portabletest ./internal/prompter/...
+
+.PHONY: build portable cross deps portable-deps demo test lint bench
 
 build:
 	go build -o bin/guard ./cmd/guard
 
+portable: portable-deps
+	CGO_ENABLED=1 go build -tags portable -o bin/guard-portable ./cmd/guard
+
+cross:
+	for arch in arm64 amd64; do \
+		GOOS=darwin GOARCH=$$arch go build ./... && GOOS=darwin GOARCH=$$arch go vet ./... || exit; \
+	done
+
 deps:
-	@scripts/install-packages $(TEST_PACKAGES)
+	@scripts/install-packages $(TEST_PACKAGES) $(PORTABLE_BUILD_PACKAGES) $(SOFTWARE_GL_PACKAGES)
+
+portable-deps:
+	@scripts/install-packages $(PORTABLE_BUILD_PACKAGES)
 
 demo: build
 	@scripts/install-packages $(DEMO_PACKAGES)
@@ -23,10 +39,13 @@ demo: build
 # The desktop tests build guard themselves, which the test cache cannot see.
 test: deps
 	go test -count 1 -timeout 40m ./...
+	CGO_ENABLED=1 go test -tags portable -count 1 -timeout 20m $(PORTABLE_TESTS)
 
-lint: $(LINT)
+lint: $(LINT) portable-deps
 	go vet ./...
 	$(LINT) run ./...
+	CGO_ENABLED=1 go vet -tags portable ./...
+	CGO_ENABLED=1 $(LINT) run --build-tags portable ./...
 	cd examples/agent && go vet ./... && $(LINT) run ./...
 
 $(LINT):

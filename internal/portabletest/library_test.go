@@ -1,0 +1,73 @@
+//go:build portable
+
+package portabletest
+
+import (
+	"path/filepath"
+	"testing"
+	"time"
+
+	"guard/action"
+	"guard/confirm"
+	"guard/internal/prompter"
+	"guard/policy"
+)
+
+// ask asks from a goroutine of this test binary, whose main knows nothing of Fyne.
+func (s *session) ask(class action.Class) (decision func() confirm.Decision) {
+	var answer confirm.Answer
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		request := confirm.Request{Operation: "Click", Classes: []action.Class{class}, Timeout: time.Minute}
+		answer, err = prompter.For(s.desk.Display).Ask(s.Context(), policy.Policy{}, request)
+		done <- err
+	}()
+	return func() confirm.Decision {
+		s.Helper()
+		s.must(<-done)
+		return answer.Decision
+	}
+}
+
+func TestAPurchaseNeedsTheBoxTicked(t *testing.T) {
+	s := newSession(t)
+	for want, answer := range map[confirm.Decision]func(*prompt){
+		confirm.Denied:  func(p *prompt) { p.press("alt+a", "Escape") },
+		confirm.Allowed: func(p *prompt) { p.press("alt+c"); p.allowByKey() },
+	} {
+		decision := s.ask(action.Purchase)
+		p := s.awaitPrompt()
+		s.await("the box to come alive", p.boxIsLive)
+		answer(p)
+		if got := decision(); got != want {
+			t.Errorf("got decision %v, want %v", got, want)
+		}
+	}
+}
+
+// This window manager gives a closed window's focus to the one under the pointer.
+const underThePointer = `<openbox_config xmlns="http://openbox.org/3.4/rc">
+<focus><followMouse>yes</followMouse><underMouse>yes</underMouse><focusDelay>600000</focusDelay></focus>
+</openbox_config>`
+
+func TestTheFocusIsBackWhenAskReturns(t *testing.T) {
+	for name, configuration := range map[string]string{"by itself": "", "on request": underThePointer} {
+		t.Run(name, func(t *testing.T) {
+			s := newSession(t)
+			if configuration != "" {
+				s.write(filepath.Join(s.desk.Home, ".config/openbox/rc.xml"), configuration)
+				s.tool("openbox", "--reconfigure")
+			}
+			other := s.question("Other").moveAside()
+			s.must(s.person.MoveMouse(other.delete))
+			d := s.question("Confirm")
+			decision := s.ask(action.Delete)
+			p := s.awaitPrompt()
+			p.allowByKey()
+			if got := decision(); got != confirm.Allowed || s.focused().ID != d.window.ID || !p.isGone() {
+				t.Errorf("got decision %v, the focus in %q, and the prompt gone: %v", got, s.focused().Title, p.isGone())
+			}
+		})
+	}
+}
