@@ -5,7 +5,7 @@ LINT := $(CURDIR)/bin/$(LINT_VERSION)/golangci-lint
 
 DEMO_PACKAGES := xvfb openbox dbus at-spi2-core thunar xdotool fonts-dejavu-core adwaita-icon-theme librsvg2-common shared-mime-info
 TEST_PACKAGES := $(DEMO_PACKAGES) gvfs mousepad zenity featherpad xterm chromium python3-gi gir1.2-gtk-4.0 \
-	xauth xinput x11-xkb-utils fonts-noto-cjk
+	xauth xinput x11-xkb-utils x11-xserver-utils xclip fonts-noto-cjk
 PORTABLE_BUILD_PACKAGES := gcc libc6-dev pkg-config libgl-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev
 SOFTWARE_GL_PACKAGES := libgl1-mesa-dri libglx-mesa0
 
@@ -27,6 +27,7 @@ cross:
 
 deps:
 	@scripts/install-packages $(TEST_PACKAGES) $(PORTABLE_BUILD_PACKAGES) $(SOFTWARE_GL_PACKAGES)
+	@command -v node >/dev/null || scripts/install-packages nodejs
 
 portable-deps:
 	@scripts/install-packages $(PORTABLE_BUILD_PACKAGES)

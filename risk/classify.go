@@ -19,7 +19,7 @@ func judge(a action.Action, t action.Target) finding {
 	case action.Move:
 		return ordinary("moving the pointer activates nothing")
 	case action.Scroll:
-		return ordinary("scrolling activates nothing")
+		return judgeScroll(t)
 	case action.Focus:
 		return ordinary("moving the focus or the view activates nothing")
 	case action.Command:

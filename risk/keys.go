@@ -41,12 +41,17 @@ func judgeKey(c action.Chord, t action.Target) finding {
 	if kindOf(t.Control) == terminal {
 		return judgeTerminalKey(c).and(judgeReaches(t).named())
 	}
+	if c.Mods&action.Cmd != 0 && c.Key == "Down" && !t.Editable {
+		return judgeOpening(receiver(t)) // as in Finder
+	}
 	if c.Mods&action.Cmd != 0 {
 		c.Mods = c.Mods&^action.Cmd | action.Ctrl
 	}
 	switch {
 	case c.Key == "Return":
 		return judgeReturn(c, t)
+	case isNavigation(c) && c.Key != "Tab" && c.Key != "Escape" && t.Role == "combo box" && !t.Editable && t.Origin == "" && inDialog(t):
+		return finding{unknown, "the key changes a setting to a choice that is not showing"}
 	case isNavigation(c):
 		return ordinary("the key only navigates").and(judgeReaches(t).named())
 	case c.Types() && t.Editable:

@@ -11,6 +11,8 @@ func judgeClick(t action.Target) finding {
 	t = receiver(t)
 	kind := kindOf(t.Control)
 	switch {
+	case kind == menuItem && t.Name != "" && strings.Trim(t.Name, "0123456789") == "":
+		return ordinary("it only chooses a number")
 	case kind.fires(), actsAsButton(t):
 		return activate(t.Control, t).and(finding{readLabel(inner.Name).verbs, "it shows " + quote(inner.Name)})
 	case Selects(t):
@@ -46,6 +48,15 @@ func opaqueControl(t action.Target) finding {
 		return finding{unknown, "no control was found there"}
 	}
 	return finding{unknown, "what a " + quote(t.Role) + " does cannot be told"}
+}
+
+// judgeScroll knows that toolkits, unlike pages, let the wheel turn a setting.
+func judgeScroll(t action.Target) finding {
+	turns := t.Role == "combo box" || t.Role == "spin button" || t.Role == "slider" || t.Editable && within(t, "combo box")
+	if turns && t.Origin == "" {
+		return finding{unknown, "the wheel changes the value of a " + quote(t.Role)}
+	}
+	return ordinary("scrolling activates nothing")
 }
 
 func judgeDoubleClick(t action.Target) finding {

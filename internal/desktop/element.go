@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,11 +51,39 @@ func (s *scene) checkElement() error {
 		return nil
 	case s.window.ID != address.Window:
 		return &screenstate.Change{Reason: action.WindowChanged, What: "another window would get the input meant for the element"}
-	case address.Handle != "" && !slices.Contains(s.Enclosing, address.Handle):
+	case address.Handle != "" && !s.reaches(address.Handle, s.action.Op):
 		return &screenstate.Change{Reason: action.TargetChanged, What: "another control would get the input meant for the element"}
 	default:
 		return nil
 	}
+}
+
+// reaches is true of the element and of its parts, but for a click not of another control inside it.
+func (s sight) reaches(handle string, op action.Op) bool {
+	clicks := op == action.Click || op == action.DoubleClick || op == action.RightClick
+	ownControl := slices.ContainsFunc([]string{"button", "item", "link", "box", "switch"}, func(kind string) bool { return strings.Contains(s.Target.Role, kind) })
+	return s.Handle == handle || slices.Contains(s.Enclosing, handle) && (!clicks || !ownControl)
+}
+
+// Aim finds a point of a box at which an operation reaches the element: the
+// middle of a wrapped link, or of an open folder, is something else. Failing
+// that it gives the middle, which the gate will refuse.
+func (d *Desktop) Aim(ctx context.Context, op action.Op, address Address, box image.Rectangle) (image.Point, error) {
+	middle := box.Min.Add(box.Max).Div(2)
+	inner := box.Inset(min(8, box.Dx()/2, box.Dy()/2))
+	for _, point := range []image.Point{middle, inner.Min, {inner.Max.X, inner.Min.Y}, {inner.Min.X, inner.Max.Y}, inner.Max} {
+		p, err := d.locatePoint(point)
+		if err != nil {
+			return middle, err
+		}
+		if p.window.ID != address.Window {
+			continue
+		}
+		if seen, err := d.inspect(ctx, p, atspi.Query{Point: &point}); err != nil || seen.reaches(address.Handle, op) {
+			return point, err
+		}
+	}
+	return middle, nil
 }
 
 // operate carries out an addressed step. AT-SPI cannot be called under a

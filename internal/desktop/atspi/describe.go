@@ -33,6 +33,9 @@ func (n *node) control(p projection) action.Control {
 // mayEchoField is true of nodes that toolkits name after their contents, when
 // those include a field: an editable combo box, a table cell around an input.
 func (r *reader) mayEchoField(n *node) bool {
+	if n.is("section") && n.has(stateEditable|stateFocusable) {
+		return false // a rich-text editor, named by its label
+	}
 	if n.is("combo box", "table cell", "table row", "list item", "tree item", "label", "link", "heading", "section", "check box", "radio button") {
 		return slices.ContainsFunc(r.walk(n, anywhere), func(c *node) bool { return c != n && c.holdsTypedText() && !c.is("table cell") })
 	}

@@ -69,5 +69,6 @@ const (
 	stateManagesDescendants states = 1 << 31
 	stateIndeterminate      states = 1 << 32
 	stateDefault            states = 1 << 39
+	stateCheckable          states = 1 << 41
 	stateReadOnly           states = 1 << 43
 )

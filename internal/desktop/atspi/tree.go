@@ -14,10 +14,10 @@ type Element struct {
 	action.Control
 	Handle string
 	// Value is a field's text; never a password's.
-	Value                                          string
-	Disabled, Focusable, Focused, Selected         bool
-	Checked, Pressed, Expandable, Expanded, Secret bool
-	Children                                       []*Element
+	Value                                                     string
+	Disabled, Focusable, Focused, Selected                    bool
+	Checkable, Checked, Pressed, Expandable, Expanded, Secret bool
+	Children                                                  []*Element
 }
 
 // Tree reads the showing controls of the query's window, or of each of its
@@ -78,7 +78,7 @@ func (r *reader) tree(s surface) *Element {
 		e := &Element{
 			Control: n.control(s.projection), Handle: n.String(), Value: values[i],
 			Disabled: !n.has(stateSensitive), Focusable: n.has(stateFocusable), Focused: n.has(stateFocused | stateFocusable),
-			Selected: n.has(stateSelected), Checked: n.has(stateChecked), Pressed: n.has(statePressed),
+			Selected: n.has(stateSelected), Checkable: n.has(stateCheckable), Checked: n.has(stateChecked), Pressed: n.has(statePressed),
 			Expandable: n.has(stateExpandable), Expanded: n.has(stateExpanded), Secret: n.is("password text"),
 		}
 		e.Clickable = strings.EqualFold(verbs[i], "click")

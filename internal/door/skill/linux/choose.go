@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"guard/internal/desktop"
+	"guard/action"
 	"guard/internal/desktop/atspi"
 )
 
@@ -17,28 +17,12 @@ func (w *work) choose(ctx context.Context, t target) error {
 	option := findOption(t.element.Children, name)
 	drops := t.element.Role == "combo box"
 	if drops {
-		if err := w.click(ctx, t); err != nil {
+		var err error
+		if option, err = w.dropDown(ctx, t, name); err != nil {
 			return err
-		}
-		option = nil
-		for giveUp := time.Now().Add(effectPatience); option == nil && time.Now().Before(giveUp); time.Sleep(effectPoll) {
-			menus, err := w.desktop.Menus(ctx, t.window)
-			if err != nil {
-				return err
-			}
-			now, err := w.revive(ctx, t.entry)
-			if err != nil {
-				return err
-			}
-			option = findOption(append(menus, now.element), name)
 		}
 	}
 	if option == nil {
-		if drops {
-			if err := w.do(ctx, key(0, "Escape", desktop.Address{Window: t.window.ID})); err != nil {
-				return err
-			}
-		}
 		return fail("ELEMENT_NOT_FOUND", "no option in view has that name")
 	}
 	if err := w.click(ctx, target{window: t.window, element: option}); err != nil {
@@ -53,6 +37,38 @@ func (w *work) choose(ctx context.Context, t target) error {
 		return nil
 	}
 	return err
+}
+
+// dropDown opens a list and finds the option, once that has stopped moving. Without one it closes the list again.
+func (w *work) dropDown(ctx context.Context, t target, name string) (*atspi.Element, error) {
+	var previous *atspi.Element
+	clicked, open := false, false
+	for giveUp := time.Now().Add(effectPatience); time.Now().Before(giveUp); time.Sleep(stillTime) {
+		menus, err := w.desktop.Menus(ctx, t.window)
+		if err != nil {
+			return nil, err
+		}
+		now, err := w.revive(ctx, t.entry)
+		if err != nil {
+			return nil, err
+		}
+		if open = len(menus) > 0 || now.element.Expanded; !open && !clicked {
+			if err := w.click(ctx, t); err != nil {
+				return nil, err
+			}
+			clicked, giveUp = true, time.Now().Add(effectPatience)
+			continue
+		}
+		option := findOption(append(menus, now.element), name)
+		if open && option != nil && previous != nil && option.Bounds == previous.Bounds {
+			return option, nil
+		}
+		previous = option
+	}
+	if open {
+		return nil, w.pressIn(ctx, t.window, action.Chord{Key: "Escape"})
+	}
+	return nil, nil
 }
 
 func findOption(elements []*atspi.Element, name string) *atspi.Element {

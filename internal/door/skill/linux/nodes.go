@@ -50,7 +50,7 @@ func (v view) convert(e *atspi.Element, w desktop.AppWindow) *node {
 		Role: roleOf(e), Name: safetext.Line(nameOf(e), maxName), Description: safetext.Line(e.Description, maxName),
 		States: statesOf(e), entry: entry{w.ID, w.PID, e.Handle, e.Role, labelDigest(e)},
 	}
-	value := []rune(e.Value)
+	value := []rune(valueOf(e))
 	n.Value = string(value[:min(len(value), maxValue)])
 	if !e.Bounds.Empty() {
 		n.Actions = actionsOf(e)

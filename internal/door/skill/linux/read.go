@@ -92,9 +92,9 @@ func (b *Backend) get(ctx context.Context, c protocol.Command) (any, error) {
 	var value any
 	switch property {
 	case "value":
-		value = e.Value
+		value = valueOf(e)
 	case "", "text":
-		if value = e.Value; e.Value == "" && !isField(e) {
+		if value = valueOf(e); e.Value == "" && !isField(e) {
 			value = nameOf(e)
 		}
 	case "title":

@@ -98,6 +98,10 @@ func (b *Backend) readRegion(ctx context.Context, c protocol.Command, root entry
 	}
 	windows, err := b.desktop.Windows("")
 	main := outermost(t.window, windows)
+	// A region may be asked for under a dialog's own id.
+	if at := slices.IndexFunc(windows, func(w desktop.AppWindow) bool { return windowID(w) == c.Flags["window-id"] }); at >= 0 && outermost(windows[at], windows).ID == main.ID {
+		main = windows[at]
+	}
 	tree := viewOf(c).convert(t.element, t.window)
 	return &snapshot{App: main.App, Window: windowInfo{windowID(main), main.Title}, Tree: tree}, err
 }
@@ -205,7 +209,7 @@ func menuEntries(containers []*atspi.Element) []*atspi.Element {
 	var entries []*atspi.Element
 	for _, container := range containers {
 		for _, child := range container.Children {
-			if child.Name == "" && (child.Role == "menu" || roleOf(child) == "group") {
+			if child.Name == "" && (child.Role == "menu" || child.Role == "menu bar" || roleOf(child) == "group") {
 				entries = append(entries, menuEntries([]*atspi.Element{child})...)
 			} else {
 				entries = append(entries, child)

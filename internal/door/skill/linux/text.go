@@ -51,10 +51,20 @@ func (w *work) setValue(ctx context.Context, t target) error {
 	if err != nil || t.element.Secret {
 		return err
 	}
-	text = strings.ReplaceAll(text, "\r\n", "\n")
-	return w.await(ctx, t, func(e *atspi.Element) bool { return strings.ReplaceAll(e.Value, "\r\n", "\n") == text },
-		"the text was entered, but the field now holds something else")
+	var readable bool
+	err = w.await(ctx, t, func(e *atspi.Element) bool {
+		readable = !strings.Contains(e.Value, embeddedObject)
+		// An emptied rich-text editor keeps a line break.
+		return !readable || lineEnds.Replace(e.Value) == lineEnds.Replace(text) || text == "" && e.Value == "\n"
+	}, "the text was entered, but the field now holds something else")
+	w.verified = w.verified && readable
+	return err
 }
+
+// embeddedObject stands in a rich-text editor's text for each of its paragraphs.
+const embeddedObject = "\ufffc"
+
+var lineEnds = strings.NewReplacer("\r\n", "\n")
 
 // retype replaces a field's text by keys, where its toolkit offers no other way.
 func (w *work) retype(ctx context.Context, t target, text string) error {
@@ -62,7 +72,8 @@ func (w *work) retype(ctx context.Context, t target, text string) error {
 	if strings.ContainsFunc(text, isKey) {
 		return fail("INVALID_ARGS", "this field is filled by typing, where a tab or line break would act as a key")
 	}
-	replacement := key(0, "BackSpace", t.address())
+	selectAll := action.Action{Op: action.Key, Chord: action.Chord{Mods: action.Ctrl, Key: "a"}, Element: t.address().String()}
+	replacement := action.Action{Op: action.Key, Chord: action.Chord{Key: "BackSpace"}, Element: t.address().String()}
 	if text != "" {
 		replacement = action.Action{Op: action.Type, Text: text, Element: t.address().String()}
 	}
@@ -72,5 +83,5 @@ func (w *work) retype(ctx context.Context, t target, text string) error {
 	if err := w.enter(ctx, t); err != nil {
 		return err
 	}
-	return w.do(ctx, key(action.Ctrl, "a", t.address()), replacement)
+	return w.do(ctx, selectAll, replacement)
 }

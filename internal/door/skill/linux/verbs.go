@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/desktop"
 	"guard/internal/desktop/atspi"
 )
 
@@ -24,7 +23,14 @@ func (w *work) aim(ctx context.Context, t target, a action.Action) error {
 		return fail("ACTION_FAILED", "the element is out of view; scroll to it first")
 	}
 	a.At, a.Element = box.Min.Add(box.Max).Div(2), t.address().String()
-	return w.doIn(ctx, t.window, a)
+	err := w.expose(ctx, t.window, a)
+	if err == nil {
+		a.At, err = w.desktop.Aim(ctx, a.Op, t.address(), box)
+	}
+	if err != nil {
+		return err
+	}
+	return w.do(ctx, a)
 }
 
 func (w *work) click(ctx context.Context, t target) error {
@@ -87,7 +93,7 @@ func (w *work) setOpen(ctx context.Context, t target) error {
 	case isRow:
 		err = w.openRow(ctx, t, wanted)
 	case !wanted && (opensMenu(e) || e.Role == "combo box"):
-		err = w.doIn(ctx, t.window, key(0, "Escape", desktop.Address{Window: t.window.ID}))
+		err = w.pressIn(ctx, t.window, action.Chord{Key: "Escape"})
 	default:
 		err = w.click(ctx, t)
 	}
@@ -102,15 +108,14 @@ func (w *work) openRow(ctx context.Context, t target, open bool) error {
 	if err := w.click(ctx, t); err != nil {
 		return err
 	}
-	arrow := key(0, map[bool]string{true: "Right", false: "Left"}[open], desktop.Address{Window: t.window.ID})
-	if t.element.Role == "table cell" {
-		arrow.Chord.Mods = action.Shift // GTK's trees
+	arrow := action.Chord{Key: "Left"}
+	if open {
+		arrow.Key = "Right"
 	}
-	return w.do(ctx, arrow)
-}
-
-func key(mods action.Modifiers, name string, in desktop.Address) action.Action {
-	return action.Action{Op: action.Key, Chord: action.Chord{Mods: mods, Key: name}, Element: in.String()}
+	if t.element.Role == "table cell" {
+		arrow.Mods = action.Shift // GTK's trees
+	}
+	return w.pressIn(ctx, t.window, arrow)
 }
 
 func (w *work) focus(ctx context.Context, t target) error {
@@ -132,6 +137,5 @@ func (w *work) press(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	window := *cmp.Or(sheet, &main)
-	return w.doIn(ctx, window, key(chord.Mods, chord.Key, desktop.Address{Window: window.ID}))
+	return w.pressIn(ctx, *cmp.Or(sheet, &main), chord)
 }

@@ -37,7 +37,8 @@ func roleOf(e *atspi.Element) string {
 func isField(e *atspi.Element) bool { return e.Editable && e.Focusable && e.Role != "table cell" }
 
 func toggles(e *atspi.Element) bool {
-	return slices.Contains([]string{"check box", "switch", "toggle button", "check menu item", "radio button", "radio menu item"}, e.Role)
+	return e.Role == "menu item" && (e.Checkable || e.Checked) ||
+		slices.Contains([]string{"check box", "switch", "toggle button", "check menu item", "radio button", "radio menu item"}, e.Role)
 }
 
 func isOn(e *atspi.Element) bool { return e.Checked || e.Pressed && e.Role == "toggle button" }
@@ -71,13 +72,29 @@ func nameOf(e *atspi.Element) string {
 	if name := strings.TrimSpace(e.Name); name != "" || isField(e) || !speaksForItself(e) && !e.Clickable {
 		return name
 	}
-	var parts []string
+	return strings.Join(slices.Compact(textsInside(e)), " ")
+}
+
+func textsInside(e *atspi.Element) []string {
+	var texts []string
 	for _, child := range e.Children {
-		if name := nameOf(child); name != "" && !isField(child) {
-			parts = append(parts, name)
+		switch name := strings.TrimSpace(child.Name); {
+		case isField(child):
+		case name != "":
+			texts = append(texts, name)
+		default:
+			texts = append(texts, textsInside(child)...)
 		}
 	}
-	return strings.Join(slices.Compact(parts), " ")
+	return texts
+}
+
+// valueOf gathers a rich-text editor's text from its parts.
+func valueOf(e *atspi.Element) string {
+	if strings.Contains(e.Value, embeddedObject) {
+		return strings.Join(textsInside(e), "\n")
+	}
+	return e.Value
 }
 
 func actionsOf(e *atspi.Element) []string {

@@ -100,14 +100,19 @@ func (w *work) reply(err error) protocol.Reply {
 
 const raise = "focus-window"
 
-// doIn first brings the window forward if the action would not reach it.
-func (w *work) doIn(ctx context.Context, window desktop.AppWindow, a action.Action) error {
-	exposed, err := w.desktop.Exposed(window.Window, a)
-	if err != nil {
+// expose brings the window forward if the action would not reach it.
+func (w *work) expose(ctx context.Context, window desktop.AppWindow, a action.Action) error {
+	if exposed, err := w.desktop.Exposed(window.Window, a); err != nil || exposed {
 		return err
 	}
-	if exposed {
-		return w.do(ctx, a)
+	return w.do(ctx, action.Action{Op: action.Focus, Verb: raise, Element: desktop.Address{Window: window.ID}.String()})
+}
+
+// pressIn sends a chord to whatever has the focus in a window.
+func (w *work) pressIn(ctx context.Context, window desktop.AppWindow, chord action.Chord) error {
+	a := action.Action{Op: action.Key, Chord: chord, Element: desktop.Address{Window: window.ID}.String()}
+	if err := w.expose(ctx, window, a); err != nil {
+		return err
 	}
-	return w.do(ctx, action.Action{Op: action.Focus, Verb: raise, Element: desktop.Address{Window: window.ID}.String()}, a)
+	return w.do(ctx, a)
 }
