@@ -19,12 +19,40 @@ func judgeSetValue(text string, t action.Target) finding {
 	}
 }
 
-// judgeCommand judges an operation that is aimed at no control.
-func judgeCommand(a action.Action, _ action.Target) finding {
+// judgeCommand judges an operation that has no Op of its own, by its verb.
+func judgeCommand(a action.Action, t action.Target) finding {
+	untold := finding{unknown, "what " + quote(a.Verb) + " does cannot be told"}
 	switch a.Verb {
 	case "clipboard-set", "clipboard-clear":
 		return ordinary("it changes only the clipboard, as copying does")
+	case "focus-window", "move-window", "resize-window", "minimize", "maximize", "restore":
+		return ordinary("it only arranges a window")
+	case "open-system-surface", "open-notification-center":
+		return ordinary("it only shows a part of the desktop")
+	case "cursor-overlay", "session-start", "session-end":
+		return ordinary("it changes only how the agent's own work is shown and recorded")
+	case "session-gc":
+		return finding{deletion, "it removes the records of earlier sessions"}
+	case "write-file":
+		return finding{overwrite, "it writes to the file " + quote(t.Name)}
+	case "overwrite-clipboard":
+		return finding{overwrite, "the clipboard holds something other than text, which cannot be put back"}
+	case "close-app", "force-quit":
+		return finding{discard, "it quits " + quote(t.App) + ", which may hold unsaved work"}
+	case "dismiss-notification", "dismiss-all-notifications":
+		return finding{discard, "a dismissed notification cannot be brought back"}
+	case "request-permissions":
+		return finding{permission, "it asks the system to let the agent read and control the desktop"}
+	case "notification-action":
+		return untold.and(finding{readLabel(t.Name).risks(), "the button says " + quote(t.Name)})
+	case "paste":
+		if kindOf(t.Control) == terminal {
+			return finding{execute, "pasting into a terminal may run commands"}
+		}
+		return finding{unknown, "what the clipboard would put there has not been judged"}
+	case "triple-click":
+		return judge(action.Action{Op: action.DoubleClick}, t)
 	default:
-		return finding{unknown, "what " + quote(a.Verb) + " does cannot be told"}
+		return untold
 	}
 }
