@@ -1,0 +1,38 @@
+package agentdesktop
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"guard/action"
+	"guard/screenstate"
+)
+
+// ClipboardText returns nil if the clipboard holds no text.
+func (d *Desktop) ClipboardText(ctx context.Context) (*string, error) {
+	var held struct{ Text *string }
+	err := d.program.query(ctx, reader{}.command("clipboard-get"), &held)
+	return held.Text, err
+}
+
+// ClipboardIsEmpty is true only if the program finds no text, file or picture there.
+func (d *Desktop) ClipboardIsEmpty(ctx context.Context) bool {
+	// The program can report a picture only by writing it out.
+	dir, err := os.MkdirTemp("", "guard-clipboard-")
+	if err != nil {
+		return false
+	}
+	defer os.RemoveAll(dir)
+	var held struct{ Found *bool }
+	err = d.program.query(ctx, reader{}.command("clipboard-get", "format", "auto", "out", filepath.Join(dir, "held.png")), &held)
+	return err == nil && held.Found != nil && !*held.Found
+}
+
+func (s *scene) requireClipboard(ctx context.Context, judged string) error {
+	held, err := s.desktop.ClipboardText(ctx)
+	if err == nil && (held == nil || *held != judged) {
+		return &screenstate.Change{Reason: action.TargetChanged, What: "the clipboard no longer holds the text that was judged"}
+	}
+	return err
+}

@@ -1,0 +1,81 @@
+// Package agentdesktop is the real agent-desktop program as the gate sees and
+// drives it: controls through its snapshots, pixels through its screenshots,
+// input through its commands.
+package agentdesktop
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"guard/action"
+	"guard/gate"
+	"guard/internal/door/skill/protocol"
+)
+
+const pollInterval = 20 * time.Millisecond
+
+// Desktop implements gate.Desktop, for one caller at a time.
+type Desktop struct {
+	program  program
+	stateDir string
+	screen   func(context.Context) (*image.RGBA, error)
+	sent     protocol.Reply
+}
+
+// Open finds the program. Processes that share stateDir take turns. screen
+// captures the whole screen, in points; if it is nil or fails, the program does.
+func Open(binary, stateDir string, screen func(context.Context) (*image.RGBA, error)) (*Desktop, error) {
+	p, err := findProgram(binary)
+	if err != nil {
+		return nil, err
+	}
+	return &Desktop{program: p, stateDir: stateDir, screen: screen}, nil
+}
+
+// Read runs a command that changes nothing, and refuses any other.
+func (d *Desktop) Read(ctx context.Context, c protocol.Command) (protocol.Reply, error) {
+	if !Observes(c) || len(FilesWritten(c)) > 0 {
+		return protocol.Reply{}, fmt.Errorf("%s is not a read, so it must go through the gate", c.Name)
+	}
+	return d.program.call(ctx, c)
+}
+
+// LastReply is the program's reply to the last step that was sent.
+func (d *Desktop) LastReply() protocol.Reply { return d.sent }
+
+// Admit refuses an action that holds no Order.
+func (d *Desktop) Admit(a action.Action) (action.Action, error) {
+	_, err := orderOf(a)
+	return a, err
+}
+
+// TakeTurn waits until no other guard is acting or asking.
+func (d *Desktop) TakeTurn(ctx context.Context) (func(), error) {
+	if err := os.MkdirAll(d.stateDir, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(d.stateDir, "agent-desktop.lock"))
+	if _, err := lock.TryLockContext(ctx, pollInterval); err != nil {
+		return nil, fmt.Errorf("cannot take a turn on the desktop: %w", err)
+	}
+	return func() { _ = lock.Unlock() }, nil // closing the file releases it in any case
+}
+
+// Look reads, live, what one step would hit.
+func (d *Desktop) Look(ctx context.Context, a action.Action) (gate.Scene, error) {
+	order, err := orderOf(a)
+	if err != nil {
+		return nil, err
+	}
+	s := &scene{desktop: d, action: a, order: order, reader: reader{d.program, order.Command}}
+	if s.sight, err = s.look(ctx); err != nil {
+		return nil, err
+	}
+	return s, nil
+}

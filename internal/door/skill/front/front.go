@@ -1,0 +1,89 @@
+// Package front puts guard in front of the real agent-desktop: reads pass
+// through, and every other command becomes actions for the gate.
+package front
+
+import (
+	"context"
+	"errors"
+	"image"
+	"slices"
+
+	"guard/action"
+	"guard/gate"
+	"guard/internal/desktop/agentdesktop"
+	"guard/internal/door/skill/protocol"
+	"guard/internal/wiring"
+)
+
+// Front implements protocol.Backend.
+type Front struct {
+	desktop *agentdesktop.Desktop
+	gate    *gate.Gate
+	memory  memoryFile
+}
+
+// Open finds the real program. screen captures the whole screen; if it is nil
+// or fails, the real program's screenshot is used.
+func Open(binary string, home *wiring.Home, prompter gate.Prompter, caller wiring.Caller, screen func(context.Context) (*image.RGBA, error)) (*Front, error) {
+	desktop, err := agentdesktop.Open(binary, home.Paths.StateDir, screen)
+	if err != nil {
+		return nil, err
+	}
+	return &Front{desktop, home.Gate(desktop, prompter, caller), memoryOf(home.Paths.StateDir, caller)}, nil
+}
+
+// Run answers one command.
+func (f *Front) Run(ctx context.Context, c protocol.Command) protocol.Reply {
+	switch c.Name {
+	case "set-value":
+		return f.setValue(ctx, c)
+	case "clipboard-get":
+		return f.borrowClipboard(ctx, c)
+	case "clipboard-set", "clipboard-clear":
+		return f.changeClipboard(ctx, c)
+	case "press":
+		return f.press(ctx, c)
+	default:
+		return f.forward(ctx, c)
+	}
+}
+
+// forward is the way of every command that is no part of a paste.
+func (f *Front) forward(ctx context.Context, c protocol.Command) protocol.Reply {
+	if !agentdesktop.Observes(c) {
+		actions, err := translate(c)
+		if err != nil {
+			return protocol.FromOutcomes(c.Name, nil, err)
+		}
+		return f.do(ctx, f.gate, c, actions...)
+	}
+	if len(agentdesktop.FilesWritten(c)) > 0 {
+		return f.do(ctx, f.gate, c)
+	}
+	reply, err := f.desktop.Read(ctx, c)
+	if err != nil {
+		return protocol.FromOutcomes(c.Name, nil, err)
+	}
+	return reply
+}
+
+// do runs a command's actions, after a step for each file that it writes.
+func (f *Front) do(ctx context.Context, through *gate.Gate, c protocol.Command, actions ...action.Action) protocol.Reply {
+	outcomes, err := through.Do(ctx, append(fileWrites(c, len(actions) > 0), actions...)...)
+	delivered := func(o action.Outcome) bool { return o.Status == action.Executed && o.Delivery != action.NotDelivered }
+	failure, failed := errors.AsType[*agentdesktop.Failure](err)
+	whole := len(outcomes) <= len(agentdesktop.FilesWritten(c))+1
+	switch reply := protocol.FromOutcomes(c.Name, outcomes, err); {
+	case reply.OK && whole:
+		return f.desktop.LastReply()
+	case !failed:
+		return reply
+	case failure.Acting && !slices.ContainsFunc(outcomes, delivered):
+		return failure.Reply
+	default:
+		// The program's own disposition would speak for one read or one step, not for the command.
+		reply.Error.Code = failure.Reply.Error.Code
+		reply.Error.Message += ": " + failure.Reply.Error.Message
+		return reply
+	}
+}

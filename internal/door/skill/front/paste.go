@@ -1,0 +1,119 @@
+package front
+
+import (
+	"context"
+	"time"
+
+	"guard/action"
+	"guard/internal/desktop/agentdesktop"
+	"guard/internal/door/skill/protocol"
+	"guard/policy"
+)
+
+// When set-value fails with a safe retry, run.mjs focuses the field, reads the
+// clipboard, copies the text and presses cmd+v; at its exit it puts the
+// clipboard back. This file follows those commands, each a process of its own.
+
+func (f *Front) setValue(ctx context.Context, c protocol.Command) protocol.Reply {
+	reply := f.forward(ctx, c)
+	m := f.memory.load()
+	m.Write = nil
+	if !reply.OK && reply.Error.Disposition.Retry == "safe" {
+		m.Write = &pendingWrite{Ref: c.Arg(0), Snapshot: c.Flags["snapshot"], Text: m.digest(c.Arg(1)), Failed: time.Now()}
+	}
+	return f.remember(m, c, reply)
+}
+
+func (f *Front) borrowClipboard(ctx context.Context, c protocol.Command) protocol.Reply {
+	reply := f.forward(ctx, c)
+	m := f.memory.load()
+	if m.Write == nil || m.Write.Copied {
+		return reply
+	}
+	var held struct{ Text *string }
+	m.Loan = &loan{}
+	if reply.OK && agentdesktop.Decode(reply, &held) == nil && held.Text != nil {
+		m.Loan.Text = m.digest(*held.Text)
+	}
+	return f.remember(m, c, reply)
+}
+
+func (f *Front) changeClipboard(ctx context.Context, c protocol.Command) protocol.Reply {
+	actions, err := translate(c)
+	if err != nil {
+		return protocol.FromOutcomes(c.Name, nil, err)
+	}
+	m, change := f.memory.load(), actions[0]
+	var content string // stays empty for a clear, as in a loan of no text
+	if c.Name == "clipboard-set" {
+		content = m.digest(change.Text)
+	}
+	copiesWrite := m.Write != nil && !m.Write.Copied && content == m.Write.Text
+	switch {
+	case m.Loan == nil:
+		return f.do(ctx, f.gate, c, change)
+	case !copiesWrite && content == m.Loan.Text && change.Verb == c.Name && !c.Has("trace"):
+		return f.restoreClipboard(ctx, c, change, m.Loan.Changed)
+	case !m.Loan.Changed && m.Loan.Text == "" && !f.desktop.ClipboardIsEmpty(ctx):
+		change.Verb = "overwrite-clipboard" // the script can put back only text
+	}
+	// Noted beforehand, so that the restore gets through even after a crash.
+	unchanged := !m.Loan.Changed
+	m.Loan.Changed = true
+	if copiesWrite {
+		m.Write.Copied = true
+	}
+	if err := f.memory.save(m); err != nil {
+		return protocol.FromOutcomes(c.Name, nil, err)
+	}
+	reply := f.do(ctx, f.gate, c, change)
+	if unchanged && !reply.OK && reply.Error.Disposition.Delivery == action.NotDelivered {
+		m.Loan.Changed = false
+	}
+	return f.remember(m, c, reply)
+}
+
+// restoreClipboard undoes what guard let through, so it is logged but no mode or rule stops it.
+func (f *Front) restoreClipboard(ctx context.Context, c protocol.Command, restore action.Action, changed bool) protocol.Reply {
+	// An untouched clipboard may hold more than the script could put back.
+	reply := protocol.FromOutcomes(c.Name, nil, nil)
+	if changed {
+		unruled := *f.gate
+		unruled.Policy = func() (policy.Policy, error) {
+			return policy.Policy{Mode: policy.Auto, Revision: "clipboard-restore"}, nil
+		}
+		reply = f.do(ctx, &unruled, c, restore)
+	}
+	if !reply.OK {
+		return reply
+	}
+	return f.remember(memory{}, c, reply)
+}
+
+// press judges the one paste that finishes a failed write as that write, bound to its field and text.
+func (f *Front) press(ctx context.Context, c protocol.Command) protocol.Reply {
+	m := f.memory.load()
+	key, err := keyOf(c)
+	write := m.Write
+	if err != nil || write == nil || key.Chord != (action.Chord{Mods: action.Cmd, Key: "v"}) {
+		return f.forward(ctx, c)
+	}
+	m.Write = nil
+	if err := f.memory.save(m); err != nil {
+		return protocol.FromOutcomes(c.Name, nil, err)
+	}
+	text, err := f.desktop.ClipboardText(ctx)
+	if err != nil || text == nil || m.digest(*text) != write.Text {
+		return f.forward(ctx, c)
+	}
+	order := agentdesktop.Order{Command: c, Ref: write.Ref, Snapshot: write.Snapshot, NeedsFocus: true}
+	return f.do(ctx, f.gate, c, action.Action{Op: action.SetValue, Verb: "paste", Text: *text, Chord: key.Chord, Element: order.Element()})
+}
+
+// remember turns an invitation to go on with the paste into a failure if the next step could not be recognised.
+func (f *Front) remember(m memory, c protocol.Command, reply protocol.Reply) protocol.Reply {
+	if err := f.memory.save(m); err != nil && c.Name == "set-value" && m.Write != nil {
+		return protocol.FromOutcomes(c.Name, nil, err)
+	}
+	return reply
+}
