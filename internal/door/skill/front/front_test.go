@@ -94,7 +94,7 @@ func TestCommandsWithNoRefAsk(t *testing.T) {
 	for line, class := range map[string]action.Class{
 		"close-app Notes": action.Discard, "launch Notes --arg x": action.Execute, "launch Notes --cdp": action.Execute,
 		"permissions --request": action.Permission, "session gc": action.Delete, "mouse-click --xy 5,5": action.Unknown,
-		"press x": action.Unknown, "key-down shift": action.Unknown, "trace export": action.Unknown,
+		"mouse-wheel --x 150 --y 150": action.Unknown, "press x": action.Unknown, "key-down shift": action.Unknown, "trace export": action.Unknown,
 		"notification-action 1 Send": action.Send, "clipboard-set --image a.png": action.Unknown,
 	} {
 		s.asked = nil

@@ -67,7 +67,7 @@ func translateOnRef(op action.Op, order agentdesktop.Order) ([]action.Action, er
 		a.Verb = c.Name
 	}
 	if op == action.Scroll {
-		a.Notches.Y = 1 // the order holds the real direction and amount, and none of them is risky
+		a.Notches.Y = 1 // the order holds the real direction and amount, which do not change the risk
 	}
 	// A control character is a key, and a key goes wherever the focus is.
 	order.NeedsFocus = op == action.Type && strings.ContainsFunc(a.Text, unicode.IsControl)
@@ -177,8 +177,8 @@ func pointerOf(c protocol.Command) (a action.Action, err error) {
 	switch {
 	case c.Name == "hover" || c.Name == "mouse-move":
 		a.Op = action.Move
-	case c.Name == "mouse-wheel" && len(modifiers) == 0:
-		a.Op, a.Notches.Y = action.Scroll, 1
+	case c.Name == "mouse-wheel":
+		a.Op = action.Command // over a control that cannot be read, the wheel may turn a setting
 	case button != "left" || count != 1:
 		a.Verb += fmt.Sprintf(" (%s button, %d times)", button, count)
 	}
