@@ -11,13 +11,14 @@ import (
 )
 
 func doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var realBinary string
+	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check what guard needs on this machine, and say how to fix what is missing",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			out := cmd.OutOrStdout()
-			for _, finding := range doctor.Examine(cmd.Context(), os.Getenv("DISPLAY")) {
+			for _, finding := range doctor.Examine(cmd.Context(), os.Getenv("DISPLAY"), realBinary) {
 				if finding.Problem == nil {
 					fmt.Fprintf(out, "ok    %-18s %s\n", finding.Subject, safetext.Line(finding.Detail, 300))
 					continue
@@ -28,4 +29,6 @@ func doctorCommand() *cobra.Command {
 			return err
 		},
 	}
+	cmd.Flags().StringVar(&realBinary, "real", "", "check this agent-desktop `program` in place of X11 (default on macOS: the one on PATH)")
+	return cmd
 }

@@ -11,12 +11,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"guard"
 	"guard/action"
+	"guard/internal/door/skill"
 	"guard/internal/safetext"
 	"guard/policy"
 )
@@ -37,8 +39,11 @@ func main() { os.Exit(run()) }
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	if filepath.Base(os.Args[0]) == skill.Name {
+		return skill.StandIn(ctx, os.Args[1:], os.Stdout)
+	}
 	root := group("guard", "A safety gate for desktop GUI agents",
-		actCommand(), classifyCommand(), doctorCommand(),
+		actCommand(), skillCommand(), classifyCommand(), doctorCommand(),
 		group("screen", "Work with the screen binding", screenDiffCommand()),
 		group("audit", "Review what agents did", auditListCommand()),
 	)

@@ -13,6 +13,7 @@ import (
 	"guard/internal/desktop/atspi"
 	"guard/internal/desktop/x11"
 	"guard/internal/desktop/x11/overlay"
+	"guard/internal/door/skill"
 	"guard/internal/store"
 	"guard/policy"
 )
@@ -26,8 +27,25 @@ type Finding struct {
 	Fix     string
 }
 
-// Examine runs every check. It sends no input.
-func Examine(ctx context.Context, displayName string) []Finding {
+// Examine runs every check, and sends no input. Where guard would stand in
+// front of the real agent-desktop, that is checked in place of X11.
+func Examine(ctx context.Context, displayName, realBinary string) []Finding {
+	paths, err := store.Locate("")
+	if err != nil {
+		return []Finding{{Subject: "store", Problem: err, Fix: "set HOME or GUARD_HOME"}}
+	}
+	rules, err := policy.Load(paths.Policy)
+	files := []Finding{
+		{Subject: "policy", Detail: fmt.Sprintf("mode %s (%s)", rules.Mode, paths.Policy), Problem: err, Fix: "correct that line; guard does nothing until then"},
+		database(ctx, paths.Database),
+	}
+	if binary, err := skill.RealBinary(realBinary); binary != "" || err != nil {
+		return append(realProgram(ctx, binary, err), files...)
+	}
+	return append(onX11(ctx, displayName, rules), files...)
+}
+
+func onX11(ctx context.Context, displayName string, rules policy.Policy) []Finding {
 	display := Finding{Subject: "display", Fix: "log in to an X11 (Xorg) session, and set DISPLAY and XAUTHORITY as that session does"}
 	xtest := Finding{Subject: "XTEST", Detail: "guard can send input", Fix: "start the X server with +extension XTEST"}
 	var advertisedBus string
@@ -42,16 +60,7 @@ func Examine(ctx context.Context, displayName string) []Finding {
 		advertisedBus = connection.AccessibilityBus()
 		display.Detail, display.Problem = describeDisplay(displayName, connection)
 	}
-	paths, err := store.Locate("")
-	if err != nil {
-		return []Finding{display, xtest, {Subject: "store", Problem: err, Fix: "set HOME or GUARD_HOME"}}
-	}
-	rules, err := policy.Load(paths.Policy)
-	return []Finding{
-		display, xtest, accessibility(ctx, advertisedBus), devices(cmp.Or(rules.PromptDisplay, displayName), rules.AcceptSyntheticInput),
-		{Subject: "policy", Detail: fmt.Sprintf("mode %s (%s)", rules.Mode, paths.Policy), Problem: err, Fix: "correct that line; guard does nothing until then"},
-		database(ctx, paths.Database),
-	}
+	return []Finding{display, xtest, accessibility(ctx, advertisedBus), devices(cmp.Or(rules.PromptDisplay, displayName), rules.AcceptSyntheticInput)}
 }
 
 func describeDisplay(name string, connection *x11.Display) (string, error) {

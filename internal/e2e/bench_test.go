@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"fmt"
 	"image"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
@@ -62,4 +64,31 @@ func BenchmarkPrompt(b *testing.B) {
 		baseline += timed(func() { s.tool("scrot", "--overwrite", filepath.Join(s.desk.Home, "screen.png")) })
 	}
 	report(b, "prompt", own, baseline)
+}
+
+// BenchmarkSnapshot compares a snapshot of Thunar's list view with 1,000 files and with 3.
+func BenchmarkSnapshot(b *testing.B) {
+	snapshot := func(files int) func() {
+		s := newSessionOfSize(b, image.Pt(1920, 1080))
+		for i := range files - 3 {
+			s.write(fmt.Sprintf("Documents/z-%03d.txt", i), "")
+		}
+		s.thunar()
+		s.quietly("key", "ctrl+2")
+		s.find("Documents", "table cell", "notes.txt")
+		c := s.client("thunar")
+		return func() {
+			if tree := s.tool(c.binary, "snapshot", "--app", "thunar", "-i", "--compact", "--include-bounds", "--skeleton"); !strings.Contains(tree, "notes.txt") {
+				b.Fatal(tree)
+			}
+		}
+	}
+	many, few := snapshot(1000), snapshot(3)
+	time.Sleep(4 * rest)
+	var own, baseline time.Duration
+	for b.Loop() {
+		own += timed(many)
+		baseline += timed(few)
+	}
+	report(b, "snapshot", own, baseline)
 }

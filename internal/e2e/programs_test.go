@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-func build(t *testing.T, dir string) string {
+func build(t testing.TB, dir string) string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), filepath.Base(dir))
 	command := exec.Command("go", "build", "-o", binary, ".")

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"guard/internal/door/skill"
+)
+
+func skillCommand() *cobra.Command {
+	var realBinary string
+	cmd := &cobra.Command{
+		Use:   "skill [--real BINARY] SCRIPT [ARGS...]",
+		Short: "Run run.mjs or act.mjs, unmodified, behind the gate",
+		Long: `Run run.mjs or act.mjs, unmodified, with guard standing in for agent-desktop.
+
+On Linux guard drives the desktop itself. With --real, and on macOS, it stands
+in front of the real program. The exit status is the script's.`,
+		Example: `  guard skill scripts/jev/run.mjs --app thunar "tidy the Downloads folder"`,
+		Args:    arguments(1, math.MaxInt), DisableFlagsInUseLine: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			status, err := skill.Run(cmd.Context(), realBinary, args[0], args[1:])
+			if err == nil && status != 0 {
+				return reported(status)
+			}
+			return err
+		},
+	}
+	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().StringVar(&realBinary, "real", "", "the real agent-desktop `program` (default on macOS: the one on PATH)")
+	return cmd
+}
