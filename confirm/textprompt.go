@@ -72,7 +72,7 @@ func (p *TextPrompt) Lines() []string {
 func (p *TextPrompt) Status(now time.Time) string {
 	status := countdown(p.rules.remaining(now)) + ". Esc denies."
 	if word, _ := p.step(now); word != "" {
-		status += fmt.Sprintf(" To go on, type %s: %s", word, string(p.typed))
+		status += fmt.Sprintf(" To go on, enter %s: %s", word, string(p.typed))
 	}
 	return status
 }
@@ -93,7 +93,8 @@ func (p *TextPrompt) step(now time.Time) (string, Gesture) {
 func (p *TextPrompt) Shown(at time.Time) { p.rules.shownAt = at }
 
 // Type takes one character, typed on device no earlier than at. Esc, Ctrl+C
-// and Ctrl+D deny. A word counts only on its own; Return starts again.
+// and Ctrl+D deny. A word counts only on its own and ended by Return: an agent
+// can type letters into a terminal unasked, but not that.
 func (p *TextPrompt) Type(char rune, device string, at time.Time) {
 	word, gesture := p.step(at)
 	switch {
@@ -102,13 +103,13 @@ func (p *TextPrompt) Type(char rune, device string, at time.Time) {
 	case word == "":
 	case char == backspace || char == rubOut:
 		p.typed = p.typed[:max(0, len(p.typed)-1)]
+	case (char == '\r' || char == '\n') && strings.EqualFold(string(p.typed), word):
+		p.typed = nil
+		p.rules.handle(Input{Gesture: gesture, Device: device, Time: at})
 	case !unicode.IsPrint(char):
 		p.typed = nil
 	case len(p.typed) < maxTyped:
-		if p.typed = append(p.typed, char); strings.EqualFold(string(p.typed), word) {
-			p.typed = nil
-			p.rules.handle(Input{Gesture: gesture, Device: device, Time: at})
-		}
+		p.typed = append(p.typed, char)
 	}
 }
 

@@ -15,21 +15,22 @@ func TestWhatTypingAnswers(t *testing.T) {
 		early, live, late string
 		want              Decision
 	}{
-		"the word":                    {live: "allow", want: Allowed},
-		"with Caps Lock":              {live: "ALLOW", want: Allowed},
-		"a corrected slip":            {live: "alk\x7flow", want: Allowed},
-		"starting again":              {live: "what\rallow", want: Allowed},
+		"the word":                    {live: "allow\r", want: Allowed},
+		"with Caps Lock":              {live: "ALLOW\r", want: Allowed},
+		"a corrected slip":            {live: "alk\x7flow\r", want: Allowed},
+		"starting again":              {live: "what\rallow\r", want: Allowed},
 		"Return, Space and y":         {live: "\r \ny\r", want: TimedOut},
-		"the word among others":       {live: "please allow shallow", want: TimedOut},
-		"in the dead time":            {early: "allow", want: TimedOut},
-		"begun in the dead time":      {early: "a", live: "llow", want: TimedOut},
-		"finished too late":           {live: "allo", late: "w", want: TimedOut},
-		"Esc in the dead time":        {early: "\x1b", live: "allow", want: Denied},
+		"the word among others":       {live: "please allow shallow\r", want: TimedOut},
+		"in the dead time":            {early: "allow\r", want: TimedOut},
+		"begun in the dead time":      {early: "a", live: "llow\r", want: TimedOut},
+		"finished too late":           {live: "allow", late: "\r", want: TimedOut},
+		"Esc in the dead time":        {early: "\x1b", live: "allow\r", want: Denied},
+		"the word without Return":     {live: "allow", want: TimedOut},
 		"Ctrl+C":                      {live: "\x03", want: Denied},
-		"a purchase in one step":      {class: action.Purchase, live: "allow\rallow", want: TimedOut},
-		"a purchase agreed too early": {class: action.Purchase, early: "agree", live: "allow", want: TimedOut},
-		"a purchase only agreed":      {class: action.Purchase, live: "agree\ragree", want: TimedOut},
-		"a permission in two steps":   {class: action.Permission, live: "agree\rallow", want: Allowed},
+		"a purchase in one step":      {class: action.Purchase, live: "allow\rallow\r", want: TimedOut},
+		"a purchase agreed too early": {class: action.Purchase, early: "agree\r", live: "allow\r", want: TimedOut},
+		"a purchase only agreed":      {class: action.Purchase, live: "agree\ragree\r", want: TimedOut},
+		"a permission in two steps":   {class: action.Permission, live: "agree\rallow\r", want: Allowed},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {

@@ -44,6 +44,9 @@ func judgeKey(c action.Chord, t action.Target) finding {
 	if c.Mods&action.Cmd != 0 && c.Key == "Down" && !t.Editable {
 		return judgeOpening(receiver(t)) // as in Finder
 	}
+	if c.Mods&action.Cmd != 0 && (c.Key == "BackSpace" || c.Key == "Delete") {
+		return finding{deletion, c.String() + " may fire Delete or Empty Trash, even from a text field"}
+	}
 	if c.Mods&action.Cmd != 0 {
 		c.Mods = c.Mods&^action.Cmd | action.Ctrl
 	}

@@ -98,7 +98,7 @@ func judgeErasing(c action.Chord, t action.Target) finding {
 	switch {
 	case t.Editable && kindOf(t.Control) == field:
 		return ordinary("the key edits the text in a field")
-	case c == action.Chord{Key: "BackSpace"} && (appKindOf(t) == fileManager || appKindOf(t) == viewer):
+	case c == action.Chord{Key: "BackSpace"} && (appKindOf(t) == fileManager || appKindOf(t) == viewer) && t.App != "Preview":
 		return ordinary("BackSpace goes back")
 	default:
 		return finding{deletion, c.String() + " outside a text field removes the selection"}

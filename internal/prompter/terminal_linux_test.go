@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	offersAllow = "To go on, type allow: "
+	offersAllow = "To go on, enter allow: "
 	escape      = "\x1b"
 )
 
@@ -37,7 +37,7 @@ func TestTheTerminalNamesAllThatTheCardDoes(t *testing.T) {
 			t.Errorf("no %q in\n%s", want, p.screen())
 		}
 	}
-	p.press("allow")
+	p.press("allow\r")
 	p.expectDecision(confirm.Allowed)
 }
 
@@ -59,7 +59,7 @@ func TestTypeAheadAnswersNothing(t *testing.T) {
 	p.await("allow^[")
 	p.start(forRealProgram, deletion())
 	p.await(offersAllow)
-	p.press("allow")
+	p.press("allow\r")
 	p.await("guard: allowed")
 	p.expectDecision(confirm.Allowed)
 }
@@ -69,7 +69,7 @@ func TestOtherKeysAnswerNothing(t *testing.T) {
 	p := newPTY(t)
 	p.start(forRealProgram, deletion())
 	p.await(offersAllow)
-	p.press("\r \ry\r" + ctrlZ + ctrlS + "x" + escape + "[200~\rallow" + escape + "[201~")
+	p.press("\r \ry\r" + ctrlZ + ctrlS + "x" + escape + "[200~\rallow\r" + escape + "[201~")
 	p.await(offersAllow + "x")
 	p.press(escape)
 	p.expectDecision(confirm.Denied)
@@ -81,12 +81,12 @@ func TestAPurchaseTakesTwoWords(t *testing.T) {
 	request.Classes = []action.Class{action.Purchase}
 	p.start(forRealProgram, request)
 	p.await("spends money")
-	p.await("To go on, type agree: ")
+	p.await("To go on, enter agree: ")
 	p.press("allow")
-	p.await("To go on, type agree: allow")
-	p.press("\ragree")
+	p.await("To go on, enter agree: allow")
+	p.press("\ragree\r")
 	p.await(offersAllow)
-	p.press("allow")
+	p.press("allow\r")
 	p.expectDecision(confirm.Allowed)
 }
 

@@ -16,17 +16,20 @@ func (d *Desktop) ClipboardText(ctx context.Context) (*string, error) {
 	return held.Text, err
 }
 
-// ClipboardIsEmpty is true only if the program finds no text, file or picture there.
-func (d *Desktop) ClipboardIsEmpty(ctx context.Context) bool {
+// ClipboardSurvives is true if the clipboard is empty, or holds only text and that was saved.
+func (d *Desktop) ClipboardSurvives(ctx context.Context, textSaved bool) bool {
 	// The program can report a picture only by writing it out.
 	dir, err := os.MkdirTemp("", "guard-clipboard-")
 	if err != nil {
 		return false
 	}
 	defer os.RemoveAll(dir)
-	var held struct{ Found *bool }
+	var held struct {
+		Found *bool
+		Text  *string
+	}
 	err = d.program.query(ctx, reader{}.command("clipboard-get", "format", "auto", "out", filepath.Join(dir, "held.png")), &held)
-	return err == nil && held.Found != nil && !*held.Found
+	return err == nil && (held.Found != nil && !*held.Found || textSaved && held.Text != nil)
 }
 
 func (s *scene) requireClipboard(ctx context.Context, judged string) error {

@@ -70,7 +70,7 @@ func (s *scene) lookAtRef(ctx context.Context) (sight, error) {
 		seen.target = optionOf(seen.target, s.action.Text)
 	case s.action.Op == action.Click:
 		seen.target.Clickable = !seen.target.Editable // the program presses it, whatever it advertises
-		if !s.order.Command.Has("headed") && s.action.Verb == "" {
+		if !s.order.Command.Has("headed") || s.action.Verb != "" {
 			seen.allowForFallbacks()
 		}
 	}
@@ -81,7 +81,7 @@ func (s *scene) lookAtRef(ctx context.Context) (sight, error) {
 func (s *scene) requireFocus(ctx context.Context, element sight, focused bool) (sight, error) {
 	flags := s.order.Command.Flags
 	reached, err := s.reader.locateFocus(ctx, cmp.Or(flags["app"], element.target.App), cmp.Or(flags["window-id"], element.window.ID))
-	if err == nil && (!focused || reached.window.ID != element.window.ID || reached.control != element.control) {
+	if err == nil && (!focused || reached.target.FocusUnsure || reached.window.ID != element.window.ID || reached.control != element.control) {
 		err = &screenstate.Change{Reason: action.TargetChanged, What: "the keyboard focus is not in the field that the text is for"}
 	}
 	return element, err

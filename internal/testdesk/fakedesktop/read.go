@@ -32,7 +32,7 @@ func (d *desk) read(line commandLine) (any, error) {
 		}
 		return object{"value": e.value}, nil
 	case "clipboard-get":
-		if text, err := os.ReadFile(d.path("clipboard")); err == nil {
+		if text, err := os.ReadFile(d.path("clipboard")); err == nil && (line.flags["format"] != "auto" || !d.exists("clipboard.png")) {
 			return object{"type": "text", "text": string(text)}, nil
 		}
 		if line.flags["format"] == "auto" && d.exists("clipboard.png") {

@@ -149,6 +149,7 @@ func TestControlCharactersAreStepsOfTheirOwn(t *testing.T) {
 func TestKeyGoesToTheApplicationThatWasJudged(t *testing.T) {
 	s := newStage(t)
 	s.ok("focus", s.ref("Search"))
+	s.decision = confirm.Allowed
 	s.ok("press", "Meta+Delete")
 	want(s, "the line was sent", strings.Contains(s.read("commands.log"), `["press","--app=Notes","--","cmd+backspace"]`), true)
 }
@@ -203,5 +204,18 @@ func TestModesStopActionsAndNotReads(t *testing.T) {
 		s.setPolicy(fmt.Sprintf("mode = %q\n", mode))
 		s.refused(reason, "click", s.ref("Archive"))
 		want(s, "the folder", s.state().Folder, "Inbox")
+	}
+}
+
+func TestKeyForAFieldInABackgroundWindowIsNotSent(t *testing.T) {
+	s := newStage(t)
+	field := s.ref("Search")
+	const focusElsewhere = `/list-windows/s/"is_focused":true([^}]*)\}\]/"is_focused":false\1},{"id":"w-2","title":"Compose","app_name":"Notes","pid":5,"is_focused":true}]/`
+	wrapper := filepath.Join(t.TempDir(), "wrapper")
+	s.must(os.WriteFile(wrapper, []byte("#!/bin/sh\n"+fakeBinary+` "$@" | sed -E '`+focusElsewhere+"'\n"), 0o700))
+	defer func(own string) { fakeBinary = own }(fakeBinary)
+	fakeBinary = wrapper
+	if reply := s.run("type", field, "a\n"); reply.OK || strings.Contains(s.read("commands.log"), `"press"`) {
+		t.Errorf("got %+v after\n%s", reply.Error, s.read("commands.log"))
 	}
 }

@@ -54,7 +54,7 @@ func (f *Front) changeClipboard(ctx context.Context, c protocol.Command) protoco
 		return f.do(ctx, f.gate, c, change)
 	case !copiesWrite && content == m.Loan.Text && change.Verb == c.Name && !c.Has("trace"):
 		return f.restoreClipboard(ctx, c, change, m.Loan.Changed)
-	case !m.Loan.Changed && m.Loan.Text == "" && !f.desktop.ClipboardIsEmpty(ctx):
+	case !m.Loan.Changed && !f.desktop.ClipboardSurvives(ctx, m.Loan.Text != ""):
 		change.Verb = "overwrite-clipboard" // the script can put back only text
 	}
 	// Noted beforehand, so that the restore gets through even after a crash.

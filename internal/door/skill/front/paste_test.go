@@ -91,3 +91,10 @@ func TestPictureOnTheClipboardIsLostOnlyIfAllowed(t *testing.T) {
 		want(s, "the text", s.read("clipboard"), "<absent>")
 	}
 }
+
+func TestPictureThatComesWithTextIsNotLostUnasked(t *testing.T) {
+	s := startPaste(t, "clipboard")
+	s.write("clipboard.png", "picture")
+	s.refused(action.UserDenied, "clipboard-set", typedText)
+	want(s, "the picture", s.read("clipboard.png"), "picture")
+}
