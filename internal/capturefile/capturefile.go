@@ -6,12 +6,12 @@ import (
 	"bytes"
 	"fmt"
 	"image"
-	"image/draw"
 	"image/png"
 	"io"
 	"os"
 
 	"guard/action"
+	"guard/internal/pixels"
 	"guard/screenstate"
 )
 
@@ -55,7 +55,7 @@ func (p Pair) loadPixels(path string) (screenstate.State, error) {
 		return screenstate.State{}, fmt.Errorf("%w: the window reaches outside %s, which is %dx%d", action.ErrInvalid, path, screen.Rect.Dx(), screen.Rect.Dy())
 	}
 	hash, err := screenstate.Hash(screen)
-	return screenstate.State{Pixels: []*image.RGBA{crop(screen, p.Window)}, Caret: p.Caret, Screen: hash}, err
+	return screenstate.State{Pixels: []*image.RGBA{pixels.Copy(screen, p.Window)}, Caret: p.Caret, Screen: hash}, err
 }
 
 func readPNG(path string) (*image.RGBA, error) {
@@ -70,13 +70,7 @@ func readPNG(path string) (*image.RGBA, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s: %w", action.ErrInvalid, path, err)
 	}
-	return crop(decoded, decoded.Bounds()), nil
-}
-
-func crop(source image.Image, area image.Rectangle) *image.RGBA {
-	part := image.NewRGBA(area)
-	draw.Draw(part, area, source, area.Min, draw.Src)
-	return part
+	return pixels.Copy(decoded, decoded.Bounds()), nil
 }
 
 func readFile(path string) ([]byte, error) {

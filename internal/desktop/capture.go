@@ -3,11 +3,11 @@ package desktop
 import (
 	"context"
 	"image"
-	"image/draw"
 	"slices"
 	"time"
 
 	"guard/internal/desktop/x11"
+	"guard/internal/pixels"
 	"guard/screenstate"
 )
 
@@ -42,8 +42,7 @@ func (s *scene) Capture(ctx context.Context) (screenstate.State, error) {
 			return screenstate.State{}, err
 		}
 		if screenstate.Compare(state, later) == nil || started.After(giveUp) {
-			now.Target.FocusUnsure = s.Finding.Target.FocusUnsure
-			s.sight = now
+			s.adopt(now)
 			return state, nil
 		}
 	}
@@ -65,10 +64,7 @@ func (s *scene) observe(ctx context.Context) (screenstate.State, sight, error) {
 		Controls: now.Facts.Controls, Field: now.Facts.Field, Screen: hash,
 	}
 	for _, area := range s.areas(now.place) {
-		area = area.Intersect(screen.Rect)
-		window := image.NewRGBA(area)
-		draw.Draw(window, area, screen, area.Min, draw.Src)
-		state.Pixels = append(state.Pixels, window)
+		state.Pixels = append(state.Pixels, pixels.Copy(screen, area.Intersect(screen.Rect)))
 	}
 	tooltips, err := s.tooltips(state)
 	state.Transient = slices.Concat(tooltips, now.Facts.ScrollBars)

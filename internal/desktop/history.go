@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"guard/action"
+	"guard/internal/store"
 )
 
 const (
@@ -67,14 +68,7 @@ func (d *Desktop) loadHistory() history {
 }
 
 func (d *Desktop) saveHistory(h history) error {
-	data, err := json.Marshal(h)
-	if err == nil {
-		err = os.WriteFile(d.historyPath+".new", data, 0o600)
-	}
-	if err == nil {
-		err = os.Rename(d.historyPath+".new", d.historyPath)
-	}
-	if err != nil {
+	if err := store.WriteJSON(d.historyPath, h); err != nil {
 		return fmt.Errorf("cannot note the input for the next step: %w", err)
 	}
 	return nil

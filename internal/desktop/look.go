@@ -11,6 +11,7 @@ import (
 	"guard/gate"
 	"guard/internal/desktop/atspi"
 	"guard/internal/desktop/x11"
+	"guard/internal/promptid"
 	"guard/screenstate"
 )
 
@@ -95,10 +96,15 @@ func (s *scene) awaitSelection(ctx context.Context) error {
 		if err != nil || now.Target.Status == s.Finding.Target.Status {
 			return err
 		}
-		now.Target.FocusUnsure = s.Finding.Target.FocusUnsure
-		s.sight = now
+		s.adopt(now)
 	}
 	return nil
+}
+
+// adopt takes a later reading, which does not by itself settle a doubt about the focus.
+func (s *scene) adopt(now sight) {
+	now.Target.FocusUnsure = s.Finding.Target.FocusUnsure
+	s.sight = now
 }
 
 // read looks now. With facts it also reads all that an approval is bound to.
@@ -145,7 +151,7 @@ func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 
 // refusePrompt keeps input from the prompt of a guard that has another home, and so takes no turns with this one.
 func (d *Desktop) refusePrompt(p place) error {
-	if w := p.receiver(); w.Kind != x11.Root && slices.Contains(d.display.Class(w), "guard-confirm") {
+	if w := p.receiver(); w.Kind != x11.Root && slices.Contains(d.display.Class(w), promptid.Name) {
 		return &screenstate.Change{Reason: action.PolicyForbids, What: "this is aimed at guard's own prompt, which only a person may answer"}
 	}
 	return nil

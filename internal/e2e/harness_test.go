@@ -21,20 +21,10 @@ import (
 var guardBinary string
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "guard-e2e-")
-	if err == nil {
-		guardBinary = filepath.Join(dir, "guard")
-		build := exec.Command("go", "build", "-o", guardBinary, "guard/cmd/guard")
-		build.Stderr = os.Stderr
-		err = build.Run()
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "cannot build guard:", err)
-		os.Exit(1)
-	}
-	status := m.Run()
-	_ = os.RemoveAll(dir)
-	os.Exit(status)
+	os.Exit(testdesk.WithGuard(nil, func(binary string) int {
+		guardBinary = binary
+		return m.Run()
+	}))
 }
 
 // session is a desktop with a person at it.
@@ -70,12 +60,8 @@ func newSessionOfSize(t testing.TB, size image.Point) *session {
 
 // keepEvidence saves the screen of a failed test.
 func (s *session) keepEvidence() {
-	if !s.Failed() {
-		return
-	}
-	path := filepath.Join(os.TempDir(), "guard-failed-"+strings.ReplaceAll(s.Name(), "/", "-")+".png")
-	if err := s.person.SaveScreenshot(path); err == nil {
-		s.Logf("screen saved to %s; guard printed:\n%s", path, s.printed.String())
+	if s.Failed() {
+		s.Logf("%s; guard printed:\n%s", s.person.KeepEvidence(s.Name()), s.printed.String())
 	}
 }
 

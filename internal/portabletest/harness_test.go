@@ -21,20 +21,11 @@ import (
 var guardBinary string
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "guard-portable-")
-	if err == nil {
-		guardBinary = filepath.Join(dir, "guard")
-		build := exec.Command("go", "build", "-tags", "portable", "-o", guardBinary, "guard/cmd/guard")
-		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=1"), os.Stderr
-		err = build.Run()
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "cannot build guard:", err)
-		os.Exit(1)
-	}
-	status := m.Run()
-	_ = os.RemoveAll(dir)
-	os.Exit(status)
+	_ = os.Setenv("CGO_ENABLED", "1") // the name is valid
+	os.Exit(testdesk.WithGuard([]string{"-tags", "portable"}, func(binary string) int {
+		guardBinary = binary
+		return m.Run()
+	}))
 }
 
 // session is a desktop with a person at it.
@@ -65,9 +56,8 @@ func newSession(t *testing.T) *session {
 
 // keepEvidence saves the screen of a failed test.
 func (s *session) keepEvidence() {
-	path := filepath.Join(os.TempDir(), "guard-failed-"+strings.ReplaceAll(s.Name(), "/", "-")+".png")
-	if s.Failed() && s.person.SaveScreenshot(path) == nil {
-		s.Log("screen saved to", path)
+	if s.Failed() {
+		s.Log(s.person.KeepEvidence(s.Name()))
 	}
 }
 

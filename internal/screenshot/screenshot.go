@@ -7,19 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"io"
-	"log"
 	"time"
 
-	"github.com/jezek/xgb"
 	"github.com/kbinani/screenshot"
+
+	_ "guard/internal/quietxgb" // for its effect
 )
 
 // hangLimit bounds a capture, for which the library would wait for ever.
 const hangLimit = 10 * time.Second
-
-// xgb logs a missing Xauthority file, which is normal, on standard error.
-func init() { xgb.Logger = log.New(io.Discard, "", 0) }
 
 // Screen captures all displays as one picture. Its bounds count from the primary
 // display's top left corner, in points on macOS. What no display shows is black.

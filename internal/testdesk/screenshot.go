@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"image/png"
 	"os"
+	"path/filepath"
+	"strings"
 )
 
 // SaveScreenshot writes the whole screen to a PNG file.
@@ -17,4 +19,13 @@ func (p *Person) SaveScreenshot(path string) error {
 		return err
 	}
 	return os.WriteFile(path, encoded.Bytes(), 0o644)
+}
+
+// KeepEvidence saves the screen of a failed test in the temporary folder, and says where.
+func (p *Person) KeepEvidence(test string) string {
+	path := filepath.Join(os.TempDir(), "guard-failed-"+strings.ReplaceAll(test, "/", "-")+".png")
+	if err := p.SaveScreenshot(path); err != nil {
+		return "no screenshot: " + err.Error()
+	}
+	return "screen saved to " + path
 }

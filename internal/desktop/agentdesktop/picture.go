@@ -5,8 +5,9 @@ import (
 	"context"
 	"errors"
 	"image"
-	"image/draw"
 	"image/png"
+
+	"guard/internal/pixels"
 )
 
 // maxPixels, a little over two 8K displays, bounds what is decoded.
@@ -40,7 +41,7 @@ func (r reader) screenshot(ctx context.Context, flags ...string) (picture, error
 	if err != nil {
 		return picture{}, err
 	}
-	return picture{copyTo(image.Point{}, decoded, decoded.Bounds()), shot.Scale}, nil
+	return picture{pixels.CopyTo(image.Point{}, decoded, decoded.Bounds()), shot.Scale}, nil
 }
 
 // windowPicture leaves out the shadow, which the program includes and which shrinks when the window loses the focus.
@@ -53,7 +54,7 @@ func (r reader) windowPicture(ctx context.Context, w window) (picture, error) {
 	if solid := opaqueArea(shot.RGBA); area.Size() != place.Size() && !solid.Empty() {
 		area = solid
 	}
-	return picture{copyTo(place.Min, shot.RGBA, area), shot.scale}, nil
+	return picture{pixels.CopyTo(place.Min, shot.RGBA, area), shot.scale}, nil
 }
 
 func (s *scene) screenPicture(ctx context.Context) (picture, error) {
@@ -77,10 +78,4 @@ func opaqueArea(img *image.RGBA) (area image.Rectangle) {
 		area = area.Union(image.Rect(left, y, right, y+1))
 	}
 	return area
-}
-
-func copyTo(corner image.Point, source image.Image, area image.Rectangle) *image.RGBA {
-	copied := image.NewRGBA(area.Sub(area.Min).Add(corner))
-	draw.Draw(copied, copied.Rect, source, area.Min, draw.Src)
-	return copied
 }

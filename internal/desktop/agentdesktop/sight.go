@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/action"
+	"guard/internal/promptid"
 	"guard/screenstate"
 )
 
@@ -68,9 +69,8 @@ func (s sight) compare(now sight) error {
 
 // refusePrompt keeps input from guard's prompt, also that of a guard with another home, which takes no turns with this one.
 func refusePrompt(windows ...window) error {
-	const promptName = "guard-confirm"
 	for _, w := range windows {
-		if w.PID == os.Getpid() || strings.HasPrefix(w.Title, promptName) || w.App == promptName || w.App == "guard" {
+		if w.PID == os.Getpid() || strings.HasPrefix(w.Title, promptid.Name) || w.App == promptid.Name || w.App == "guard" {
 			return &screenstate.Change{Reason: action.PolicyForbids, What: "this is aimed at guard's own prompt, which only a person may answer"}
 		}
 	}

@@ -6,23 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"io"
-	"log"
 	"slices"
-	"sync"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/res"
 	"github.com/jezek/xgb/xinerama"
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
+
+	_ "guard/internal/quietxgb" // for its effect
 )
 
 // ErrNoXTEST is returned by Open when the server cannot take synthetic input.
 var ErrNoXTEST = errors.New("the X server has no XTEST extension")
-
-// xgb logs a missing Xauthority file, which is normal, on standard error.
-var silenceLibrary = sync.OnceFunc(func() { xgb.Logger = log.New(io.Discard, "", 0) })
 
 // Display is a connection to an X server. It is not safe for concurrent use.
 type Display struct {
@@ -41,7 +37,6 @@ func Open(name string) (*Display, error) {
 	if name == "" {
 		return nil, errors.New("no X display: DISPLAY is not set")
 	}
-	silenceLibrary()
 	conn, err := xgb.NewConnDisplay(name)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the X display %q: %w", name, err)

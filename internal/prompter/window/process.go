@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/draw"
 	"io"
 	"os"
 	"os/exec"
@@ -21,6 +20,7 @@ import (
 	"syscall"
 
 	"guard/confirm"
+	"guard/internal/pixels"
 	"guard/internal/safetext"
 )
 
@@ -37,8 +37,7 @@ type question struct {
 func questionFor(request confirm.Request) question {
 	q := question{Request: request}
 	if capture := request.Capture; capture != nil {
-		q.Capture = image.NewRGBA(capture.Bounds())
-		draw.Draw(q.Capture, q.Capture.Rect, capture, q.Capture.Rect.Min, draw.Src)
+		q.Capture = pixels.Copy(capture, capture.Bounds())
 	}
 	return q
 }

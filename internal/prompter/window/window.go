@@ -16,11 +16,12 @@ import (
 	"time"
 
 	"guard/confirm"
+	"guard/internal/promptid"
 )
 
 const (
 	// name is the window's title and class, and the presenting process's only argument.
-	name = "guard-confirm"
+	name = promptid.Name
 	// hangLimit is how long to wait for a stuck window, past a prompt's own timeout.
 	hangLimit = 30 * time.Second
 	// focusInterval paces the looks at who has the focus.

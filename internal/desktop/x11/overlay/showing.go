@@ -10,6 +10,7 @@ import (
 
 	"guard/confirm"
 	"guard/internal/desktop/x11/xinput"
+	"guard/internal/promptid"
 )
 
 const (
@@ -67,7 +68,7 @@ func (s *showing) open(ctx context.Context, request confirm.Request) error {
 	}
 	s.prompt = confirm.NewPrompt(request, place.room().Size(), place.scale)
 	frame := s.prompt.Draw(time.Now())[0]
-	if s.card, err = newWindow(s.conn, "guard-confirm", frame, place.corner(s.prompt.Size())); err != nil {
+	if s.card, err = newWindow(s.conn, promptid.Name, frame, place.corner(s.prompt.Size())); err != nil {
 		return err
 	}
 	if s.cursor, err = newCursor(s.conn, place.scale); err != nil {

@@ -6,20 +6,15 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"io"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+
+	_ "guard/internal/quietxgb" // for its effect
 )
 
 // order is the byte order that xgb asks of the server.
 var order = binary.LittleEndian
-
-func init() {
-	// xgb logs to stderr what it also returns as an error, and a missing
-	// Xauthority file, which is none.
-	xgb.Logger.SetOutput(io.Discard)
-}
 
 // Conn is a connection to a display. It receives no core events.
 type Conn struct {

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"guard/internal/store"
 	"guard/internal/wiring"
 )
 
@@ -79,14 +80,7 @@ func (f memoryFile) save(m memory) error {
 		}
 		return nil
 	}
-	encoded, err := json.Marshal(m)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(string(f)), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(string(f), encoded, 0o600)
+	return store.WriteJSON(string(f), m)
 }
 
 func (f memoryFile) sweep() {

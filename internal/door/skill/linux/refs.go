@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"guard/internal/desktop/atspi"
+	"guard/internal/store"
 )
 
 // Each command is a process of its own, so refs are kept on disk, a file to a
@@ -101,18 +102,7 @@ func (s refStore) find(ref, snapshot string) (*refTable, entry, error) {
 }
 
 func (s refStore) save(table *refTable) error {
-	data, err := json.Marshal(table)
-	if err == nil {
-		err = os.MkdirAll(s.dir, 0o700)
-	}
-	draft := filepath.Join(s.dir, table.id+"."+strconv.Itoa(os.Getpid()))
-	if err == nil {
-		err = os.WriteFile(draft, data, 0o600)
-	}
-	if err == nil {
-		err = os.Rename(draft, filepath.Join(s.dir, table.id+".json"))
-	}
-	if err != nil {
+	if err := store.WriteJSON(filepath.Join(s.dir, table.id+".json"), table); err != nil {
 		return fmt.Errorf("cannot store the snapshot's refs: %w", err)
 	}
 	s.prune()
