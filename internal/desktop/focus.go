@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -38,6 +39,9 @@ type doubt struct {
 	// that of the control which should have lost the focus.
 	To  string `json:"to,omitempty"`
 	Not string `json:"not,omitempty"`
+	// Clicked is the handle of a page's control that was clicked. It takes the
+	// focus at the press, before its handler has run and perhaps moved it on.
+	Clicked string `json:"clicked,omitempty"`
 	// Lost is set when one unseen move followed another: seeing a change would
 	// not tell which of them it was.
 	Lost bool `json:"lost,omitempty"`
@@ -73,6 +77,8 @@ func (s *scene) sawFocusMove(ctx context.Context, d doubt) (bool, error) {
 		return true, nil
 	case d.Lost || s.Handle == "":
 		return false, nil
+	case s.Handle == d.Clicked:
+		return !activates(s.action), nil
 	case s.Handle == d.To, d.Not != "" && s.Handle != d.Not:
 		return true, nil
 	case d.To != "" || d.Not != "":
@@ -121,10 +127,19 @@ func (s *scene) doubtAfterPageClick(ctx context.Context) (*doubt, error) {
 	before, err := s.desktop.inspect(ctx, place{window: s.window, focus: s.focus}, atspi.Query{})
 	t := s.Finding.Target
 	isText := !t.Clickable && slices.Contains([]string{"static", "paragraph", "section", "heading", "document web"}, t.Role)
-	if err != nil || before.Handle == "" || before.Handle == s.Handle || isText && before.Target.Role == "document web" {
+	if err != nil || isText && (before.Handle == "" || before.Handle == s.Handle || before.Target.Role == "document web") {
 		return nil, err
 	}
-	return &doubt{Window: s.window.ID, Not: before.Handle}, nil
+	d := &doubt{Window: s.window.ID, Not: cmp.Or(before.Handle, s.Handle)}
+	if !isText {
+		d.Clicked = s.Handle
+	}
+	return d, nil
+}
+
+// activates is true of input that may press whatever has the focus.
+func activates(a action.Action) bool {
+	return a.Op == action.Type || a.Chord.Key == "Return" || a.Chord.Key == "space"
 }
 
 // keepArrows lists the roles that use arrow and paging keys themselves.

@@ -65,12 +65,18 @@ func TestSpaceIsUnknownWhileTheFocusHasNotBeenSeenToMove(t *testing.T) {
 }
 
 func TestReturnAfterAClickIsNotJudgedByTheOldFocus(t *testing.T) {
-	s := newSession(t)
-	p := s.chromium(answersF9 + `<textarea autofocus aria-label=Notes></textarea><dialog id=d><button onclick="destroy()">Delete</button></dialog>
-		<button onclick="for (const end = Date.now() + 700; Date.now() < end;); d.showModal()">Options</button>`)
-	at := p.control("push button", "Options").Centre()
-	s.proposeJSON(`[{"op":"click","x":%d,"y":%d},{"op":"key","key":"Return"}]`, at.X, at.Y).deny()
-	p.expectUntouched()
+	const work = `for (const end = Date.now() + 700; Date.now() < end;); d.showModal()`
+	// Deferred, the work starts only after the page has reported the focus on the button.
+	for name, handler := range map[string]string{"at once": work, "deferred": "setTimeout(() => {" + work + "}, 100)"} {
+		t.Run(name, func(t *testing.T) {
+			s := newSession(t)
+			p := s.chromium(answersF9 + `<textarea autofocus aria-label=Notes></textarea><dialog id=d><button onclick="destroy()">Delete</button></dialog>
+				<button onclick="` + handler + `">Options</button>`)
+			at := p.control("push button", "Options").Centre()
+			s.proposeJSON(`[{"op":"click","x":%d,"y":%d},{"op":"key","key":"Return"}]`, at.X, at.Y).deny()
+			p.expectUntouched()
+		})
+	}
 }
 
 func TestTypingGoesOnQuietlyAfterAToolbarClick(t *testing.T) {
