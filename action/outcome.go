@@ -54,6 +54,8 @@ const (
 	Halted           Reason = "halted"
 	RecentlyDenied   Reason = "recently_denied"
 	RateLimited      Reason = "rate_limited"
+	ScreenLocked     Reason = "screen_locked"
+	PersonActive     Reason = "person_active"
 	Skipped          Reason = "skipped"
 )
 

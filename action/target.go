@@ -49,6 +49,10 @@ type Target struct {
 	// HoldsProgram is set when Return may run what an address bar holds: a
 	// script in a browser's, or anything but a folder in a file manager's.
 	HoldsProgram bool
+	// Running names the program in a terminal's foreground, and AtPrompt is set
+	// only when that is a shell which is waiting for a command line.
+	Running  string
+	AtPrompt bool
 	// FocusUnsure is set when earlier input should have moved the focus and
 	// was not seen to, so Control may be stale.
 	FocusUnsure bool

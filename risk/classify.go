@@ -38,6 +38,9 @@ func judge(a action.Action, t action.Target) finding {
 	if t.FromPixels {
 		return judgeByPixels(a, t)
 	}
+	if kindOf(t.Control) == terminal {
+		return judgeInTerminal(a, t)
+	}
 	if !isBlind(t) {
 		return judgeInput(a, t)
 	}

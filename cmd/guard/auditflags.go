@@ -83,7 +83,7 @@ func (f *auditFilter) parse() error {
 	f.Statuses, faults[3] = auditChoices("status", f.statuses, action.Executed, action.DryRun, action.Refused, action.Failed)
 	f.Reasons, faults[4] = auditChoices("reason", f.reasons, action.UserDenied, action.PromptTimeout, action.NoPrompter, action.ApprovalNeeded,
 		action.PolicyForbids, action.ModeOff, action.Halted, action.WindowChanged, action.TargetChanged, action.ScreenChanged, action.ApprovalExpired,
-		action.AuthorityChanged, action.RecentlyDenied, action.RateLimited, action.AuditUnavailable, action.Skipped)
+		action.AuthorityChanged, action.RecentlyDenied, action.RateLimited, action.ScreenLocked, action.PersonActive, action.AuditUnavailable, action.Skipped)
 	f.Deliveries, faults[5] = auditChoices("delivery", f.deliveries,
 		action.NotDelivered, action.DeliveredUnverified, action.DeliveredVerified, action.DeliveryUncertain)
 	if slices.Contains(f.Classes, "destructive") {
