@@ -43,15 +43,11 @@ func (c *card) layOut(request Request, maxHeight float32) {
 
 	c.addHeader(words, accent)
 	c.addText(strongStyle.in(accent), words.plain(request.Consequence), 3)
-	objectLines := 4
-	if request.Capture == nil {
-		objectLines = 24 // a command to launch must be seen whole, and has the picture's room
-	}
-	c.addPanel(bodyStyle, panelColour, words.quoted("", request.Object, ""), objectLines)
+	c.addObject(words)
 	c.addCommand(words)
 	c.addDetails(words)
 	c.addPanel(factStyle.in(cautionColour), cautionPanel, words.warning(), 3)
-	previewTop, abovePreview := c.height, len(c.body)
+	previewTop := c.height
 	c.addFacts(words.facts())
 	c.addText(noteStyle, words.ignoredClaim(), 2)
 	c.addText(noteStyle.in(cautionColour), words.pixelNotice(), 2)
@@ -65,9 +61,7 @@ func (c *card) layOut(request Request, maxHeight float32) {
 		spare := maxHeight - c.height - footerHeight(request) - gap
 		height := min(usualPreview, float32(request.Capture.Bounds().Dy())/c.scale+2*gap, float32(math.Floor(float64(spare))))
 		c.preview = preview{request.Capture, request.Outline, box{margin, previewTop, c.textWidth(), max(height, smallestPreview)}}
-		for _, object := range c.body[abovePreview:] {
-			object.Move(object.Position().AddXY(0, c.preview.well.h+gap))
-		}
+		c.body.makeRoom(previewTop, c.preview.well.h+gap)
 		c.body.panel(c.preview.well, wellColour, panelRadius)
 		c.height += c.preview.well.h + gap
 	}
@@ -96,7 +90,7 @@ func (c *card) addHeader(words wording, accent color.RGBA) {
 	c.body.place(&canvas.Circle{FillColor: cardColour}, box{badge.x + 19, badge.y + 29, 6, 6})
 
 	name := noteStyle.in(deadColour).text("guard")
-	nameWidth := name.MinSize().Width
+	nameWidth := name.width
 	c.body.write(name, box{c.width - margin - nameWidth, margin, nameWidth, factStyle.line})
 
 	const x = margin + headlineIndent

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"fyne.io/fyne/v2/canvas"
 	"github.com/go-text/typesetting/fontscan"
 
 	"guard/action"
@@ -40,10 +39,8 @@ func filledWith(text string) Request {
 
 func cardText(request Request) string {
 	var lines []string
-	for _, object := range fitCard(request, roomy, 1).body {
-		if text, ok := object.(*canvas.Text); ok {
-			lines = append(lines, text.Text)
-		}
+	for _, line := range fitCard(request, roomy, 1).body.lines {
+		lines = append(lines, line.text)
 	}
 	return strings.Join(lines, " ")
 }
@@ -64,12 +61,12 @@ func TestTheCardSaysEverythingInTheRequest(t *testing.T) {
 	}
 }
 
-func TestOutsideTextIsClearedAndKeepsItsEnd(t *testing.T) {
+func TestOutsideTextIsSpeltOutAndKeepsItsEnd(t *testing.T) {
 	request := sample()
 	request.Window = "a\u202eb\n”<b>c</b>\u3164e" + strings.Repeat("\u0301\u200b", 500)
 	request.Origin = "https://" + strings.Repeat("bank.example.", 999) + "evil.test"
 	got := cardText(request)
-	for _, want := range []string{"“ab \"<b>c</b>e\u0301\u0301\u0301”", "evil.test”"} {
+	for _, want := range []string{"“a‹U+202E›b↵ ‹U+201D›<b>c</b>‹U+3164›e\u0301", "evil.test”"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q is not in %q", want, got)
 		}
@@ -84,8 +81,8 @@ func TestJapaneseIsDrawnOrTheMissingFontIsNamed(t *testing.T) {
 	}
 	installed := systemFonts
 	t.Cleanup(func() { systemFonts = installed })
-	systemFonts = func() []fontscan.Footprint { return nil }
-	if got := cardText(request); !strings.Contains(got, "“\ufffd\ufffd”") || !strings.Contains(got, "install Noto Sans CJK") {
+	systemFonts = func() *fontscan.FontMap { return nil }
+	if got := cardText(request); !strings.Contains(got, "“‹U+524A›‹U+9664›”") || !strings.Contains(got, "install Noto Sans CJK") {
 		t.Errorf("with no fonts the card reads %q", got)
 	}
 }
@@ -102,9 +99,9 @@ func TestNoTextSpillsOrPushesTheButtonsAway(t *testing.T) {
 					t.Errorf("%q in %v: a control is at %v", unit, room, area)
 				}
 			}
-			for _, object := range c.body {
-				if end := object.Position().Add(object.Size()); end.X > c.width-margin+2 || end.Y > c.footer.top {
-					t.Errorf("%q in %v: a %T ends at %v", unit, room, object, end)
+			for _, line := range c.body.lines {
+				if line.at.x+line.at.w > c.width-margin+2 || line.at.y+line.at.h > c.footer.top {
+					t.Errorf("%q in %v: a line is at %v", unit, room, line.at)
 				}
 			}
 		}

@@ -2,53 +2,40 @@ package confirm
 
 import (
 	"strings"
-	"unicode"
 
 	"guard/internal/safetext"
 )
 
 const (
 	maxText = 400 // characters of one outside text
-	// maxMarks on one letter is enough for Thai and Devanagari.
-	maxMarks = 3
+	// maxWhole bounds a text that is never shortened on purpose.
+	maxWhole = 16 * maxText
 )
 
-// cleaner makes outside text fit to draw.
+// cleaner makes outside text fit to draw, so that different texts look different.
 type cleaner struct {
 	drawable func(rune) bool
-	// lacksFont is set once a character has had to be replaced.
+	// lacksFont is set once a character has been spelt out for want of a font.
 	lacksFont bool
 }
 
-func (c *cleaner) clean(text string) string { return c.cleanUpTo(text, maxText) }
-
-// whole is clean for a sentence of guard's, whose outside parts are bounded already.
-func (c *cleaner) whole(text string) string { return c.cleanUpTo(text, 16*maxText) }
-
-func (c *cleaner) cleanUpTo(text string, limit int) string {
-	// Marks go before the final cut, so that they do not use up the limit.
-	text = safetext.Line(withoutExcessMarks(safetext.Line(text, 16*maxText)), limit)
-	return strings.Map(func(r rune) rune {
-		if c.drawable(r) {
-			return r
-		}
-		c.lacksFont = true
-		return unicode.ReplacementChar
-	}, text)
+func (c *cleaner) clean(text string) string {
+	return safetext.Shorten(c.whole(safetext.Shorten(text, maxText)), maxText)
 }
 
-// withoutExcessMarks also drops the marks and letters that draw nothing.
-func withoutExcessMarks(text string) string {
-	marks := 0
-	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
-			return -1
-		}
-		if !unicode.IsMark(r) {
-			marks = 0
-		} else if marks++; marks > maxMarks {
-			return -1
-		}
-		return r
-	}, text)
+// whole is clean for a text that is bounded already.
+func (c *cleaner) whole(text string) string {
+	return safetext.Name(safetext.Shorten(text, maxWhole), func(r rune) bool {
+		drawable := c.drawable(r)
+		c.lacksFont = c.lacksFont || !drawable
+		return drawable
+	})
+}
+
+// quote uses marks that the text cannot close, and where it can, leaves the text's own as they are.
+func quote(text string) string {
+	if first := strings.IndexAny(text, "“”"); first >= 0 && strings.HasPrefix(text[first:], "“") && !strings.ContainsAny(text, "«»") {
+		return "«" + text + "»"
+	}
+	return "“" + strings.NewReplacer("“", "‹U+201C›", "”", "‹U+201D›").Replace(text) + "”"
 }

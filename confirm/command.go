@@ -18,7 +18,7 @@ func (w wording) commandLines(width float32, advance func(rune) float32, flow bo
 		}
 		line, used = nil, 0
 	}
-	for _, r := range safetext.Verbatim(w.Command, w.cleaner.drawable) {
+	for _, r := range withCountableSpaces(safetext.Verbatim(w.Command, w.cleaner.drawable)) {
 		step := advance(r)
 		if used+step > width {
 			endLine()
@@ -32,14 +32,29 @@ func (w wording) commandLines(width float32, advance func(rune) float32, flow bo
 	return withEdgeSpaces(lines)
 }
 
+// withCountableSpaces marks each run of spaces but a line's indent.
+func withCountableSpaces(text string) string {
+	runes, indent := []rune(text), false
+	var shown strings.Builder
+	for i, r := range runes {
+		indent = indent && r == ' ' || string(r) == safetext.LineEnd
+		if r == ' ' && !indent && (i == 0 || runes[i-1] == ' ' || i+1 < len(runes) && runes[i+1] == ' ') {
+			shown.WriteString(safetext.Space)
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
+}
+
 // withEdgeSpaces marks a space where a line was broken, since "/tmp/a /" and "/tmp/a/" would look alike there.
 func withEdgeSpaces(lines []string) []string {
 	for i := range lines {
 		if rest, ok := strings.CutSuffix(lines[i], " "); ok {
-			lines[i] = rest + safetext.EdgeSpace
+			lines[i] = rest + safetext.Space
 		}
 		if rest, ok := strings.CutPrefix(lines[i], " "); ok && i > 0 && !strings.HasSuffix(lines[i-1], safetext.LineEnd) {
-			lines[i] = safetext.EdgeSpace + rest
+			lines[i] = safetext.Space + rest
 		}
 	}
 	return lines

@@ -3,27 +3,22 @@
 package confirm
 
 import (
+	"bytes"
 	"io"
 	"log"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
+	"unicode"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+	"github.com/go-text/typesetting/font"
 	"github.com/go-text/typesetting/fontscan"
-	"golang.org/x/image/font/sfnt"
 )
 
-// typeface is one of Fyne's bundled fonts. Text names it as its FontSource:
-// through the theme Fyne would first scan the system's fonts (60 ms) and log
-// about the locale.
-type typeface struct {
-	// source's name is the family in which Fyne seeks a missing character.
-	source  fyne.Resource
-	metrics *sfnt.Font
-}
+// typeface is one of Fyne's bundled fonts.
+type typeface struct{ *font.Face }
 
 var (
 	regular   = lazyTypeface(theme.DefaultTextFont)
@@ -33,25 +28,48 @@ var (
 
 func lazyTypeface(bundled func() fyne.Resource) func() typeface {
 	return sync.OnceValue(func() typeface {
-		content := bundled().Content()
-		metrics, err := sfnt.Parse(content)
+		face, err := font.ParseTTF(bytes.NewReader(bundled().Content()))
 		if err != nil {
 			panic(err) // the font is compiled in
 		}
-		return typeface{fyne.NewStaticResource(fontscan.SansSerif, content), metrics}
+		return typeface{face}
 	})
 }
 
-func drawable(r rune) bool {
-	if glyph, _ := regular().metrics.GlyphIndex(nil, r); glyph != 0 {
-		return true
+// ResolveFace gives the font that draws r. It tries the system's last, since scanning them takes 60 ms.
+func (t typeface) ResolveFace(r rune) *font.Face {
+	switch {
+	case has(t.Face, r):
+		return t.Face
+	case has(regular().Face, r):
+		return regular().Face
+	case has(monospace().Face, r):
+		return monospace().Face
 	}
-	return slices.ContainsFunc(systemFonts(), func(font fontscan.Footprint) bool { return font.Runes.Contains(r) })
+	if fonts := systemFonts(); fonts != nil {
+		if face := fonts.ResolveFace(r); face != nil {
+			return face
+		}
+	}
+	return t.Face
 }
 
-// systemFonts makes the process's one scan, which Fyne then shares. The scan
-// fails unless it can write its index, so a homeless user gets a throwaway one.
-var systemFonts = sync.OnceValue(func() []fontscan.Footprint {
+func has(face *font.Face, r rune) bool {
+	_, found := face.NominalGlyph(r)
+	return found
+}
+
+// drawable is false too where a font lists a character and has no ink for it that can be drawn.
+func drawable(r rune) bool {
+	face := regular().ResolveFace(r)
+	glyph, found := face.NominalGlyph(r)
+	data := face.GlyphData(glyph)
+	outline, isOutline := data.(font.GlyphOutline)
+	return found && data != nil && (!isOutline || len(outline.Segments) > 0 || unicode.IsSpace(r))
+}
+
+// systemFonts is nil if there are none. The scan fails unless it can write its index, so a homeless user gets a throwaway one.
+var systemFonts = sync.OnceValue(func() *fontscan.FontMap {
 	folder, err := fontCacheFolder()
 	if err != nil {
 		if folder, err = os.MkdirTemp("", "guard-fonts"); err != nil {
@@ -59,7 +77,11 @@ var systemFonts = sync.OnceValue(func() []fontscan.Footprint {
 		}
 		defer os.RemoveAll(folder)
 	}
-	fonts, _ := fontscan.SystemFonts(log.New(io.Discard, "", 0), folder) // the card reports having none
+	fonts := fontscan.NewFontMap(log.New(io.Discard, "", 0))
+	if fonts.UseSystemFonts(folder) != nil {
+		return nil // the card reports having none
+	}
+	fonts.SetQuery(fontscan.Query{Families: []string{fontscan.SansSerif}})
 	return fonts
 })
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 )
 
 // In points.
@@ -111,7 +110,7 @@ func buttonSheet(at box, st style, label, key string, colours buttonColours, sta
 	}
 	s.panel(at, face, panelRadius)
 	name, hint := st.in(labelColour).text(label), noteStyle.in(keyColour).text(key)
-	at.x += (at.w - name.MinSize().Width - hintGap - hint.MinSize().Width) / 2
+	at.x += (at.w - name.width - hintGap - hint.width) / 2
 	s.writeWithHint(name, hint, at)
 	return s
 }
@@ -137,9 +136,9 @@ func tickSheet(at box, label string, state controlState) (s sheet) {
 
 const hintGap = 8
 
-func (s *sheet) writeWithHint(label, hint *canvas.Text, at box) {
+func (s *sheet) writeWithHint(label, hint letters, at box) {
 	s.write(label, at)
-	at.x += label.MinSize().Width + hintGap
+	at.x += label.width + hintGap
 	at.y += 0.5 // on to the label's baseline
 	s.write(hint, at)
 }

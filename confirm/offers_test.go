@@ -8,8 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"fyne.io/fyne/v2/canvas"
-
 	"guard/action"
 )
 
@@ -93,9 +91,9 @@ func TestACommandIsShownWholeWithNothingUnseen(t *testing.T) {
 	for _, room := range []image.Point{{780, 580}, roomy} {
 		c := fitCard(r, room, 1)
 		var lines []string
-		for _, object := range c.body {
-			if text, ok := object.(*canvas.Text); ok && text.FontSource == monospace().source {
-				lines = append(lines, text.Text)
+		for _, line := range c.body.lines {
+			if line.face() == monospace() {
+				lines = append(lines, line.text)
 			}
 		}
 		if showings = append(showings, lines); !c.bounds().In(image.Rectangle{Max: room}) || c.scale < 0.6 {

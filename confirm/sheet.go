@@ -23,13 +23,16 @@ func (b box) pixels(scale float32) image.Rectangle {
 	return image.Rect(round(b.x), round(b.y), round(b.x+b.w), round(b.y+b.h))
 }
 
-// sheet is a stack of Fyne objects, each at its place on the card.
-type sheet []fyne.CanvasObject
+// sheet is a stack of Fyne objects and the text on top of them, each at its place on the card.
+type sheet struct {
+	shapes []fyne.CanvasObject
+	lines  []letters
+}
 
 func (s *sheet) place(object fyne.CanvasObject, at box) {
 	object.Move(fyne.NewPos(at.x, at.y))
 	object.Resize(fyne.NewSize(at.w, at.h))
-	*s = append(*s, object)
+	s.shapes = append(s.shapes, object)
 }
 
 func (s *sheet) panel(at box, fill color.Color, radius float32) {
@@ -37,15 +40,29 @@ func (s *sheet) panel(at box, fill color.Color, radius float32) {
 }
 
 // write sets one line from the left of at, centred on its height.
-func (s *sheet) write(text *canvas.Text, at box) {
-	size := text.MinSize()
-	s.place(text, box{at.x, at.y + (at.h-size.Height)/2, size.Width, size.Height})
+func (s *sheet) write(line letters, at box) {
+	line.at = at
+	s.lines = append(s.lines, line)
+}
+
+// makeRoom moves down whatever starts at top or below it.
+func (s *sheet) makeRoom(top, height float32) {
+	for _, shape := range s.shapes {
+		if shape.Position().Y >= top {
+			shape.Move(shape.Position().AddXY(0, height))
+		}
+	}
+	for i, line := range s.lines {
+		if line.at.y >= top {
+			s.lines[i].at.y += height
+		}
+	}
 }
 
 // paragraph sets lines downwards from x, y and gives the y below them.
 func (s *sheet) paragraph(st style, lines []string, x, y, width float32) float32 {
 	for _, line := range lines {
-		s.write(st.squeezed(line, width), box{x, y, width, st.line})
+		s.write(st.text(line), box{x, y, width, st.line})
 		y += st.line
 	}
 	return y
@@ -53,13 +70,13 @@ func (s *sheet) paragraph(st style, lines []string, x, y, width float32) float32
 
 func (s *sheet) stroke(colour color.Color, width float32, points ...fyne.Position) {
 	for i := range len(points) - 1 {
-		*s = append(*s, &canvas.Line{StrokeColor: colour, StrokeWidth: width, Position1: points[i], Position2: points[i+1]})
+		s.shapes = append(s.shapes, &canvas.Line{StrokeColor: colour, StrokeWidth: width, Position1: points[i], Position2: points[i+1]})
 	}
 }
 
 // paint draws the part of the sheet that lies over dst.
-func (s sheet) paint(dst *image.RGBA, scale float32) {
-	shifted := &fyne.Container{Objects: s}
+func (s *sheet) paint(dst *image.RGBA, scale float32) {
+	shifted := &fyne.Container{Objects: s.shapes}
 	shifted.Move(fyne.NewPos(-float32(dst.Rect.Min.X)/scale, -float32(dst.Rect.Min.Y)/scale))
 	surface := software.NewTransparentCanvas()
 	surface.SetPadded(false)
@@ -67,4 +84,7 @@ func (s sheet) paint(dst *image.RGBA, scale float32) {
 	surface.SetContent(&fyne.Container{Objects: []fyne.CanvasObject{shifted}})
 	surface.Resize(fyne.NewSize(float32(dst.Rect.Dx())/scale, float32(dst.Rect.Dy())/scale))
 	draw.Draw(dst, dst.Rect, surface.Capture(), image.Point{}, draw.Over)
+	for _, line := range s.lines {
+		line.draw(dst, scale)
+	}
 }

@@ -62,7 +62,11 @@ func (p *TextPrompt) Lines() []string {
 	}
 	add("", w.headline()(factLimit))
 	add("", w.plain(w.Consequence)(maxText))
-	add("", w.quoted("", w.Object, "")(maxText))
+	object, whole := w.wholeObject()
+	if !whole {
+		object = w.quoted("", w.Object, "")(maxText)
+	}
+	add("", object)
 	for _, line := range p.commandLines() {
 		add("│ ", line)
 	}

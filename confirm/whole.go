@@ -5,6 +5,14 @@ package confirm
 // This file sets the parts of a card that are never shortened: what a person
 // approves must all be there, even if the card has to shrink for it.
 
+func (c *card) addObject(words wording) {
+	if object, whole := words.wholeObject(); whole {
+		c.addLinesOnPanel(bodyStyle, panelColour, bodyStyle.wrap(object, c.panelWidth()))
+	} else {
+		c.addPanel(bodyStyle, panelColour, words.quoted("", words.Object, ""), 4)
+	}
+}
+
 func (c *card) addCommand(words wording) {
 	if words.Command != "" {
 		c.addLinesOnPanel(commandStyle, wellColour, words.commandLines(c.panelWidth(), commandStyle.advance, c.lineLimit == 1))

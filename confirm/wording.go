@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"guard/action"
 	"guard/internal/safetext"
@@ -28,7 +29,7 @@ type wording struct {
 
 func (w wording) plain(text string) phrase {
 	text = w.cleaner.clean(text)
-	return func(limit int) string { return safetext.Line(text, limit) }
+	return func(limit int) string { return safetext.Shorten(text, limit) }
 }
 
 func (w wording) quoted(before, text, after string) phrase {
@@ -37,7 +38,7 @@ func (w wording) quoted(before, text, after string) phrase {
 		if text == "" {
 			return ""
 		}
-		return before + safetext.Quote(text, limit) + after
+		return before + quote(safetext.Shorten(text, limit)) + after
 	}
 }
 
@@ -106,6 +107,14 @@ func (w wording) facts() []fact {
 	}
 }
 
+// wholeObject is the object where there is no picture, such as a command to launch, which must all be seen.
+func (w wording) wholeObject() (string, bool) {
+	if w.Capture != nil || w.Object == "" || utf8.RuneCountInString(w.Object) > maxText {
+		return "", false
+	}
+	return quote(w.cleaner.whole(w.Object)), true
+}
+
 func (w wording) warning() phrase { return w.quoted("The endpoint warns: ", w.Claim.Warning, "") }
 
 func (w wording) ignoredClaim() phrase {
@@ -147,7 +156,7 @@ func (w wording) fontNotice() phrase {
 	if !w.cleaner.lacksFont {
 		return ours("")
 	}
-	return ours("No installed font has the characters shown as \ufffd. For Japanese, Chinese or Korean, install Noto Sans CJK.")
+	return ours("No installed font has the characters shown by number. For Japanese, Chinese or Korean, install Noto Sans CJK.")
 }
 
 func tickLabel(classes []action.Class) string {

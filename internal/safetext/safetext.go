@@ -19,7 +19,12 @@ func Line(text string, limit int) string {
 		}
 		return r
 	}, text)
-	runes := []rune(strings.Join(strings.Fields(visible), " "))
+	return Shorten(strings.Join(strings.Fields(visible), " "), limit)
+}
+
+// Shorten cuts out the middle of a text of more than limit characters, and changes nothing else.
+func Shorten(text string, limit int) string {
+	runes := []rune(text)
 	if len(runes) <= limit {
 		return string(runes)
 	}
