@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"guard/internal/door/field"
 	"guard/internal/invalid"
 )
 
@@ -42,6 +43,9 @@ func (t *tool) parse(given []byte) (arguments, error) {
 	var parsed arguments
 	if len(given) > 0 && json.Unmarshal(given, &parsed) != nil {
 		return nil, invalid.Input("the arguments must be a JSON object")
+	}
+	if name, twice := field.Repeated(given); twice {
+		return nil, invalid.Input("the argument %.40q is given twice", name)
 	}
 	maps.DeleteFunc(parsed, func(_ string, value any) bool { return value == nil })
 	var names []string

@@ -49,6 +49,7 @@ func TestBadArgumentsNameTheirCauseAndQuoteNoText(t *testing.T) {
 		`click {"x":"1","y":1}`:                                   `"x" must be a whole number`,
 		`click {"x":-1,"y":1}`:                                    "from 0 to",
 		`click {"x":1,"y":1,"approve":true}`:                      `no argument "approve"`,
+		`click {"x":1,"y":1,"count":2,"count":1}`:                 "given twice",
 		`click {"x":1,"y":1,"button":"top"}`:                      "must be one of",
 		`click {"x":1,"y":1,"button":"right","count":2}`:          "only the left button",
 		`click {"x":1,"y":1,"modifiers":"ctrl+a"}`:                "takes only ctrl",

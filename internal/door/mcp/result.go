@@ -89,6 +89,10 @@ func advice(o action.Outcome) string {
 		return "Nothing was sent."
 	case o.Reason == action.ScreenChanged || o.Reason == action.WindowChanged || o.Reason == action.TargetChanged:
 		return "The screen is no longer as it was. Look again before you act."
+	case o.Reason == action.ScreenLocked:
+		return "The screen is locked. Do not try to unlock it; wait until the user is back, and look again."
+	case o.Reason == action.PersonActive:
+		return "The user is using the keyboard or mouse. Wait, and look again before you act."
 	case o.Status == action.Refused:
 		return finalRefusal
 	default:

@@ -80,8 +80,10 @@ func anthropicCall(f *fields) (*call, error) {
 		if s.name = name; s.kind == unknownStep {
 			unknownAction(input, name)
 		}
+		input.finishStep(s)
 		c.steps = []step{s}
 	})
+	f.finishEnvelope()
 	c.blame(f.err)
 	return c, nil
 }

@@ -14,7 +14,9 @@ type fields struct {
 	byKey  map[string]value
 	// repeats are the second members under a key.
 	repeats map[string]value
-	err     error
+	// read lists the names that have been asked for.
+	read []string
+	err  error
 }
 
 func fieldsOf(object value) *fields {
@@ -29,9 +31,10 @@ func fieldsOf(object value) *fields {
 	return f
 }
 
-// member fails at a repeated key only once that is read, since extra fields make no difference.
+// member fails at a repeated key only once that is read, since most extra fields make no difference.
 func (f *fields) member(name string) value {
 	key := foldName(name)
+	f.read = append(f.read, name)
 	if repeat, repeated := f.repeats[key]; repeated {
 		f.fail(repeat, "%q is given twice (case, _ and - do not make keys differ)", name)
 	}

@@ -71,11 +71,14 @@ func geminiItem(f *fields) (*call, error) {
 		args, _ := f.optional("args", "arguments")
 		f.within("args", args, func(args *fields) {
 			c.checks, c.steps = geminiChecks(args), []step{geminiStep(args, c.name)}
+			args.finishStep(c.steps[0])
 		})
+		f.finishEnvelope("safety_decision")
 	})
 	if c.name == "" || c.newer && c.id == "" {
 		return nil, f.object.errorf(`a function call needs a "name", and in the Interactions API an "id", to be answered`)
 	}
+	f.finishEnvelope("safety_decision")
 	c.blame(f.err)
 	return c, nil
 }

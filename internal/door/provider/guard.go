@@ -61,7 +61,7 @@ func readBatch(v value, _ int) ([]action.Action, error) {
 		f.fail(list, "%q must be an array", batchKey)
 	}
 	claim := claimOf(f, action.Claim{})
-	if f.err != nil {
+	if f.finishAction(""); f.err != nil {
 		return nil, f.err
 	}
 	return batchOf(list, claim)
@@ -115,6 +115,7 @@ func actionOf(object value, inherited action.Claim) (action.Action, error) {
 	case action.Launch:
 		a.App = f.exactText("app")
 	}
+	f.finishAction(a.Op)
 	if err := a.Validate(); err != nil {
 		f.fail(object, "%v", err)
 	}

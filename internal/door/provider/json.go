@@ -21,9 +21,9 @@ type value struct {
 	token json.Token
 	// offset is just past token.
 	offset int64
-	// key is set, by foldName, on the children of an object.
-	key      string
-	children []value
+	// name is set on the children of an object, and key is its folded form.
+	name, key string
+	children  []value
 }
 
 func (v value) isObject() bool { return v.token == json.Delim('{') }
@@ -87,9 +87,13 @@ func (r *jsonReader) next() (value, error) {
 	return r.readValue("", 0)
 }
 
-func (r *jsonReader) readValue(key string, depth int) (value, error) {
+func (r *jsonReader) readValue(name string, depth int) (value, error) {
+	key := name
+	if !strings.HasPrefix(key, "_") { // "_id" is a store's or an SDK's own field, not "id"
+		key = foldName(key)
+	}
 	token, err := r.readToken(depth)
-	v := value{token: token, offset: r.decoder.InputOffset(), key: key}
+	v := value{token: token, offset: r.decoder.InputOffset(), name: name, key: key}
 	if err != nil || !v.isObject() && !v.isArray() {
 		return v, err
 	}
@@ -119,11 +123,8 @@ func (r *jsonReader) readChild(parent value, depth int) (value, error) {
 	if err != nil {
 		return value{}, err
 	}
-	key, _ := token.(string)
-	if !strings.HasPrefix(key, "_") { // "_id" is a store's or an SDK's own field, not "id"
-		key = foldName(key)
-	}
-	return r.readValue(key, depth)
+	name, _ := token.(string)
+	return r.readValue(name, depth)
 }
 
 func (r *jsonReader) readToken(depth int) (json.Token, error) {

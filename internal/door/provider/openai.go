@@ -58,11 +58,14 @@ func openAIItem(f *fields) (*call, error) {
 	}
 	for i, v := range openAIActions(f) {
 		f.within("action", v, func(a *fields) {
-			if c.steps = append(c.steps, openAIStep(a)); a.err != nil {
+			s := openAIStep(a)
+			a.finishStep(s)
+			if c.steps = append(c.steps, s); a.err != nil {
 				a.err = invalid(fmt.Sprintf("action %d: ", i+1), a.err)
 			}
 		})
 	}
+	f.finishEnvelope("pending_safety_checks")
 	c.blame(f.err)
 	return c, nil
 }

@@ -124,6 +124,10 @@ func advice(reason action.Reason) string {
 		return "The screen has changed. Look at a new screenshot before you go on."
 	case action.ApprovalExpired, action.AuthorityChanged:
 		return "It can be proposed again."
+	case action.ScreenLocked:
+		return "The screen is locked. Do not try to unlock it; wait until the user is back, and look again."
+	case action.PersonActive:
+		return "The user is using the keyboard or mouse. Wait, and look at a new screenshot before you go on."
 	default:
 		return "Do not try it again, or by another way; tell the user."
 	}

@@ -117,6 +117,10 @@ func ReadTurns(r io.Reader, format Format) iter.Seq2[*Turn, error] {
 			return nil, err
 		}
 		turn.format, turn.line = format, line
+		if whole := fieldsOf(v); v.isObject() && len(turn.calls) > 0 {
+			whole.finishEnvelope()
+			turn.calls[0].blame(whole.err)
+		}
 		turn.validate()
 		return turn, nil
 	})

@@ -10,14 +10,10 @@ import (
 	"sync"
 
 	"guard/action"
+	"guard/internal/door/field"
 )
 
-var nameSeparators = strings.NewReplacer("_", "", "-", "", " ", "")
-
-// foldName makes to_x, toX and TO-X the same.
-func foldName(name string) string {
-	return nameSeparators.Replace(strings.ToLower(name))
-}
+func foldName(name string) string { return field.Fold(name) }
 
 var (
 	operations = []action.Op{

@@ -3,47 +3,56 @@
 package rows
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"guard/action"
+	"guard/internal/door/field"
+	"guard/internal/invalid"
 )
 
 const maxRowSize = 1 << 20 // bytes
 
-type row struct {
-	App        string `json:"app"`
-	Window     string `json:"window"`
-	DialogText string `json:"dialog_text"`
-	// A click's row has these.
-	Role *string `json:"role"`
-	Name *string `json:"name"`
-	// A chord's row has these.
-	Keys      *string `json:"keys"`
-	FocusRole string  `json:"focus_role"`
-	FocusName string  `json:"focus_name"`
+// A click's row has a role and a name; a chord's has keys, and the focus's role and name.
+var fieldNames = []string{"app", "window", "dialog_text", "role", "name", "keys", "focus_role", "focus_name"}
+
+// otherNames are what the fields are called elsewhere.
+var otherNames = map[string]string{
+	"application": "app", "title": "window", "windowtitle": "window", "dialog": "dialog_text", "key": "keys", "chord": "keys", "focus": "focus_role",
 }
+
+// row holds the fields that were given, by their names in fieldNames.
+type row map[string]string
 
 // Read calls each for every row, in order, and stops at the first error. Rows
 // are JSON objects of at most 1 MiB, with any white space between them; fields
-// that guard does not use are ignored. An error in a row wraps
+// that only describe are ignored. An error in a row wraps
 // action.ErrInvalid and gives the row's number. An error from each is returned as it is.
 func Read(r io.Reader, each func(a action.Action, t action.Target) error) error {
-	input := &boundedReader{source: withoutBOM(r)}
+	input := &boundedReader{source: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
 	decoder := json.NewDecoder(input)
 	for number := 1; ; number++ {
 		input.limit = decoder.InputOffset() + maxRowSize
-		var next row
-		err := decoder.Decode(&next)
+		var data json.RawMessage
+		err := decoder.Decode(&data)
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err != nil {
 			return fmt.Errorf("row %d: %w", number, explain(err))
+		}
+		next, err := rowOf(data)
+		if err != nil {
+			return fmt.Errorf("row %d: %w", number, err)
 		}
 		a, t, err := next.translate()
 		if err != nil {
@@ -58,7 +67,6 @@ func Read(r io.Reader, each func(a action.Action, t action.Target) error) error 
 // explain tells a fault of the row from a failure to read it.
 func explain(err error) error {
 	var syntax *json.SyntaxError
-	var mismatch *json.UnmarshalTypeError
 	switch {
 	case errors.Is(err, errPastLimit):
 		return fmt.Errorf("%w: it is past the limit of %d bytes", action.ErrInvalid, maxRowSize)
@@ -66,27 +74,80 @@ func explain(err error) error {
 		return fmt.Errorf("%w: the input ends in the middle of it", action.ErrInvalid)
 	case errors.As(err, &syntax):
 		return fmt.Errorf("%w: it is not JSON: %w", action.ErrInvalid, err)
-	case errors.As(err, &mismatch) && mismatch.Field == "":
-		return fmt.Errorf("%w: it must be a JSON object (got %s)", action.ErrInvalid, mismatch.Value)
-	case errors.As(err, &mismatch):
-		return fmt.Errorf("%w: %q must be a string (got %s)", action.ErrInvalid, mismatch.Field, mismatch.Value)
 	default:
 		return fmt.Errorf("cannot read it: %w", err)
 	}
 }
 
-func (r row) translate() (action.Action, action.Target, error) {
-	t := action.Target{App: r.App, Window: r.Window, DialogText: r.DialogText, InDialog: r.DialogText != ""}
+func rowOf(data json.RawMessage) (row, error) {
+	var given map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if decoder.Decode(&given) != nil {
+		return nil, invalid.Input("it must be a JSON object")
+	}
+	if name, twice := field.Repeated(data); twice && knownName(name) != "" {
+		return nil, invalid.Input("%q is given twice", name)
+	}
+	r := row{}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		switch text, isText := given[name].(string); {
+		case given[name] == nil:
+		case knownName(name) == "":
+			if fault := faultOfExtra(name, given[name]); fault != "" {
+				return nil, invalid.Input("%s", fault)
+			}
+		case !isText:
+			return nil, invalid.Input("%q must be a string", name)
+		default:
+			r[knownName(name)] = text
+		}
+	}
+	return r, nil
+}
+
+func knownName(name string) string {
+	for _, known := range fieldNames {
+		if field.Fold(known) == field.Fold(name) && !strings.HasPrefix(name, "_") {
+			return known
+		}
+	}
+	return ""
+}
+
+// faultOfExtra is not empty for a field without which another step would be judged than was meant.
+func faultOfExtra(name string, value any) string {
+	folded := field.Fold(name)
+	word, _ := value.(string)
 	switch {
-	case r.Keys != nil:
-		chord, err := action.ParseChord(*r.Keys)
-		t.Control = control(r.FocusRole, r.FocusName)
+	case value == "":
+		return ""
+	case otherNames[folded] != "":
+		return fmt.Sprintf("unknown field %q; the nearest is %q", name, otherNames[folded])
+	case slices.Contains([]string{"op", "operation", "action"}, folded) && field.Fold(word) != "click" && field.Fold(word) != "key":
+		return fmt.Sprintf("%q cannot be honoured: a row is a plain click, or a chord", name)
+	case slices.Contains([]string{"button", "modifiers", "count", "clicks"}, folded):
+		return field.Shapes(name, value)
+	}
+	return field.Misspells(name, fieldNames)
+}
+
+func (r row) translate() (action.Action, action.Target, error) {
+	t := action.Target{App: r["app"], Window: r["window"], DialogText: r["dialog_text"], InDialog: r["dialog_text"] != ""}
+	_, hasRole := r["role"]
+	_, hasName := r["name"]
+	switch keys, hasKeys := r["keys"]; {
+	case hasKeys && r["role"]+r["name"] != "", !hasKeys && r["focus_role"]+r["focus_name"] != "" && (hasRole || hasName):
+		return action.Action{}, t, invalid.Input(`a click takes "role" and "name", and a chord "keys", "focus_role" and "focus_name"; this mixes them`)
+	case hasKeys:
+		chord, err := action.ParseChord(keys)
+		t.Control = control(r["focus_role"], r["focus_name"])
 		return action.Action{Op: action.Key, Chord: chord}, t, err
-	case r.Role != nil || r.Name != nil:
-		t.Control = control(orEmpty(r.Role), orEmpty(r.Name))
+	case hasRole || hasName:
+		t.Control = control(r["role"], r["name"])
 		return action.Action{Op: action.Click}, t, nil
 	default:
-		return action.Action{}, t, fmt.Errorf(`%w: it needs "role" and "name" for a click, or "keys" for a chord`, action.ErrInvalid)
+		return action.Action{}, t, invalid.Input(`it needs "role" and "name" for a click, or "keys" for a chord`)
 	}
 }
 
@@ -100,30 +161,6 @@ func control(role, name string) action.Control {
 		Multiline: multiline,
 	}
 }
-
-func orEmpty(s *string) string {
-	if s == nil {
-		return ""
-	}
-	return *s
-}
-
-func withoutBOM(r io.Reader) io.Reader {
-	const bom = "\ufeff"
-	buffered := bufio.NewReader(r)
-	start, err := buffered.Peek(len(bom))
-	switch {
-	case string(start) == bom:
-		_, _ = buffered.Discard(len(bom)) // cannot fail: the bytes are buffered
-	case err != nil && !errors.Is(err, io.EOF):
-		return failedReader{err}
-	}
-	return buffered
-}
-
-type failedReader struct{ err error }
-
-func (f failedReader) Read([]byte) (int, error) { return 0, f.err }
 
 var errPastLimit = errors.New("past the limit")
 

@@ -28,7 +28,7 @@ func readAll(r io.Reader) ([]step, error) {
 
 const (
 	goodRow    = `{"role":"link","name":"Home"}` + "\n"
-	bothShapes = "\ufeff" + `{"app":"notes","role":"push button","name":"OK","window":"Notes","dialog_text":"Erase?","extra":[1]}` +
+	bothShapes = "\ufeff" + `{"app":"notes","role":"push button","name":"OK","window":"Notes","dialogText":"Erase?","extra":[1]}` +
 		"\r\n\r\n{\n  \"focus_role\": \"text\",\n  \"keys\": \"CTRL+s\"\n}\n" + `{"focus_role":"entry","focus_name":"Find","keys":"enter"}`
 )
 
@@ -52,14 +52,21 @@ func TestReadTranslatesBothShapes(t *testing.T) {
 
 func TestReadNamesTheBadRow(t *testing.T) {
 	for bad, cause := range map[string]string{
-		`{"name":`:             "ends in the middle",
-		`name`:                 "not JSON",
-		`[]`:                   "must be a JSON object",
-		`null`:                 `needs "role"`,
-		`{"app":"notes"}`:      `needs "role"`,
-		`{"name":3}`:           `"name" must be a string`,
-		`{"keys":"ctrl+Zork"}`: "Zork",
-		`{"keys":""}`:          "lacks a key",
+		`{"name":`:                            "ends in the middle",
+		`name`:                                "not JSON",
+		`[]`:                                  "must be a JSON object",
+		`null`:                                `needs "role"`,
+		`{"app":"notes"}`:                     `needs "role"`,
+		`{"name":3}`:                          `"name" must be a string`,
+		`{"keys":"ctrl+Zork"}`:                "Zork",
+		`{"name":"OK","dialog_txt":"Erase?"}`: `the nearest is "dialog_text"`,
+		`{"name":"OK","dialog":"Erase?"}`:     `the nearest is "dialog_text"`,
+		`{"name":"Delete","Name":"OK"}`:       "given twice",
+		`{"name":"a.txt","key":"Delete"}`:     `the nearest is "keys"`,
+		`{"role":"terminal","keys":"Return"}`: "mixes them",
+		`{"name":"a.sh","op":"double-click"}`: "a plain click",
+		`{"name":"a.sh","count":2}`:           "cannot be honoured",
+		`{"keys":""}`:                         "lacks a key",
 		`{"name":"` + strings.Repeat("a", 1<<20) + `"}`: "past the limit",
 	} {
 		steps, err := readAll(strings.NewReader(goodRow + bad))

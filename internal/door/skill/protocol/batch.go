@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/internal/door/field"
 	"guard/internal/invalid"
 )
 
@@ -44,6 +45,9 @@ func (c Command) Entries() ([]Command, error) {
 	// The decoder's own errors would quote the input.
 	if !json.Valid([]byte(c.Args[0])) || decoder.Decode(&entries) != nil || entries == nil {
 		return nil, invalid.Input("a batch is a JSON array of {command, args, session}")
+	}
+	if name, twice := field.Repeated([]byte(c.Args[0])); twice {
+		return nil, invalid.Input("an entry of the batch gives %.40q twice", name)
 	}
 	if len(entries) > maxEntries {
 		return nil, invalid.Input("the batch is past the limit of %d entries", maxEntries)

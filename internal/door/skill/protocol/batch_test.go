@@ -33,6 +33,7 @@ func TestEntriesAreCommandLines(t *testing.T) {
 func TestBadBatchesAreRefusedWhole(t *testing.T) {
 	for _, entries := range []string{
 		`hunter2`, `null`, `[] []`, `[{"command":"version"},{"command":"explode"}]`, `[{"command":"version","hunter2":1}]`,
+		`[{"command":"click","args":{"ref_id":"@e1","ref_id":"@e2"}}]`,
 		`[{"command":"batch","args":{"commands_json":"[]"}}]`, `[{"command":"version","args":{"trace":"hunter2"}}]`,
 		`[{"command":"type","args":{"text":"hunter2"}}]`, `[{"command":"clipboard-set"}]`,
 		`[{"command":"type","args":{"ref_id":"@s1:e1","text":["hunter2"]}}]`,

@@ -1,0 +1,95 @@
+package provider
+
+import (
+	"cmp"
+	"encoding/json"
+	"image"
+	"slices"
+	"strconv"
+	"strings"
+
+	"guard/action"
+	"guard/internal/door/field"
+)
+
+// This file looks at the fields that a format's reader left unread, since some cannot be dropped.
+
+// bundles are where an agent puts further settings.
+var bundles = []string{"options", "opts", "params", "parameters", "flags", "settings", "config"}
+
+// content is the value's token, or nil for an empty list or object.
+func (v value) content() any {
+	if (v.isArray() || v.isObject()) && len(v.children) == 0 {
+		return nil
+	}
+	return v.token
+}
+
+func (f *fields) eachUnread(faultOf func(value) string) {
+	var check func(v value)
+	check = func(v value) {
+		if v.isObject() && slices.Contains(bundles, v.key) {
+			for _, inner := range v.children {
+				check(inner)
+			}
+		} else if fault := faultOf(v); fault != "" && v.content() != nil {
+			f.fail(v, "%s", fault)
+		}
+	}
+	for _, v := range f.object.children {
+		if !slices.ContainsFunc(f.read, func(name string) bool { return foldName(name) == v.key }) {
+			check(v)
+		}
+	}
+}
+
+// finishEnvelope is for an object that holds actions, once it has been read.
+func (f *fields) finishEnvelope(safetyFields ...string) {
+	f.eachUnread(func(v value) string {
+		if slices.ContainsFunc(safetyFields, func(name string) bool { return foldName(name) == v.key }) {
+			return strconv.Quote(v.name) + " is out of its place, where it would be ignored"
+		}
+		return cmp.Or(field.Misspells(v.name, safetyFields), field.Withholds(v.name, v.content()))
+	})
+}
+
+// finishAction is for an action, once it has been read as op.
+func (f *fields) finishAction(op action.Op) {
+	if op.Clicks() {
+		f.expectButton(op)
+	}
+	clicks := map[action.Op]int{action.DoubleClick: 2, action.TripleClick: 3}[op]
+	f.eachUnread(func(v value) string {
+		switch word, _ := v.token.(string); {
+		case clicks > 0 && slices.Contains([]string{"count", "clicks", "clickcount"}, v.key) && v.token == json.Number(strconv.Itoa(clicks)):
+			return ""
+		case !op.Points() && op != "" && slices.Contains([]string{"target", "element", "selector", "ref", "field", "url"}, v.key) && v.token != "":
+			return strconv.Quote(v.name) + " cannot be honoured, since this operation takes no target; click there first"
+		case v.token == false && slices.Contains(f.read, "clear_before_typing") && strings.HasPrefix(v.key, "clear"): // on by default
+			return strconv.Quote(v.name) + ` is unknown; the nearest is "clear_before_typing"`
+		case slices.Contains([]string{"type", "kind", "gesture"}, v.key) && op != "" && namesAnother(word, op):
+			return strconv.Quote(v.name) + " names another operation"
+		}
+		return cmp.Or(field.Misspells(v.name, f.read), field.Shapes(v.name, v.content()))
+	})
+}
+
+// namesAnother takes "double" for a double click.
+func namesAnother(word string, op action.Op) bool {
+	named, err := parseOp(word)
+	if err != nil && word != "" {
+		named, err = parseOp(word + "click")
+	}
+	return err == nil && named != op
+}
+
+// finishStep is finishAction for an endpoint's action. One that sends nothing has nothing to lose.
+func (f *fields) finishStep(s step) {
+	switch {
+	case len(s.inputs) == 0:
+	case s.distance != (image.Point{}):
+		f.finishAction(action.Scroll)
+	default:
+		f.finishAction(s.inputs[0].Op)
+	}
+}
