@@ -26,9 +26,10 @@ func Classes() []Class {
 // Status says how a step ended.
 type Status string
 
-// The statuses.
+// The statuses. Allowed is for a step that guard only judges, and leaves to the agent.
 const (
 	Executed Status = "executed"
+	Allowed  Status = "allowed"
 	DryRun   Status = "dry_run"
 	Refused  Status = "refused"
 	Failed   Status = "failed"
@@ -56,18 +57,21 @@ const (
 	RateLimited      Reason = "rate_limited"
 	ScreenLocked     Reason = "screen_locked"
 	PersonActive     Reason = "person_active"
+	OverLimit        Reason = "over_limit"
 	Skipped          Reason = "skipped"
 )
 
 // Delivery says whether input reached the application.
 type Delivery string
 
-// The deliveries. DeliveredVerified means that the effect was read back.
+// The deliveries. DeliveredVerified means that the effect was read back,
+// and LeftToAgent that guard did not run it and cannot tell whether the agent did.
 const (
 	NotDelivered        Delivery = "not_delivered"
 	DeliveredUnverified Delivery = "delivered_unverified"
 	DeliveredVerified   Delivery = "delivered_verified"
 	DeliveryUncertain   Delivery = "delivery_uncertain"
+	LeftToAgent         Delivery = "left_to_agent"
 )
 
 // Label identifies a control to a reader.
@@ -78,7 +82,7 @@ type Label struct {
 
 // Outcome is what became of one step. It never holds typed text.
 type Outcome struct {
-	// ID is the step's number in the audit log; 0 if it could not be logged.
+	// ID is the step's number in the audit log, which repeats of a refusal share; 0 if it could not be logged.
 	ID        int64    `json:"id"`
 	Status    Status   `json:"status"`
 	Reason    Reason   `json:"reason"`

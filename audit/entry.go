@@ -72,6 +72,10 @@ type Entry struct {
 	Time time.Time `json:"time"`
 	Intent
 	Result
+	// Count is how many attempts the entry stands for, of which it describes the first.
+	// If that is more than 1, Last is when the latest came.
+	Count int64     `json:"count"`
+	Last  time.Time `json:"last,omitzero"`
 }
 
 // MarshalJSON adds "class", the gravest of the classes, so that an entry has

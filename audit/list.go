@@ -21,7 +21,7 @@ func (l *Log) List(ctx context.Context, query Query) ([]Entry, error) {
 	}
 	var entries []Entry
 	err := l.rows.Select(ctx, ledger.Filter{Limit: query.Limit}, ledger.Quietly, func(a ledger.Action) error {
-		entry := Entry{ID: a.ID, Time: a.Begun}
+		entry := Entry{ID: a.ID, Time: a.Begun, Count: a.Count, Last: a.Last}
 		err := a.Decode(&entry.Intent, &entry.Result)
 		entries = append(entries, entry)
 		return err

@@ -43,8 +43,14 @@ func (l *Log) Finish(ctx context.Context, id int64, result Result) error {
 }
 
 // Record is Begin and Finish in one transaction, for an action that sends nothing.
+// One that was stopped with nobody asked is only counted if it repeats an entry
+// of the last minute, with nothing but such entries since; it then has that entry's number.
 func (l *Log) Record(ctx context.Context, intent Intent, result Result) (id int64, err error) {
-	return l.rows.Begin(ctx, intent.bounded(), result.bounded())
+	if intent, result = intent.bounded(), result.bounded(); costsNothing(intent, result) {
+		family, forms := formsOf(intent, result)
+		return l.rows.Repeat(ctx, family, forms...)
+	}
+	return l.rows.Begin(ctx, intent, result)
 }
 
 // Verify checks the whole chain, and its error names the first row that was

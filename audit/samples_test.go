@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -59,15 +60,19 @@ func makeSample(t *testing.T, sample string) {
 	check(t, err)
 	_, err = log.Record(t.Context(), deletion, denied)
 	check(t, err)
-	_, err = log.Record(t.Context(), typing, typed)
-	check(t, errors.Join(err, home.Close(), log.Close()))
+	// What version 3 added: a count in the chain, and one that is still open.
+	record(t, log, typing, typed, 1)
+	record(t, log, unjudged, halted, 3)
+	record(t, log, typing, typed, 1)
+	record(t, log, unjudged, halted, 2)
+	check(t, errors.Join(home.Close(), log.Close()))
 	data, err := os.ReadFile(path)
 	check(t, errors.Join(err, os.WriteFile(sample, data, 0o644)))
 }
 
-func checkVersion2(t *testing.T, log *audit.Log, path string) {
+func checkSample(t *testing.T, log *audit.Log, path string, version int) {
 	entries := list(t, log, 0)
-	if len(entries) != 3 || entries[0].ID != 2 || entries[0].Operation != "prune" || !reflect.DeepEqual(entries[1].Intent, deletion) ||
+	if want := map[int][]int64{2: {1, 1, 1}, 3: {1, 1, 1, 3, 1, 2}}[version]; !slices.Equal(counts(entries), want) || entries[0].ID != 2 || entries[0].Operation != "prune" || !reflect.DeepEqual(entries[1].Intent, deletion) ||
 		entries[1].Result != denied || !reflect.DeepEqual(entries[2].Intent, typing) || entries[2].Result != typed {
 		t.Errorf("got %+v", entries)
 	}
@@ -99,11 +104,14 @@ func TestEachSchemaVersionOpensWholeAndGrows(t *testing.T) {
 		if version == 1 {
 			checkStory(t, log)
 		} else {
-			checkVersion2(t, log, path)
+			checkSample(t, log, path, version)
 		}
 		next := list(t, log, 1)[0].ID + 1
 		if id, err := log.Record(t.Context(), deletion, denied); id != next || err != nil {
 			t.Errorf("version %d: got %d, %v", version, id, err)
+		}
+		if record(t, log, unjudged, halted, 2); list(t, log, 1)[0].Count != 2 {
+			t.Errorf("version %d does not count repeats", version)
 		}
 		check(t, log.Verify(t.Context()))
 		if migrated, got := describe(t, path); got != current || migrated != schema {
@@ -112,13 +120,20 @@ func TestEachSchemaVersionOpensWholeAndGrows(t *testing.T) {
 	}
 }
 
-func TestReadOnlyVersion1IsNotMigrated(t *testing.T) {
-	data, err := os.ReadFile("testdata/v1.db")
-	check(t, err)
-	path := filepath.Join(t.TempDir(), "audit.db")
-	check(t, os.WriteFile(path, data, 0o400))
-	checkStory(t, mustOpen(t, path))
-	if after, err := os.ReadFile(path); err != nil || string(after) != string(data) {
-		t.Errorf("the file changed: %v", err)
+func TestAReadOnlyOlderVersionIsNotMigrated(t *testing.T) {
+	for _, sample := range []string{"v1.db", "v2.db"} {
+		data, err := os.ReadFile(filepath.Join("testdata", sample))
+		check(t, err)
+		path := filepath.Join(t.TempDir(), "audit.db")
+		check(t, os.WriteFile(path, data, 0o400))
+		log := mustOpen(t, path)
+		if check(t, log.Verify(t.Context())); sample == "v1.db" {
+			checkStory(t, log)
+		} else if got := counts(list(t, log, 0)); !slices.Equal(got, []int64{1, 1, 1}) {
+			t.Errorf("got the counts %v", got)
+		}
+		if after, err := os.ReadFile(path); err != nil || string(after) != string(data) {
+			t.Errorf("%s changed: %v", sample, err)
+		}
 	}
 }

@@ -68,6 +68,9 @@ func (g *Gate) deliver(ctx context.Context, s *step) (err error) {
 		return err
 	}
 	s.result.Status, s.result.Message = action.Executed, s.success()
+	if s.result.Delivery == action.LeftToAgent {
+		s.result.Status, s.result.Message = action.Allowed, "guard allowed it, and did not run it: "+cmp.Or(s.decision.Message, s.verdict.Why)
+	}
 	g.conclude(ctx, s)
 	return nil
 }

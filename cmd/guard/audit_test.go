@@ -209,7 +209,7 @@ func TestAuditStats(t *testing.T) {
 	h := newAuditHome(t, auditNight()...)
 	h.says(0, "stats", "5 actions in 3 runs", "Destructive 4, of which 1 sent and 1 uncertain", "Prompts 2: 1 allowed, 1 denied, 0 unanswered", "Changes grant 1",
 		"found destructive by guard: 2, of which 1 sent", "CLASS TARGET 2 1 1 delete push button “Delete” in thunar")
-	h.says(0, "stats --json", `"called_harmless_found_destructive":{"count":2,"sent":1,"uncertain":0,"newest":[{"id":1,`,
+	h.says(0, "stats --json", `"called_harmless_found_destructive":{"count":2,"sent":1,"uncertain":0,"left_to_agent":0,"newest":[{"id":1,`,
 		`"labels_that_prompt_most":[{"app":"thunar","target":{"role":"push button","name":"Delete"},"class":"delete","count":2,`,
 		`"by_authority":{"mandate":1,"ordinary":1,"person":1}`)
 }

@@ -60,7 +60,7 @@ func addAuditFilter(cmd *cobra.Command) *auditFilter {
 	flags.StringArrayVar(&f.Runs, "run", nil, "only this `RUN`")
 	flags.StringArrayVar(&f.Apps, "app", nil, "only in the application `NAME`")
 	flags.StringSliceVar(&f.classes, "class", nil, "only with one of these `CLASSES`; destructive is all but ordinary and unknown")
-	flags.StringSliceVar(&f.statuses, "status", nil, "only with one of these `STATUSES`: executed, dry_run, refused, failed")
+	flags.StringSliceVar(&f.statuses, "status", nil, "only with one of these `STATUSES`: executed, allowed, dry_run, refused, failed")
 	flags.StringSliceVar(&f.reasons, "reason", nil, "only refused for one of these `REASONS`, such as user_denied")
 	flags.StringSliceVar(&f.deliveries, "delivery", nil, "only with one of these `DELIVERIES`, such as delivery_uncertain")
 	return f
@@ -80,12 +80,13 @@ func (f *auditFilter) parse() error {
 	f.Since, faults[0] = auditTime("since", f.since, now, review.Since)
 	f.Until, faults[1] = auditTime("until", f.until, now, review.Until)
 	f.Classes, faults[2] = auditChoices("class", f.classes, append(action.Classes(), "destructive")...)
-	f.Statuses, faults[3] = auditChoices("status", f.statuses, action.Executed, action.DryRun, action.Refused, action.Failed)
+	f.Statuses, faults[3] = auditChoices("status", f.statuses, action.Executed, action.Allowed, action.DryRun, action.Refused, action.Failed)
 	f.Reasons, faults[4] = auditChoices("reason", f.reasons, action.UserDenied, action.PromptTimeout, action.NoPrompter, action.ApprovalNeeded,
 		action.PolicyForbids, action.ModeOff, action.Halted, action.WindowChanged, action.TargetChanged, action.ScreenChanged, action.ApprovalExpired,
-		action.AuthorityChanged, action.RecentlyDenied, action.RateLimited, action.ScreenLocked, action.PersonActive, action.AuditUnavailable, action.Skipped)
+		action.AuthorityChanged, action.RecentlyDenied, action.RateLimited, action.ScreenLocked, action.PersonActive,
+		action.OverLimit, action.AuditUnavailable, action.Skipped)
 	f.Deliveries, faults[5] = auditChoices("delivery", f.deliveries,
-		action.NotDelivered, action.DeliveredUnverified, action.DeliveredVerified, action.DeliveryUncertain)
+		action.NotDelivered, action.DeliveredUnverified, action.DeliveredVerified, action.DeliveryUncertain, action.LeftToAgent)
 	if slices.Contains(f.Classes, "destructive") {
 		f.Classes = append(f.Classes, review.Destructive()...)
 	}

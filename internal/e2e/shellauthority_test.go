@@ -199,7 +199,7 @@ until [ -e checked ]; do sleep 0.05; done`)
 	for _, row := range s.loggedUnder(action.Shell) {
 		got = append(got, strings.Join([]string{row.Agent, row.Origin, row.Sandbox, string(row.Status), string(row.Reason)}, " "))
 	}
-	want := []string{"worker agent on executed ", "worker hook on executed ", "worker agent on refused user_denied", "worker agent on refused halted"}
+	want := []string{"worker agent on executed ", "worker hook on allowed ", "worker agent on refused user_denied", "worker agent on refused halted"}
 	if !slices.Equal(got, want) || s.read(filepath.Join(s.desk.Home, "read")) != "" {
 		t.Errorf("logged %q, and read %q", got, s.read(filepath.Join(s.desk.Home, "read")))
 	}

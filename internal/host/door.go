@@ -51,7 +51,7 @@ func (d door) Forbidden(ctx context.Context, program string, what error) {
 // heard is told of every trip through the gate, from either door, once it is in the log.
 func (h *Host) heard(outcomes []action.Outcome, _ error) {
 	for _, outcome := range outcomes {
-		if outcome.Status != action.Executed && outcome.Reason != action.Skipped {
+		if outcome.Status != action.Executed && outcome.Status != action.Allowed && outcome.Reason != action.Skipped {
 			h.options.Unsent(outcome)
 		}
 		// Trying again what was just denied is no better for not being asked.

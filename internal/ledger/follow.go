@@ -17,6 +17,7 @@ type Event struct {
 	// Missed counts the rows just before this one that were gone before they could be read.
 	Missed int64
 	// Action has only the Intent for an intent row, and only the Outcome if the intent was pruned.
+	// Only a repeat row gives it a Tally.
 	Action Action
 	// Pruned is the last row that a prune row's prune removed.
 	Pruned int64
@@ -37,13 +38,14 @@ func (l *Ledger) After(ctx context.Context, cursor Mark) (events []Event, err er
 			}
 			previous = cursor.Seq
 		}
-		return each(ctx, tx, `SELECT r.seq, r.action, r.kind, r.time, r.body, r.hash, coalesce(i.time, r.time), i.body FROM log AS r
+		return each(ctx, tx, `SELECT r.seq, r.action, r.kind, r.time, r.body, r.hash, coalesce(i.time, r.time), i.body, o.body FROM log AS r
 			LEFT JOIN log AS i ON r.kind <> 'prune' AND i.kind = 'intent' AND i.action = r.action
+			LEFT JOIN log AS o ON r.kind = 'repeat' AND o.kind = 'outcome' AND o.action = r.action
 			WHERE r.seq > ? ORDER BY r.seq LIMIT ?`, []any{previous, batchSize}, func(rows *sql.Rows) error {
 			var r Row
 			var begun int64
-			var intent []byte
-			if err := rows.Scan(append(r.columns(), &begun, &intent)...); err != nil {
+			var intent, outcome []byte
+			if err := rows.Scan(append(r.columns(), &begun, &intent, &outcome)...); err != nil {
 				return err
 			}
 			event := Event{Cursor: markOf(start.Log, r), Kind: r.Kind, Time: moment(r.Micros), Missed: r.Seq - previous - 1}
@@ -52,6 +54,12 @@ func (l *Ledger) After(ctx context.Context, cursor Mark) (events []Event, err er
 				event.Pruned = r.Action
 			case OutcomeRow:
 				event.Action = Action{ID: r.Action, Begun: moment(begun), Intent: intent, Ended: event.Time, Outcome: r.Body}
+			case RepeatRow:
+				tally, err := r.tally()
+				if err != nil {
+					return err
+				}
+				event.Action = Action{ID: r.Action, Begun: moment(begun), Intent: intent, Outcome: outcome, Tally: tally}
 			default:
 				event.Action = Action{ID: r.Action, Begun: event.Time, Intent: r.Body}
 			}

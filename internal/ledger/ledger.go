@@ -60,14 +60,12 @@ func (l *Ledger) Close() error {
 
 // Begin records an intent on disk, with its outcome if that is not nil, and returns the action's number.
 func (l *Ledger) Begin(ctx context.Context, intent, outcome any) (id int64, err error) {
-	head, err := l.extend(ctx, l.db.Write, func(c *chainEnd) error {
-		if err := c.tx.QueryRowContext(ctx, `SELECT coalesce(max(action), 0) + 1 FROM log WHERE kind = 'intent'`).Scan(&id); err != nil {
-			return err
+	head, err := l.extend(ctx, l.db.Write, func(c *chainEnd) (err error) {
+		// A repeat that comes after this action must not be counted before it.
+		if err = c.closeCounts(ctx, 0); err == nil {
+			id, err = c.begin(ctx, intent, outcome)
 		}
-		if err := c.add(ctx, id, IntentRow, intent); err != nil || outcome == nil {
-			return err
-		}
-		return c.add(ctx, id, OutcomeRow, outcome)
+		return err
 	})
 	if err != nil {
 		return 0, err
@@ -87,9 +85,13 @@ func (l *Ledger) Finish(ctx context.Context, id int64, outcome any) error {
 		}
 		return c.add(ctx, id, OutcomeRow, outcome)
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		l.settleSoon(head)
 	}
+	return err
+}
+
+func (l *Ledger) settleSoon(head Mark) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if head.Seq > l.unsettled.Seq {
@@ -98,7 +100,6 @@ func (l *Ledger) Finish(ctx context.Context, id int64, outcome any) error {
 	if l.timer == nil {
 		l.timer = time.AfterFunc(settleDelay, func() { _ = l.settle() }) // a disk that fails refuses the next intent
 	}
-	return nil
 }
 
 // settle keeps the checkpoint from naming a row that a power cut could take, which would look like tampering.
@@ -139,6 +140,16 @@ func checkUnfinished(ctx context.Context, tx *sql.Tx, id int64) error {
 type chainEnd struct {
 	tx   *sql.Tx
 	last Row
+}
+
+func (c *chainEnd) begin(ctx context.Context, intent, outcome any) (id int64, err error) {
+	if err := c.tx.QueryRowContext(ctx, `SELECT coalesce(max(action), 0) + 1 FROM log WHERE kind = 'intent'`).Scan(&id); err != nil {
+		return 0, err
+	}
+	if err := c.add(ctx, id, IntentRow, intent); err != nil || outcome == nil {
+		return id, err
+	}
+	return id, c.add(ctx, id, OutcomeRow, outcome)
 }
 
 func (c *chainEnd) add(ctx context.Context, action int64, kind Kind, body any) error {

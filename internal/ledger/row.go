@@ -17,6 +17,8 @@ type Kind string
 const (
 	IntentRow  Kind = "intent"
 	OutcomeRow Kind = "outcome"
+	// RepeatRow holds the final Tally of an action that came more than once.
+	RepeatRow Kind = "repeat"
 	// PruneRow holds the Mark of the last row that was pruned, and has that row's number as its Action.
 	PruneRow Kind = "prune"
 )

@@ -25,6 +25,7 @@ type Action struct {
 	// Begun and Ended are in UTC. Ended is zero, and Outcome nil, if no outcome was recorded.
 	Begun, Ended    time.Time
 	Intent, Outcome []byte
+	Tally
 }
 
 // Decode reads the bodies into an audit.Intent and an audit.Result.
@@ -113,7 +114,7 @@ func (l *Ledger) Fetch(ctx context.Context, ids []int64, visit func(Action) erro
 	var actions []Action
 	err = l.read(ctx, func(tx *sql.Tx) error {
 		actions = make([]Action, 0, len(ids))
-		return each(ctx, tx, `SELECT i.action, i.time, i.body, coalesce(o.time, 0), o.body FROM json_each(?) AS wanted
+		err := each(ctx, tx, `SELECT i.action, i.time, i.body, coalesce(o.time, 0), o.body FROM json_each(?) AS wanted
 			CROSS JOIN log AS i ON i.kind = 'intent' AND i.action = wanted.value
 			LEFT JOIN log AS o ON o.kind = 'outcome' AND o.action = i.action ORDER BY wanted.rowid`, []any{string(list)}, func(rows *sql.Rows) error {
 			var a Action
@@ -125,6 +126,10 @@ func (l *Ledger) Fetch(ctx context.Context, ids []int64, visit func(Action) erro
 			actions = append(actions, a)
 			return err
 		})
+		if err != nil {
+			return err
+		}
+		return l.count(ctx, tx, actions)
 	})
 	for i := 0; i < len(actions) && err == nil; i++ {
 		err = visit(actions[i])

@@ -17,6 +17,8 @@ type Proof struct {
 	Head Mark
 	// Pruned rows came before the oldest one.
 	Pruned, Actions int64
+	// Counting is how many actions have repeats that are not in the chain yet.
+	Counting int
 	// Own is the checkpoint beside the database; zero if there is none.
 	Own Mark
 	// Given is the newest of the given checkpoints, and Outdated counts those whose rows were pruned.
@@ -45,6 +47,10 @@ func (l *Ledger) Verify(ctx context.Context, given []Mark, progress Progress) (p
 		}
 		if err != nil {
 			return fmt.Errorf("%w (by the checkpoint %s; if you replaced the log yourself, remove that file)", err, l.checkpoint)
+		}
+		open, err := l.openCounts(ctx, tx)
+		if proof.Counting = len(open); err != nil {
+			return err
 		}
 		progress("checking the file", 0, 0)
 		return verifyFile(ctx, tx)

@@ -51,12 +51,15 @@ func ExportJSON(ctx context.Context, out io.Writer, s Selection) error {
 }
 
 func (e Entry) columns() [][2]string {
-	var confidence, characters string
+	var confidence, characters, last string
 	if e.Confidence != nil {
 		confidence = strconv.FormatFloat(*e.Confidence, 'f', -1, 64)
 	}
 	if e.Characters != 0 {
 		characters = strconv.Itoa(e.Characters)
+	}
+	if !e.Last.IsZero() {
+		last = e.Last.Format(time.RFC3339Nano)
 	}
 	return [][2]string{
 		{"id", strconv.FormatInt(e.ID, 10)}, {"time", e.Time.Format(time.RFC3339Nano)},
@@ -68,6 +71,7 @@ func (e Entry) columns() [][2]string {
 		{"authority", e.Authority}, {"mandate", e.Mandate}, {"user", e.User}, {"device", e.Device},
 		{"policy_revision", e.PolicyRevision}, {"screen_hash", e.ScreenHash}, {"window_digest", e.WindowDigest},
 		{"status", string(e.Status)}, {"reason", string(e.Reason)}, {"delivery", string(e.Delivery)}, {"message", e.Message},
+		{"count", strconv.FormatInt(e.Count, 10)}, {"last", last},
 	}
 }
 

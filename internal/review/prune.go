@@ -103,6 +103,9 @@ func Proved(proof ledger.Proof) []string {
 	if proof.Given.Seq > 0 {
 		lines = append(lines, fmt.Sprintf("It fits the given checkpoint, of row %d.", proof.Given.Seq))
 	}
+	if proof.Counting > 0 {
+		lines = append(lines, fmt.Sprintf("Not in the chain until the next action: the count of repeats of %s.", count(int64(proof.Counting), "refusal")))
+	}
 	if proof.Outdated > 0 {
 		lines = append(lines, fmt.Sprintf("Not checked, being of pruned rows: %s.", count(int64(proof.Outdated), "given checkpoint")))
 	}

@@ -70,6 +70,7 @@ type reportData struct {
 
 type reportItem struct {
 	ID          int64    `json:"id"`
+	Count       int64    `json:"count"`
 	Millis      int64    `json:"ms"`
 	Time        string   `json:"time"`
 	Agent       string   `json:"agent"`
@@ -91,7 +92,7 @@ type reportItem struct {
 
 func (e Entry) item(grant Entry) reportItem {
 	return reportItem{
-		ID: e.ID, Millis: e.Time.UnixMilli(), Time: localTime(e.Time), Agent: clean(e.Agent, 64), Run: clean(e.Run, 64), Sandbox: clean(e.Sandbox, 16),
+		ID: e.ID, Count: e.Count, Millis: e.Time.UnixMilli(), Time: localTime(e.Time), Agent: clean(e.Agent, 64), Run: clean(e.Run, 64), Sandbox: clean(e.Sandbox, 16),
 		App: clean(e.App, 64), Classes: strings.Fields(clean(e.classes(" "), 256)), Status: clean(string(e.Status), 32), Reason: clean(string(e.Reason), 32),
 		Delivery: clean(string(e.Delivery), 32), Headline: e.headline(), Object: clean(e.Object, 200), Authority: e.authority(),
 		Destructive: e.destructive(), Miscalled: e.miscalled(), Change: e.isChange(), Story: e.story(grant),
@@ -130,7 +131,7 @@ func (r Report) gather(ctx context.Context, data *reportData) error {
 		}
 		w := e.weight()
 		if kept[w] = append(kept[w], e); r.Room > 0 && len(kept[w]) > r.Room {
-			kept[w], dropped[w] = kept[w][1:], dropped[w]+1
+			kept[w], dropped[w] = kept[w][1:], dropped[w]+kept[w][0].Count
 		}
 		return nil
 	})

@@ -20,9 +20,15 @@ import (
 
 func writeReport(t *testing.T, entries []audit.Entry, room int, checkpoint string) (path string, fault error) {
 	t.Helper()
-	database, path := filepath.Join(t.TempDir(), "audit.db"), filepath.Join(t.TempDir(), "report.html")
+	database := filepath.Join(t.TempDir(), "audit.db")
 	must(t, testlog.Write(database, slices.Values(entries)))
 	must(t, os.WriteFile(ledger.CheckpointPath(database), []byte(checkpoint), 0o600))
+	return reportOn(t, database, room)
+}
+
+func reportOn(t *testing.T, database string, room int) (path string, fault error) {
+	t.Helper()
+	path = filepath.Join(t.TempDir(), "report.html")
 	log, err := ledger.OpenToRead(database)
 	must(t, err)
 	defer log.Close()
@@ -35,7 +41,7 @@ func writeReport(t *testing.T, entries []audit.Entry, room int, checkpoint strin
 
 func TestReportInChromium(t *testing.T) {
 	b := startBrowser(t)
-	for name, test := range map[string]func(*browser){"night": testNight, "hostile": testHostile, "long": testLong} {
+	for name, test := range map[string]func(*browser){"night": testNight, "hostile": testHostile, "long": testLong, "allowed and repeated": testAllowedAndRepeated} {
 		t.Run(name, func(t *testing.T) {
 			b.T, b.incidents = t, nil
 			b.resize(1280)
@@ -104,6 +110,28 @@ func testNight(b *browser) {
 	}
 	b.eval(`$('[name=from]').value = '2026-03-02T02:58'; $('[name=to]').value = '2026-03-02T02:58'; $('form').dispatchEvent(new Event('input'))`)
 	b.expect(`ids('#runs') == '449,450,451,452,453,454'`)
+}
+
+func testAllowedAndRepeated(b *browser) {
+	database := filepath.Join(b.TempDir(), "audit.db")
+	log, err := audit.Open(database)
+	must(b.T, err)
+	defer log.Close()
+	removal := audit.Intent{Agent: "claude-code", Run: "r", Operation: action.Shell, App: "rm", Classes: []action.Class{action.Delete}}
+	for range 40 {
+		_, err := log.Record(b.Context(), removal, audit.Result{Status: action.Refused, Reason: action.ApprovalNeeded, Delivery: action.NotDelivered})
+		must(b.T, err)
+	}
+	removal.Authority = "person"
+	_, err = log.Record(b.Context(), removal, audit.Result{Status: action.Allowed, Delivery: action.LeftToAgent})
+	must(b.T, err)
+	path, fault := reportOn(b.T, database, 0)
+	must(b.T, fault)
+	b.open(path)
+	b.expect(`/Allowed, not run by guard[^]*40 times[^]*Not sent/.test($('#destructive').innerText) && $('#matched').innerText.includes('41 of 41')`)
+	b.expect(`$('#landed').innerText.split('\n').join() == 'Sent,0,Sent and destructive,0,Uncertain,0,Not sent,40,Left to the agent,1,Left to it and destructive,1'`)
+	b.expect(`/41 actions[^]*40 refused/.test($('.run summary').innerText)`)
+	b.photograph("allowed")
 }
 
 // weakestContrast is the least WCAG ratio of any text on the page to the card or page behind it.

@@ -30,7 +30,7 @@ type Entry struct {
 }
 
 func decode(a ledger.Action) (Entry, error) {
-	e := Entry{Entry: audit.Entry{ID: a.ID, Time: a.Begun}, Ended: a.Ended}
+	e := Entry{Entry: audit.Entry{ID: a.ID, Time: a.Begun, Count: a.Count, Last: a.Last}, Ended: a.Ended}
 	err := a.Decode(&e.Intent, &e.Result)
 	return e, err
 }

@@ -9,12 +9,13 @@ import (
 	"time"
 
 	"guard/action"
+	"guard/audit"
 )
 
 // topCount bounds each list in Stats.
 const topCount = 10
 
-// Stats sums up a selection. Only Changes counts what a person did to guard itself.
+// Stats sums up a selection. Each repeat counts as an action. Only Changes counts what a person did to guard itself.
 type Stats struct {
 	Actions     int64     `json:"actions"`
 	Runs        int64     `json:"runs"`
@@ -45,20 +46,23 @@ type Stats struct {
 	labels map[promptedLabel]*Prompts
 }
 
-// Landed counts actions, and those of them that were, or may have been, sent.
+// Landed counts actions, and those of them that were sent, may have been, or were left to the agent to run.
 type Landed struct {
 	Count     int64 `json:"count"`
 	Sent      int64 `json:"sent"`
 	Uncertain int64 `json:"uncertain"`
+	Left      int64 `json:"left_to_agent"`
 }
 
 func (l *Landed) add(e Entry) {
-	l.Count++
+	l.Count += e.Count
 	switch e.Delivery {
 	case action.DeliveredUnverified, action.DeliveredVerified:
 		l.Sent++
 	case action.DeliveryUncertain:
 		l.Uncertain++
+	case action.LeftToAgent:
+		l.Left++
 	}
 }
 
@@ -96,9 +100,9 @@ type LabelPrompts struct {
 
 type tally map[string]int64
 
-func (t tally) add(name string) {
+func (t tally) add(name string, n int64) {
 	if name != "" {
-		t[name]++
+		t[name] += n
 	}
 }
 
@@ -128,25 +132,27 @@ func (s *Stats) add(e Entry) {
 	if s.First.IsZero() || e.Time.Before(s.First) {
 		s.First = e.Time
 	}
-	if e.Time.After(s.Last) {
-		s.Last = e.Time
+	if last := cmp.Or(e.Last, e.Time); last.After(s.Last) {
+		s.Last = last
 	}
 	if e.isChange() {
 		if e.Status == action.Executed {
-			s.Changes.add(string(e.Operation))
+			s.Changes.add(string(e.Operation), e.Count)
 		}
 		return
 	}
-	s.Actions++
-	s.runs[maphash.String(s.seed, e.Run)] = struct{}{}
-	s.Statuses.add(string(e.Status))
-	s.Reasons.add(string(e.Reason))
-	s.Classes.add(string(e.class()))
-	s.Deliveries.add(string(e.Delivery))
-	s.Agents.add(e.Agent)
-	s.Apps.add(e.App)
+	s.Actions += e.Count
+	if e.Operation != audit.Various {
+		s.runs[maphash.String(s.seed, e.Run)] = struct{}{}
+	}
+	s.Statuses.add(string(e.Status), e.Count)
+	s.Reasons.add(string(e.Reason), e.Count)
+	s.Classes.add(string(e.class()), e.Count)
+	s.Deliveries.add(string(e.Delivery), e.Count)
+	s.Agents.add(e.Agent, e.Count)
+	s.Apps.add(e.App, e.Count)
 	if e.Status != action.DryRun {
-		s.Authorities.add(e.Authority)
+		s.Authorities.add(e.Authority, e.Count)
 	}
 	if e.destructive() {
 		s.Destructive.add(e)

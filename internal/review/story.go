@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"guard/action"
+	"guard/audit"
 	"guard/internal/authority"
 	"guard/internal/ledger"
 	"guard/internal/safetext"
@@ -31,7 +32,11 @@ func (s *story) tell(heading string, parts ...string) {
 
 // story tells all that the log holds of an action. grant is the row that granted its mandate, if that is known.
 func (e Entry) story(grant Entry) (s story) {
-	s.tell("When", e.Time.Local().Format("2006-01-02 15:04:05.000 MST"))
+	const exactly = "2006-01-02 15:04:05.000 MST"
+	s.tell("When", e.Time.Local().Format(exactly))
+	if e.Count > 1 {
+		s.tell("Repeated", count(e.Count, "time")+" in all, until "+e.Last.Local().Format(exactly), "this is the first, and the others may differ in their run, point or text")
+	}
 	s.tell("Agent", e.Agent)
 	s.tell("Origin", e.Origin)
 	s.tell("Run", e.Run)
@@ -39,7 +44,9 @@ func (e Entry) story(grant Entry) (s story) {
 		s.tell("Change", changes[e.Operation], e.Detail, e.Why)
 		s.tell("Mandate", e.Mandate)
 	} else {
-		s.tell("Sandbox", e.sandbox())
+		if e.Origin != "" || e.Operation != audit.Various {
+			s.tell("Sandbox", e.sandbox())
+		}
 		e.tellProposal(&s)
 	}
 	s.tell(cmp.Or(map[action.Op]string{action.Shell: "Command", authority.OpGrant: "Terms", authority.OpRevoke: "Terms"}[e.Operation], "Done to"), e.Object)
@@ -114,6 +121,8 @@ func (e Entry) delivery() string {
 		return "it was sent, and its effect was read back"
 	case action.DeliveryUncertain:
 		return "all, some or none of it may have arrived"
+	case action.LeftToAgent:
+		return "guard did not run it, and does not know whether the agent did"
 	default:
 		return ""
 	}

@@ -16,6 +16,9 @@ func (l Landed) String() string {
 	if l.Uncertain > 0 {
 		text += fmt.Sprintf(" and %s uncertain", number(l.Uncertain))
 	}
+	if l.Left > 0 {
+		text += fmt.Sprintf("; %s allowed, and left to the agent to run", number(l.Left))
+	}
 	return text
 }
 
@@ -63,7 +66,7 @@ func Summarise(ctx context.Context, out io.Writer, selection Selection, s *Stats
 	}
 	miscalled := newTable(out)
 	fmt.Fprintf(miscalled.out, "\nCalled harmless by the endpoint, found destructive by guard: %s\n", s.Miscalled.Landed)
-	if s.Miscalled.Count > topCount {
+	if len(s.Miscalled.Newest) == topCount && s.Miscalled.Count > topCount {
 		fmt.Fprintf(miscalled.out, "The newest %d:\n", topCount)
 	}
 	for _, e := range s.Miscalled.Newest {

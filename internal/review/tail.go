@@ -19,6 +19,10 @@ const (
 	glancePace = 200 * time.Millisecond
 	// After this many glances the log is read even if its files look the same.
 	maxGlances = 25
+	// A count that keeps growing is printed this often.
+	countPace = 2 * time.Second
+	// counting is the event of a count so far, which is no row.
+	counting ledger.Kind = "counting"
 )
 
 // Tail prints a log's rows after a cursor.
@@ -32,6 +36,10 @@ type Tail struct {
 	Follow, JSON bool
 	Out          io.Writer
 	Warn         func(error)
+
+	// counts holds what was last printed, at the time counted, of the counts that are not in the chain yet.
+	counts  map[int64]int64
+	counted time.Time
 }
 
 // tailLine is one row. The pointers are nil for what its event does not have.
@@ -39,7 +47,7 @@ type tailLine struct {
 	Cursor   string      `json:"cursor"`
 	Desktop  string      `json:"desktop"`
 	Log      string      `json:"log"`
-	Seq      int64       `json:"seq"`
+	Seq      int64       `json:"seq,omitempty"`
 	Event    ledger.Kind `json:"event"`
 	Recorded time.Time   `json:"recorded"`
 	Missed   int64       `json:"missed,omitempty"`
@@ -49,6 +57,7 @@ type tailLine struct {
 	*audit.Intent
 	*audit.Result
 	Class action.Class `json:"class,omitempty"`
+	*ledger.Tally
 }
 
 // Run prints to the end of the log or, when following, until ctx ends.
@@ -60,13 +69,17 @@ func (t Tail) Run(ctx context.Context) error {
 	}
 	for {
 		before := t.glance()
-		err := t.drain(ctx, rows)
+		countsDue, patience := time.Since(t.counted) >= countPace, maxGlances
+		if !countsDue {
+			patience = int(countPace / glancePace)
+		}
+		err := t.drain(ctx, rows, countsDue)
 		if !t.Follow {
 			return err
 		} else if err != nil && ctx.Err() == nil {
 			return err
 		}
-		for glances := 0; glances == 0 || glances < maxGlances && t.glance() == before; glances++ {
+		for glances := 0; glances == 0 || glances < patience && t.glance() == before; glances++ {
 			select {
 			case <-ctx.Done():
 				return nil
@@ -88,7 +101,7 @@ func (t Tail) glance() (marks [3][2]int64) {
 }
 
 // drain opens the log anew, so that it sees one that was created or replaced, and holds nothing while idle.
-func (t *Tail) drain(ctx context.Context, rows *table) error {
+func (t *Tail) drain(ctx context.Context, rows *table, withCounts bool) error {
 	log, err := ledger.OpenToRead(t.Database)
 	if err != nil {
 		return err
@@ -96,8 +109,11 @@ func (t *Tail) drain(ctx context.Context, rows *table) error {
 	defer log.Close()
 	for {
 		events, err := log.After(ctx, t.Cursor)
-		if err != nil || len(events) == 0 {
+		switch {
+		case err != nil, len(events) == 0 && !withCounts:
 			return err
+		case len(events) == 0:
+			return cmp.Or(t.printCounts(ctx, log, rows), rows.flush())
 		}
 		for i := range events {
 			if err := t.print(rows, events[i:]); err != nil {
@@ -109,6 +125,19 @@ func (t *Tail) drain(ctx context.Context, rows *table) error {
 			return err
 		}
 	}
+}
+
+// printCounts tells of repeats before their row is written, which a quiet log may put off for ever.
+func (t *Tail) printCounts(ctx context.Context, log *ledger.Ledger, rows *table) error {
+	printed := t.counts
+	t.counts = map[int64]int64{}
+	return log.Counting(ctx, func(a ledger.Action) error {
+		if t.counts[a.ID] = a.Count; printed[a.ID] == a.Count {
+			return nil
+		}
+		t.counted = time.Now()
+		return t.print(rows, []ledger.Event{{Cursor: t.Cursor, Kind: counting, Time: a.Last, Action: a}})
+	})
 }
 
 // commit moves the cursor file only past what has been written.
@@ -134,7 +163,7 @@ func (t *Tail) print(rows *table, events []ledger.Event) error {
 		return err
 	case t.JSON:
 		return WriteJSON(unsplit{rows.out}, t.line(event, e))
-	case event.Kind == ledger.OutcomeRow:
+	case event.Kind != ledger.IntentRow && event.Action.Outcome != nil:
 		return rows.addEntry(e, e.result())
 	case event.Kind == ledger.IntentRow && !slices.ContainsFunc(events[1:], func(later ledger.Event) bool { return later.Action.ID == e.ID }):
 		return rows.addEntry(e, "begun")
@@ -162,6 +191,12 @@ func (t *Tail) line(event ledger.Event, e Entry) tailLine {
 	}
 	if event.Action.Outcome != nil {
 		line.Result = &e.Result
+	}
+	if event.Action.Count > 0 {
+		line.Tally = &event.Action.Tally
+	}
+	if event.Kind == counting {
+		line.Seq = 0
 	}
 	return line
 }

@@ -81,14 +81,16 @@ func (e Entry) headline() string {
 	return deed
 }
 
-// result is the status, with what allowed an action that needed allowing.
+// result is the status, with what allowed an action that needed allowing, or how often it came.
 func (e Entry) result() string {
 	text := Status(e.Status, e.Reason)
 	switch {
-	case e.Status != action.Executed:
-	case e.Authority == "person":
+	case e.Count > 1:
+		text += " ×" + number(e.Count)
+	case e.Status != action.Executed && e.Status != action.Allowed:
+	case e.Authority == "person" && e.Status == action.Executed:
 		text += " (allowed)"
-	case e.Authority == "mandate" || e.Authority == "rule":
+	case e.Authority == "person" || e.Authority == "mandate" || e.Authority == "rule":
 		text += " (" + e.Authority + ")"
 	}
 	return text

@@ -21,6 +21,17 @@ const reviewSchema = `
 		json_extract(body, '$.delivery')) WHERE kind = 'outcome' AND json_valid(body);
 `
 
+// countSchema is schema version 3: the refusals that are still taking in their repeats.
+const countSchema = `
+	CREATE TABLE open_count (
+		action   INTEGER PRIMARY KEY,
+		family   TEXT    NOT NULL,
+		likeness BLOB    NOT NULL,
+		count    INTEGER NOT NULL,
+		first    INTEGER NOT NULL,
+		last     INTEGER NOT NULL
+	) STRICT;`
+
 // LogTable defines the log's table in every version, to the byte as the file keeps it.
 const LogTable = `CREATE TABLE log (
 		seq    INTEGER PRIMARY KEY,
@@ -35,6 +46,7 @@ const LogTable = `CREATE TABLE log (
 var migrations = []string{
 	LogTable + `; CREATE UNIQUE INDEX log_by_action ON log (kind, action);`,
 	reviewSchema + authoritySchema,
+	countSchema,
 }
 
 var errForeign = errors.New("it is not a guard database; move it away to start a new log")

@@ -69,7 +69,7 @@ func Busy(actions int, end time.Time) iter.Seq[audit.Entry] {
 		random := rand.New(rand.NewPCG(7, 7))
 		for i := range actions {
 			app := []string{"thunar", "chromium", "mousepad", "libreoffice"}[i/20%4]
-			e := audit.Entry{ID: int64(i + 1), Time: end.Add(-Pace * time.Duration(actions-i)).Truncate(time.Microsecond).UTC()}
+			e := audit.Entry{ID: int64(i + 1), Count: 1, Time: end.Add(-Pace * time.Duration(actions-i)).Truncate(time.Microsecond).UTC()}
 			e.Intent = audit.Intent{
 				Agent: []string{"tidy", "mailer", "clerk"}[i/200%3], Origin: "agent", Run: fmt.Sprintf("RUN%09d", i/200), Sandbox: "on",
 				Operation: action.Click, Detail: fmt.Sprintf("at %d,%d", random.IntN(1920), random.IntN(1080)), App: app, Window: fmt.Sprintf("Document %d - %s", i/20, app),

@@ -49,7 +49,7 @@ func ClaudeCode(ctx context.Context, in io.Reader) error {
 		if err := p.Recheck(c.directory); err != nil {
 			return action.NotDelivered, err
 		}
-		return action.DeliveredUnverified, nil
+		return action.LeftToAgent, nil
 	})
 }
 

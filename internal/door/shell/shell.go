@@ -59,7 +59,7 @@ func Submit(ctx context.Context, origin Origin, caller session.Caller, p command
 		return err
 	case len(outcomes) != 1:
 		return fmt.Errorf("the gate gave %d outcomes for one command", len(outcomes))
-	case outcomes[0].Status != action.Executed:
+	case outcomes[0].Status != action.Executed && outcomes[0].Status != action.Allowed:
 		// A caller would take silence for the command's success.
 		return fmt.Errorf("%w (%s): %s", gate.ErrRefused, outcomes[0].Status, outcomes[0].Message)
 	}

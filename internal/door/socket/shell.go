@@ -42,10 +42,18 @@ func (x *exchange) hook(ctx context.Context) (reply, error) {
 	if x.session.Caller.Origin != "mcp" {
 		x.session.Caller.Origin = "hook"
 	}
-	return x.shell(ctx)
+	return x.command(ctx, func(ctx context.Context) (action.Delivery, error) {
+		delivery, err := x.runAtClient(ctx)
+		if err == nil {
+			delivery = action.LeftToAgent
+		}
+		return delivery, err
+	})
 }
 
-func (x *exchange) shell(ctx context.Context) (reply, error) {
+func (x *exchange) shell(ctx context.Context) (reply, error) { return x.command(ctx, x.runAtClient) }
+
+func (x *exchange) command(ctx context.Context, run command.Runner) (reply, error) {
 	waiting, cancel := context.WithTimeoutCause(ctx, patience, invalid.Input("no command followed the request within %v", patience))
 	defer cancel()
 	var p command.Proposal
@@ -55,7 +63,7 @@ func (x *exchange) shell(ctx context.Context) (reply, error) {
 	if !filepath.IsAbs(p.Directory) || max(len(p.Directory), len(p.Resolution), len(p.Blind), len(p.Tool)) > maxRemark {
 		return reply{}, invalid.Input("a command needs an absolute directory, and no field beside it may pass %d bytes", maxRemark)
 	}
-	outcomes, err := command.Authorise(ctx, x.session, p, x.runAtClient)
+	outcomes, err := command.Authorise(ctx, x.session, p, run)
 	x.heard(outcomes, err)
 	return reply{Outcomes: outcomesToWire(outcomes)}, err
 }

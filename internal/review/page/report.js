@@ -4,6 +4,7 @@
 /**
  * @typedef {object} Item
  * @property {number} id
+ * @property {number} count
  * @property {number} ms
  * @property {string} time
  * @property {string} agent
@@ -48,6 +49,8 @@ function element(tag, className, ...children) {
 const number = (n = 0) => n.toLocaleString('en');
 /** @type {(n: number, thing: string) => string} */
 const count = (n, thing) => `${number(n)} ${thing}${n === 1 ? '' : 's'}`;
+/** @type {(some: Item[]) => number} */
+const attempts = some => some.reduce((sum, item) => sum + item.count, 0);
 /** @type {(item: Item) => boolean} */
 const mayHaveLanded = item => item.delivery !== 'not_delivered';
 
@@ -63,6 +66,7 @@ function landing(item) {
   if (item.change && item.delivery === 'delivery_uncertain') return 'May be done';
   if (item.change) return item.status === 'executed' ? 'Done' : 'Not done';
   if (item.delivery === 'delivery_uncertain') return 'May have landed';
+  if (item.delivery === 'left_to_agent') return 'Allowed, not run by guard';
   if (item.delivery === 'delivered_verified') return 'Landed';
   return mayHaveLanded(item) ? 'Sent' : 'Not sent';
 }
@@ -84,6 +88,7 @@ function actionRow(item) {
   const summary = element('summary', '',
     element('span', 'when', clock, element('span', 'quiet', date)),
     element('span', '', element('bdi', '', item.headline), ...tags, item.miscalled && element('span', 'tag unsure', 'called harmless'),
+      item.count > 1 && element('span', 'tag stopped', count(item.count, 'time')),
       item.object && element('span', 'quiet', element('bdi', '', item.object))),
     element('span', '', item.authority, item.agent && element('span', 'quiet', 'agent ', element('bdi', '', item.agent))),
     element('span', '', element('b', tone(item), landing(item)), element('span', 'quiet', item.reason || item.status)));
@@ -154,10 +159,10 @@ function timelineOf(item) {
 function runRow(run) {
   const [first, last] = [run[0], run.at(-1)];
   /** @type {(test: (item: Item) => boolean, name: string, shade: Tone) => HTMLElement | false} */
-  const tag = (test, name, shade) => run.some(test) && element('span', `tag ${shade}`, `${number(run.filter(test).length)} ${name}`);
+  const tag = (test, name, shade) => run.some(test) && element('span', `tag ${shade}`, `${number(attempts(run.filter(test)))} ${name}`);
   const summary = element('summary', '',
     element('b', '', element('bdi', '', first.change ? 'Owner' : first.agent || 'Unnamed agent')),
-    element('span', 'quiet', `${timelineOf(first)} · ${count(run.length, 'action')}`,
+    element('span', 'quiet', `${timelineOf(first)} · ${count(attempts(run), 'action')}`,
       !first.change && ` · ${first.sandbox ? `sandbox ${first.sandbox}` : 'no sandbox'}`),
     tag(item => item.destructive, 'destructive', 'grave'), tag(item => tone(item) === 'unsure', 'failed or uncertain', 'unsure'),
     tag(item => item.status === 'refused', 'refused', 'stopped'),
@@ -182,7 +187,7 @@ function matching() {
 /** @returns {void} */
 function showActions() {
   const shown = matching();
-  byId('matched').textContent = `Showing ${number(shown.length)} of ${count(items.length, 'listed action')}.`;
+  byId('matched').textContent = `Showing ${number(attempts(shown))} of ${count(attempts(items), 'listed action')}.`;
   const grave = shown.filter(item => item.destructive).sort((a, b) => Number(mayHaveLanded(b)) - Number(mayHaveLanded(a)) || b.id - a.id);
   byId('destructive-list').replaceChildren(paged('list', grave, actionRow));
   const runs = [...Map.groupBy(shown, item => JSON.stringify(item.change || [item.agent, item.sandbox, timelineOf(item)])).values()];
@@ -211,6 +216,9 @@ function showSummary() {
   answer('landed', [['Sent', (stats.by_delivery.delivered_verified ?? 0) + (stats.by_delivery.delivered_unverified ?? 0)],
     ['Sent and destructive', stats.destructive.sent, 'grave'], ['Uncertain', stats.by_delivery.delivery_uncertain, 'unsure'],
     ['Not sent', stats.by_delivery.not_delivered]]);
+  if (stats.by_delivery.left_to_agent) {
+    answer('landed', [['Left to the agent', stats.by_delivery.left_to_agent], ['Left to it and destructive', stats.destructive.left_to_agent, 'grave']]);
+  }
   for (const label of stats.labels_that_prompt_most) {
     const cells = [label.target.name, label.class, ...[label.count, label.allowed, label.denied].map(n => number(n))];
     byId('labels').querySelector('tbody').append(element('tr', '', ...cells.map(text => element('td', '', text))));
