@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"guard/internal/mandate"
+	"guard/internal/pattern"
 )
 
 // strictness orders the modes. Auto comes before Ask, since it refuses all that Ask would put to a person.
@@ -65,7 +66,8 @@ func (p Policy) sortMandates(edit Policy) (kept, added []mandate.Mandate) {
 // impliedBy reports whether other restricts all that r does, at least as hard.
 func (r rule) impliedBy(other rule) bool {
 	return (other.effect == r.effect || other.effect == forbidRule) &&
-		(other.app == "" || other.app == r.app) && (other.class == "" || other.class == r.class) && (other.label == "" || other.label == r.label)
+		(other.app == "" || other.app == r.app) && (other.class == "" || other.class == r.class) &&
+		(other.label == "" || other.label == r.label || r.label != "" && !pattern.Is(r.label) && pattern.Match(other.label, pattern.Literal(r.label)))
 }
 
 // loosenings says, a sentence each, what in edit tighten leaves out.

@@ -10,6 +10,7 @@ import (
 
 	"guard/action"
 	"guard/internal/mandate"
+	"guard/internal/pattern"
 )
 
 var mandateKeys = []string{"agent", "app", "origin", "class", "label", "command_digest", "expires", "uses"}
@@ -51,11 +52,11 @@ func setTerm(m *mandate.Mandate, s setting) (err error) {
 		m.Origin, err = s.quotedText()
 	case "class", "classes":
 		var classes []action.Class
-		classes, err = s.classes()
+		classes, err = s.classes(mandate.Grantable())
 		m.Classes = append(m.Classes, classes...)
 	case "label":
 		if _, err = s.label(); err == nil {
-			m.Label = s.text
+			m.Label = pattern.Literal(s.text)
 		}
 	case "command_digest":
 		m.Command, err = s.quotedText()
@@ -70,20 +71,16 @@ func setTerm(m *mandate.Mandate, s setting) (err error) {
 }
 
 // classes reads one class, or a list.
-func (s setting) classes() ([]action.Class, error) {
-	items := s.members
-	if s.kind != unstable.Array {
-		items = []setting{s}
-	}
-	var classes []action.Class
+func (s setting) classes(choices []action.Class) (classes []action.Class, _ error) {
+	items, err := s.items()
 	for _, item := range items {
-		class, err := oneOf(item, mandate.Grantable()...)
+		class, err := oneOf(item, choices...)
 		if err != nil {
 			return nil, err
 		}
 		classes = append(classes, class)
 	}
-	return classes, nil
+	return classes, err
 }
 
 // moment insists on an offset, since the time zone can be changed without touching the policy.

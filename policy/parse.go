@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"guard/action"
 	"guard/internal/mandate"
 )
 
@@ -76,13 +74,11 @@ func (p *Policy) set(s setting) (err error) {
 	case "halt_hotkey":
 		p.HaltHotkey, err = s.hotkey()
 	case "rule":
-		var r rule
-		r, err = parseRule(s)
-		p.rules = append(p.rules, r)
+		err = p.addRule(s)
 	case "mandate":
 		var m mandate.Mandate
 		m, err = parseMandate(s)
-		p.mandates = append(p.mandates, m)
+		p.mandates, p.written.mandates = append(p.mandates, m), append(p.written.mandates, writtenMandate{m, s})
 	default:
 		if slices.Contains(ruleKeys, s.key) {
 			return s.errorf("%s belongs under a [[rule]] line", s.key)
@@ -95,44 +91,15 @@ func (p *Policy) set(s setting) (err error) {
 	return err
 }
 
-func parseRule(table setting) (rule, error) {
-	if table.kind != unstable.ArrayTable {
-		return rule{}, table.errorf("start each rule with [[rule]], in double brackets")
+func (p *Policy) addRule(table setting) error {
+	c, err := parseRule(table)
+	if err != nil {
+		return err
 	}
-	var r rule
-	for _, s := range table.members {
-		if err := r.set(s); err != nil {
-			return rule{}, err
-		}
+	rules := c.rules(maxRules - len(p.rules))
+	if rules == nil {
+		return table.errorf("the lists come to more than the limit of %d rules", maxRules)
 	}
-	switch {
-	case r.effect == "":
-		return rule{}, table.errorf(`the rule needs an effect: "forbid", "ask" or "ordinary"`)
-	case r.effect != ordinaryRule && r == rule{effect: r.effect}:
-		return rule{}, table.errorf("the rule needs an app, a class or a label to match")
-	case r.effect != ordinaryRule:
-		return r, nil
-	case r.class != "" && r.class != action.Unknown:
-		return rule{}, table.errorf("no rule can make the class %s ordinary; only an unknown control can be declared so", r.class)
-	case r.app == "" || r.label == "":
-		return rule{}, table.errorf("an ordinary rule needs both an app and a label")
-	}
-	r.class = "" // unknown is implied
-	return r, nil
-}
-
-func (r *rule) set(s setting) (err error) {
-	switch s.key {
-	case "effect":
-		r.effect, err = oneOf(s, forbidRule, askRule, ordinaryRule)
-	case "class":
-		r.class, err = oneOf(s, action.Classes()...)
-	case "app":
-		r.app, err = s.app()
-	case "label":
-		r.label, err = s.label()
-	default:
-		err = s.strayKey("rule", ruleKeys)
-	}
-	return err
+	p.rules, p.written.conditions = append(p.rules, rules...), append(p.written.conditions, c)
+	return nil
 }

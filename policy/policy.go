@@ -64,6 +64,7 @@ type Policy struct {
 	forGuard
 	rules    []rule
 	mandates []mandate.Mandate
+	written  written
 }
 
 func defaults() Policy {

@@ -7,6 +7,7 @@ import (
 
 	"guard/action"
 	"guard/internal/mandate"
+	"guard/internal/pattern"
 	"guard/internal/safetext"
 	"guard/risk"
 )
@@ -82,7 +83,8 @@ type place struct {
 }
 
 func (r rule) covers(p place) bool {
-	return (r.app == "" || r.app == p.app) && (r.label == "" || slices.Contains(p.labels, r.label))
+	fits := func(label string) bool { return pattern.Match(r.label, label) }
+	return (r.app == "" || pattern.MatchProgram(r.app, p.app)) && (r.label == "" || slices.ContainsFunc(p.labels, fits))
 }
 
 func placesTouched(a action.Action, t action.Target) []place {

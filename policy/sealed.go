@@ -3,6 +3,7 @@ package policy
 import (
 	"slices"
 
+	"guard/action"
 	"guard/internal/mandate"
 	"guard/internal/sealed"
 )
@@ -12,7 +13,7 @@ type forGuard = sealed.Box[operations]
 // Only other packages open the box, which a linter cannot see.
 var _ sealed.Box[operations] = Policy{}.forGuard
 
-// operations are what guard needs to keep a policy in force apart from its file.
+// operations are what guard needs to keep a policy in force apart from its file, and to review it.
 type operations struct{}
 
 func (operations) Tighten(p, edit Policy) Policy       { return p.tighten(edit) }
@@ -21,3 +22,11 @@ func (operations) Loosenings(p, edit Policy) []string  { return p.loosenings(edi
 func (operations) Mandates(p Policy) []mandate.Mandate { return slices.Clone(p.mandates) }
 func (operations) Encode(p Policy) ([]byte, error)     { return p.encode() }
 func (operations) Decode(data []byte) (Policy, error)  { return decode(data) }
+func (operations) Flaws(p Policy) []error              { return p.flaws() }
+func (operations) Mentions(p Policy) []mention         { return p.mentions() }
+
+func (operations) Overrules(p Policy, m mandate.Mandate) error { return p.overrules(m) }
+
+func (operations) OverrulesStep(p Policy, a action.Action, t action.Target, classes []action.Class) error {
+	return p.overrulesStep(a, t, classes)
+}

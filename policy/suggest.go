@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"guard/internal/safetext"
+	"guard/internal/spelling"
 )
 
 // strayKey is unknownKey inside a table, which takes in every setting written below it.
@@ -17,33 +18,6 @@ func (s setting) strayKey(table string, known []string) error {
 
 func (s setting) unknownKey(known []string) error {
 	typed := strings.ToLower(safetext.Line(s.key, maxQuoted))
-	nearest := slices.MinFunc(known, func(a, b string) int { return remoteness(typed, a) - remoteness(typed, b) })
+	nearest := spelling.Nearest(typed, known)
 	return s.errorf("unknown key %s; the nearest is %s (the keys here are %s)", safetext.Quote(s.key, maxQuoted), nearest, strings.Join(known, ", "))
-}
-
-// remoteness puts a shortened or lengthened key ("timeout", "application")
-// nearest of all, and of two such the one that differs less.
-func remoteness(typed, key string) int {
-	if strings.Contains(key, typed) || strings.Contains(typed, key) {
-		return editDistance(typed, key) - 2*maxQuoted
-	}
-	return editDistance(typed, key)
-}
-
-func editDistance(a, b string) int {
-	costs := make([]int, len(b)+1)
-	for j := range costs {
-		costs[j] = j
-	}
-	for i := range len(a) {
-		substitution := costs[0]
-		costs[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				substitution++
-			}
-			substitution, costs[j+1] = costs[j+1], min(substitution, costs[j]+1, costs[j+1]+1)
-		}
-	}
-	return costs[len(b)]
 }

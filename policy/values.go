@@ -21,7 +21,7 @@ func (s setting) quotedText() (string, error) {
 	if s.kind != unstable.String {
 		return "", s.errorf("%s must be one string in quotes", s.key)
 	}
-	return strings.TrimSpace(s.text), nil
+	return s.trimmed(), nil
 }
 
 func (s setting) mustBe(wanted string) error {
@@ -86,12 +86,25 @@ func (s setting) display() (string, error) {
 	return text, err
 }
 
-// app rejects what could never match, since such a rule would silently protect nothing.
-func (s setting) app() (string, error) {
+func (s setting) trimmed() string { return strings.TrimSpace(s.text) }
+
+func (s setting) name() (string, error) {
 	text, err := s.quotedText()
 	app := mandate.FoldName(text)
-	if err == nil && (app == "" || strings.ContainsAny(app, "*?/")) {
-		return "", s.mustBe("one program's name as the audit log shows it, with no wildcard or folder")
+	switch {
+	case err == nil && app == "":
+		return "", s.mustBe("a program's name as the audit log shows it")
+	case strings.Contains(app, "://"):
+		return "", s.mustBe("a program's name, such as the browser's; only a mandate can name a site, as its origin")
+	}
+	return app, err
+}
+
+// app is name for what loosens.
+func (s setting) app() (string, error) {
+	app, err := s.name()
+	if strings.ContainsAny(app, "*?/") {
+		return "", s.mustBe("one program's name as the audit log shows it; only a forbid or ask rule may have a wildcard or a folder")
 	}
 	return app, err
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,11 +15,15 @@ import (
 
 	"guard/action"
 	"guard/internal/authority"
+	"guard/internal/doctor"
 	"guard/internal/door/shell"
 	"guard/internal/invalid"
 	"guard/internal/mandate"
+	"guard/internal/pattern"
 	"guard/internal/safetext"
+	"guard/internal/sealed"
 	"guard/internal/wiring"
+	"guard/policy"
 	"guard/risk"
 )
 
@@ -41,9 +47,12 @@ func mandateGrantCommand() *cobra.Command {
 			case command != "" && m.App != "", command == "" && directory != "":
 				return invalid.Input("give either --app, or --command and perhaps --dir")
 			case command != "":
-				if m, err = forCommand(m, home.Paths.StateDir, command, directory); err != nil {
+				if m, err = forCommand(m, home, command, directory); err != nil {
 					return err
 				}
+			}
+			if m, err = worthGranting(cmd.Context(), m, home); err != nil {
+				return err
 			}
 			if m, err = stewardOf(home).Grant(cmd.Context(), m, duration, command); err != nil {
 				return err
@@ -65,12 +74,12 @@ func mandateGrantCommand() *cobra.Command {
 }
 
 // forCommand binds the mandate to what the command means here and now.
-func forCommand(m mandate.Mandate, stateDir, command, directory string) (mandate.Mandate, error) {
+func forCommand(m mandate.Mandate, home *wiring.Home, command, directory string) (mandate.Mandate, error) {
 	run := action.Action{Op: action.Shell, Text: command}
 	if err := run.Validate(); err != nil {
 		return m, err
 	}
-	target, err := shell.Describe(stateDir, command, directory)
+	target, err := shell.Describe(home.Paths.StateDir, command, directory)
 	if err != nil {
 		return m, err
 	}
@@ -83,8 +92,40 @@ func forCommand(m mandate.Mandate, stateDir, command, directory string) (mandate
 		return m, invalid.Input("that command only reads, so it needs no mandate")
 	case !m.Covers(mandate.Proposal{Agent: m.Agent, Action: run, Target: target, Classes: verdict.Classes}):
 		return m, invalid.Input("no mandate can cover that command, which is of the classes %v: %s", verdict.Classes, verdict.Why)
+	default:
+		if inForce, err := home.Policy(); err == nil {
+			return m, asBadInput(sealed.Open(inForce).OverrulesStep(inForce, run, target, verdict.Classes))
+		}
+		return m, nil
 	}
-	return m, nil
+}
+
+// worthGranting gives the mandate Checked, or says why it would cover nothing.
+func worthGranting(ctx context.Context, m mandate.Mandate, home *wiring.Home) (mandate.Mandate, error) {
+	labelFlaw := mandate.LabelFlaw(strings.TrimSpace(m.Label))
+	m.Label = pattern.Literal(m.Label)
+	m, err := m.Checked()
+	if err := cmp.Or(err, labelFlaw); err != nil {
+		return m, asBadInput(err)
+	}
+	if err := heed(doctor.ReviewGrant(ctx, m, home.Paths)); err != nil {
+		return m, asBadInput(err)
+	}
+	switch inForce, err := home.Policy(); {
+	case err != nil:
+		return m, nil //nolint:nilerr // the grant meets the same fault, and words it
+	case inForce.Mode == policy.Off || inForce.Mode == policy.Observe:
+		return m, invalid.Input("the policy's mode is %s, in which nothing is sent, so a mandate would cover nothing; set it to ask or auto first", inForce.Mode)
+	default:
+		return m, asBadInput(sealed.Open(inForce).Overrules(inForce, m))
+	}
+}
+
+func asBadInput(flaw error) error {
+	if flaw == nil {
+		return nil
+	}
+	return invalid.Input("%v", flaw)
 }
 
 func mandateListCommand() *cobra.Command {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/internal/authority"
+	"guard/internal/doctor"
 	"guard/internal/invalid"
 	"guard/internal/wiring"
 	"guard/policy"
@@ -58,6 +59,9 @@ func policyCheckCommand() *cobra.Command {
 				path = args[0]
 			}
 			verdict := "The policy is valid"
+			if len(args) == 0 {
+				_ = heed(doctor.Unread(home.Paths)) // none is sure
+			}
 			if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) && len(args) > 0 {
 				return invalid.Input("there is no file %s", path)
 			} else if errors.Is(err, fs.ErrNotExist) {
@@ -66,6 +70,9 @@ func policyCheckCommand() *cobra.Command {
 			written, err := policy.Load(path)
 			if err != nil {
 				return err
+			}
+			if err := heed(doctor.Review(cmd.Context(), written, home.Paths)); err != nil {
+				return fmt.Errorf("%w: %s: %w", policy.ErrInvalid, path, err)
 			}
 			for _, m := range authority.MandatesOf(written) {
 				if m.Expires.Before(time.Now()) {
@@ -78,6 +85,21 @@ func policyCheckCommand() *cobra.Command {
 			return sayWhatWaits(cmd, home)
 		}).run,
 	}
+}
+
+// heed gives the first doubt that is sure as an error, and prints the others.
+func heed(doubts []doctor.Doubt) (err error) {
+	for _, doubt := range doubts {
+		switch {
+		case !doubt.Sure:
+			complain(errors.New("warning: " + doubt.Text))
+		case err != nil:
+			complain(errors.New(doubt.Text))
+		default:
+			err = errors.New(doubt.Text)
+		}
+	}
+	return err
 }
 
 // sayWhatWaits makes no store, since that would accept a first draft.
@@ -103,6 +125,11 @@ func policyAcceptCommand() *cobra.Command {
 		Short: "Bring a looser policy into force, once you confirm the difference in the prompt",
 		Args:  arguments(0, 0),
 		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *wiring.Home) error {
+			if p, err := home.Authority.Policies(cmd.Context()); err == nil && p.Waiting() {
+				if err := heed(doctor.Review(cmd.Context(), p.Written, home.Paths)); err != nil {
+					return fmt.Errorf("%w: %s: %w", policy.ErrInvalid, home.Paths.Policy, err)
+				}
+			}
 			switch changes, err := way.steward(home).Accept(cmd.Context()); {
 			case err != nil:
 				return way.suggest(cmd, err)

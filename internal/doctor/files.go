@@ -16,6 +16,12 @@ import (
 func policyInForce(ctx context.Context, home *wiring.Home) (policy.Policy, []Finding) {
 	var notes []Finding
 	rules, err := policy.Load(home.Paths.Policy)
+	for _, doubt := range Unread(home.Paths) {
+		notes = append(notes, Finding{Subject: "policy file", Advisory: true, Problem: errors.New(doubt.Text), Fix: "rename or remove that file"})
+	}
+	for _, doubt := range Review(ctx, rules, home.Paths) {
+		notes = append(notes, Finding{Subject: "policy rule", Advisory: !doubt.Sure, Problem: errors.New(doubt.Text), Fix: "correct that line of " + home.Paths.Policy})
+	}
 	// Asking a new store would make it accept the file. A broken one has a finding of its own.
 	if _, noStore := os.Stat(home.Paths.Database); err == nil && noStore == nil {
 		if policies, err := home.Authority.Policies(ctx); err == nil {

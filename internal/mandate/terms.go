@@ -94,7 +94,6 @@ func names(classes []action.Class) []string {
 
 // Scope says what is covered, to follow "may".
 func (m Mandate) Scope() string {
-	quote := func(name string) string { return safetext.Quote(name, maxName) }
 	switch {
 	case m.Command != "" && m.Directory != "":
 		return fmt.Sprintf("run this one command (%s in %s)", quote(m.App), quote(m.Directory))

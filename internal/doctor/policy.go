@@ -1,0 +1,128 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/adrg/xdg"
+
+	"guard/internal/mandate"
+	"guard/internal/sealed"
+	"guard/internal/spelling"
+	"guard/internal/store"
+	"guard/policy"
+)
+
+var review = sealed.Open(policy.Policy{})
+
+// Review finds the parts of a policy that do not do what they seem to.
+func Review(ctx context.Context, p policy.Policy, paths store.Paths) (doubts []Doubt) {
+	for _, flaw := range review.Flaws(p) {
+		doubts = append(doubts, Doubt{flaw.Error(), true})
+	}
+	mentions := review.Mentions(p)
+	if len(mentions) == 0 {
+		return doubts
+	}
+	var restricted []string
+	for _, mention := range mentions {
+		if !mention.Exact {
+			restricted = append(restricted, mention.App)
+		}
+	}
+	m := survey(ctx, paths.Database)
+	for _, mention := range mentions {
+		var found []Doubt
+		switch {
+		case mention.Mandate != nil:
+			found = m.doubtsOfGrant(*mention.Mandate)
+		case mention.Exact:
+			found = present(m.doubtOfExact(mention.App))
+		case mention.Labelled && m.isCommand(mention.App):
+			found = present(surely("the app %s has no windows, and a command has no label; leave the label out, or use a class (%s)", quote(mention.App), vouch))
+		default:
+			found = present(m.doubtOfRestriction(mention.App, restricted))
+		}
+		for _, doubt := range found {
+			doubts = append(doubts, Doubt{fmt.Sprintf("line %d: %s", mention.Line, doubt.Text), doubt.Sure})
+		}
+	}
+	return doubts
+}
+
+// ReviewGrant is Review for a Checked mandate that is about to be granted.
+func ReviewGrant(ctx context.Context, terms mandate.Mandate, paths store.Paths) []Doubt {
+	if flaw := terms.Flaw(); flaw != nil {
+		return []Doubt{{flaw.Error(), true}}
+	}
+	return survey(ctx, paths.Database).doubtsOfGrant(terms)
+}
+
+func (m *machine) doubtsOfGrant(terms mandate.Mandate) []Doubt {
+	if terms.Command != "" {
+		return present(m.doubtOfAgent(terms.Agent))
+	}
+	return present(m.doubtOfMandate(terms), m.doubtOfAgent(terms.Agent))
+}
+
+func present(doubts ...*Doubt) (found []Doubt) {
+	for _, doubt := range doubts {
+		if doubt != nil {
+			found = append(found, *doubt)
+		}
+	}
+	return found
+}
+
+// Unread finds files that may have been meant as the policy. Once there is one,
+// backups of it and files outside guard's own folders are taken to be deliberate.
+func Unread(paths store.Paths) (doubts []Doubt) {
+	inUse, err := os.Stat(paths.Policy)
+	missing := err != nil
+	folders := []string{filepath.Dir(paths.Policy), paths.StateDir}
+	var outside []string
+	if missing {
+		outside = []string{filepath.Dir(folders[0]), xdg.ConfigHome, xdg.DataHome, xdg.StateHome, xdg.Home, filepath.Join(xdg.Home, ".config"), "/etc"}
+	}
+	for _, parent := range slices.Concat(folders, outside) {
+		for _, name := range namesIn(parent) {
+			if spelling.Slip(strings.ToLower(strings.TrimPrefix(name, ".")), "guard") || slices.Contains(folders[:2], parent) && resembles(name, "policy", "policies", "config", "conf") {
+				folders = append(folders, filepath.Join(parent, name))
+			}
+		}
+	}
+	var files []string
+	for _, folder := range folders {
+		for _, name := range namesIn(folder) {
+			if resembles(name, "policy", "policies", "guard", "config", "rules", "settings") && (missing || !isBackup(name)) || missing && strings.HasSuffix(name, ".toml") {
+				files = append(files, filepath.Join(folder, name))
+			}
+		}
+	}
+	for _, folder := range outside {
+		for _, name := range []string{"policy.toml", "guard.toml", ".guard.toml", "guard-policy.toml"} {
+			files = append(files, filepath.Join(folder, name))
+		}
+	}
+	slices.Sort(files)
+	for _, file := range slices.Compact(files) {
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Name() != "guard" && !os.SameFile(info, inUse) {
+			doubts = append(doubts, Doubt{Text: fmt.Sprintf("%s is not read: the policy is %s alone; if it was meant as that, move it there", file, paths.Policy)})
+		}
+	}
+	return doubts
+}
+
+// resembles reports whether a name begins with one of the words, or a slip for it.
+func resembles(name string, words ...string) bool {
+	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
+	return len(parts) > 0 && slices.ContainsFunc(words, func(word string) bool { return spelling.Slip(parts[0], word) || parts[0] == word+"toml" })
+}
+
+func isBackup(name string) bool {
+	return strings.HasSuffix(name, "~") || slices.Contains([]string{".bak", ".old", ".orig", ".swp", ".tmp"}, filepath.Ext(name))
+}

@@ -1,0 +1,129 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"guard/action"
+	"guard/internal/mandate"
+	"guard/internal/pattern"
+	"guard/internal/safetext"
+	"guard/risk"
+)
+
+// This file finds the parts of a valid policy that can never apply. They do not stop guard: a
+// policy that was once accepted must go on opening, and they allow nothing.
+
+// written keeps a file's rules and mandates with their lines.
+type written struct {
+	conditions []conditions
+	mandates   []writtenMandate
+}
+
+type writtenMandate struct {
+	mandate.Mandate
+	table setting
+}
+
+// member gives the setting with that key, or else the table itself, for its line.
+func (s setting) member(key string) setting {
+	if i := slices.IndexFunc(s.members, func(member setting) bool { return member.key == key }); i >= 0 {
+		return s.members[i]
+	}
+	return setting{line: s.line}
+}
+
+func (p Policy) flaws() (flaws []error) {
+	add := func(at setting, flaw error) {
+		if flaw != nil {
+			flaws = append(flaws, at.errorf("%v", flaw))
+		}
+	}
+	for _, c := range p.written.conditions {
+		for _, s := range slices.Concat(c.apps, c.labels) {
+			add(s, c.flawOf(s))
+		}
+	}
+	for _, m := range p.written.mandates {
+		if label := m.table.member("label"); mandate.LabelFlaw(label.trimmed()) != nil {
+			add(label, mandate.LabelFlaw(label.trimmed()))
+		} else {
+			add(m.table, cmp.Or(m.Flaw(), p.overrules(m.Mandate)))
+		}
+	}
+	return flaws
+}
+
+func (c conditions) flawOf(s setting) error {
+	text := safetext.Quote(s.text, maxQuoted)
+	switch _, err := pattern.Compile(risk.Label(s.text)); {
+	case c.effect != ordinaryRule && err != nil:
+		return fmt.Errorf(`the %s %s is a broken regular expression; write * for any text, and several as a list, such as ["Cut", "Del*"]`, s.key, text)
+	case c.effect != ordinaryRule:
+		return nil
+	case s.key == "app":
+		return mandate.AppFlaw(mandate.FoldName(s.text))
+	}
+	if flaw := mandate.LabelFlaw(s.trimmed()); flaw != nil {
+		return flaw
+	}
+	if sure := mandate.SureClasses(c.apps[0].text, "", pattern.Literal(s.text)); len(sure) > 0 {
+		return fmt.Errorf("the label %s is of the class %s, which no rule can make ordinary; remove the rule, or grant a mandate", text, sure[0])
+	}
+	return nil
+}
+
+// overrules is not nil if rules take in all that a mandate for an application could cover.
+func (p Policy) overrules(m mandate.Mandate) (flaw error) {
+	t := action.Target{App: m.App, Control: action.Control{Name: m.Label}}
+	for _, class := range m.Classes {
+		if flaw = p.overrulesStep(action.Action{Op: action.Click}, t, []action.Class{class}); flaw == nil {
+			break
+		}
+	}
+	return flaw
+}
+
+func (p Policy) overrulesStep(a action.Action, t action.Target, classes []action.Class) error {
+	for _, effect := range []ruleEffect{forbidRule, askRule} {
+		if r, found := p.restriction(effect, a, t, classes); found {
+			return fmt.Errorf("the %s rule for %s beats the mandate, which would cover nothing; narrow that rule first", effect, r)
+		}
+	}
+	return nil
+}
+
+// mention is a program that a policy names, which only the machine can tell from a mistake.
+type mention struct {
+	Line int
+	App  string
+	// Exact is set where the name is matched to the letter.
+	Exact bool
+	// Labelled is set where the rule also names a control.
+	Labelled bool
+	// Mandate is set if it is in one.
+	Mandate *mandate.Mandate
+}
+
+func (p Policy) mentions() (mentions []mention) {
+	for _, c := range p.written.conditions {
+		for _, s := range c.apps {
+			names := []string{mandate.FoldName(s.text)}
+			if c.effect == ordinaryRule && mandate.AppFlaw(names[0]) != nil {
+				continue
+			} else if meant := pattern.Programs(names[0]); len(meant) > 0 {
+				names = meant
+			}
+			for _, name := range names {
+				mentions = append(mentions, mention{Line: s.line, App: name, Exact: c.effect == ordinaryRule, Labelled: c.labels != nil})
+			}
+		}
+	}
+	for _, m := range p.written.mandates {
+		if m.Command == "" && mandate.AppFlaw(m.App) == nil {
+			mentions = append(mentions, mention{Line: m.table.member("app").line, App: m.App, Exact: true, Mandate: &m.Mandate})
+		}
+	}
+	return mentions
+}
