@@ -36,14 +36,17 @@ func shellCommand() *cobra.Command {
 		Short: "Run a bash command through the gate",
 		Long: `Run a bash command through the gate, as an agent's shell tool or a hook runner's shell.
 
-A command that only reads runs at once; any other needs a mandate or a person.
+A command that only reads runs at once, within limits of memory, time, processes
+and disk. Any other needs a mandate or a person, and then has no limits; to ask
+for that, begin a command with GUARD_LIMITS=off.
+
 The streams and exit status are the command's. If guard refuses or ends it, guard
 says why on standard error and exits 3 (1 for a failure, 2 for bad input).`,
 		Example:               `  guard shell -c 'grep -rn TODO src | head'`,
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if keeper {
-				return shell.Keep(cmd.Context())
+				return shell.Keep(cmd.Context(), args)
 			}
 			if !hasCommand || len(args) != 1 {
 				return invalid.Input("usage: %s, with the whole command as one argument", cmd.UseLine())

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"guard/internal/proctree"
 )
 
 const (
@@ -80,7 +82,7 @@ func owningUsers(network string) (*os.File, error) {
 
 // awaitStage waits until bubblewrap has set the namespaces up.
 func awaitStage(ctx context.Context, sandbox *Process) error {
-	if !await(ctx, sandbox, func() bool { return len(children(sandbox.group)) > 0 }) {
+	if !await(ctx, sandbox, func() bool { return len((&proctree.Census{Root: sandbox.group}).Take()) > 0 }) {
 		return errStageEnded
 	}
 	return nil

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -9,12 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
-	"strconv"
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"guard/internal/proctree"
 )
 
 const orphanPatience = 500 * time.Millisecond
@@ -61,7 +58,7 @@ func StartUnconfined(ctx context.Context, spec Spec) (*Process, error) {
 func keep(channel *os.File, program string, argv []string) int {
 	_, env, err := awaitOrder(channel)
 	if err == nil {
-		err = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+		err = proctree.Adopt()
 	}
 	ended, stop := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(ended, syscall.SIGCHLD)
@@ -83,7 +80,7 @@ func keep(channel *os.File, program string, argv []string) int {
 		time.Sleep(orphanPatience)
 		stop <- syscall.SIGHUP
 	}()
-	defer killDescendants()
+	defer proctree.KillDescendants()
 	for {
 		var status syscall.WaitStatus
 		switch pid, _ := syscall.Wait4(-1, &status, syscall.WNOHANG, nil); {
@@ -98,40 +95,4 @@ func keep(channel *os.File, program string, argv []string) int {
 			return 128 + int(syscall.SIGKILL)
 		}
 	}
-}
-
-// killDescendants kills a generation at a time: each one's children become ours.
-func killDescendants() {
-	for {
-		if _, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil); err == syscall.ECHILD { //nolint:errorlint // a bare errno
-			return
-		}
-		var killed []int
-		for _, pid := range children(os.Getpid()) {
-			if syscall.Kill(pid, syscall.SIGKILL) == nil {
-				killed = append(killed, pid)
-			}
-		}
-		if len(killed) == 0 {
-			return // the rest run as another user
-		}
-		for _, pid := range killed {
-			_, _ = syscall.Wait4(pid, nil, 0, nil)
-		}
-	}
-}
-
-func children(parent int) []int {
-	var pids []int
-	files, _ := filepath.Glob("/proc/[0-9]*/stat")
-	for _, file := range files {
-		stat, _ := os.ReadFile(file)
-		// The name may hold anything; the state and the parent follow it.
-		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-		if len(fields) > 1 && string(fields[1]) == strconv.Itoa(parent) {
-			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
-			pids = append(pids, pid)
-		}
-	}
-	return pids
 }

@@ -45,7 +45,7 @@ func ClaudeCode(ctx context.Context, in io.Reader) error {
 		return err
 	}
 	caller := session.Caller{Agent: "claude-code", Execute: true, MCP: c.isMCP()}
-	return shell.Submit(ctx, shell.FromHook, caller, p, func(context.Context) (action.Delivery, error) {
+	return shell.Submit(ctx, shell.FromHook, caller, p, func(context.Context, bool) (action.Delivery, error) {
 		if err := p.Recheck(c.directory); err != nil {
 			return action.NotDelivered, err
 		}

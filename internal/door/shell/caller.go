@@ -93,26 +93,19 @@ func delegate(ctx context.Context, o order, streams [3]*os.File) (int, error) {
 	}
 }
 
-// startKeeper gives the keeper the streams as extra files, so that it can let go of them.
+// startKeeper starts one below its warden.
 func startKeeper(streams [3]*os.File) (*net.UnixConn, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
 	ours, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
 	}
 	defer ours.Close()
 	defer theirs.Close()
-	keeper := exec.Command(self, keeperArguments()...)
-	keeper.ExtraFiles = append([]*os.File{theirs}, streams[:]...)
-	// It must outlive a SIGKILL to the caller's group, to end what has left that group.
-	keeper.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := keeper.Start(); err != nil {
+	warden, err := startHelper(asWarden, theirs, streams[:])
+	if err != nil {
 		return nil, err
 	}
-	go func() { _ = keeper.Wait() }() // its report says how it went
+	go func() { _ = warden.Wait() }() // the keeper's report says how it went
 	line, err := net.FileConn(ours)
 	if err != nil {
 		return nil, err
@@ -120,7 +113,20 @@ func startKeeper(streams [3]*os.File) (*net.UnixConn, error) {
 	return line.(*net.UnixConn), nil
 }
 
-func keeperArguments() []string { return []string{"shell", "--" + KeeperFlag} }
+func helperArguments(role string) []string { return []string{"shell", "--" + KeeperFlag, role} }
+
+// startHelper gives the streams as extra files, so that the helper can let go of them.
+func startHelper(role string, line *os.File, streams []*os.File) (*exec.Cmd, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	helper := exec.Command(self, helperArguments(role)...)
+	helper.ExtraFiles = append([]*os.File{line}, streams...)
+	// It must outlive a SIGKILL to the caller's group, to end what has left that group.
+	helper.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return helper, helper.Start()
+}
 
 func socketPair() (ours, theirs *os.File, err error) {
 	syscall.ForkLock.RLock()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"syscall"
 
 	"guard/action"
@@ -16,6 +17,12 @@ import (
 
 // callerFD is the keeper's line to its caller. The command's streams follow it.
 const callerFD = 3
+
+// The statuses by which a shell says that it could not start a program.
+const (
+	cannotExecute = 126
+	notFound      = 127
+)
 
 var errInterrupted = errors.New("guard was interrupted")
 
@@ -28,10 +35,12 @@ type keeper struct {
 	answered bool
 	// tree is nil unless the command was started.
 	tree *tree
+	// limits is nil for a command that was approved.
+	limits *limits
 }
 
 // Keep is the keeper's side of Run.
-func Keep(ctx context.Context) error {
+func Keep(ctx context.Context, args []string) error {
 	var info syscall.Stat_t
 	if syscall.Fstat(callerFD, &info) != nil || info.Mode&syscall.S_IFMT != syscall.S_IFSOCK {
 		return fmt.Errorf("%w: --%s is for guard's own use", action.ErrInvalid, KeeperFlag)
@@ -40,6 +49,9 @@ func Keep(ctx context.Context) error {
 	for fd := callerFD; fd <= callerFD+3; fd++ {
 		syscall.CloseOnExec(fd)
 		files = append(files, os.NewFile(uintptr(fd), "stream"))
+	}
+	if !slices.Equal(args, []string{asKeeper}) {
+		return ward(files[0], files[1:])
 	}
 	k := &keeper{caller: files[0], streams: files[1:]}
 	orders := json.NewDecoder(k.caller)
@@ -57,8 +69,8 @@ func Keep(ctx context.Context) error {
 	switch {
 	case k.tree == nil:
 		k.answer(reportOf(0, err))
-	case ctx.Err() != nil && k.tree.exited && k.tree.gone:
-		k.answer(reportOf(k.tree.status, nil)) // as any shell answers a signal
+	case ctx.Err() != nil && k.tree.exited && k.tree.gone, errors.Is(err, command.ErrUnstarted):
+		k.answer(reportOf(k.tree.status, nil)) // as any shell answers a signal, or a missing program
 	default:
 		k.answer(reportOf(k.tree.status, err))
 	}
@@ -87,7 +99,7 @@ func (k *keeper) keep(caller context.Context) error {
 	call, withdraw := context.WithCancelCause(context.WithoutCancel(caller))
 	defer withdraw(nil)
 	detach := context.AfterFunc(caller, func() { withdraw(context.Cause(caller)) })
-	return Submit(call, FromAgent, k.order.Caller, p, func(authority context.Context) (_ action.Delivery, err error) {
+	return Submit(call, FromAgent, k.order.Caller, p, func(authority context.Context, limited bool) (_ action.Delivery, err error) {
 		if err := p.Recheck(k.order.Directory); err != nil {
 			return action.NotDelivered, err
 		}
@@ -95,7 +107,15 @@ func (k *keeper) keep(caller context.Context) error {
 		if err := cmp.Or(context.Cause(authority), context.Cause(caller)); err != nil {
 			return action.NotDelivered, err
 		}
-		if k.tree, err = plant(bash, p, k.streams, k.order.Group); err != nil {
+		start := func(env ...string) (*tree, error) { return plant(bash, p, k.streams, k.order.Group, env...) }
+		if limited {
+			k.limits = limitsFor(p, k.streams)
+			defer k.limits.release()
+			k.tree, err = k.limits.start(start)
+		} else {
+			k.tree, err = start()
+		}
+		if err != nil {
 			return action.NotDelivered, fmt.Errorf("cannot start bash: %w", err)
 		}
 		for _, stream := range k.streams {
@@ -107,10 +127,18 @@ func (k *keeper) keep(caller context.Context) error {
 
 // oversee returns once the tree is gone. An interrupted command may tidy up, for as long as its authority lasts.
 func (k *keeper) oversee(authority, caller context.Context) (action.Delivery, error) {
+	authority, exceed := context.WithCancelCause(authority)
+	defer exceed(nil)
+	if k.limits != nil {
+		go func() { exceed(k.limits.watch(authority)) }()
+	}
 	either, stop := context.WithCancel(authority)
 	defer stop()
 	defer context.AfterFunc(caller, stop)()
 	if k.tree.await(either, func(status int) { k.answer(report{Status: status}) }) {
+		if k.tree.status == cannotExecute || k.tree.status == notFound {
+			return action.DeliveryUncertain, command.ErrUnstarted
+		}
 		return action.DeliveredUnverified, nil
 	}
 	gone := k.tree.fell(authority)

@@ -12,7 +12,7 @@ func supported() error {
 }
 
 // Keep is the keeper's side of Run.
-func Keep(context.Context) error { return supported() }
+func Keep(context.Context, []string) error { return supported() }
 
 // depth is 0, since no keeper runs here.
 func depth() int { return 0 }

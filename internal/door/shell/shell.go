@@ -3,7 +3,7 @@
 // Each command has a keeper: a second guard process that holds its authority
 // and adopts its orphans. The caller gets the exit status when bash ends; the
 // keeper stays for as long as anything that the command started, so that a halt
-// still reaches it.
+// still reaches it. Above the keeper a warden waits, in case the keeper is killed.
 package shell
 
 import (
@@ -20,8 +20,13 @@ import (
 	"guard/internal/wiring"
 )
 
-// KeeperFlag is the flag of guard shell that makes it a keeper.
+// KeeperFlag is the flag of guard shell that makes it a warden or a keeper, as its argument says.
 const KeeperFlag = "keeper"
+
+const (
+	asWarden = "outer"
+	asKeeper = "inner"
+)
 
 // Job is a command, and who it is run for.
 type Job struct {

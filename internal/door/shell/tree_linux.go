@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,9 +13,8 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"guard/internal/door/shell/command"
+	"guard/internal/proctree"
 )
 
 const (
@@ -44,15 +42,15 @@ type tree struct {
 	exited, gone bool
 }
 
-func plant(bash string, p command.Proposal, streams []*os.File, group int) (*tree, error) {
-	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+func plant(bash string, p command.Proposal, streams []*os.File, group int, env ...string) (*tree, error) {
+	if err := proctree.Adopt(); err != nil {
 		return nil, err
 	}
 	t := &tree{grace: time.Second, deaths: make(chan os.Signal, 1)}
 	signal.Notify(t.deaths, syscall.SIGCHLD)
 	runtime.LockOSThread() // Pdeathsig follows the thread
 	process, err := os.StartProcess(bash, []string{"bash", "--noprofile", "--norc", "-c", "--", p.Command}, &os.ProcAttr{
-		Dir: p.Directory, Env: p.Environment(), Files: streams,
+		Dir: p.Directory, Env: p.Environment(env...), Files: streams,
 		Sys: &syscall.SysProcAttr{Setpgid: true, Pgid: group, Pdeathsig: syscall.SIGKILL},
 	})
 	if err != nil {
@@ -106,48 +104,22 @@ func (t *tree) fell(authority context.Context) bool {
 		t.await(ctx, func(int) {})
 	}
 	if authority.Err() == nil {
-		signalDescendants(syscall.SIGTERM)
+		proctree.SignalDescendants(syscall.SIGTERM)
 		waitAtMost(authority, t.grace)
 	}
 	// Again and again, since a process may fork between being listed and being killed.
 	for giveUp := time.Now().Add(killPatience); !t.gone && time.Now().Before(giveUp); waitAtMost(context.Background(), killInterval) {
-		signalDescendants(syscall.SIGKILL)
+		proctree.SignalDescendants(syscall.SIGKILL)
 	}
 	return t.gone
-}
-
-// signalDescendants takes parents first, so that none sees its child die and goes on to its next line.
-func signalDescendants(sig syscall.Signal) {
-	entries, _ := os.ReadDir("/proc")
-	children := map[int][]int{}
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			parent := parentOf(pid)
-			children[parent] = append(children[parent], pid)
-		}
-	}
-	for queue := children[os.Getpid()]; len(queue) > 0; queue = queue[1:] {
-		_ = syscall.Kill(queue[0], sig) // it may have ended; any that resists keeps the tree from being gone
-		queue = append(queue, children[queue[0]]...)
-	}
-}
-
-// parentOf is 0 for a process that has gone.
-func parentOf(pid int) (parent int) {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	// The program's name comes before, and may hold anything.
-	if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
-		parent, _ = strconv.Atoi(string(fields[1]))
-	}
-	return parent
 }
 
 // depth counts the keepers above this process. No variable says it, so none can
 // reset it, and a command that detaches itself is still below its keeper.
 func depth() (keepers int) {
-	for pid := os.Getppid(); pid > 0; pid = parentOf(pid) {
+	for pid := os.Getppid(); pid > 0; pid = proctree.Parent(pid) {
 		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
-		if slices.Equal(strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")[1:], keeperArguments()) {
+		if slices.Equal(strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")[1:], helperArguments(asKeeper)) {
 			keepers++
 		}
 	}

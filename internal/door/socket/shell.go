@@ -21,20 +21,29 @@ const (
 // maxRemark bounds each text that a client gives beside its command.
 const maxRemark = 4096
 
-// ending is the client's last line: "done", "changed" if its recheck failed, or "failed".
+// ending is the client's last line.
 type ending struct {
 	End string `json:"end"`
+	command.Excess
 }
 
+// endingOf is the zero ending for a command that was cut short by the host or the caller.
 func endingOf(delivery action.Delivery, err error) ending {
 	_, changed := errors.AsType[*screenstate.Change](err)
+	excess, exceeded := errors.AsType[command.Excess](err)
 	switch {
 	case changed:
-		return ending{"changed"}
+		return ending{End: "changed"}
+	case exceeded:
+		return ending{"over_limit", excess}
+	case errors.Is(err, command.ErrUnstarted):
+		return ending{End: "unstarted"}
 	case delivery == action.NotDelivered:
-		return ending{"failed"}
+		return ending{End: "failed"}
+	case delivery == action.DeliveryUncertain:
+		return ending{}
 	default:
-		return ending{"done"}
+		return ending{End: "done"}
 	}
 }
 
@@ -42,8 +51,8 @@ func (x *exchange) hook(ctx context.Context) (reply, error) {
 	if x.session.Caller.Origin != "mcp" {
 		x.session.Caller.Origin = "hook"
 	}
-	return x.command(ctx, func(ctx context.Context) (action.Delivery, error) {
-		delivery, err := x.runAtClient(ctx)
+	return x.command(ctx, func(ctx context.Context, _ bool) (action.Delivery, error) {
+		delivery, err := x.runAtClient(ctx, false)
 		if err == nil {
 			delivery = action.LeftToAgent
 		}
@@ -68,9 +77,9 @@ func (x *exchange) command(ctx context.Context, run command.Runner) (reply, erro
 	return reply{Outcomes: outcomesToWire(outcomes)}, err
 }
 
-func (x *exchange) runAtClient(ctx context.Context) (action.Delivery, error) {
+func (x *exchange) runAtClient(ctx context.Context, limited bool) (action.Delivery, error) {
 	var last ending
-	err := x.send(reply{Event: runEvent})
+	err := x.send(reply{Event: runEvent, Limited: limited})
 	if err == nil {
 		err = x.receive(ctx, &last)
 	}
@@ -84,8 +93,12 @@ func (x *exchange) runAtClient(ctx context.Context) (action.Delivery, error) {
 		return action.NotDelivered, command.ErrChanged()
 	case last.End == "failed":
 		return action.NotDelivered, errors.New("the client could not start the command")
+	case last.End == "unstarted":
+		return action.DeliveryUncertain, command.ErrUnstarted
+	case last.End == "over_limit" && last.Valid():
+		return action.DeliveryUncertain, last.Excess
 	default:
-		return action.DeliveryUncertain, invalid.Input(`a command's "end" is "done", "changed" or "failed"`)
+		return action.DeliveryUncertain, invalid.Input(`a command's "end" is "done", "changed", "failed", "unstarted", or "over_limit" with its "limit"`)
 	}
 }
 
@@ -105,7 +118,7 @@ func (c *Client) Command(ctx context.Context, forHook bool, p command.Proposal, 
 
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	allowed, ended := make(chan struct{}, 1), make(chan struct{})
+	allowed, ended := make(chan bool, 1), make(chan struct{})
 	var last reply
 	go func() {
 		defer close(ended)
@@ -114,12 +127,13 @@ func (c *Client) Command(ctx context.Context, forHook bool, p command.Proposal, 
 	}()
 	var runErr error
 	select {
-	case <-allowed:
+	case limited := <-allowed:
 		var delivery action.Delivery
-		if delivery, runErr = run(running); delivery == action.DeliveryUncertain {
+		delivery, runErr = run(running, limited)
+		if end := endingOf(delivery, runErr); end.End == "" {
 			_ = started.conn.CloseWrite() // a command that was cut short is withdrawn, not done
 		} else {
-			_ = started.send(endingOf(delivery, runErr)) // after a stop nobody is listening
+			_ = started.send(end) // after a stop nobody is listening
 		}
 	case <-ended:
 	}
@@ -137,7 +151,7 @@ func (c *Client) Command(ctx context.Context, forHook bool, p command.Proposal, 
 }
 
 // follow reads a command's events up to the last line.
-func (c *call) follow(ctx context.Context, allowed chan<- struct{}, stop func()) (reply, error) {
+func (c *call) follow(ctx context.Context, allowed chan<- bool, stop func()) (reply, error) {
 	for {
 		var line reply
 		if err := c.receive(&line); err != nil || line.Event == "" {
@@ -148,7 +162,7 @@ func (c *call) follow(ctx context.Context, allowed chan<- struct{}, stop func())
 			local.TellWatcher(ctx, line.Event == promptOpened)
 		case runEvent:
 			select {
-			case allowed <- struct{}{}:
+			case allowed <- line.Limited:
 			default:
 			}
 		case stopEvent:

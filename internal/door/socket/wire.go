@@ -49,7 +49,9 @@ type request struct {
 
 // reply is a line from the host: an event, or else the call's last.
 type reply struct {
-	Event    string        `json:"event,omitempty"`
+	Event string `json:"event,omitempty"`
+	// Limited, in a run event, asks the client to keep the command within limits.
+	Limited  bool          `json:"limited,omitempty"`
 	Error    *wireError    `json:"error,omitempty"`
 	Outcomes []wireOutcome `json:"outcomes,omitempty"`
 	Status   *wireStatus   `json:"status,omitempty"`

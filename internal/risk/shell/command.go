@@ -53,6 +53,8 @@ func (r *reader) command(c command) {
 	if slices.ContainsFunc(args, func(arg word) bool { return !arg.settled() }) {
 		r.unsettled = chosenLater
 	}
+	r.appetite.note(name, args)
+	r.UsesPath = r.UsesPath || among(name, "which type command")
 	switch {
 	case steers:
 		r.steer(name, args, c.depth)

@@ -32,8 +32,17 @@ type Reading struct {
 	Directories []string
 	// UsesHome is set if the meaning depends on $HOME.
 	UsesHome bool
+	// UsesPath is set if the command shows $PATH, or what that leads to.
+	UsesPath bool
 	// Meaning is the same for commands that differ only in spacing, quoting or comments.
 	Meaning string
+
+	appetite appetite
+}
+
+// Runs reports whether one of the command's programs has this name.
+func (r Reading) Runs(name string) bool {
+	return slices.ContainsFunc(r.Programs, func(p Program) bool { return path.Base(p.Name) == name })
 }
 
 // Risk is one reason to ask.
@@ -54,6 +63,9 @@ type Program struct {
 func Read(command string) Reading {
 	r := &reader{}
 	r.Meaning = r.script(command, 0)
+	if r.usesTemporary && r.Runs("sort") && len(r.Risks) == 0 {
+		r.doubt("it uses $TMPDIR, which guard must change for “sort” to run unasked")
+	}
 	if r.unsettled != "" && len(r.Risks) > 0 {
 		r.doubt(r.unsettled)
 	}
@@ -67,8 +79,8 @@ type reader struct {
 	Reading
 	// unsettled names something that is decided only as the command runs. That
 	// is no harm in a command that only reads, and makes any other unknown.
-	unsettled string
-	inLoop    bool
+	unsettled             string
+	inLoop, usesTemporary bool
 }
 
 func (r *reader) risk(class action.Class, why string) {

@@ -139,6 +139,7 @@ func FuzzRead(f *testing.F) {
 		}
 	}
 	f.Add(`ls \`)
+	f.Add(`cat a{1..9999}{b,{c..e..2}} -f=/d; seq -s , 1e3; sleep 1m | xargs -P 0`)
 	f.Fuzz(func(t *testing.T, command string) {
 		reading := Read(command)
 		if reading.Meaning == "" {
@@ -146,6 +147,9 @@ func FuzzRead(f *testing.F) {
 		}
 		if len(reading.Risks) > 0 {
 			return
+		}
+		if inputs, _ := reading.Inputs(); len(inputs) > maxWords {
+			t.Fatalf("it has %d inputs", len(inputs))
 		}
 		// The blank line ends one that a backslash continues.
 		if after := classesOf(command + "\n\nrm a"); after == "" {

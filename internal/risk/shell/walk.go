@@ -37,6 +37,7 @@ func (w *walker) visit(node syntax.Node) bool {
 	case *syntax.Word:
 		read := readWord(node, w.text)
 		w.UsesHome = w.UsesHome || read.usesHome
+		w.appetite.words = append(w.appetite.words, read)
 		if read.certainty == variable {
 			w.unsettled = chosenLater
 		}
@@ -48,8 +49,10 @@ func (w *walker) visit(node syntax.Node) bool {
 		if node.Variant.Value != "export" {
 			w.doubt(quote(node.Variant.Value) + " changes how later words are read")
 		}
-	case *syntax.ForClause, *syntax.WhileClause:
+	case *syntax.ForClause:
 		w.inLoop = true // and stays so, which errs only towards asking
+	case *syntax.WhileClause:
+		w.inLoop, w.appetite.endless = true, "it has a loop that may never end"
 	case *syntax.DblQuoted:
 		if node.Dollar {
 			w.doubt("a translated string may hold any command")
@@ -109,6 +112,9 @@ func (w *walker) redirection(r *syntax.Redirect) {
 		w.doubt("a redirection begins with what may be a variable or an argument")
 	}
 	target, duplicates := readWord(r.Word, w.text), r.Op == syntax.DplIn || r.Op == syntax.DplOut
+	if r.Op == syntax.RdrIn {
+		w.appetite.inputs = append(w.appetite.inputs, target)
+	}
 	switch {
 	case r.Op == syntax.WordHdoc:
 	case r.Op == syntax.Hdoc, r.Op == syntax.DashHdoc:
@@ -143,7 +149,10 @@ func digits(text string) bool { return text != "" && strings.Trim(text, "0123456
 func (w *walker) parameter(p *syntax.ParamExp) {
 	if p.Param == nil || !slices.Contains([]string{"$" + p.Param.Value, "${" + p.Param.Value + "}"}, sourceOf(p, w.text)) {
 		w.doubt("it has an expansion that may run what a variable holds")
+		return
 	}
+	w.UsesPath = w.UsesPath || p.Param.Value == "PATH"
+	w.usesTemporary = w.usesTemporary || p.Param.Value == "TMPDIR"
 }
 
 func (w *walker) assignment(a *syntax.Assign) {
@@ -165,6 +174,8 @@ func (w *walker) assignment(a *syntax.Assign) {
 func (r *reader) assign(name string, value word) {
 	switch {
 	case among(name, "LC_ALL LC_COLLATE LANG") && value.certainty == literal && among(value.text, "C POSIX C.UTF-8"):
+	case name == LimitsVariable:
+		r.risk(action.Execute, "it asks to run with no limit on memory, time or processes")
 	case steersShell(name):
 		r.doubt("it sets a variable that changes which programs run, or how")
 	case name != strings.ToLower(name):

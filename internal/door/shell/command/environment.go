@@ -39,16 +39,24 @@ func loaderSettings() []string {
 }
 
 // Environment is this process's, without what would make the command other than it was judged to be.
-func (p Proposal) Environment() []string {
-	onlyReads := p.onlyReads()
-	kept := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return steersBash(entry) || onlyReads && loadsCode(entry) || named(entry, "PATH=", "PWD=", "SHLVL=")
-	})
+// Each of settings, as NAME=value, replaces a variable.
+func (p Proposal) Environment(settings ...string) []string {
+	onlyReads, path := p.onlyReads(), searchPath()
+	// No program that appears on PATH after the last check may stand in for the system's.
+	if onlyReads && !shell.Read(p.Command).UsesPath {
+		path = strings.Join(systemDirectories(), string(os.PathListSeparator))
+	}
 	// The outermost bash reads ~/.bashrc if its input is a socket, so none may think that it is that one.
-	return append(kept, "PATH="+searchPath(), "PWD="+p.Directory, "SHLVL=1")
+	settings = append(settings, "PATH="+path, "PWD="+p.Directory, "SHLVL=1")
+	kept := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		replaced := slices.ContainsFunc(settings, func(setting string) bool { return named(setting, name+"=") })
+		return steersBash(entry) || onlyReads && loadsCode(entry) || replaced
+	})
+	return append(kept, settings...)
 }
 
-// Inheriting is p for a shell that will keep this process's whole environment.
+// Inheriting is p for a shell that will keep this process's whole environment, and that guard cannot limit.
 func (p Proposal) Inheriting() Proposal {
 	reading := shell.Read(p.Command)
 	steering := []string{"BASH_ENV", "EXECIGNORE", "SHELLOPTS", "BASHOPTS"}
@@ -66,6 +74,11 @@ func (p Proposal) Inheriting() Proposal {
 	for _, name := range steering {
 		if os.Getenv(name) != "" {
 			p.Blind = name + " is set, which may change what the command does"
+		}
+	}
+	if p.onlyReads() {
+		if why := p.endless(reading); why != "" {
+			p.Blind = why + ", and guard cannot limit a command that the agent runs itself"
 		}
 	}
 	return p

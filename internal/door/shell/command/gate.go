@@ -18,7 +18,8 @@ import (
 
 // Runner rechecks and runs a command that the gate has let through. It returns
 // once nothing of the command is left, which it brings about when ctx ends.
-type Runner func(ctx context.Context) (action.Delivery, error)
+// It is to be limited if neither a person nor a mandate approved it.
+type Runner func(ctx context.Context, limited bool) (action.Delivery, error)
 
 // Authorise takes a proposal through the session's gate. The session needs no Desktop.
 func Authorise(ctx context.Context, s *local.Session, p Proposal, run Runner) ([]action.Outcome, error) {
@@ -98,10 +99,10 @@ func (t *trip) Ask(ctx context.Context, p policy.Policy, request confirm.Request
 	return t.session.Prompter.Ask(ctx, p, request)
 }
 
-func (t *trip) Send(ctx context.Context, _ *screenstate.State, commit func() error) (action.Delivery, error) {
+func (t *trip) Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error) {
 	err := commit()
 	if t.leaveTurn(); err != nil {
 		return action.NotDelivered, err
 	}
-	return t.run(ctx)
+	return t.run(ctx, approved == nil)
 }
