@@ -62,6 +62,10 @@ func syntaxError(data []byte, err error) error {
 	switch r := runeAt(data, line, column); {
 	case r == utf8.RuneError:
 		cause = "the file must be saved as UTF-8"
+	case r == '`':
+		cause = "take away the Markdown fence or backticks"
+	case strings.Contains(cause, "U+000D"):
+		cause = "a line ends with a carriage return alone; save the file with LF or CRLF line ends"
 	case r >= utf8.RuneSelf:
 		cause = fmt.Sprintf("unexpected character %#U; use plain spaces, and straight quotes around a value", r)
 	}

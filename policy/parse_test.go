@@ -95,6 +95,8 @@ var brokenPolicies = map[string]string{
 	"mode =\u00a0'off'":                          "line 1: not valid TOML: unexpected character U+00A0",
 	"[[rule]]\nlabel = 'L\xf6schen'":             "line 2: not valid TOML: the file must be saved as UTF-8",
 	"mode = ''":                                  "line 1: mode is “”",
+	"```toml\nmode = 'off'":                      "line 1: not valid TOML: take away the Markdown fence",
+	"mode = 'off'\r# a":                          "LF or CRLF",
 	"mode = []":                                  "line 1: mode must be one string",
 	"[mode]":                                     "line 1: mode must be one string",
 	"mdoe = 'off'":                               "line 1: unknown key “mdoe”; the nearest is mode",

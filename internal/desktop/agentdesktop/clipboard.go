@@ -2,10 +2,12 @@ package agentdesktop
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
 	"guard/action"
+	"guard/internal/door/skill/protocol"
 	"guard/screenstate"
 )
 
@@ -30,6 +32,14 @@ func (d *Desktop) ClipboardSurvives(ctx context.Context, textSaved bool) bool {
 	}
 	err = d.program.query(ctx, reader{}.command("clipboard-get", "format", "auto", "out", filepath.Join(dir, "held.png")), &held)
 	return err == nil && (held.Found != nil && !*held.Found || textSaved && held.Text != nil)
+}
+
+// GiveBackClipboard runs a command that puts back the user's own clipboard, with no gate.
+func (d *Desktop) GiveBackClipboard(ctx context.Context, c protocol.Command) (protocol.Reply, error) {
+	if c.Name != "clipboard-set" && c.Name != "clipboard-clear" {
+		return protocol.Reply{}, fmt.Errorf("%s does not restore the clipboard, so it must go through the gate", c.Name)
+	}
+	return d.program.call(ctx, c)
 }
 
 func (s *scene) requireClipboard(ctx context.Context, judged string) error {

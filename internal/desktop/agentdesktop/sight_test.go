@@ -41,7 +41,10 @@ func TestClickIsJudgedWithItsFallbacks(t *testing.T) {
 		app  string
 		row  node
 		want action.Class
-	}{{"Notes", row, action.Ordinary}, {"Finder", row, action.Unknown}, {"Notes", withButton, action.Delete}} {
+	}{
+		{"Notes", row, action.Ordinary}, {"Finder", row, action.Unknown}, {"Notes", withButton, action.Delete},
+		{"Transmit", node{Role: "row", Name: "nightly.sh"}, action.Unknown},
+	} {
 		seen := sightOf(window{App: c.app}, []*node{&c.row})
 		seen.allowForFallbacks()
 		if got := risk.Classify(action.Action{Op: action.Click}, seen.target); got.Class() != c.want {

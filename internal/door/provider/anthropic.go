@@ -50,6 +50,8 @@ func anthropicBlock(f *fields) (*call, error) {
 		return nil, f.object.errorf(`a block needs a "type", such as "tool_use"`)
 	case kind == "tool_result":
 		return nil, placedError{f.object.offset, errHistory}
+	case kind == "tool_use" && f.word("name") == "":
+		return nil, f.object.errorf(`a "tool_use" block needs a "name", to tell whose it is`)
 	case kind != "tool_use" || !isComputerTool(f):
 		return nil, f.err
 	default:

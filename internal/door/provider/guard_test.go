@@ -122,6 +122,8 @@ var badInputs = map[string]string{
 	"\uFEFF \r\n":                           "line 1: the input is empty",
 	"null":                                  "line 1: an action must be an object",
 	"\n]":                                   "line 2: not valid JSON",
+	"```json\n{}":                           "Markdown fence",
+	`{"x":NaN}`:                             "NaN and None",
 	"[]":                                    "line 1: the batch is empty",
 	"{}":                                    `"op" is missing`,
 	"{\n\"op\":\"click\"":                   "line 2: the JSON ends before",

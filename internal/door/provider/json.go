@@ -147,6 +147,9 @@ func syntaxCause(err *json.SyntaxError) string {
 	for _, c := range []struct{ context, cause string }{
 		{"in string literal", `a string holds a raw line break or control character (write \n or \t), or lacks its closing quote`},
 		{"escape", `a string holds a bad escape (write a backslash as \\)`},
+		{"'`' looking for", "take away the Markdown fence or backticks round it"},
+		{"'N' looking for", "NaN and None are not JSON; write a number or null, and put double quotes round a string"},
+		{"'I' looking for", "Infinity is not JSON; write a number, and put double quotes round a string"},
 		{"numeric literal", "a number is malformed"},
 		{"after object key:value pair", "expected a comma or } after a value"},
 		{"after object key", "expected a colon after a key"},

@@ -9,7 +9,7 @@ import (
 	"guard/internal/door/provider"
 )
 
-// Where each format can take a further field; % stands for it.
+// These are where each format can take a further field; % stands for it.
 var (
 	inActions = map[string]string{
 		"guard":     `{"op":"click","x":1,"y":2,%}`,
@@ -68,6 +68,7 @@ func TestAFieldThatShapesTheActionIsNeverDropped(t *testing.T) {
 		`"warnings":["careful"]`, `"distructive":true`)
 	for _, c := range [][2]string{
 		{"anthropic", `{"type":"tool_use","id":"a","name":"computer","input":{"action":"left_click","button":"right"}}`},
+		{"anthropic", `[{"type":"tool_use","id":"a","nmae":"computer","input":{"action":"left_click"}}]`},
 		{"guard", `{"op":"type","text":"a","x":1,"y":2}`},
 		{"guard", `{"op":"type","text":"a","modifiers":"ctrl"}`},
 		{"guard", `{"op":"type","text":"a","selector":"#name"}`},

@@ -93,7 +93,7 @@ func rehearse(realBinary string) error {
 		_, err := session.Open(session.Caller{})
 		return err
 	}
-	_, closeBackend, err := openBackend(realBinary)
+	_, closeBackend, err := openBackend(realBinary, "")
 	if err == nil {
 		closeBackend()
 	}

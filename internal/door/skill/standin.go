@@ -86,7 +86,7 @@ func (l *lazyBackend) Run(ctx context.Context, c protocol.Command) protocol.Repl
 		if err != nil {
 			return protocol.FromOutcomes(c.Name, nil, err)
 		}
-		backend, closeBackend, err := openBackend(realBinary)
+		backend, closeBackend, err := openBackend(realBinary, c.Name)
 		if err != nil {
 			return protocol.FromOutcomes(c.Name, nil, err)
 		}
@@ -95,7 +95,7 @@ func (l *lazyBackend) Run(ctx context.Context, c protocol.Command) protocol.Repl
 	return l.backend.Run(ctx, c)
 }
 
-func openBackend(realBinary string) (protocol.Backend, func(), error) {
+func openBackend(realBinary, command string) (protocol.Backend, func(), error) {
 	agent := cmp.Or(os.Getenv(agentVariable), desktop.ProgramName(os.Getppid()))
 	run := cmp.Or(os.Getenv(runVariable), os.Getenv("AGENT_DESKTOP_SESSION"))
 	if realBinary == "" {
@@ -105,7 +105,11 @@ func openBackend(realBinary string) (protocol.Backend, func(), error) {
 		}
 		return linux.New(own.Desktop, own, own.Home.Paths.StateDir), func() { _ = own.Close() }, nil
 	}
-	home, err := wiring.Open("")
+	open := wiring.Open
+	if command == "clipboard-set" || command == "clipboard-clear" {
+		open = wiring.Locate // the gate meets a broken policy itself, which must not stop a restore
+	}
+	home, err := open("")
 	if err != nil {
 		return nil, nil, err
 	}

@@ -20,6 +20,7 @@ type Front struct {
 	desktop *agentdesktop.Desktop
 	gate    *gate.Gate
 	memory  memoryFile
+	halted  func() bool
 }
 
 // Open finds the real program. screen captures the whole screen; if it is nil
@@ -29,7 +30,7 @@ func Open(binary string, home *wiring.Home, prompter gate.Prompter, caller wirin
 	if err != nil {
 		return nil, err
 	}
-	return &Front{desktop, home.Gate(desktop, prompter, caller), memoryOf(home.Paths.StateDir, caller)}, nil
+	return &Front{desktop, home.Gate(desktop, prompter, caller), memoryOf(home.Paths.StateDir, caller), home.Halted}, nil
 }
 
 // Run answers one command.

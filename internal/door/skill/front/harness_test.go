@@ -64,7 +64,7 @@ func (s *stage) Ask(_ context.Context, _ policy.Policy, r confirm.Request) (conf
 func (s *stage) run(argv ...string) protocol.Reply {
 	s.Helper()
 	s.must(testdesk.ForgetPrompts(s.homeDir))
-	home, err := wiring.Open(s.homeDir)
+	home, err := wiring.Locate(s.homeDir)
 	s.must(err)
 	defer home.Close()
 	f, err := Open(fakeBinary, home, s, wiring.Caller{Agent: "test", Run: "one", Execute: true}, nil)

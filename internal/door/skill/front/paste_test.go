@@ -71,6 +71,20 @@ func TestOnlyTheRestoreGetsPastTheMode(t *testing.T) {
 	s.refused(action.ModeOff, "clipboard-set", usersText)
 }
 
+func TestTheClipboardIsRestoredWhateverIsBroken(t *testing.T) {
+	for _, broken := range []string{"policy.toml", "audit.db"} {
+		s := startPaste(t, "clipboard")
+		s.ok("clipboard-set", typedText)
+		s.must(os.WriteFile(filepath.Join(s.homeDir, broken), []byte("neither a policy nor a database"), 0o600))
+		if reply := s.run("clipboard-set", "something else"); reply.OK {
+			t.Errorf("with a broken %s, other text was copied", broken)
+		}
+		want(s, "the clipboard", s.read("clipboard"), typedText)
+		s.ok("clipboard-set", usersText)
+		want(s, "the clipboard", s.read("clipboard"), usersText)
+	}
+}
+
 func TestEmptyClipboardEndsEmpty(t *testing.T) {
 	s := startPaste(t, "unrelated")
 	s.ok("clipboard-set", typedText)
