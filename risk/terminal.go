@@ -2,8 +2,23 @@ package risk
 
 import "guard/action"
 
-// judgeInTerminal judges any input that a terminal would get.
-func judgeInTerminal(a action.Action, t action.Target) finding { return judgeInput(a, t) }
+// judgeInTerminal judges any input that a terminal would get. Only a shell's
+// prompt holds input back until Return: another program may act on any key,
+// click or notch of the wheel, or leave it for the program that follows.
+func judgeInTerminal(a action.Action, t action.Target) finding {
+	f := judgeScroll(t)
+	if a.Op != action.Scroll {
+		f = judgeInput(a, t)
+	}
+	if t.AtPrompt || t.Running == "" {
+		return f
+	}
+	receiver := "the terminal is not at a shell's prompt: this goes to " + quote(t.Running)
+	if f.classes != 0 {
+		return finding{f.classes, receiver + "; " + f.why}
+	}
+	return finding{execute, receiver + ", which may act on it at once"}
+}
 
 func judgeTerminalKey(c action.Chord) finding {
 	if c.Key == "Return" {

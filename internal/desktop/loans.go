@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"guard/internal/desktop/tty"
 	"guard/internal/desktop/x11"
 )
 
@@ -54,7 +55,7 @@ func (k *keyboard) restore(ctx context.Context) error {
 func awaitIdle(ctx context.Context, pid int) {
 	const patience, quietLooks = 3 * time.Second, 4
 	for giveUp, quiet := time.Now().Add(patience), 0; quiet < quietLooks && time.Now().Before(giveUp) && pause(ctx, pollInterval/2) == nil; {
-		if quiet++; isBusy(pid) {
+		if quiet++; tty.Busy(pid) {
 			quiet = 0
 		}
 	}

@@ -61,6 +61,9 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 			return nil, err
 		}
 	}
+	if err := s.awaitPrompt(ctx); err != nil {
+		return nil, err
+	}
 	if err := s.awaitSelection(ctx); err != nil {
 		return nil, err
 	}
@@ -128,7 +131,8 @@ func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 		return sight{}, err
 	}
 	if addressed(a.Op) && q.Element == "" {
-		t := action.Target{Control: action.Control{Role: "frame"}, App: ProgramName(p.window.PID), Window: p.window.Title}
+		program, _ := s.desktop.programOf(p.window)
+		t := action.Target{Control: action.Control{Role: "frame"}, App: program, Window: p.window.Title}
 		return sight{place: p, Finding: atspi.Finding{Target: t, Facts: s.desktop.factsOf(ctx, p, q)}}, nil
 	}
 	seen, err := s.desktop.inspect(ctx, p, q)

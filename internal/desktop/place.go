@@ -88,7 +88,11 @@ func (d *Desktop) refuseCoveredMenu(top x11.Window, point image.Point) error {
 		return err
 	}
 	overlays, err := d.display.Overlays()
-	if slices.ContainsFunc(overlays, func(w x11.Window) bool { return w.Kind == x11.Popup && w.PID != top.PID && point.In(w.Visible) }) {
+	if slices.ContainsFunc(overlays, func(w x11.Window) bool {
+		hidden := w.Kind == x11.Popup && w.PID != top.PID && point.In(w.Visible)
+		// What a window manager has under an application's menu is a row of tabs or a bar.
+		return hidden && (top.Kind != x11.Popup || w.PID != d.display.ManagerPID())
+	}) {
 		return &screenstate.Change{Reason: action.WindowChanged, What: "another program's open menu is hidden under this point and would take the input; close it first"}
 	}
 	return err

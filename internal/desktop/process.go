@@ -17,6 +17,8 @@ var terminals = []string{
 	"ghostty", "mlterm", "konsole", "qterminal", "terminology", "cool-retro-term",
 }
 
+const unknownProgram = "unknown program"
+
 // ProgramName names the program that a process runs; for an interpreter, its script.
 func ProgramName(pid int) string {
 	proc := fmt.Sprintf("/proc/%d/", pid)
@@ -25,7 +27,7 @@ func ProgramName(pid int) string {
 		// A set-group-ID program, as xterm is, hides its executable.
 		command, err := os.ReadFile(proc + "comm")
 		if err != nil {
-			return "unknown program"
+			return unknownProgram
 		}
 		return strings.TrimSpace(string(command))
 	}
@@ -50,9 +52,3 @@ func CommandName(command []string) string {
 }
 
 func isTerminal(program string) bool { return slices.Contains(terminals, program) }
-
-// isBusy reports whether a process is doing anything but wait for events.
-func isBusy(pid int) bool {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	return err == nil && !strings.Contains(string(status), "\nState:\tS") && !strings.Contains(string(status), "\nState:\tZ")
-}

@@ -8,6 +8,7 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop/atspi"
+	"guard/internal/desktop/tty"
 	"guard/internal/desktop/x11"
 	"guard/internal/promptid"
 	"guard/screenstate"
@@ -19,6 +20,8 @@ type sight struct {
 	atspi.Finding
 	// drop is the far end of a drag.
 	drop *sight
+	// terminal is what a terminal that would get the input is running.
+	terminal tty.State
 }
 
 // refusePrompt keeps input from the prompt of a guard that has another home, and so takes no turns with this one.
@@ -31,11 +34,8 @@ func (d *Desktop) refusePrompt(p place) error {
 
 func (d *Desktop) inspect(ctx context.Context, p place, q atspi.Query) (sight, error) {
 	seen := sight{place: p}
-	var program string
-	if p.window.Kind != x11.Root {
-		program = ProgramName(p.window.PID)
-	}
-	if t, ok := d.describeByX11(p, q.Point); ok {
+	program, claimed := d.programOf(p.window)
+	if t, ok := d.describeByX11(p, q.Point, claimed); ok {
 		seen.Target, seen.Facts = t, d.factsOf(ctx, p, q)
 	} else if bus, err := d.accessibility(ctx); ctx.Err() != nil {
 		return sight{}, context.Cause(ctx)
@@ -47,15 +47,20 @@ func (d *Desktop) inspect(ctx context.Context, p place, q atspi.Query) (sight, e
 			return sight{}, fmt.Errorf("cannot read the controls of %q: %w", program, err)
 		}
 	}
-	if seen.Target.Blind != "" && isTerminal(program) && p.receiver().Kind == x11.Normal && !p.diverted {
+	if seen.Target.Blind != "" && isTerminal(program) && !claimed && p.receiver().Kind == x11.Normal && !p.diverted {
 		seen.Target.Control = action.Control{Role: "terminal", Bounds: p.window.Bounds}
 	}
 	seen.Target.App, seen.Target.Window = program, p.window.Title
-	return seen, nil
+	if seen.Target.Role == "terminal" {
+		if err := seen.readTerminal(ctx, q.Point != nil); err != nil {
+			return sight{}, err
+		}
+	}
+	return seen, d.noteGuest(&seen, q)
 }
 
 // describeByX11 covers the places that no application's tree describes.
-func (d *Desktop) describeByX11(p place, point *image.Point) (action.Target, bool) {
+func (d *Desktop) describeByX11(p place, point *image.Point, claimed bool) (action.Target, bool) {
 	switch {
 	case p.diverted:
 		return action.Target{Blind: "a program has grabbed the keyboard, so keys may not reach the focused control"}, true
@@ -63,10 +68,10 @@ func (d *Desktop) describeByX11(p place, point *image.Point) (action.Target, boo
 		return action.Target{Blind: "no window has the keyboard"}, true
 	case p.window.Kind == x11.Root:
 		return action.Target{Control: action.Control{Role: "desktop"}}, true
+	case claimed:
+		return action.Target{Blind: "the window's process cannot be told, as for a program on another machine"}, true
 	case point != nil && !point.In(p.receiver().Bounds):
 		return action.Target{Control: d.decoration(p.receiver(), *point)}, true
-	case p.window.PID == 0:
-		return action.Target{Blind: "the window belongs to a program on another machine"}, true
 	default:
 		return action.Target{}, false
 	}
@@ -75,7 +80,7 @@ func (d *Desktop) describeByX11(p place, point *image.Point) (action.Target, boo
 // control identifies what the action is aimed at.
 func (s sight) control() string {
 	t := s.Target
-	identity := fmt.Sprintf("%q %q %q %q", s.Handle, t.Role, t.Name, t.Origin)
+	identity := fmt.Sprintf("%q %q %q %q %q %t", s.Handle, t.Role, t.Name, t.Origin, t.Running, t.AtPrompt)
 	for _, reached := range t.Reaches {
 		identity += fmt.Sprintf(" %q", reached.Name)
 	}

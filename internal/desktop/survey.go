@@ -31,7 +31,7 @@ func (d *Desktop) Windows(app string) (_ []AppWindow, err error) {
 	focus, err := d.display.FocusWindow()
 	var windows []AppWindow
 	for _, w := range all {
-		program := ProgramName(w.PID)
+		program, _ := d.programOf(w)
 		named := func(name string) bool { return strings.EqualFold(name, app) }
 		if app == "" || named(program) || slices.ContainsFunc(d.display.Class(w), named) {
 			windows = append(windows, AppWindow{w, program, w.ID == focus.ID})

@@ -39,7 +39,7 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 	}
 	check := lastCheck
 	for i, r := range text {
-		delivery, err := action.NotDelivered, keyboard.prepare(ctx, symbols[i:])
+		delivery, err := action.NotDelivered, errors.Join(keyboard.prepare(ctx, symbols[i:]), s.checkTerminal(ctx))
 		if err == nil {
 			delivery, err = s.strike(func() (x11.Stroke, error) { return keyboard.Type(symbols[i]) }, check, s.desktop.display.Strike)
 		}

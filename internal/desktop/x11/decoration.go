@@ -25,8 +25,7 @@ var openboxParts = [12]Part{5: Caption, 6: MaximizeButton, 7: CloseButton, 11: M
 // PartAt names the part of a window's frame at a point, and gives its box. No
 // standard describes frames, so it is empty for window managers other than Openbox.
 func (d *Display) PartAt(w Window, point image.Point) (Part, image.Rectangle) {
-	manager := xproto.Window(number(d.property(d.root, "_NET_SUPPORTING_WM_CHECK")))
-	if string(d.property(manager, "_NET_WM_NAME")) != "Openbox" {
+	if string(d.property(d.manager(), "_NET_WM_NAME")) != "Openbox" {
 		return "", image.Rectangle{}
 	}
 	// After an error these are 0, which no later request accepts.

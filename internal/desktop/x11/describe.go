@@ -1,10 +1,10 @@
 package x11
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,7 +16,13 @@ import (
 // Windows are described several times for each step and once for each typed
 // character, so each ask function sends its requests and returns what awaits the answers.
 
-func (d *Display) describe(top xproto.Window) (Window, error) {
+// describe reads the window at the start of a path, which leads from a child of
+// the root towards where input would go. An empty path is the bare screen.
+func (d *Display) describe(path ...xproto.Window) (Window, error) {
+	if len(path) == 0 {
+		return Window{}, nil
+	}
+	top := path[0]
 	var attributesCookie xproto.GetWindowAttributesCookie
 	var frame, bounds func() (image.Rectangle, error)
 	d.wire.together(func() { attributesCookie, frame = xproto.GetWindowAttributes(d.conn, top), d.askBounds(top) })
@@ -27,10 +33,9 @@ func (d *Display) describe(top xproto.Window) (Window, error) {
 	if attributes.MapState != xproto.MapStateViewable {
 		return Window{}, fmt.Errorf("window %#x is not showing", top)
 	}
-	client := top
-	if !attributes.OverrideRedirect {
-		client = d.managedClient(top)
-	}
+	client := cmp.Or(d.managedClient(path), top)
+	// A frame may be override-redirect itself, as i3's are.
+	unmanaged := attributes.OverrideRedirect && client == top
 	var process func() int
 	var title func() string
 	var owner, declared, shadow func() []byte
@@ -41,7 +46,7 @@ func (d *Display) describe(top xproto.Window) (Window, error) {
 	})
 	w := Window{
 		ID: uint32(client), Top: uint32(top), PID: process(), Title: title(),
-		Owner: number(owner()), Kind: d.kind(xproto.Atom(number(declared())), attributes.OverrideRedirect),
+		Owner: number(owner()), Kind: d.kind(xproto.Atom(number(declared())), unmanaged), unmanaged: unmanaged,
 	}
 	if w.Frame, err = frame(); err != nil {
 		return Window{}, err
@@ -55,63 +60,6 @@ func (d *Display) describe(top xproto.Window) (Window, error) {
 		w.Visible.Max = w.Visible.Max.Sub(image.Pt(int(widths[1]), int(widths[3])))
 	}
 	return w, nil
-}
-
-// managedClient looks inside a window manager's frame for the application's window; top if there is none.
-func (d *Display) managedClient(top xproto.Window) xproto.Window {
-	known := d.lastFrame.Load()
-	var treeCookie xproto.QueryTreeCookie
-	var state func() []byte
-	d.wire.together(func() {
-		if treeCookie = xproto.QueryTree(d.conn, top); known != nil && known.top == top {
-			state = d.askProperty(known.client, "WM_STATE")
-		}
-	})
-	tree, err := treeCookie.Reply()
-	if err != nil {
-		return top
-	}
-	if state != nil && state() != nil && slices.Equal(tree.Children, known.children) {
-		return known.client
-	}
-	client := d.searchFrame(top)
-	if slices.Contains(tree.Children, client) {
-		d.lastFrame.Store(&searchedFrame{top, client, tree.Children})
-	}
-	return client
-}
-
-// searchedFrame spares a search of Openbox's 56 parts, for as long as they stay the same and in the same order.
-type searchedFrame struct {
-	top, client xproto.Window
-	children    []xproto.Window
-}
-
-func (d *Display) searchFrame(top xproto.Window) xproto.Window {
-	const maxDepth = 3
-	state := d.atom("WM_STATE")
-	level := []xproto.Window{top}
-	for depth := 0; depth <= maxDepth && len(level) > 0; depth++ {
-		cookies := make([]xproto.GetPropertyCookie, len(level))
-		d.wire.together(func() {
-			for i, candidate := range level {
-				cookies[i] = xproto.GetProperty(d.conn, false, candidate, state, xproto.GetPropertyTypeAny, 0, 0)
-			}
-		})
-		for i, cookie := range slices.Backward(cookies) {
-			if reply, err := cookie.Reply(); err == nil && reply.Type != 0 {
-				return level[i]
-			}
-		}
-		var next []xproto.Window
-		for _, parent := range level {
-			if tree, err := xproto.QueryTree(d.conn, parent).Reply(); err == nil {
-				next = append(next, tree.Children...)
-			}
-		}
-		level = next
-	}
-	return top
 }
 
 func (d *Display) bounds(window xproto.Window) (image.Rectangle, error) { return d.askBounds(window)() }

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"image"
 	"sync"
-	"sync/atomic"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xinerama"
@@ -26,7 +25,6 @@ var ErrNoXTEST = errors.New("the X server has no XTEST extension")
 // Display is a connection to an X server. Goroutines may share it for reading;
 // one at a time may grab the server or send input.
 type Display struct {
-	lastFrame              atomic.Pointer[searchedFrame]
 	address                xdial.Address
 	wire                   *wire
 	conn                   *xgb.Conn

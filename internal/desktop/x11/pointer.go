@@ -98,13 +98,11 @@ func (d *Display) planButton(aim Aim) (Stroke, error) {
 	if err != nil || !aim.At.In(aim.Window.Bounds) {
 		return stroke, err
 	}
-	innermost := d.root
-	for child := xproto.Window(aim.Window.Top); child != 0; {
-		innermost = child
-		if child, err = d.childAt(innermost, aim.At); err != nil {
-			return Stroke{}, err
-		}
+	path, err := d.pathAt(aim.At)
+	if err != nil || len(path) == 0 {
+		return stroke, err
 	}
+	innermost := path[len(path)-1]
 	grab, err := xproto.GrabPointer(d.conn, false, innermost, xproto.EventMaskButtonPress,
 		xproto.GrabModeSync, xproto.GrabModeAsync, 0, 0, xproto.TimeCurrentTime).Reply()
 	switch {

@@ -40,16 +40,18 @@ type Window struct {
 	Bounds, Frame, Visible image.Rectangle
 	// Owner is the window that a dialog or menu belongs to, or 0.
 	Owner uint32
+	// unmanaged is set for a window that bypasses the window manager.
+	unmanaged bool
 }
 
 // WindowAt is the window that input at the point would reach. A point in
 // Frame but outside Bounds is on the window manager's decoration.
 func (d *Display) WindowAt(point image.Point) (Window, error) {
-	top, err := d.childAt(d.root, point)
-	if err != nil || top == 0 {
+	path, err := d.pathAt(point)
+	if err != nil {
 		return Window{}, err
 	}
-	return d.describe(top)
+	return d.describe(path...)
 }
 
 // DropWindow is the window that a drag ending at the point would drop on: the
@@ -74,25 +76,11 @@ func (d *Display) DropWindow(point image.Point) (Window, error) {
 // Window describes the top-level window that holds the window id. It fails
 // unless that window is showing.
 func (d *Display) Window(id uint32) (Window, error) {
-	top, err := d.topOf(xproto.Window(id))
-	if err != nil || top == 0 {
+	path, err := d.pathTo(xproto.Window(id))
+	if err != nil {
 		return Window{}, err
 	}
-	return d.describe(top)
-}
-
-func (d *Display) topOf(inner xproto.Window) (xproto.Window, error) {
-	for window := inner; window != d.root; {
-		tree, err := xproto.QueryTree(d.conn, window).Reply()
-		if err != nil {
-			return 0, fmt.Errorf("cannot read window %#x: %w", inner, err)
-		}
-		if tree.Parent == d.root {
-			return window, nil
-		}
-		window = tree.Parent
-	}
-	return 0, nil
+	return d.describe(path...)
 }
 
 // FocusWindow is the window that keys reach, unless a client has grabbed the keyboard.
@@ -100,33 +88,14 @@ func (d *Display) FocusWindow() (Window, error) { return d.FocusWindowOr(Window{
 
 // FocusWindowOr is FocusWindow for a caller that has just described a window, which is likely to be the one.
 func (d *Display) FocusWindowOr(known Window) (Window, error) {
-	top, err := d.focusTop()
+	path, err := d.focusPath()
 	switch {
-	case err != nil || top == 0:
+	case err != nil:
 		return Window{}, err
-	case uint32(top) == known.Top:
+	case slices.Contains(path, xproto.Window(known.ID)):
 		return known, nil
 	default:
-		return d.describe(top)
-	}
-}
-
-func (d *Display) focusTop() (xproto.Window, error) {
-	reply, err := xproto.GetInputFocus(d.conn).Reply()
-	if err != nil {
-		return 0, fmt.Errorf("cannot read the keyboard focus: %w", err)
-	}
-	switch reply.Focus {
-	case xproto.InputFocusNone:
-		return 0, nil
-	case xproto.InputFocusPointerRoot, d.root:
-		point, err := d.Pointer()
-		if err != nil {
-			return 0, err
-		}
-		return d.childAt(d.root, point)
-	default:
-		return d.topOf(reply.Focus)
+		return d.describe(path...)
 	}
 }
 
@@ -151,10 +120,12 @@ func (d *Display) Clients() ([]Window, error) { return d.showing(false) }
 
 func (d *Display) showing(bypassingManager bool) ([]Window, error) {
 	windows, err := d.viewable(func(attributes *xproto.GetWindowAttributesReply) bool {
-		return attributes.OverrideRedirect == bypassingManager && attributes.Class == xproto.WindowClassInputOutput
+		return (attributes.OverrideRedirect || !bypassingManager) && attributes.Class == xproto.WindowClassInputOutput
 	})
 	// Toolkits park tiny helper windows at or beyond the screen's corner.
-	return slices.DeleteFunc(windows, func(w Window) bool { return w.Bounds.Max.X <= 2 || w.Bounds.Max.Y <= 2 }), err
+	return slices.DeleteFunc(windows, func(w Window) bool {
+		return w.unmanaged != bypassingManager || w.Bounds.Max.X <= 2 || w.Bounds.Max.Y <= 2
+	}), err
 }
 
 // viewable describes the wanted children of the root, topmost first.
@@ -163,14 +134,8 @@ func (d *Display) viewable(wanted func(*xproto.GetWindowAttributesReply) bool) (
 	if err != nil {
 		return nil, fmt.Errorf("cannot list windows: %w", err)
 	}
-	cookies := make([]xproto.GetWindowAttributesCookie, len(tree.Children))
-	d.wire.together(func() {
-		for i, child := range tree.Children {
-			cookies[i] = xproto.GetWindowAttributes(d.conn, child)
-		}
-	})
 	var windows []Window
-	for i, cookie := range slices.Backward(cookies) {
+	for i, cookie := range slices.Backward(askEach(d, tree.Children, d.askAttributes)) {
 		if attributes, err := cookie.Reply(); err != nil || attributes.MapState != xproto.MapStateViewable || !wanted(attributes) {
 			continue
 		}
@@ -179,13 +144,4 @@ func (d *Display) viewable(wanted func(*xproto.GetWindowAttributesReply) bool) (
 		}
 	}
 	return windows, nil
-}
-
-// childAt honours stacking and input shapes, as event delivery does.
-func (d *Display) childAt(parent xproto.Window, point image.Point) (xproto.Window, error) {
-	reply, err := xproto.TranslateCoordinates(d.conn, d.root, parent, int16(point.X), int16(point.Y)).Reply()
-	if err != nil {
-		return 0, fmt.Errorf("cannot find the window at %v: %w", point, err)
-	}
-	return reply.Child, nil
 }

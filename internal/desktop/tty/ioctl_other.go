@@ -1,0 +1,7 @@
+//go:build !linux
+
+package tty
+
+import "golang.org/x/sys/unix"
+
+const getModes = unix.TIOCGETA

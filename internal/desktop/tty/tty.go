@@ -1,0 +1,118 @@
+// Package tty tells what a terminal program's pseudo-terminals are running, from
+// /proc and their modes. It needs no privileges, and reads nothing that is typed.
+package tty
+
+import (
+	"fmt"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+// State covers all the tabs and windows of a terminal's process, since nothing says which of them is showing.
+type State struct {
+	// Running names the foreground programs: those that are not at a prompt, if there are any.
+	Running []string
+	// Tabs counts the pseudo-terminals. With none, nothing is known.
+	Tabs int
+	// AtPrompt is set if each has a shell that is waiting for a command line.
+	AtPrompt bool
+	// Raw is set if a program that is not at a prompt gets each key at once, rather than whole lines.
+	Raw bool
+	// Unsettled is set while earlier input may still be on its way to a shell, or the shell at work on it.
+	Unsettled bool
+}
+
+// Read looks at the terminal that is process pid. name names a process's program.
+func Read(pid int, name func(pid int) string) State {
+	terminal, ok := readProcess(pid)
+	if !ok {
+		return State{}
+	}
+	var s State
+	var shells []string
+	for _, leader := range children(pid) {
+		if leader.session != leader.pid || leader.device == 0 {
+			continue
+		}
+		t := readTab(leader, name)
+		s.Tabs++
+		s.Raw, s.Unsettled = s.Raw || t.raw && !t.atPrompt, s.Unsettled || t.atPrompt && (t.working || terminal.busy())
+		if t.atPrompt {
+			shells = append(shells, t.program)
+		} else {
+			s.Running = append(s.Running, t.program)
+		}
+	}
+	if s.AtPrompt = s.Tabs > 0 && len(s.Running) == 0; s.AtPrompt {
+		s.Running = shells
+	}
+	slices.Sort(s.Running)
+	s.Running = slices.Compact(s.Running)
+	return s
+}
+
+type tab struct {
+	program                string
+	atPrompt, raw, working bool
+}
+
+var (
+	// editingShells take a command line through an editor, and so with other modes than their `read` does.
+	editingShells = []string{"bash", "zsh", "fish", "ksh", "ksh93", "mksh", "tcsh"}
+	// plainShells leave the editing to the kernel, which holds a line back until Return.
+	plainShells = []string{"dash", "ash", "bsd-csh"}
+)
+
+// readTab looks in the order in which a key travels, so that one under way is seen somewhere.
+func readTab(leader process, name func(pid int) string) tab {
+	modes, unread, err := readModes(leader)
+	leader, ok := readProcess(leader.pid)
+	family := leader.family()
+	foreground := slices.DeleteFunc(slices.Clone(family), func(p process) bool { return p.group != leader.foreground })
+	if err != nil || !ok || len(foreground) == 0 {
+		return tab{program: name(leader.foreground), raw: true}
+	}
+	t := tab{raw: modes.Lflag&unix.ICANON == 0}
+	for _, p := range foreground {
+		if t.program = name(p.pid); !slices.Contains(editingShells, t.program) && !slices.Contains(plainShells, t.program) {
+			return t
+		}
+	}
+	// A command substitution runs in the shell's own group.
+	shell := foreground[0]
+	if len(foreground) > 1 || !shell.controlsJobs() {
+		return t
+	}
+	echoes := modes.Lflag&unix.ECHO != 0
+	if slices.Contains(editingShells, t.program) {
+		// An editor tells Return from a line feed, by leaving both alone or by swapping them.
+		t.atPrompt = t.raw && !echoes && (modes.Iflag&unix.ICRNL == 0 || modes.Iflag&unix.INLCR != 0)
+	} else {
+		// With a job in the background it may be in `wait`, and the line be left for what follows.
+		t.atPrompt = !t.raw && echoes && len(shell.family()) == 1
+	}
+	// The modes are read again, in case the shell took a line and began to wait for something else in between.
+	later, _, err := readModes(leader)
+	t.working = unread || shell.busy() || err != nil || *later != *modes
+	return t
+}
+
+// readModes also reports whether there is input that no program has read.
+func readModes(p process) (modes *unix.Termios, unread bool, err error) {
+	const firstPtyMajor = 136
+	device := uint64(p.device)
+	if unix.Major(device) != firstPtyMajor {
+		return nil, false, unix.ENOTTY
+	}
+	// The process may have a /dev of its own.
+	fd, err := unix.Open(fmt.Sprintf("/proc/%d/root/dev/pts/%d", p.pid, unix.Minor(device)), unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, false, err
+	}
+	defer func() { _ = unix.Close(fd) }()
+	ready, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
+	unread = ready != 0 || err != nil
+	modes, err = unix.IoctlGetTermios(fd, getModes)
+	return modes, unread, err
+}
