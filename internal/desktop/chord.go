@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,28 +14,51 @@ import (
 	"guard/screenstate"
 )
 
-func (s *scene) pressChord(ctx context.Context, lastCheck func() error) (_ action.Delivery, err error) {
+func (s *scene) pressChord(ctx context.Context, lastCheck func() error) (action.Delivery, error) {
 	d, chord := s.desktop, s.action.Chord
+	symbol := x11.SymbolOfKey(chord)
 	if chord.Key != "" {
-		if err := d.keyboard.prepare(ctx, []x11.Symbol{x11.SymbolOfKey(chord)}); err != nil {
+		if err := d.bypassInputMethod(ctx, chord.Types()); err != nil {
 			return action.NotDelivered, err
 		}
-		defer d.keyboard.sent(x11.SymbolOfKey(chord), s.window)
+		if err := errors.Join(s.findKey(ctx, []x11.Symbol{symbol}), s.checkTerminal(ctx)); err != nil {
+			return action.NotDelivered, err
+		}
 	}
-	plan := func() (x11.Stroke, error) { return d.keyboard.Chord(chord) }
+	var delivery action.Delivery
+	var err error
 	if s.action.Hold == 0 || !mayRepeat(s.action, s.Finding.Target) {
-		return s.strike(plan, lastCheck, d.display.Strike)
+		delivery, err = s.strike(func() (x11.Stroke, error) { return d.keyboard.Chord(chord) }, lastCheck, d.display.Strike)
+	} else {
+		delivery, err = s.hold(ctx, lastCheck)
 	}
-	keeper, err := d.display.StartKeeper()
+	if delivery != action.NotDelivered {
+		d.keyboard.sent(symbol)
+	}
+	if err != nil {
+		return delivery, err
+	}
+	if err := s.awaitUnseenKeys(ctx); err != nil {
+		return action.DeliveryUncertain, err
+	}
+	return delivery, nil
+}
+
+func (s *scene) hold(ctx context.Context, lastCheck func() error) (_ action.Delivery, err error) {
+	keeper, err := s.desktop.display.StartKeeper()
 	if err != nil {
 		return action.NotDelivered, err
 	}
 	defer func() { err = errors.Join(err, keeper.Close()) }()
-	delivery, err := s.strike(plan, lastCheck, keeper.Hold)
+	var repeat x11.Repeat
+	delivery, err := s.strike(func() (stroke x11.Stroke, err error) {
+		stroke, repeat, err = s.desktop.keyboard.Held(s.action.Chord)
+		return stroke, err
+	}, lastCheck, keeper.Hold)
 	if err != nil {
 		return delivery, err
 	}
-	if err := s.outlastHold(ctx); err != nil {
+	if err := s.outlastHold(ctx, repeat, keeper); err != nil {
 		return action.DeliveryUncertain, fmt.Errorf("the key was let go early: %w", err)
 	}
 	return delivery, nil
@@ -58,41 +82,46 @@ func mayRepeat(a action.Action, t action.Target) bool {
 	if a.Chord.Key == "" {
 		return true
 	}
-	types := a.Chord.Types() && (t.Editable || t.Role == "terminal")
+	types := a.Chord.Types() && (t.Editable || t.AtPrompt)
 	return (types || slices.Contains(navigationKeys, a.Chord.Key)) && risk.Classify(action.Action{Op: action.Key, Chord: a.Chord}, t).Ordinary()
 }
 
-// outlastHold watches the window apart from the control, whose application may be slow to answer.
-func (s *scene) outlastHold(ctx context.Context) error {
+// outlastHold sends each repeat under the checks that a character of a text gets.
+func (s *scene) outlastHold(ctx context.Context, repeat x11.Repeat, keeper *x11.Keeper) error {
 	over := errors.New("the hold is over")
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
 	ctx, cancel := context.WithTimeoutCause(ctx, s.action.Hold, over)
 	defer cancel()
-	watch := func(check func() error, interval time.Duration) {
-		for pause(ctx, interval) == nil {
-			if err := check(); err != nil {
-				stop(err)
-			}
+	for due := time.Now().Add(repeat.Delay); ; {
+		err := cmp.Or(pause(ctx, pollInterval/2), s.checkKeyboardWindow())
+		if now := time.Now(); err == nil && repeat.Interval > 0 && now.After(due) {
+			due, err = now.Add(repeat.Interval-now.Sub(due)%repeat.Interval), s.repeatKey(ctx, keeper)
+		}
+		if errors.Is(context.Cause(ctx), over) {
+			return nil
+		}
+		if err != nil {
+			return cmp.Or(context.Cause(ctx), err)
 		}
 	}
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		if s.action.Chord.Key != "" && s.Handle != "" {
-			watch(func() error { return s.checkHeldControl(ctx) }, 2*pollInterval)
-		}
-	}()
-	watch(s.checkKeyboardWindow, pollInterval/2)
-	<-done
-	if cause := context.Cause(ctx); !errors.Is(cause, over) {
-		return cause
+}
+
+func (s *scene) repeatKey(ctx context.Context, keeper *x11.Keeper) error {
+	if err := errors.Join(s.checkHeldControl(ctx), s.checkTerminal(ctx)); err != nil {
+		return err
 	}
-	return nil
+	return s.desktop.display.Exclusively(func() error {
+		if err := errors.Join(context.Cause(ctx), s.checkKeyboardWindow()); err != nil {
+			return err
+		}
+		return keeper.Repeat()
+	})
 }
 
 // checkHeldControl lets the focus move only among the items of one list.
 func (s *scene) checkHeldControl(ctx context.Context) error {
+	if s.Handle == "" {
+		return nil
+	}
 	now, err := s.read(ctx, false)
 	if err != nil {
 		return err

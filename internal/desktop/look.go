@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"guard/action"
 	"guard/gate"
 	"guard/internal/desktop/atspi"
+	"guard/internal/desktop/x11"
 )
 
 // scene implements gate.Scene for the pointer and the keyboard.
@@ -42,6 +44,11 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 	}
 	s := &scene{desktop: d, action: a, previous: d.loadHistory()}
 	s.secondClick = a.Op == action.Click && s.previous.clickedAt(a.At) && s.previous.age() < d.display.DoubleClickTime()
+	for _, button := range buttonsOf(a) {
+		if err := d.display.CheckPress(button, a.Held); err != nil {
+			return nil, err
+		}
+	}
 	if multiClick(a.Op) {
 		if err := s.outlastDoubleClick(ctx); err != nil {
 			return nil, err
@@ -70,7 +77,26 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 	if err := s.checkElement(); err != nil {
 		return nil, err
 	}
+	if err := s.outlastMethodNotice(ctx); err != nil {
+		return nil, err
+	}
 	return s.namedByPixels(ctx), nil
+}
+
+// buttonsOf lists the buttons that an action presses.
+func buttonsOf(a action.Action) (buttons []x11.Button) {
+	button, _ := clicksOf(a.Op)
+	scrolls := a.Op == action.Scroll
+	for button, pressed := range map[x11.Button]bool{
+		cmp.Or(button, x11.Left): button != 0 || a.Op == action.Drag,
+		x11.WheelUp:              scrolls && a.Notches.Y < 0, x11.WheelDown: scrolls && a.Notches.Y > 0,
+		x11.WheelLeft: scrolls && a.Notches.X < 0, x11.WheelRight: scrolls && a.Notches.X > 0,
+	} {
+		if pressed {
+			buttons = append(buttons, button)
+		}
+	}
+	return buttons
 }
 
 // outlastDoubleClick keeps the next press from pairing with the last one.

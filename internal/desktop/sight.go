@@ -52,7 +52,7 @@ func (d *Desktop) inspect(ctx context.Context, p place, q atspi.Query) (sight, e
 	}
 	seen.Target.App, seen.Target.Window = program, p.window.Title
 	if seen.Target.Role == "terminal" {
-		if err := seen.readTerminal(ctx, q.Point != nil); err != nil {
+		if err := d.readTerminal(ctx, &seen, q.Point != nil); err != nil {
 			return sight{}, err
 		}
 	}

@@ -14,11 +14,12 @@ import (
 
 // terminalState waits until a shell has dealt with all earlier input: a Return
 // that is still on its way makes a prompt no prompt.
-func terminalState(ctx context.Context, pid int) (tty.State, error) {
+func (d *Desktop) terminalState(ctx context.Context, pid int) (tty.State, error) {
 	const patience = 3 * time.Second
 	for giveUp := time.Now().Add(patience); ; {
-		state := tty.Read(pid, ProgramName)
-		if !state.AtPrompt || !state.Unsettled {
+		var state tty.State
+		rested := d.keysRest(pid, func() { state = tty.Read(pid, ProgramName) })
+		if !state.AtPrompt || rested && !state.Unsettled {
 			return state, nil
 		}
 		if time.Now().After(giveUp) {
@@ -31,8 +32,8 @@ func terminalState(ctx context.Context, pid int) (tty.State, error) {
 }
 
 // readTerminal says in the target which program would get the input.
-func (s *sight) readTerminal(ctx context.Context, byPointer bool) (err error) {
-	s.terminal, err = terminalState(ctx, s.window.PID)
+func (d *Desktop) readTerminal(ctx context.Context, s *sight, byPointer bool) (err error) {
+	s.terminal, err = d.terminalState(ctx, s.window.PID)
 	t, state := &s.Target, s.terminal
 	switch t.Running, t.AtPrompt = strings.Join(state.Running, " or "), state.AtPrompt; {
 	case state.Tabs == 0:
@@ -74,7 +75,7 @@ func (s *scene) checkTerminal(ctx context.Context) error {
 	// A shell runs helpers for a moment, to colour or complete the line.
 	const patience = 500 * time.Millisecond
 	for giveUp := time.Now().Add(patience); ; {
-		now, err := terminalState(ctx, s.window.PID)
+		now, err := s.desktop.terminalState(ctx, s.window.PID)
 		if err != nil || now.AtPrompt == s.terminal.AtPrompt && slices.Equal(now.Running, s.terminal.Running) {
 			return err
 		}

@@ -7,16 +7,8 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
 	"guard/internal/desktop/x11"
 	"guard/screenstate"
-)
-
-const (
-	// echoPatience is how long a character may take to show in its field.
-	echoPatience = time.Second
-	// After this many characters in a row fail to show, the field is taken not to report them.
-	maxMissedEchoes = 2
 )
 
 // typeText sends one character at a time and watches each arrive, so that it
@@ -24,7 +16,10 @@ const (
 func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.Delivery, err error) {
 	keyboard := &s.desktop.keyboard
 	if s.typed == nil {
-		if s.typed, err = watchField(ctx, s.Field); err != nil {
+		if err := s.desktop.bypassInputMethod(ctx, true); err != nil {
+			return action.NotDelivered, err
+		}
+		if s.typed, err = watchField(ctx, s.Field, s.Finding.Target); err != nil {
 			return action.NotDelivered, err
 		}
 	}
@@ -39,7 +34,7 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 	}
 	check := lastCheck
 	for i, r := range text {
-		delivery, err := action.NotDelivered, errors.Join(keyboard.prepare(ctx, symbols[i:]), s.checkTerminal(ctx))
+		delivery, err := action.NotDelivered, errors.Join(s.findKey(ctx, symbols[i:]), s.checkTerminal(ctx))
 		if err == nil {
 			delivery, err = s.strike(func() (x11.Stroke, error) { return keyboard.Type(symbols[i]) }, check, s.desktop.display.Strike)
 		}
@@ -53,13 +48,13 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 		last := i == len(text)-1
 		echoed, err := watch.await(ctx, r, last || text[i+1] == ' ')
 		if !echoed {
-			keyboard.sent(symbols[i], s.window)
+			keyboard.sent(symbols[i])
 		}
 		if err == nil && !echoed && !watch.reports && s.mustEcho {
 			return stopped(i+1, &screenstate.Change{Reason: action.TargetChanged, What: "the focus may have left the field"})
 		}
-		if err == nil && !echoed && watch.reports && keyboard.OnLoan(symbols[i]) {
-			return stopped(i, errors.New("the field did not take a character that the keyboard layout lacks"))
+		if err == nil && !watch.tookAsTyped(r, echoed) && !watch.lostFocus() {
+			err = s.checkCharacter(ctx, echoed)
 		}
 		if err == nil && !last && watch.lostFocus() {
 			err = &screenstate.Change{Reason: action.TargetChanged, What: "the focus left the field"}
@@ -67,6 +62,9 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 		if err != nil {
 			return stopped(i+1, err)
 		}
+	}
+	if err := s.awaitUnseenKeys(ctx); err != nil {
+		return action.DeliveryUncertain, err
 	}
 	if watch.exact {
 		return action.DeliveredVerified, nil
@@ -105,60 +103,4 @@ func (s *scene) checkKeyboardWindow() error {
 		return &screenstate.Change{Reason: action.WindowChanged, What: "the keyboard focus moved to another window"}
 	}
 	return err
-}
-
-// fieldWatch follows a field, if there is one, as text arrives in it.
-type fieldWatch struct {
-	field  *atspi.Field
-	state  atspi.FieldState
-	missed int
-	// reports is set once a character has shown.
-	reports bool
-	// exact holds while every character has been read back.
-	exact bool
-}
-
-func watchField(ctx context.Context, field *atspi.Field) (*fieldWatch, error) {
-	w := &fieldWatch{field: field, exact: field != nil}
-	if field == nil {
-		return w, nil
-	}
-	var err error
-	w.state, err = field.State(ctx)
-	return w, err
-}
-
-func (w *fieldWatch) lostFocus() bool { return w.field != nil && !w.state.Focused }
-
-// await waits for a character to show. In a field that does not report its
-// text, it waits only at the end of a word.
-func (w *fieldWatch) await(ctx context.Context, r rune, endsWord bool) (echoed bool, err error) {
-	if w.field == nil {
-		return false, nil
-	}
-	patience := echoPatience
-	if w.missed >= maxMissedEchoes {
-		if patience = 0; endsWord {
-			patience = settleTime
-		}
-	}
-	before := w.state
-	for giveUp := time.Now().Add(patience); ; {
-		if w.state, err = w.field.State(ctx); err != nil {
-			return false, err
-		}
-		// A selection vanishes before the character that replaces it arrives.
-		echoed = w.state != before && (w.state.Previous == string(r) || w.state.Caret > before.Caret)
-		if echoed || !w.state.Focused || time.Now().After(giveUp) {
-			break
-		}
-		if err := pause(ctx, time.Millisecond); err != nil {
-			return false, err
-		}
-	}
-	w.exact = w.exact && echoed && w.state.Previous == string(r)
-	if w.missed++; echoed {
-		w.missed, w.reports = 0, true
-	}
-	return echoed, nil
 }

@@ -29,6 +29,7 @@ type Desk struct {
 
 	dir           string
 	server        *Server
+	manager       *Program
 	programs      []*Program
 	accessibility *dbus.Conn
 }
@@ -125,15 +126,31 @@ func accessibilityAddress(session *dbus.Conn, err error) (string, error) {
 	return address, err
 }
 
-func (d *Desk) startWindowManager() error {
+func (d *Desk) startWindowManager() (err error) {
 	ready := filepath.Join(d.dir, "openbox-ready")
-	if _, err := d.Launch(d.Command("openbox", "--startup", "touch "+ready)); err != nil {
+	if d.manager, err = d.Launch(d.Command("openbox", "--startup", "touch "+ready)); err != nil {
 		return err
 	}
 	return Await("Openbox", func() bool {
 		_, err := os.Stat(ready)
 		return err == nil
 	})
+}
+
+// ReplaceWindowManager runs another in place of Openbox. Call it before any window is open.
+func (d *Desk) ReplaceWindowManager(name string, args ...string) (err error) {
+	managed := func() bool {
+		events, _ := d.Command("xwininfo", "-root", "-events").Output()
+		return strings.Contains(string(events), "SubstructureRedirect")
+	}
+	d.manager.Stop()
+	if err := Await("Openbox to leave", func() bool { return !managed() }); err != nil {
+		return err
+	}
+	if d.manager, err = d.Launch(d.Command(name, args...)); err != nil {
+		return err
+	}
+	return Await(name, managed)
 }
 
 // Close ends every program of the session and removes its files.

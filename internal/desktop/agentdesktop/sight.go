@@ -29,6 +29,9 @@ type sight struct {
 func sightOf(w window, path []*node) sight {
 	s := sight{window: w, control: path[0].identity(), element: path[0], tree: path[len(path)-1]}
 	t := action.Target{Control: path[0].control(w.App), App: w.App, Window: w.Title}
+	if t.Role == "terminal" {
+		t.Running = "unknown program"
+	}
 	for _, ancestor := range path[1:] {
 		t.Ancestors = append(t.Ancestors, ancestor.control(w.App))
 	}

@@ -42,3 +42,15 @@ func (f *Field) State(ctx context.Context) (FieldState, error) {
 	}
 	return FieldState{Focused: n.has(stateFocused), Length: int(length), Caret: int(caret), Previous: previous}, r.err
 }
+
+// Secret is true of a password box, whose text cannot be read.
+func (f *Field) Secret() bool { return f.secret }
+
+// Around reads the text within some characters of the caret.
+func (f *Field) Around(ctx context.Context, now FieldState, reach int) (text string, err error) {
+	r, done := f.bus.read(ctx)
+	defer done()
+	r.call(f.address, "Text.GetText", &text, int32(max(0, now.Caret-reach)), int32(min(now.Length, now.Caret+reach)))
+	r.wait()
+	return text, r.err
+}

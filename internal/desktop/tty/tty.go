@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	"golang.org/x/sys/unix"
+
+	"guard/internal/desktop/proc"
 )
 
-// State covers all the tabs and windows of a terminal's process, since nothing says which of them is showing.
+// State covers all the tabs and windows of a terminal's proc.Process, since nothing says which of them is showing.
 type State struct {
 	// Running names the foreground programs: those that are not at a prompt, if there are any.
 	Running []string
@@ -19,25 +21,21 @@ type State struct {
 	AtPrompt bool
 	// Raw is set if a program that is not at a prompt gets each key at once, rather than whole lines.
 	Raw bool
-	// Unsettled is set while earlier input may still be on its way to a shell, or the shell at work on it.
+	// Unsettled is set while a shell has input to read, or is at work on it.
 	Unsettled bool
 }
 
 // Read looks at the terminal that is process pid. name names a process's program.
 func Read(pid int, name func(pid int) string) State {
-	terminal, ok := readProcess(pid)
-	if !ok {
-		return State{}
-	}
 	var s State
 	var shells []string
-	for _, leader := range children(pid) {
-		if leader.session != leader.pid || leader.device == 0 {
+	for _, leader := range proc.Children(pid) {
+		if leader.Session != leader.PID || leader.Device == 0 {
 			continue
 		}
 		t := readTab(leader, name)
 		s.Tabs++
-		s.Raw, s.Unsettled = s.Raw || t.raw && !t.atPrompt, s.Unsettled || t.atPrompt && (t.working || terminal.busy())
+		s.Raw, s.Unsettled = s.Raw || t.raw && !t.atPrompt, s.Unsettled || t.atPrompt && t.working
 		if t.atPrompt {
 			shells = append(shells, t.program)
 		} else {
@@ -65,23 +63,22 @@ var (
 )
 
 // readTab looks in the order in which a key travels, so that one under way is seen somewhere.
-func readTab(leader process, name func(pid int) string) tab {
+func readTab(leader proc.Process, name func(pid int) string) tab {
 	modes, unread, err := readModes(leader)
-	leader, ok := readProcess(leader.pid)
-	family := leader.family()
-	foreground := slices.DeleteFunc(slices.Clone(family), func(p process) bool { return p.group != leader.foreground })
+	leader, ok := proc.Read(leader.PID)
+	foreground := slices.DeleteFunc(family(leader), func(p proc.Process) bool { return p.Group != leader.Foreground })
 	if err != nil || !ok || len(foreground) == 0 {
-		return tab{program: name(leader.foreground), raw: true}
+		return tab{program: name(leader.Foreground), raw: true}
 	}
 	t := tab{raw: modes.Lflag&unix.ICANON == 0}
 	for _, p := range foreground {
-		if t.program = name(p.pid); !slices.Contains(editingShells, t.program) && !slices.Contains(plainShells, t.program) {
+		if t.program = name(p.PID); !slices.Contains(editingShells, t.program) && !slices.Contains(plainShells, t.program) {
 			return t
 		}
 	}
-	// A command substitution runs in the shell's own group.
+	// A command substitution runs in the shell's own group, and a shell that runs a script does no job control.
 	shell := foreground[0]
-	if len(foreground) > 1 || !shell.controlsJobs() {
+	if len(foreground) > 1 || !shell.Ignores(unix.SIGTTOU) {
 		return t
 	}
 	echoes := modes.Lflag&unix.ECHO != 0
@@ -90,23 +87,23 @@ func readTab(leader process, name func(pid int) string) tab {
 		t.atPrompt = t.raw && !echoes && (modes.Iflag&unix.ICRNL == 0 || modes.Iflag&unix.INLCR != 0)
 	} else {
 		// With a job in the background it may be in `wait`, and the line be left for what follows.
-		t.atPrompt = !t.raw && echoes && len(shell.family()) == 1
+		t.atPrompt = !t.raw && echoes && len(family(shell)) == 1
 	}
 	// The modes are read again, in case the shell took a line and began to wait for something else in between.
 	later, _, err := readModes(leader)
-	t.working = unread || shell.busy() || err != nil || *later != *modes
+	t.working = unread || !shell.Asleep() || err != nil || *later != *modes
 	return t
 }
 
 // readModes also reports whether there is input that no program has read.
-func readModes(p process) (modes *unix.Termios, unread bool, err error) {
+func readModes(p proc.Process) (modes *unix.Termios, unread bool, err error) {
 	const firstPtyMajor = 136
-	device := uint64(p.device)
+	device := uint64(p.Device)
 	if unix.Major(device) != firstPtyMajor {
 		return nil, false, unix.ENOTTY
 	}
 	// The process may have a /dev of its own.
-	fd, err := unix.Open(fmt.Sprintf("/proc/%d/root/dev/pts/%d", p.pid, unix.Minor(device)), unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	fd, err := unix.Open(fmt.Sprintf("/proc/%d/root/dev/pts/%d", p.PID, unix.Minor(device)), unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, false, err
 	}
@@ -115,4 +112,17 @@ func readModes(p process) (modes *unix.Termios, unread bool, err error) {
 	unread = ready != 0 || err != nil
 	modes, err = unix.IoctlGetTermios(fd, getModes)
 	return modes, unread, err
+}
+
+// family lists p and its descendants on the same terminal, parents first.
+func family(p proc.Process) []proc.Process {
+	all := []proc.Process{p}
+	for i := 0; i < len(all); i++ {
+		for _, child := range proc.Children(all[i].PID) {
+			if child.Device == p.Device {
+				all = append(all, child)
+			}
+		}
+	}
+	return all
 }

@@ -25,15 +25,15 @@ var ErrNoXTEST = errors.New("the X server has no XTEST extension")
 // Display is a connection to an X server. Goroutines may share it for reading;
 // one at a time may grab the server or send input.
 type Display struct {
-	address                xdial.Address
-	wire                   *wire
-	conn                   *xgb.Conn
-	setup                  *xproto.SetupInfo
-	root                   xproto.Window
-	atoms                  sync.Map // name to xproto.Atom
-	hasShape, hasXinerama  bool
-	xkbOpcode, xtestOpcode byte
-	serverPID              int
+	address                              xdial.Address
+	wire                                 *wire
+	conn                                 *xgb.Conn
+	setup                                *xproto.SetupInfo
+	root                                 xproto.Window
+	atoms                                sync.Map // name to xproto.Atom
+	hasShape, hasXinerama                bool
+	xkbOpcode, xtestOpcode, xinputOpcode byte
+	serverPID                            int
 	// hidden is never mapped; grabs on it ask who holds a device without taking it.
 	hidden xproto.Window
 }
@@ -85,7 +85,7 @@ func (d *Display) prepare() (err error) {
 		return fmt.Errorf("the X display has no screen %d", d.conn.DefaultScreen)
 	}
 	d.root = d.setup.DefaultScreen(d.conn).Root
-	opcodes := d.findExtensions("XWAYLAND", "RANDR", "XTEST", "X-Resource", "XINERAMA", "SHAPE", "XKEYBOARD")
+	opcodes := d.findExtensions("XWAYLAND", "RANDR", "XTEST", "X-Resource", "XINERAMA", "SHAPE", "XKEYBOARD", "XInputExtension")
 	switch {
 	case d.isXwayland():
 		return ErrWayland
@@ -95,7 +95,7 @@ func (d *Display) prepare() (err error) {
 		return errors.New("the X server cannot name a window's process: it has no X-Resource extension")
 	}
 	d.hasShape, d.hasXinerama = opcodes["SHAPE"] != 0, opcodes["XINERAMA"] != 0
-	d.xkbOpcode, d.xtestOpcode = opcodes["XKEYBOARD"], opcodes["XTEST"]
+	d.xkbOpcode, d.xtestOpcode, d.xinputOpcode = opcodes["XKEYBOARD"], opcodes["XTEST"], opcodes["XInputExtension"]
 	if err := cmp.Or(d.useXKB(), d.internAtoms()); err != nil {
 		return err
 	}

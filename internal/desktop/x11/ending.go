@@ -10,11 +10,7 @@ func (d *Display) Identify(id uint32) Window {
 
 // AskToClose does what the close button does, which lets the application object.
 func (d *Display) AskToClose(w Window) error {
-	message := xproto.ClientMessageEvent{
-		Format: 32, Window: xproto.Window(w.ID), Type: d.atom("WM_PROTOCOLS"),
-		Data: xproto.ClientMessageDataUnionData32New([]uint32{uint32(d.atom("WM_DELETE_WINDOW")), 0, 0, 0, 0}),
-	}
-	return xproto.SendEventChecked(d.conn, false, message.Window, 0, string(message.Bytes())).Check()
+	return d.sendProtocol(xproto.Window(w.ID), uint32(d.atom("WM_DELETE_WINDOW")))
 }
 
 // Destroy takes a window away from its application.

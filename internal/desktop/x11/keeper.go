@@ -125,6 +125,9 @@ func (k *Keeper) Hold(s Stroke) error {
 	return k.display.play(s.down)
 }
 
+// Repeat repeats the key that is down.
+func (k *Keeper) Repeat() error { return k.display.play(k.held.again) }
+
 // Release sends the second half.
 func (k *Keeper) Release() error { return k.settle(k.held.up) }
 

@@ -2,6 +2,7 @@ package x11
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/jezek/xgb/xproto"
@@ -28,15 +29,38 @@ const numLock = xproto.ModMask2
 
 // Chord plans a chord, which may be modifiers alone.
 func (k *Keyboard) Chord(chord action.Chord) (Stroke, error) {
-	if chord == (action.Chord{}) {
-		return Stroke{}, nil
-	}
 	state, err := k.read()
 	if err != nil {
 		return Stroke{}, err
 	}
+	return k.planChord(state, chord)
+}
+
+// Held plans a chord that stays down. The server does not repeat it, since a
+// repeat would reach whatever had the focus by then; Keeper.Repeat does.
+func (k *Keyboard) Held(chord action.Chord) (Stroke, Repeat, error) {
+	state, err := k.read()
+	if err != nil {
+		return Stroke{}, Repeat{}, err
+	}
+	stroke, err := k.planChord(state, chord)
+	if chord.Key == "" {
+		return stroke, Repeat{}, err
+	}
+	return k.display.without(repeatKeys, state.controls, stroke), state.controls.repeat, err
+}
+
+// modifiersOfClick plans just these modifiers, whichever are locked.
+func (k *Keyboard) modifiersOfClick(held action.Modifiers) (Stroke, error) {
+	if state, err := stateFrom(k.display.askState()); err != nil || held == 0 && state.locked&^(numLock|xproto.ModMaskLock) == 0 {
+		return Stroke{}, err
+	}
+	return k.Chord(action.Chord{Mods: held})
+}
+
+func (k *Keyboard) planChord(state keyboardState, chord action.Chord) (Stroke, error) {
 	if chord.Key == "Caps_Lock" {
-		state.locked = 0 // lifting the lock around its own key would undo the key
+		state.locked &^= xproto.ModMaskLock // lifting the lock around its own key would undo the key
 	}
 	// Shortcuts are bound by the first layout.
 	group := byte(0)
@@ -78,18 +102,26 @@ func (k *Keyboard) plan(state keyboardState, modifiers action.Modifiers, symbol 
 			return Stroke{}, errors.New("the keyboard layout lacks one of the keys")
 		}
 	}
-	var held []Keysym
-	for _, m := range modifierKeysyms {
+	var held []modifierKey
+	for _, m := range modifierKeys {
 		if modifiers&m.modifier != 0 || m.modifier == action.Shift && at.shift {
-			held = append(held, m.keysym)
+			held = append(held, m)
 		}
 	}
 	if at.altGr {
-		held = append(held, keysymAltGr)
+		held = append(held, modifierKey{keysym: keysymAltGr})
 	}
-	stroke, toLock, err := k.press(held, at.group)
+	stroke, bits, switches, err := k.press(held, at.group)
 	if err != nil {
 		return Stroke{}, err
+	}
+	// Where a pair of modifiers is set to switch the layout, the second would be
+	// lost, and two keys at once turn sticky keys off. There they are locked instead.
+	var toLock byte
+	if sticky := state.controls.has(stickyKeys); switches || sticky && (symbol.keysym != 0 || len(held) > 1) {
+		stroke, toLock = Stroke{}, bits
+	} else if sticky {
+		stroke.up = append(stroke.up, k.display.unlatch(bits))
 	}
 	if symbol.keysym != 0 {
 		stroke = stroke.around(k.display.fakeKey(xproto.Keycode(at.keycode)))
@@ -98,31 +130,20 @@ func (k *Keyboard) plan(state keyboardState, modifiers action.Modifiers, symbol 
 		locks := Stroke{down: script{k.display.lock(changed, toLock, at.group)}, up: script{k.display.lock(changed, state.locked, state.group)}}
 		stroke = locks.around(stroke)
 	}
-	return stroke, nil
+	return k.display.without(filters, state.controls, stroke), nil
 }
 
-// press holds modifiers by their keys. Where a pair of them is set to switch
-// the layout, the second would be lost, so they are to be locked instead.
-func (k *Keyboard) press(modifiers []Keysym, group byte) (stroke Stroke, toLock byte, err error) {
-	var down byte
-	switches := false
-	for _, keysym := range modifiers {
-		keycode, sets := k.keymap.modifierKey(keysym, group)
-		// The right-hand key's symbol follows the left's.
-		if sets == 0 && keysym != keysymAltGr {
-			keysym++
-			keycode, sets = k.keymap.modifierKey(keysym, group)
-		}
+// press holds modifiers by their keys, which sets bits unless one key switches the meaning of the next.
+func (k *Keyboard) press(modifiers []modifierKey, group byte) (stroke Stroke, bits byte, switches bool, err error) {
+	for _, m := range modifiers {
+		keycode, sets := k.keymap.keyOf(m, group)
 		if sets == 0 {
-			return Stroke{}, 0, errors.New("the keyboard layout lacks one of the modifier keys")
+			return Stroke{}, 0, false, fmt.Errorf("the keyboard's layout and modifier map leave no key that acts as %s", action.Chord{Mods: m.modifier})
 		}
-		switches = switches || k.keymap.gives(keycode, group, down) != keysym
-		stroke, down = stroke.around(k.display.fakeKey(xproto.Keycode(keycode))), down|sets
+		switches = switches || k.keymap.gives(keycode, group, bits) != k.keymap.gives(keycode, group, 0)
+		stroke, bits = stroke.around(k.display.fakeKey(xproto.Keycode(keycode))), bits|sets
 	}
-	if switches {
-		return Stroke{}, down, nil
-	}
-	return stroke, 0, nil
+	return stroke, bits, switches, nil
 }
 
 // Lacks reports whether no key gives the symbol, so that Borrow is needed.

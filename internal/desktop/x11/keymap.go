@@ -16,11 +16,19 @@ func (m *keymap) gives(keycode int, group, modifiers byte) Keysym {
 	return m.Symbol(xproto.Keycode(keycode), int(group), modifiers)
 }
 
-// modifierKey finds the key for a modifier, and the bits that it sets: none if there is no such key.
-func (m *keymap) modifierKey(keysym Keysym, group byte) (keycode int, sets byte) {
-	for keycode := m.first; keycode <= m.last; keycode++ {
-		if sets := m.Modifiers(xproto.Keycode(keycode)); sets != 0 && m.gives(keycode, group, 0) == keysym {
-			return keycode, sets
+// keyOf finds the key for a modifier, and the bits that it sets: none if there
+// is no such key, or the modifier map makes another modifier of it.
+func (m *keymap) keyOf(wanted modifierKey, group byte) (keycode int, sets byte) {
+	keysyms := []Keysym{wanted.keysym}
+	if wanted.modifier != 0 {
+		keysyms = append(keysyms, wanted.keysym+1) // the right-hand key
+	}
+	for _, keysym := range keysyms {
+		for keycode := m.first; keycode <= m.last; keycode++ {
+			sets := m.Modifiers(xproto.Keycode(keycode))
+			if sets != 0 && (wanted.bit == 0 || sets == wanted.bit) && m.gives(keycode, group, 0) == keysym {
+				return keycode, sets
+			}
 		}
 	}
 	return 0, 0
@@ -40,7 +48,7 @@ func (m *keymap) find(symbol Symbol, preferred, locked byte) (position, bool) {
 	for turn := range groups {
 		group := (preferred + turn) % groups
 		levels := []byte{0}
-		if _, altGr := m.modifierKey(keysymAltGr, group); altGr != 0 && symbol.plain {
+		if _, altGr := m.keyOf(modifierKey{keysym: keysymAltGr}, group); altGr != 0 && symbol.plain {
 			levels = append(levels, altGr)
 		}
 		for _, altGr := range levels {

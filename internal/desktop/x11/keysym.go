@@ -33,10 +33,17 @@ const (
 	unicodeKeysyms Keysym = 0x01000000
 )
 
-var modifierKeysyms = []struct {
+// modifierKey is a modifier's left-hand key, and the bit that applications take for it; 0 if any will do.
+type modifierKey struct {
 	modifier action.Modifiers
 	keysym   Keysym
-}{{action.Ctrl, 0xffe3}, {action.Alt, 0xffe9}, {action.Super, 0xffeb}, {action.Shift, keysymShift}}
+	bit      byte
+}
+
+var modifierKeys = []modifierKey{
+	{action.Ctrl, 0xffe3, xproto.ModMaskControl}, {action.Alt, 0xffe9, xproto.ModMask1},
+	{action.Super, 0xffeb, xproto.ModMask4}, {action.Shift, keysymShift, xproto.ModMaskShift},
+}
 
 // legacy holds the keysyms from before Unicode that layouts still use.
 var legacy = sync.OnceValues(func() (map[Keysym]rune, map[rune]Keysym) {

@@ -6,6 +6,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
 	"guard/action"
@@ -43,7 +44,7 @@ func (d *Display) MoveTo(point image.Point) error {
 	}
 	reached, err := d.Pointer()
 	if err == nil && reached != point {
-		return fmt.Errorf("the pointer stopped at %d,%d instead of %d,%d", reached.X, reached.Y, point.X, point.Y)
+		return fmt.Errorf("the pointer stopped at %d,%d instead of %d,%d: something confines it, or transforms its coordinates", reached.X, reached.Y, point.X, point.Y)
 	}
 	return err
 }
@@ -59,7 +60,7 @@ type Aim struct {
 
 // Click plans a click, which must be sent at once, inside the same Exclusively.
 func (d *Display) Click(aim Aim) (Stroke, error) {
-	modifiers, err := d.Keyboard().Chord(action.Chord{Mods: aim.Held})
+	modifiers, err := d.Keyboard().modifiersOfClick(aim.Held)
 	if err != nil {
 		return Stroke{}, err
 	}
@@ -71,7 +72,7 @@ func (d *Display) Click(aim Aim) (Stroke, error) {
 // unless the drag is abandoned.
 func (d *Display) Drag(aim Aim, to image.Point) (Stroke, error) {
 	keyboard := d.Keyboard()
-	modifiers, modifiersErr := keyboard.Chord(action.Chord{Mods: aim.Held})
+	modifiers, modifiersErr := keyboard.modifiersOfClick(aim.Held)
 	escape, escapeErr := keyboard.Chord(action.Chord{Key: "Escape"})
 	if err := errors.Join(modifiersErr, escapeErr); err != nil {
 		return Stroke{}, err
@@ -124,15 +125,34 @@ func (d *Display) planButton(aim Aim) (Stroke, error) {
 
 func ungrabPointer() []byte { return encode(27, 0, 4) }
 
-// fakeButton undoes a left-handed mapping, under which button 1 would arrive as 3.
+// CheckPress fails if the desktop's maps leave no way to press a button with these modifiers.
+func (d *Display) CheckPress(button Button, held action.Modifiers) error {
+	_, err := d.fakeButton(button)
+	if err == nil && held != 0 {
+		_, err = d.Keyboard().modifiersOfClick(held)
+	}
+	return err
+}
+
+// fakeButton undoes the button maps, such as a left-handed one, under which
+// button 1 would arrive as 3. The device's own applies first, and then the pointer's.
 func (d *Display) fakeButton(button Button) (Stroke, error) {
-	mapping, err := xproto.GetPointerMapping(d.conn).Reply()
-	if err != nil {
+	const getDeviceButtonMapping = 28
+	var coreCookie xproto.GetPointerMappingCookie
+	var ownCookie *xgb.Cookie
+	d.wire.together(func() {
+		coreCookie, ownCookie = xproto.GetPointerMapping(d.conn), d.ask(encode(d.xinputOpcode, getDeviceButtonMapping, 4, xtestPointer))
+	})
+	core, coreErr := coreCookie.Reply()
+	own, ownErr := ownCookie.Reply()
+	if err := errors.Join(coreErr, ownErr); err != nil {
 		return Stroke{}, fmt.Errorf("cannot read the pointer's buttons: %w", err)
 	}
-	physical := byte(slices.Index(mapping.Map, byte(button)) + 1)
+	physical := byte(1 + slices.IndexFunc(own[32:][:own[8]], func(mapped byte) bool {
+		return mapped != 0 && int(mapped) <= len(core.Map) && core.Map[mapped-1] == byte(button)
+	}))
 	if physical == 0 {
-		return Stroke{}, fmt.Errorf("the pointer has no button %d", button)
+		return Stroke{}, fmt.Errorf("the pointer's button map leaves no button that acts as button %d", button)
 	}
 	return Stroke{down: script{d.fake(xproto.ButtonPress, physical)}, up: script{d.fake(xproto.ButtonRelease, physical)}}, nil
 }

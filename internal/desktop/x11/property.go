@@ -25,7 +25,7 @@ func (d *Display) atom(name string) xproto.Atom {
 // internAtoms looks up at once those that describing a window needs, since it cannot wait for one.
 func (d *Display) internAtoms() error {
 	names := []string{
-		"WM_STATE", "WM_NAME", "WM_CLASS", "WM_TRANSIENT_FOR", "_NET_WM_NAME", "_GTK_FRAME_EXTENTS", "_NET_ACTIVE_WINDOW", "AT_SPI_BUS",
+		"WM_STATE", "WM_NAME", "WM_CLASS", "WM_TRANSIENT_FOR", "_NET_WM_NAME", "_GTK_FRAME_EXTENTS", "_NET_ACTIVE_WINDOW", "AT_SPI_BUS", "XIM_SERVERS",
 		"_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_TOOLTIP", "_NET_WM_WINDOW_TYPE_DND", "_NET_WM_WINDOW_TYPE_DOCK",
 		"_NET_WM_WINDOW_TYPE_NOTIFICATION", "_NET_WM_WINDOW_TYPE_DIALOG",
 	}
@@ -83,3 +83,14 @@ func (d *Display) Class(w Window) []string {
 
 // AccessibilityBus is the AT-SPI bus address that this display advertises, if any.
 func (d *Display) AccessibilityBus() string { return string(d.property(d.root, "AT_SPI_BUS")) }
+
+// InputMethods lists the processes that offer an input method to this display's programs.
+func (d *Display) InputMethods() (pids []int) {
+	for _, name := range numbers(d.property(d.root, "XIM_SERVERS")) {
+		// A name outlives its server.
+		if server, err := xproto.GetSelectionOwner(d.conn, xproto.Atom(name)).Reply(); err == nil && server.Owner != 0 {
+			pids = append(pids, d.askProcess(server.Owner)())
+		}
+	}
+	return pids
+}

@@ -17,11 +17,13 @@ type Stroke struct {
 	down, up script
 	// abandon ends the stroke where it does least, if that differs from up.
 	abandon script
+	// again repeats the key of a stroke that is down.
+	again script
 }
 
 // around keeps s down for as long as inner is.
 func (s Stroke) around(inner Stroke) Stroke {
-	return Stroke{down: slices.Concat(s.down, inner.down), up: slices.Concat(inner.up, s.up)}
+	return Stroke{down: slices.Concat(s.down, inner.down), up: slices.Concat(inner.up, s.up), again: inner.again}
 }
 
 // Strike sends a whole stroke in one write, so that guard's death cannot leave half of it.
@@ -63,7 +65,8 @@ func (d *Display) fake(event, detail byte) []byte {
 }
 
 func (d *Display) fakeKey(keycode xproto.Keycode) Stroke {
-	return Stroke{down: script{d.fake(xproto.KeyPress, byte(keycode))}, up: script{d.fake(xproto.KeyRelease, byte(keycode))}}
+	press, release := d.fake(xproto.KeyPress, byte(keycode)), d.fake(xproto.KeyRelease, byte(keycode))
+	return Stroke{down: script{press}, up: script{release}, again: script{release, press}}
 }
 
 func (d *Display) fakeMotion(point image.Point) []byte {

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jezek/xgb"
@@ -22,7 +23,7 @@ var errSilent = errors.New("the X server has not answered")
 var order = binary.LittleEndian
 
 // wire stands between xgb and the socket. It joins requests into one write,
-// gives up on a silent server, and drops events, which nothing here reads and
+// gives up on a silent server, and drops events, which xgb has no use for and
 // which would in time fill xgb's queue and block it.
 type wire struct {
 	net.Conn
@@ -30,6 +31,8 @@ type wire struct {
 	setUp    bool
 	// unread is how much of the current packet xgb has yet to read.
 	unread int
+	// ping is the number of a message that an application has yet to send back.
+	ping atomic.Uint32
 
 	mutex sync.Mutex
 	// greeting replaces xgb's, which lacks the cookie for a socket that it did not dial.
@@ -143,6 +146,10 @@ func (w *wire) nextPacket() error {
 		// xgb would wait for ever after an extension's error, which it has no type for.
 		w.unread, head[1] = size, min(head[1], xproto.BadImplementation)
 	default:
+		const sentByClient = 0x80
+		if head[0] == xproto.ClientMessage|sentByClient && xgb.Get32(head[16:]) == w.ping.Load() {
+			w.ping.Store(0)
+		}
 		_, err := w.incoming.Discard(size)
 		return err
 	}

@@ -1,0 +1,149 @@
+package desktop
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/cases"
+
+	"guard/action"
+	"guard/internal/desktop/atspi"
+)
+
+const (
+	// echoPatience is how long a character may take to show in its field.
+	echoPatience = time.Second
+	// After this many characters in a row fail to show, the field is taken not to report them.
+	maxMissedEchoes = 2
+	// maxRecent is how many characters are compared where one did not show as typed.
+	maxRecent = 32
+)
+
+// fieldWatch follows a field, if there is one, as text arrives in it.
+type fieldWatch struct {
+	field         *atspi.Field
+	state, before atspi.FieldState
+	// recent is the end of what has been typed.
+	recent []rune
+	missed int
+	// reports is set once a character has shown.
+	reports bool
+	// oneLine is set for a plain field, which always reports. An editor may draw its text itself.
+	oneLine bool
+	// exact holds while every character has been read back.
+	exact bool
+}
+
+func watchField(ctx context.Context, field *atspi.Field, t action.Target) (*fieldWatch, error) {
+	w := &fieldWatch{field: field, exact: field != nil}
+	if field == nil {
+		return w, nil
+	}
+	w.oneLine = !t.Multiline && slices.Contains([]string{"text", "entry", "spin button"}, t.Role)
+	var err error
+	w.state, err = field.State(ctx)
+	return w, err
+}
+
+func (w *fieldWatch) lostFocus() bool { return w.field != nil && !w.state.Focused }
+
+// await waits for a character to show. In a field that does not report its
+// text, it waits only at the end of a word.
+func (w *fieldWatch) await(ctx context.Context, r rune, endsWord bool) (echoed bool, err error) {
+	if w.field == nil {
+		return false, nil
+	}
+	patience := echoPatience
+	if w.missed >= maxMissedEchoes {
+		if patience = 0; endsWord {
+			patience = settleTime
+		}
+	}
+	w.before, w.recent = w.state, append(w.recent[max(0, len(w.recent)-maxRecent):], r)
+	for giveUp := time.Now().Add(patience); ; {
+		if w.state, err = w.field.State(ctx); err != nil {
+			return false, err
+		}
+		// A selection vanishes before the character that replaces it arrives.
+		echoed = w.state != w.before && (w.state.Previous == string(r) || w.state.Caret > w.before.Caret)
+		if echoed || !w.state.Focused || time.Now().After(giveUp) {
+			break
+		}
+		if err := pause(ctx, time.Millisecond); err != nil {
+			return false, err
+		}
+	}
+	w.exact = w.exact && echoed && w.state.Previous == string(r)
+	if w.missed++; echoed {
+		w.missed, w.reports = 0, true
+	}
+	return echoed, nil
+}
+
+// tookAsTyped is false where the field shows that the last character was lost
+// or replaced. A field may space and punctuate in its own way, and change case.
+func (w *fieldWatch) tookAsTyped(r rune, echoed bool) bool {
+	switch n := len(w.recent); {
+	case !w.reports && !w.oneLine:
+		return true
+	case w.field.Secret():
+		return echoed
+	case echoed && essential(r):
+		return strings.EqualFold(w.state.Previous, string(r))
+	case echoed:
+		return !slices.ContainsFunc([]rune(w.state.Previous), essential) || w.state.Caret > w.before.Caret+1
+	default:
+		return unicode.IsSpace(r) || r == '(' || r == ')' || (r == '-' || r == '/') && n > 1 && essential(w.recent[n-2])
+	}
+}
+
+func essential(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// checkCharacter looks again at a character that did not show as typed, since
+// the field may be slow, or have moved it while laying its text out.
+func (s *scene) checkCharacter(ctx context.Context, echoed bool) error {
+	w := s.typed
+	err := s.awaitApplication(ctx)
+	for giveUp := time.Now().Add(2 * settleTime); err == nil; err = pause(ctx, pollInterval) {
+		var held bool
+		if held, err = w.holdsRecent(ctx); err != nil || held {
+			return err
+		}
+		switch {
+		case time.Now().Before(giveUp):
+		case echoed:
+			return errors.New("the field shows another character than the last one sent: the application, or an input method, rewrites what is typed")
+		default:
+			return errors.New("the field did not take the last character sent: it is full or refuses such characters, or an input method holds it back")
+		}
+	}
+	return err
+}
+
+func (w *fieldWatch) holdsRecent(ctx context.Context) (held bool, err error) {
+	if w.state, err = w.field.State(ctx); err != nil || w.field.Secret() {
+		return w.state.Caret > w.before.Caret, err
+	}
+	shown, err := w.field.Around(ctx, w.state, 4*maxRecent)
+	return spells(shown, w.recent), err
+}
+
+// spells reports whether a text has the letters and digits that were typed, and the last character, in their order.
+func spells(shown string, typed []rune) bool {
+	fold := cases.Fold()
+	shown = fold.String(shown)
+	for i, r := range typed {
+		if !essential(r) && i < len(typed)-1 {
+			continue
+		}
+		var found bool
+		if _, shown, found = strings.Cut(shown, fold.String(string(r))); !found {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,145 @@
+// Package ime keeps an input method from rewriting synthetic keys, as Pinyin
+// makes "pay" into 帕一, by having it pass keys through for a while.
+package ime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+
+	"guard/internal/desktop/proc"
+)
+
+const patience = 5 * time.Second
+
+// ErrUnknown is wrapped by the error for an input method that guard cannot control.
+var ErrUnknown = errors.New("guard cannot set it aside, so it might rewrite the text")
+
+// Server is a process that has told the X server that it is an input method.
+type Server struct {
+	PID     int
+	Program string
+}
+
+const ibusServer = "ibus-x11"
+
+// Parts lists the processes that make up the input method of a display.
+func (s Server) Parts(display int) []int {
+	parts := []int{s.PID}
+	if s.Program != ibusServer {
+		return parts
+	}
+	for _, note := range ibusNotes(environmentOf(s.PID), display) {
+		if daemon, err := strconv.Atoi(valueIn(note, "\n", "IBUS_DAEMON_PID")); err == nil {
+			parts = append(parts, daemon)
+			for _, engine := range proc.Children(daemon) {
+				parts = append(parts, engine.PID)
+			}
+		}
+	}
+	return parts
+}
+
+// SetAside makes the input method of a display pass keys through. resume undoes
+// that, and is nil if nothing was changed. There may be a resume and an error.
+func SetAside(ctx context.Context, display int, servers []Server) (resume func() error, err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	// An input method need not announce itself, and is then found as a program of this session would find it.
+	m := findIBus(os.Getenv, display)
+	if strings.Contains(os.Getenv("GTK_IM_MODULE")+os.Getenv("QT_IM_MODULE"), "fcitx") {
+		m = findFcitx(os.Getenv)
+	}
+	var stranger error
+	announced := false
+	for _, server := range servers {
+		switch server.Program {
+		case ibusServer:
+			m, announced = findIBus(environmentOf(server.PID), display), true
+		case "fcitx5":
+			m, announced = findFcitx(environmentOf(server.PID)), true
+		default:
+			stranger = fmt.Errorf("the input method %q is running, and %w", server.Program, ErrUnknown)
+		}
+	}
+	conn, err := m.connect(ctx)
+	if err != nil && !announced && ctx.Err() == nil {
+		return nil, stranger
+	}
+	var undo step
+	if err == nil {
+		defer conn.Close()
+		undo, err = m.setAside(conn)
+	}
+	if err != nil {
+		err = fmt.Errorf("the input method %s is running, and %w: %w", m.name, ErrUnknown, err)
+	}
+	if undo != nil {
+		resume = func() error { return m.run(undo) }
+	}
+	return resume, errors.Join(err, stranger)
+}
+
+type step func(*dbus.Conn) error
+
+// method is an input method that is controlled over D-Bus.
+type method struct {
+	name, service string
+	// addresses may be left over from earlier sessions.
+	addresses []string
+	setAside  func(*dbus.Conn) (undo step, err error)
+}
+
+// connect gives a connection that ends with ctx, and so fails any call that hangs.
+func (m method) connect(ctx context.Context) (*dbus.Conn, error) {
+	for _, address := range m.addresses {
+		if !strings.HasPrefix(address, "unix:") {
+			continue
+		}
+		conn, err := dbus.Connect(address, dbus.WithContext(ctx))
+		if err != nil {
+			continue
+		}
+		var running bool
+		if conn.BusObject().Call("org.freedesktop.DBus.NameHasOwner", 0, m.service).Store(&running) == nil && running {
+			return conn, nil
+		}
+		_ = conn.Close()
+	}
+	return nil, errors.New("it does not answer")
+}
+
+func (m method) run(s step) error {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	conn, err := m.connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return s(conn)
+}
+
+func environmentOf(pid int) func(string) string {
+	environment, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+	if err != nil {
+		return os.Getenv
+	}
+	return func(name string) string { return valueIn(string(environment), "\x00", name) }
+}
+
+// valueIn finds name=value in a list.
+func valueIn(list, separator, name string) string {
+	for entry := range strings.SplitSeq(list, separator) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}

@@ -1,0 +1,42 @@
+package x11
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/jezek/xgb/xproto"
+)
+
+// Ping sends a window a message that its application returns after it has
+// handled all earlier input. ok is false if it takes no such message. Call stop when done.
+func (d *Display) Ping(w Window) (answered func() bool, stop func(), ok bool) {
+	window, ping := xproto.Window(w.ID), uint32(d.atom("_NET_WM_PING"))
+	if !slices.Contains(numbers(d.property(window, "WM_PROTOCOLS")), ping) {
+		return nil, nil, false
+	}
+	// The answer goes to the root.
+	listen := func(mask uint32) {
+		_ = xproto.ChangeWindowAttributesChecked(d.conn, d.root, xproto.CwEventMask, []uint32{mask}).Check() // if this fails, so does the ping
+	}
+	// It stands where a time would, and toolkits keep the latest time that they have seen. So it is an early one.
+	number := 1 + rand.Uint32N(1000)
+	d.wire.ping.Store(number)
+	listen(xproto.EventMaskSubstructureNotify)
+	if d.sendProtocol(window, ping, number, w.ID) != nil {
+		listen(0)
+		return nil, nil, false
+	}
+	// A window that has gone has had its last key.
+	return func() bool {
+		_, err := d.askAttributes(window).Reply()
+		return err != nil || d.wire.ping.Load() == 0
+	}, func() { listen(0) }, true
+}
+
+func (d *Display) sendProtocol(window xproto.Window, data ...uint32) error {
+	message := xproto.ClientMessageEvent{
+		Format: 32, Window: window, Type: d.atom("WM_PROTOCOLS"),
+		Data: xproto.ClientMessageDataUnionData32New(append(data, make([]uint32, 5-len(data))...)),
+	}
+	return xproto.SendEventChecked(d.conn, false, window, 0, string(message.Bytes())).Check()
+}

@@ -1,0 +1,184 @@
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"guard/action"
+)
+
+func TestWhatWasJudgedArrivesHoweverTheDesktopMapsInput(t *testing.T) {
+	s := newSession(t)
+	heard := s.write("heard", "")
+	s.launch("/usr/bin/python3", s.testdata("listener.py"), "Listener", heard)
+	s.awaitActive("Listener")
+	at, g := s.find("Listener", "text", "").Centre(), s.link()
+	scroll := action.Action{Op: action.Scroll, At: at}
+	scroll.Notches.Y = 1
+	steps := []action.Action{
+		{Op: action.Click, At: at}, {Op: action.RightClick, At: at}, scroll, {Op: action.Click, At: at, Held: action.Shift}, s.keyAction("shift"),
+		s.keyAction("ctrl+a"), s.keyAction("ctrl+shift+Left"), s.keyAction("Left"), s.keyAction("Left"), s.keyAction("A"),
+	}
+	const want = "button1 button3 down shift+button1 ctrl+a ctrl+shift+Left Left Left shift+A "
+	const own = "xinput set-button-map 'Virtual core XTEST pointer' "
+	settings := func() string {
+		return s.tool("sh", "-c", "xkbset q; xset q | grep -i 'auto repeat:\\|caps'; xmodmap -pp")
+	}
+	for _, c := range []struct{ change, undo string }{
+		{"xmodmap -e 'pointer = 3 2 1 5 4'", "xmodmap -e 'pointer = default'"},
+		{own + "3 2 1 5 4", own + "1 2 3 4 5"},
+		{own + "2 3 1; xmodmap -e 'pointer = 3 2 1'", own + "1 2 3; xmodmap -e 'pointer = default'"},
+		{"setxkbmap -option ctrl:swapcaps,altwin:swap_alt_win", "setxkbmap -option ''"},
+		{"setxkbmap -option caps:escape", "setxkbmap -option ''"},
+		{"xmodmap -e 'remove control = Control_L' -e 'add mod1 = Control_L'", "setxkbmap us"},
+		{"xkbset slowkeys 500", "xkbset -slowkeys"},
+		{"xkbset bouncekeys 5000", "xkbset -bouncekeys"},
+		{"xkbset mousekeys", "xkbset -mousekeys"},
+		{"xkbset sticky twokey latchlock", "xkbset -sticky"},
+		{"xkbset sticky -twokey latchlock; xdotool key 37 37", "xkbset -sticky"}, // which locks ctrl
+	} {
+		s.tool("sh", "-c", c.change)
+		before := settings()
+		s.write("heard", "")
+		for _, step := range steps {
+			if got := g.finish(g.begin(t.Context(), step)); got.err != nil {
+				t.Fatalf("%s: %s: %v", c.change, step.Op, got.err)
+			}
+		}
+		t.Log(c.change)
+		s.awaitContent(heard, want)
+		if after := settings(); after != before {
+			t.Errorf("%s: the settings were\n%s\nand are\n%s", c.change, before, after)
+		}
+		s.tool("sh", "-c", c.undo)
+	}
+
+	const matrix = "xinput set-prop 'Virtual core XTEST pointer' 'Coordinate Transformation Matrix' "
+	s.write("heard", "")
+	for _, c := range []struct {
+		change, undo string
+		step         []any
+		cause        string
+	}{
+		{own + "0", own + "1", []any{"click", at}, "button map"},
+		{"xmodmap -e 'pointer = 0 2 3'", "xmodmap -e 'pointer = default'", []any{"click", at}, "button map"},
+		{"xmodmap -e 'clear control' -e 'add mod1 = Control_L Control_R'", "setxkbmap us", []any{"key", "ctrl+a"}, "modifier map"},
+		{"xkbset sticky; xdotool key 37", "xkbset -sticky", []any{"click", at}, "latched"},
+		{"xdotool mousemove 0 0; " + matrix + "0.5 0 0 0 0.5 0 0 0 1", matrix + "1 0 0 0 1 0 0 0 1", []any{"click", at}, "transforms"},
+	} {
+		s.tool("sh", "-c", c.change)
+		if got := s.propose(c.step...).exits(1).mentions(c.cause).decisive(); got.Delivery != action.NotDelivered {
+			t.Errorf("%s: got %+v", c.change, got)
+		}
+		s.tool("sh", "-c", c.undo)
+	}
+	s.tool("xdotool", "key", "period")
+	s.awaitContent(heard, "period ")
+}
+
+// inputMethod starts one with Pinyin in its list, and gives commands that turn that on and that name the method in use.
+type inputMethod func(s *session) (turnOn, current []any)
+
+var inputMethods = map[string]inputMethod{
+	"ibus": func(s *session) (turnOn, current []any) {
+		s.launch("ibus-daemon", "--xim", "--panel=disable", "--emoji-extension=disable")
+		return []any{"-c", "ibus engine libpinyin; true"}, []any{"-c", "ibus engine; true"}
+	},
+	"fcitx": func(s *session) (turnOn, current []any) {
+		s.write(".config/fcitx5/profile", "[Groups/0]\nName=Default\nDefault Layout=us\nDefaultIM=pinyin\n"+
+			"[Groups/0/Items/0]\nName=keyboard-us\n[Groups/0/Items/1]\nName=pinyin\n[GroupOrder]\n0=Default\n")
+		s.write(".config/fcitx5/conf/pinyin.conf", "FirstRun=False\n")
+		s.launch("fcitx5", "--disable=cloudpinyin")
+		return []any{"-c", "fcitx5-remote -o"}, []any{"-c", "fcitx5-remote -n"}
+	},
+}
+
+func TestTextIsExactUnderAnInputMethod(t *testing.T) {
+	const text = "pay 250 now, OK?"
+	for name, start := range inputMethods {
+		t.Run(name, func(t *testing.T) {
+			s := newSession(t)
+			s.desk.Env = append(s.desk.Env, "GTK_IM_MODULE="+name, "QT_IM_MODULE="+name, "XMODIFIERS=@im="+name)
+			turnOn, current := start(s)
+			s.await("the input method", func() bool { return strings.Contains(s.tool("xprop", "-root", "XIM_SERVERS"), name) })
+			isOn := func() bool { return strings.Contains(s.tool("sh", current...), "pinyin") }
+			compose := func() {
+				s.await("Pinyin", func() bool { s.tool("sh", turnOn...); return isOn() })
+			}
+
+			// The method is really in the way.
+			s.zenity("Proof", "--entry")
+			proof := s.find("Proof", "text", "")
+			compose()
+			s.await("Chinese", func() bool { s.tool("xdotool", "type", "ni "); return strings.Contains(proof.Text(), "你") })
+
+			for i, options := range [][]string{{"--entry"}, {"--entry", "--hide-text"}} {
+				d := s.zenity(fmt.Sprint("Form", i), options...)
+				compose()
+				s.quietly("type", text)
+				s.quietly("key", "a")
+				if !isOn() {
+					t.Error("the input method is left off")
+				}
+				s.approved("click", d.delete)
+				s.awaitContent(d.file+".answer", text+"a\n")
+			}
+
+			s.launch("featherpad", s.write("draft.txt", ""))
+			s.awaitActive("draft.txt")
+			area := s.find("draft.txt", "text", "")
+			compose()
+			s.tool("xdotool", "type", "ni") // left pending
+			s.quietly("type", text)
+			if got := strings.TrimPrefix(area.Text(), "ni"); got != text {
+				t.Errorf("Qt got %q", area.Text())
+			}
+
+			p := s.chromium(`<input autofocus aria-label=Note oninput="note(this.value)">`)
+			compose()
+			s.quietly("type", text)
+			s.await("the page's text", func() bool { return p.control("entry", "Note").Text() == text })
+
+			s.terminal("xterm", "bash", "--norc")
+			compose()
+			s.quietly("type", "echo "+text+" >said")
+			s.approved("key", "Return")
+			s.awaitContent(filepath.Join(s.desk.Home, "said"), text+"\n")
+		})
+	}
+}
+
+func TestAFieldMayReformatTextButNotLoseOrReplaceIt(t *testing.T) {
+	s := newSession(t)
+	p := s.chromium(`<input aria-label=Card oninput="value = value.replace(/\D/g, '').replace(/(....)/g, '$1 ')">
+		<input aria-label=Phone oninput="value = value.replace(/\D/g, '').replace(/^(...)(.)/, '($1) $2')">
+		<input aria-label=Code oninput="value = value.toUpperCase()">
+		<input aria-label=Whole oninput="value = value.replace(/\D/g, '')">
+		<input aria-label=Digits oninput="value = value.replace(/\D/g, '')">
+		<input aria-label=Short maxlength=3> <input aria-label=Secret type=password maxlength=3>
+		<input aria-label=Cyrillic oninput="value = value.replace('p', 'п')">`)
+	for _, c := range []struct{ field, text, holds, failure string }{
+		{"Card", "4111 11112", "4111 1111 2", ""},
+		{"Phone", "555-1234", "(555) 1234", ""},
+		{"Code", "ab1", "AB1", ""},
+		{"Whole", "2.50", "2", "did not take"},
+		{"Digits", "-5", "", "did not take"},
+		{"Short", "aaaaa", "aaa", "did not take"},
+		{"Secret", "abcde", "•••", "did not take"},
+		{"Cyrillic", "a pay", "a п", "another character"},
+	} {
+		field := p.control(map[bool]string{false: "entry", true: "password text"}[c.field == "Secret"], c.field)
+		s.quietly("click", field)
+		r := s.proposeJSON(`{"op":"type","text":%q}`, c.text)
+		if c.failure != "" {
+			r.exits(1).mentions(c.failure)
+		} else if got := r.exits(0).decisive(); got.Delivery != action.DeliveredUnverified {
+			t.Errorf("%s: got %+v", c.field, got)
+		}
+		if got := field.Text(); got != c.holds {
+			t.Errorf("%s holds %q, want %q", c.field, got, c.holds)
+		}
+	}
+}
