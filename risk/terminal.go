@@ -10,6 +10,7 @@ func judgeInTerminal(a action.Action, t action.Target) finding {
 	if a.Op != action.Scroll {
 		f = judgeInput(a, t)
 	}
+	// A desktop always names a program for keys. A row of guard classify names none, and stands for a prompt.
 	if t.AtPrompt || t.Running == "" {
 		return f
 	}

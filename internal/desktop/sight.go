@@ -50,6 +50,9 @@ func (d *Desktop) inspect(ctx context.Context, p place, q atspi.Query) (sight, e
 	if seen.Target.Blind != "" && isTerminal(program) && !claimed && p.receiver().Kind == x11.Normal && !p.diverted {
 		seen.Target.Control = action.Control{Role: "terminal", Bounds: p.window.Bounds}
 	}
+	if seen.Target.Editable && webTerminal.MatchString(seen.Target.Name) {
+		seen.Target.Role, seen.Field = "terminal", nil
+	}
 	seen.Target.App, seen.Target.Window = program, p.window.Title
 	if seen.Target.Role == "terminal" {
 		if err := d.readTerminal(ctx, &seen, q.Point != nil); err != nil {

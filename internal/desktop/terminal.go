@@ -3,6 +3,7 @@ package desktop
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,9 @@ import (
 	"guard/internal/desktop/tty"
 	"guard/screenstate"
 )
+
+// webTerminal matches the names of the hidden field through which xterm.js takes keys, in a page and in VS Code.
+var webTerminal = regexp.MustCompile(`^Terminal (input$|\d+,)`)
 
 // terminalState waits until a shell has dealt with all earlier input: a Return
 // that is still on its way makes a prompt no prompt.

@@ -103,8 +103,9 @@ func TestAnApprovedReturnNeverGoesToAnotherWindow(t *testing.T) {
 	heard := s.write("heard", "")
 	s.launch("xterm", "-T", "Second", "-geometry", "20x4+0+0", "-e", "sh", "-c", "cat >heard")
 	second := s.awaitActive("Second")
-	s.launch("xterm", "-T", "First", "-geometry", "20x4+0+200", "-e", "cat")
+	s.launch("xterm", "-T", "First", "-geometry", "20x4+0+200", "-e", "sh")
 	s.awaitActive("First")
+	s.awaitTyping(action.Ordinary, "")
 
 	r := s.propose("type", "echo hi\n").prompts()
 	s.tool("xdotool", "windowactivate", "--sync", second)
@@ -116,9 +117,8 @@ func TestAnApprovedReturnNeverGoesToAnotherWindow(t *testing.T) {
 func TestPixelsAloneBindAWindowWithNoTree(t *testing.T) {
 	s := newSession(t)
 	heard := s.write("heard", "")
-	s.launch("xterm", "-T", "Shell", "-geometry", "30x4+0+0", "-e", "sh", "-c", "cat >heard")
-	s.awaitActive("Shell")
-	s.quietly("type", "rm a")
+	s.terminal("xterm", "sh")
+	s.quietly("type", "echo >heard rm a")
 	r := s.propose("key", "Return").prompts()
 	s.tool("xdotool", "key", "period")
 	r.allow().refused(action.ScreenChanged)

@@ -224,8 +224,7 @@ func TestDiscardInFeatherPad(t *testing.T) {
 func TestReturnInATerminalRunsOnlyOnceAllowed(t *testing.T) {
 	s := newSession(t)
 	tally := s.write("tally", "")
-	s.launch("xterm", "-T", "Shell", "-e", "sh")
-	s.awaitActive("Shell")
+	s.terminal("xterm", "sh")
 	s.quietly("type", "echo ran >> tally")
 	s.propose("type", "\x1b\x05").deny() // readline would expand the line, running any $(...) in it
 	for _, key := range []string{"Return", "ENTER", "KP_Enter", "ctrl+m", "shift+Insert"} {

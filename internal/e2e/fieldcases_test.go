@@ -36,15 +36,14 @@ func TestEverySpellingOfAChordIsJudgedAlike(t *testing.T) {
 func TestEveryNameOfReturnAsksAndArrivesOnce(t *testing.T) {
 	s := newSession(t)
 	lines := filepath.Join(s.desk.Home, "lines")
-	s.launch("xterm", "-T", "Terminal", "-e", "cat > "+lines)
-	s.awaitActive("Terminal")
+	s.terminal("xterm", "sh")
 	var want string
 	for i, name := range []string{"Return", "return", "ENTER", "KP_Enter", "ctrl+m"} {
-		s.quietly("type", i)
+		s.quietly("type", fmt.Sprint("echo >>lines ", i))
 		s.approved("key", name).judged(action.Execute, "")
 		want += fmt.Sprintln(i)
 	}
-	s.quietly("type", "Привет Spaß 日本語 🙂")
+	s.quietly("type", "echo >>lines Привет Spaß 日本語 🙂")
 	s.approved("type", "\n").judged(action.Execute, "")
 	s.awaitContent(lines, want+"Привет Spaß 日本語 🙂\n")
 }

@@ -36,13 +36,11 @@ var longEfforts = map[string]func(*session) (effort *run, growing string){
 	},
 }
 
-// listeningTerminal gives the file to which an xterm writes each character at once.
+// listeningTerminal gives the file to which a shell at its prompt echoes each character at once.
 func (s *session) listeningTerminal() string {
 	s.Helper()
 	heard := filepath.Join(s.desk.Home, "heard")
-	s.launch("xterm", "-T", "Listener", "-e", "sh", "-c", "stty raw -echo; cat >heard")
-	s.awaitActive("Listener")
-	s.await("the terminal", func() bool { return exists(heard) })
+	s.terminal("xterm", "sh", "-c", "stty cols 30000; TERM=dumb PS1= exec bash --norc -i 2>heard")
 	return heard
 }
 

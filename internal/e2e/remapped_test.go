@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"guard/action"
 )
@@ -47,7 +49,7 @@ func TestWhatWasJudgedArrivesHoweverTheDesktopMapsInput(t *testing.T) {
 				t.Fatalf("%s: %s: %v", c.change, step.Op, got.err)
 			}
 		}
-		t.Log(c.change)
+		t.Log(c.change) // shown if the wait fails
 		s.awaitContent(heard, want)
 		if after := settings(); after != before {
 			t.Errorf("%s: the settings were\n%s\nand are\n%s", c.change, before, after)
@@ -116,11 +118,14 @@ func TestTextIsExactUnderAnInputMethod(t *testing.T) {
 
 			for i, options := range [][]string{{"--entry"}, {"--entry", "--hide-text"}} {
 				d := s.zenity(fmt.Sprint("Form", i), options...)
-				compose()
+				if i == 0 || name == "ibus" { // Fcitx stays out of a password box
+					compose()
+				}
+				wasOn := isOn()
 				s.quietly("type", text)
 				s.quietly("key", "a")
-				if !isOn() {
-					t.Error("the input method is left off")
+				if isOn() != wasOn {
+					t.Error("the input method is not as it was")
 				}
 				s.approved("click", d.delete)
 				s.awaitContent(d.file+".answer", text+"a\n")
@@ -148,6 +153,66 @@ func TestTextIsExactUnderAnInputMethod(t *testing.T) {
 			s.awaitContent(filepath.Join(s.desk.Home, "said"), text+"\n")
 		})
 	}
+}
+
+func TestNoTextIsSentPastAnInputMethodThatGuardCannotControl(t *testing.T) {
+	s := newSession(t)
+	s.zenity("Name", "--entry")
+	const announce = `from Xlib import X, Xatom, display
+d = display.Display()
+root, name = d.screen().root, d.intern_atom("@server=other")
+root.create_window(0, 0, 1, 1, 0, 0).set_selection_owner(name, X.CurrentTime)
+root.change_property(d.intern_atom("XIM_SERVERS"), Xatom.ATOM, 32, [name])
+while d.next_event(): pass`
+	server := s.launch("/usr/bin/python3", s.write("other-im", announce))
+	s.await("the input method", func() bool { return strings.Contains(s.tool("xprop", "-root", "XIM_SERVERS"), "other") })
+	s.propose("type", "lost").exits(1).mentions("other-im")
+	s.quietly("key", "End")
+	server.Stop()
+	if s.quietly("type", "kept"); s.find("Name", "text", "").Text() != "kept" {
+		t.Error("the refused text arrived")
+	}
+}
+
+func TestAKeyOnLoanThatAStalledProgramHasNotReadIsNoSuccess(t *testing.T) {
+	s := newSession(t)
+	// It has no tree, so nothing can be read back, and it sleeps rather than works.
+	const stalling = `import gi, time
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+window = Gtk.Window(title="Stalling")
+window.connect("key-press-event", lambda *_: time.sleep(99))
+window.show_all()
+Gtk.main()`
+	s.launch("env", "NO_AT_BRIDGE=1", "/usr/bin/python3", "-c", stalling)
+	s.awaitActive("Stalling")
+	if got := s.propose("type", "a日").allow().exits(1).mentions("has not caught up").decisive(); got.Delivery != action.DeliveryUncertain {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAHeldKeyDoesNotRepeatWhileGuardCannotLook(t *testing.T) {
+	s := newSession(t)
+	s.zenity("Name", "--entry")
+	field, hold := s.find("Name", "text", ""), s.keyAction("a")
+	hold.Hold = 90 * time.Second
+	r := s.startLinked(hold)
+	s.await("the key to repeat", func() bool { return strings.Contains(field.Text(), "aaa") })
+	for stopped := false; !stopped; { // not while it has the server grabbed
+		s.must(syscall.Kill(r.program.PID, syscall.SIGSTOP))
+		if stopped = s.desk.Command("timeout", "2", "xset", "q").Run() == nil; !stopped {
+			s.must(syscall.Kill(r.program.PID, syscall.SIGCONT))
+			s.tool("xset", "q")
+		}
+	}
+	s.tool("xset", "q")
+	before := field.Text()
+	// The server would repeat it many times while this runs.
+	s.tool("sleep", 0.5)
+	if after := field.Text(); len(after) > len(before)+1 {
+		t.Errorf("%d repeats were sent unchecked", len(after)-len(before))
+	}
+	s.must(syscall.Kill(r.program.PID, syscall.SIGKILL))
 }
 
 func TestAFieldMayReformatTextButNotLoseOrReplaceIt(t *testing.T) {

@@ -125,3 +125,9 @@ func TestAProgramInAnyTabMakesTypingAsk(t *testing.T) {
 	s.enter("less /etc/passwd")
 	s.awaitTyping(action.Execute, "less, in one of its tabs")
 }
+
+func TestATerminalInAPageIsNoTextField(t *testing.T) {
+	s := newSession(t)
+	s.chromium(`<textarea autofocus aria-label="Terminal input"></textarea>`)
+	s.awaitTyping(action.Execute, "not at a shell's prompt")
+}

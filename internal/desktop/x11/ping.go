@@ -14,14 +14,14 @@ func (d *Display) Ping(w Window) (answered func() bool, stop func(), ok bool) {
 	if !slices.Contains(numbers(d.property(window, "WM_PROTOCOLS")), ping) {
 		return nil, nil, false
 	}
-	// The answer goes to the root.
+	// The answer goes to the root, where GTK and Qt address it to different listeners.
 	listen := func(mask uint32) {
 		_ = xproto.ChangeWindowAttributesChecked(d.conn, d.root, xproto.CwEventMask, []uint32{mask}).Check() // if this fails, so does the ping
 	}
 	// It stands where a time would, and toolkits keep the latest time that they have seen. So it is an early one.
 	number := 1 + rand.Uint32N(1000)
-	d.wire.ping.Store(number)
-	listen(xproto.EventMaskSubstructureNotify)
+	d.wire.ping.Store(uint64(ping) | uint64(number)<<32)
+	listen(xproto.EventMaskSubstructureNotify | xproto.EventMaskStructureNotify)
 	if d.sendProtocol(window, ping, number, w.ID) != nil {
 		listen(0)
 		return nil, nil, false

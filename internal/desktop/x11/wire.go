@@ -31,8 +31,8 @@ type wire struct {
 	setUp    bool
 	// unread is how much of the current packet xgb has yet to read.
 	unread int
-	// ping is the number of a message that an application has yet to send back.
-	ping atomic.Uint32
+	// ping is the start of a message that an application has yet to send back.
+	ping atomic.Uint64
 
 	mutex sync.Mutex
 	// greeting replaces xgb's, which lacks the cookie for a socket that it did not dial.
@@ -147,7 +147,7 @@ func (w *wire) nextPacket() error {
 		w.unread, head[1] = size, min(head[1], xproto.BadImplementation)
 	default:
 		const sentByClient = 0x80
-		if head[0] == xproto.ClientMessage|sentByClient && xgb.Get32(head[16:]) == w.ping.Load() {
+		if head[0] == xproto.ClientMessage|sentByClient && xgb.Get64(head[12:]) == w.ping.Load() {
 			w.ping.Store(0)
 		}
 		_, err := w.incoming.Discard(size)

@@ -1,0 +1,21 @@
+package risk_test
+
+import (
+	"strings"
+	"testing"
+
+	"guard/action"
+	"guard/risk"
+)
+
+func TestOnlyAPromptHoldsInputBack(t *testing.T) {
+	prompt, vim := on("terminal", "", blind), on("terminal", "", blind)
+	prompt.Running, prompt.AtPrompt, vim.Running = "bash", true, "vim"
+	for _, a := range []action.Action{typing("ggdGZZ"), typing(" "), key("x"), key("Down"), key("BackSpace"), key("ctrl+a"), click, doubleClick} {
+		check(t, []example{{a, prompt, "ordinary"}, {a, vim, "execute"}})
+		if why := risk.Classify(a, vim).Why; !strings.Contains(why, "vim") {
+			t.Errorf("%s: %q does not name the program", a.Op, why)
+		}
+	}
+	check(t, []example{{key("ctrl+c"), vim, "discard"}, {key("shift"), vim, "ordinary"}})
+}
