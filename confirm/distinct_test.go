@@ -96,6 +96,14 @@ func TestTextsThatDifferLookDifferentAnywhereOnTheCard(t *testing.T) {
 	}
 }
 
+func TestALongDirectoryKeepsItsMiddle(t *testing.T) {
+	expectDistinct(t, "a directory", []string{"live", "test"}, roomy, 1, func(text string) Request {
+		r := running("rm -r data")
+		r.Window = strings.Repeat("/projects", 16) + "/" + text + strings.Repeat("/deeper", 12)
+		return r
+	})
+}
+
 func TestASpaceAtALineBreakIsNotLost(t *testing.T) {
 	for length := 40; length < 70; length++ {
 		head := strings.Repeat("x", length)

@@ -94,13 +94,13 @@ func (w wording) facts() []fact {
 	if w.Capture == nil {
 		targetLines = 7 // a launch: the command is all that there is to see
 	}
-	app, window := "Application", "Window"
+	app, window, windowLines := "Application", "Window", 2
 	if w.Command != "" {
-		app, window = "Programs", "Directory"
+		app, window, windowLines = "Programs", "Directory", 8 // the middle of a path matters too
 	}
 	return []fact{
 		{app, w.quoted("", w.App, ""), 1},
-		{window, w.quoted("", w.Window, ""), 2},
+		{window, w.quoted("", w.Window, ""), windowLines},
 		{"Site", w.quoted("", w.Origin, ""), 2},
 		{"Target", joined(" ", w.plain(w.Target.Role), w.quoted("", w.Target.Name, "")), targetLines},
 		{"Risk", joined(": ", w.plain(strings.Join(classes, ", ")), w.plain(w.Why)), 3},

@@ -92,7 +92,7 @@ func (m *machine) doubtOfExact(app string) *Doubt {
 	}
 	switch process, sure := m.process(app); {
 	case m.isCommand(app):
-		return surely("the app %s has no windows, and an app covers no shell command; for one of those use `guard mandate grant --command`, or command_digest (%s)", quote(app), vouch)
+		return surely("the app %s has no windows, and an app covers no shell command; for one of those use `guard mandate grant --command` or command_digest (%s)", quote(app), vouch)
 	case process != app:
 		return surely("the app %s only starts %s, which owns the windows; write that (%s)", quote(app), quote(process), vouch)
 	case !sure:

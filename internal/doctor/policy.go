@@ -98,7 +98,7 @@ func Unread(paths store.Paths) (doubts []Doubt) {
 	var files []string
 	for _, folder := range folders {
 		for _, name := range namesIn(folder) {
-			if resembles(name, "policy", "policies", "guard", "config", "rules", "settings") && (missing || !isBackup(name)) || missing && strings.HasSuffix(name, ".toml") {
+			if passesForPolicy(name, missing) {
 				files = append(files, filepath.Join(folder, name))
 			}
 		}
@@ -110,11 +110,20 @@ func Unread(paths store.Paths) (doubts []Doubt) {
 	}
 	slices.Sort(files)
 	for _, file := range slices.Compact(files) {
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Name() != "guard" && !os.SameFile(info, inUse) {
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && !os.SameFile(info, inUse) {
 			doubts = append(doubts, Doubt{Text: fmt.Sprintf("%s is not read: the policy is %s alone; if it was meant as that, move it there", file, paths.Policy)})
 		}
 	}
 	return doubts
+}
+
+func passesForPolicy(name string, missing bool) bool {
+	extension := strings.ToLower(filepath.Ext(name))
+	if resembles(name, "policy", "policies") {
+		return missing || !isBackup(name)
+	}
+	isSettings := slices.Contains([]string{".toml", ".yaml", ".yml", ".conf", ".ini"}, extension)
+	return isSettings && resembles(name, "guard", "config", "rules", "settings") || missing && extension == ".toml"
 }
 
 // resembles reports whether a name begins with one of the words, or a slip for it.

@@ -12,23 +12,23 @@ import (
 // These are where each format can take a further field; % stands for it.
 var (
 	inActions = map[string]string{
-		"guard":     `{"op":"click","x":1,"y":2,%}`,
-		"guard ":    `{"actions":[{"op":"click","x":1,"y":2}],%}`,
-		"anthropic": `{"type":"tool_use","id":"a","name":"computer","input":{"action":"left_click","coordinate":[1,2],%}}`,
-		"openai":    `{"type":"computer_call","call_id":"a","action":{"type":"click","x":1,"y":2,%}}`,
-		"gemini":    `{"functionCall":{"name":"click_at","args":{"x":1,"y":2,%}}}`,
+		"guard":       `{"op":"click","x":1,"y":2,%}`,
+		"guard batch": `{"actions":[{"op":"click","x":1,"y":2}],%}`,
+		"anthropic":   `{"type":"tool_use","id":"a","name":"computer","input":{"action":"left_click","coordinate":[1,2],%}}`,
+		"openai":      `{"type":"computer_call","call_id":"a","action":{"type":"click","x":1,"y":2,%}}`,
+		"gemini":      `{"functionCall":{"name":"click_at","args":{"x":1,"y":2,%}}}`,
 	}
 	aroundActions = map[string]string{
-		"anthropic":  `[{"type":"tool_use","id":"a","name":"computer","input":{"action":"left_click"},%}]`,
-		"anthropic ": `{"content":[{"type":"tool_use","id":"a","name":"computer","input":{"action":"left_click"}}],%}`,
-		"openai":     `[{"type":"computer_call","call_id":"a","action":{"type":"click","x":1,"y":2},%}]`,
-		"gemini":     `{"functionCall":{"name":"click_at","args":{"x":1,"y":2},%}}`,
-		"gemini ":    `[{"functionCall":{"name":"click_at","args":{"x":1,"y":2}},%}]`,
+		"anthropic":         `[{"type":"tool_use","id":"a","name":"computer","input":{"action":"left_click"},%}]`,
+		"anthropic message": `{"content":[{"type":"tool_use","id":"a","name":"computer","input":{"action":"left_click"}}],%}`,
+		"openai":            `[{"type":"computer_call","call_id":"a","action":{"type":"click","x":1,"y":2},%}]`,
+		"gemini":            `{"functionCall":{"name":"click_at","args":{"x":1,"y":2},%}}`,
+		"gemini part":       `[{"functionCall":{"name":"click_at","args":{"x":1,"y":2}},%}]`,
 	}
 )
 
 func faultIn(format, input string) error {
-	if strings.TrimSpace(format) == "guard" {
+	if format, _, _ = strings.Cut(format, " "); format == "guard" {
 		_, err := readAll(strings.NewReader(input))
 		return err
 	}
@@ -65,10 +65,10 @@ func TestAFieldThatWithholdsTheActionIsNeverDropped(t *testing.T) {
 func TestAFieldThatShapesTheActionIsNeverDropped(t *testing.T) {
 	expectFaults(t, inActions, true, `"count":2`, `"count":0`, `"clicks":2`, `"click_count":3`, `"double":true`, `"buton":"right"`,
 		`"modifier":"ctrl"`, `"modifers":["ctrl"]`, `"shift":true`, `"hold_ms":900`, `"duration":2`, `"to_x":5`, `"relative":true`, `"window":"Mail"`,
-		`"warnings":["careful"]`, `"distructive":true`)
+		`"warnings":["careful"]`, `"destructiv":true`)
 	for _, c := range [][2]string{
 		{"anthropic", `{"type":"tool_use","id":"a","name":"computer","input":{"action":"left_click","button":"right"}}`},
-		{"anthropic", `[{"type":"tool_use","id":"a","nmae":"computer","input":{"action":"left_click"}}]`},
+		{"anthropic", `[{"type":"tool_use","id":"a","tool":"computer","input":{"action":"left_click"}}]`},
 		{"guard", `{"op":"type","text":"a","x":1,"y":2}`},
 		{"guard", `{"op":"type","text":"a","modifiers":"ctrl"}`},
 		{"guard", `{"op":"type","text":"a","selector":"#name"}`},
