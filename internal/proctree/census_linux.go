@@ -80,6 +80,9 @@ func MachineMemory() int64 {
 	return int64(info.Totalram) * int64(info.Unit)
 }
 
+// AvailableMemory is how many bytes can be had without swapping.
+func AvailableMemory() int64 { return sumOf("/proc/meminfo", "MemAvailable") }
+
 // sumOf adds up lines such as "VmSwap: 12 kB", in bytes.
 func sumOf(path string, names ...string) (total int64) {
 	text, _ := os.ReadFile(path)

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"guard/internal/invalid"
+	"guard/internal/proctree"
 )
 
 // bubblewrap is a sandbox whose stage awaits its order.
@@ -56,7 +57,9 @@ func (m means) startBubblewrap(spec Spec, view *layout) (*bubblewrap, error) {
 	command.Env, command.ExtraFiles = []string{"HOME=" + view.home}, inherited
 	command.Stdin, command.Stdout, command.Stderr = stdin, cmp.Or(spec.Stdout, null), stderr
 	if err = errors.Join(nullErr, stdinErr, channelErr, complaintsErr, infoErr, resolverErr); err == nil {
+		undo := proctree.BeExpendable() // inside, root's /proc is read-only
 		b.Process, err = launch(command, 0)
+		undo()
 	}
 	for _, file := range []*os.File{null, theirs, stderr, infoWriter, resolver} {
 		_ = file.Close() // nil is harmless

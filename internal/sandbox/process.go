@@ -12,6 +12,8 @@ type Process struct {
 	// group is the command's process group.
 	group int
 	kill  func()
+	// resize, if not nil, gives the command's terminal the size of the real one.
+	resize func()
 	// done is closed once status is set.
 	done   chan struct{}
 	status int
@@ -38,6 +40,9 @@ func (p *Process) Signal(signal os.Signal) error {
 	case <-p.done:
 		return os.ErrProcessDone
 	default:
+		if number == syscall.SIGWINCH && p.resize != nil {
+			p.resize()
+		}
 		return syscall.Kill(-p.group, number)
 	}
 }

@@ -26,7 +26,8 @@ type Spec struct {
 	Display, PromptDisplay string
 	// Hide lists guard's own folders, which no Read or Write uncovers. They need not exist.
 	Hide []string
-	// A nil stream is /dev/null. What was left out of the sandbox is said on Stderr.
+	// A nil stream is /dev/null. What was left out of the sandbox is said on Stderr, and so is
+	// an end at a limit. A terminal must stay open while the command runs.
 	Stdin, Stdout, Stderr *os.File
 }
 

@@ -19,11 +19,12 @@ type means struct {
 	// landlock is the kernel's version of it, or 0.
 	landlock int
 	// pasta is that program, where a network namespace must stand in for Landlock.
-	pasta string
+	pasta  string
+	limits limits
 }
 
 func meansOf(landlock int) means {
-	m := means{landlock: landlock}
+	m := means{landlock: landlock, limits: usualLimits()}
 	if landlock < landlockScopes {
 		m.pasta, _ = exec.LookPath("pasta") // without it the check from inside refuses
 	}
@@ -61,19 +62,47 @@ func Check(ctx context.Context, display string) (string, error) {
 }
 
 func (m means) start(ctx context.Context, spec Spec) (*Process, error) {
+	var screens terminals
+	var sandbox *Process
+	var view *layout
+	inside := spec
+	err := screens.standIn(&inside)
+	if err == nil {
+		sandbox, view, err = m.confine(ctx, inside)
+	}
+	if err != nil {
+		screens.close()
+		return nil, err
+	}
+	p := &Process{group: sandbox.group, kill: sandbox.kill, resize: screens.resize, done: make(chan struct{})}
+	go func() {
+		defer close(p.done)
+		excess := m.limits.watch(sandbox, view)
+		if excess != nil {
+			sandbox.Stop()
+		}
+		p.status = sandbox.Wait()
+		if screens.close(); excess != nil && spec.Stderr != nil {
+			fmt.Fprintln(spec.Stderr, "guard: the agent was ended:", excess)
+		}
+	}()
+	return p, nil
+}
+
+func (m means) confine(ctx context.Context, spec Spec) (*Process, *layout, error) {
 	dir, program, err := spec.locate()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	const attempts = 5
 	for attempt := 1; ; attempt++ {
 		view, err := newLayout(spec, dir, program)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		env, unset, err := environment(spec, view)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if spec.Stderr != nil && attempt == 1 {
 			for _, notice := range slices.Concat(view.notices, unset) {
@@ -82,7 +111,7 @@ func (m means) start(ctx context.Context, spec Spec) (*Process, error) {
 		}
 		// Sockets and cookies come and go, and bubblewrap cannot cover one that has just gone.
 		if p, err := m.enter(ctx, spec, view, env); err == nil || attempt == attempts || !view.outdated() {
-			return p, err
+			return p, view, err
 		}
 	}
 }
