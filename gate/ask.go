@@ -8,6 +8,7 @@ import (
 
 	"guard/confirm"
 	"guard/internal/authority"
+	"guard/screenstate"
 )
 
 // confirm leaves a token in the step only if a person allows it. One prompt is always one step.
@@ -43,7 +44,7 @@ func (g *Gate) ask(ctx context.Context, s *step, request confirm.Request) (confi
 	if g.shared == nil {
 		answer, err := g.Prompter.Ask(ctx, s.policy, request)
 		s.device = answer.Device
-		return answer, authority.Verdict(ctx, answer, err, s.policy.PromptTimeout)
+		return answer, s.verdictOn(ctx, answer, err)
 	}
 	if request.HaltHotkey = s.policy.HaltHotkey; g.editWaits(ctx) {
 		request.Notice = waitingNotice
@@ -55,10 +56,11 @@ func (g *Gate) ask(ctx context.Context, s *step, request confirm.Request) (confi
 	}
 	answer, fault := g.Prompter.Ask(ctx, s.policy, request)
 	s.device = answer.Device
-	verdict := authority.Verdict(ctx, answer, fault, s.policy.PromptTimeout)
+	verdict := s.verdictOn(ctx, answer, fault)
 
 	// If these notes are lost, the prompt only stays counted as unanswered.
 	switch lasting := context.WithoutCancel(ctx); {
+	case fault == nil && answer.Halt && g.shared.Halted(): // the hotkey's listener heard it first
 	case fault == nil && answer.Halt:
 		who := g.Caller
 		who.Device, who.PolicyRevision = s.device, s.policy.Revision
@@ -72,6 +74,14 @@ func (g *Gate) ask(ctx context.Context, s *step, request confirm.Request) (confi
 		verdict = s.lease.Check()
 	}
 	return answer, verdict
+}
+
+// verdictOn lets a prompter give its own reason for not asking, such as a locked screen.
+func (s *step) verdictOn(ctx context.Context, answer confirm.Answer, fault error) error {
+	if _, hasReason := errors.AsType[*screenstate.Change](fault); hasReason {
+		return fault
+	}
+	return authority.Verdict(ctx, answer, fault, s.policy.PromptTimeout)
 }
 
 // question is the action and its target as the person sees them, whichever agent

@@ -22,6 +22,8 @@ type proposals[T any] struct {
 	accept func(T) (size int, err error)
 	// run takes the values that were written together; last says that the input has ended.
 	run func(values []T, last bool) error
+	// open starts the session, and with it the halt hotkey.
+	open func() error
 }
 
 // serve reads all that has been written before running any of it, so a bad
@@ -36,6 +38,7 @@ func (p proposals[T]) serve(ctx context.Context, args []string) error {
 	var pendingSize int
 	var stopped error
 	in.onIdle = func() error {
+		_ = p.open() // an error comes again with the first value, in that value's reply
 		stopped = p.run(pending, false)
 		pending, pendingSize = nil, 0
 		return stopped
@@ -58,6 +61,7 @@ func (p proposals[T]) serve(ctx context.Context, args []string) error {
 // runBatches serves guard's own format. A refusal skips only the rest of its own batch.
 func (a *actor) runBatches(ctx context.Context, args []string) error {
 	return proposals[[]action.Action]{
+		open:   a.open,
 		read:   provider.ReadGuard,
 		accept: func(batch []action.Action) (int, error) { return provider.SizeOf(batch), a.check(batch) },
 		run: func(batches [][]action.Action, _ bool) error {
@@ -78,6 +82,7 @@ func (a *actor) runTurns(ctx context.Context, args []string, format provider.For
 		return err
 	}
 	return proposals[*provider.Turn]{
+		open:   a.open,
 		read:   func(r io.Reader) iter.Seq2[*provider.Turn, error] { return provider.ReadTurns(r, format) },
 		accept: func(turn *provider.Turn) (int, error) { return turn.Size(), nil },
 		run: func(turns []*provider.Turn, last bool) error {

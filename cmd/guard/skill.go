@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/internal/door/skill"
+	"guard/internal/session"
 )
 
 func skillCommand() *cobra.Command {
@@ -20,6 +21,7 @@ in front of the real program. The exit status is the script's.`,
 		Example: `  guard skill scripts/jev/run.mjs --app thunar "tidy the Downloads folder"`,
 		Args:    arguments(1, math.MaxInt), DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			defer session.Attend()()
 			status, err := skill.Run(cmd.Context(), realBinary, args[0], args[1:])
 			if err == nil && status != 0 {
 				return reported(status)

@@ -56,10 +56,13 @@ func (d *Desktop) lookAtEnding(ctx context.Context, a action.Action) (gate.Scene
 }
 
 // relayedScene implements gate.Scene by granting leave and sending nothing.
-type relayedScene struct{ target action.Target }
+type relayedScene struct {
+	desktop *Desktop
+	target  action.Target
+}
 
 func (d *Desktop) lookAtRelayed(a action.Action) (gate.Scene, error) {
-	var s relayedScene
+	s := relayedScene{desktop: d}
 	if id := addressOf(a).Window; id != 0 {
 		window := d.display.Identify(id)
 		s.target = action.Target{Control: action.Control{Role: "frame"}, App: ProgramName(window.PID), Window: window.Title}
@@ -77,9 +80,11 @@ func (relayedScene) Capture(context.Context) (screenstate.State, error) {
 	return screenstate.State{}, nil
 }
 
-func (relayedScene) Send(_ context.Context, _ *screenstate.State, commit func() error) (action.Delivery, error) {
-	if err := commit(); err != nil {
-		return action.NotDelivered, err
-	}
-	return action.DeliveredUnverified, nil
+func (s relayedScene) Send(ctx context.Context, _ *screenstate.State, commit func() error) (action.Delivery, error) {
+	return s.desktop.betweenTouches(ctx, func() (action.Delivery, error) {
+		if err := commit(); err != nil {
+			return action.NotDelivered, err
+		}
+		return action.DeliveredUnverified, nil
+	})
 }

@@ -3,12 +3,14 @@ package desktop
 import (
 	"context"
 	"image"
+	"image/draw"
 	"slices"
 	"time"
 
 	"guard/internal/desktop/atspi"
 	"guard/internal/desktop/x11"
 	"guard/internal/pixels"
+	"guard/internal/promptid"
 	"guard/screenstate"
 )
 
@@ -72,8 +74,8 @@ func (s *scene) observe(ctx context.Context) (screenstate.State, sight, error) {
 	for _, area := range s.areas(now.place) {
 		state.Pixels = append(state.Pixels, pixels.Copy(screen, area.Intersect(screen.Rect)))
 	}
-	tooltips, err := s.tooltips(state)
-	state.Transient = slices.Concat(tooltips, now.Facts.ScrollBars)
+	passing, err := s.passing(state)
+	state.Transient = slices.Concat(passing, now.Facts.ScrollBars)
 	return state, now, err
 }
 
@@ -91,8 +93,8 @@ func (s *scene) refresh(state screenstate.State) (screenstate.State, error) {
 		}
 		state.Pixels = append(state.Pixels, window)
 	}
-	tooltips, err := s.tooltips(state)
-	state.Transient = slices.Concat(state.Transient, tooltips)
+	passing, err := s.passing(state)
+	state.Transient = slices.Concat(state.Transient, passing)
 	return state, err
 }
 
@@ -118,23 +120,28 @@ func (s *scene) areas(p place) []image.Rectangle {
 	return areas
 }
 
-// tooltips finds the application's own, which appear and vanish under a resting pointer.
-func (s *scene) tooltips(state screenstate.State) ([]image.Rectangle, error) {
-	if len(state.Controls) == 0 {
-		return nil, nil
-	}
-	overlays, err := s.desktop.display.Overlays()
+// passing finds the windows that come and go by themselves: the application's
+// own tooltips, under a resting pointer, and the indicator of any guard.
+func (s *scene) passing(state screenstate.State) ([]image.Rectangle, error) {
+	display := s.desktop.display
+	overlays, err := display.Overlays()
 	var boxes []image.Rectangle
 	for _, w := range overlays {
-		if w.Kind == x11.Tooltip && w.PID == state.Window.PID {
+		isTooltip := w.Kind == x11.Tooltip && w.PID == state.Window.PID && len(state.Controls) > 0
+		if isTooltip || w.Kind == x11.Panel && slices.Contains(display.Class(w), promptid.Indicator) {
 			boxes = append(boxes, w.Frame)
 		}
 	}
 	return boxes, err
 }
 
+// screen hashes the screen without the indicator's place: on a plain screen it alone would change the hash.
 func (d *Desktop) screen() (*image.RGBA, uint64, error) {
 	bounds, err := d.display.Bounds()
+	if err != nil {
+		return nil, 0, err
+	}
+	monitors, err := d.display.Monitors()
 	if err != nil {
 		return nil, 0, err
 	}
@@ -142,7 +149,12 @@ func (d *Desktop) screen() (*image.RGBA, uint64, error) {
 	if err != nil {
 		return nil, 0, err
 	}
+	m := monitors[0]
+	place := image.Rect(m.Dx()/4, 0, m.Dx()*3/4, m.Dy()/24).Add(m.Min).Intersect(screen.Rect)
+	kept := pixels.Copy(screen, place)
+	draw.Draw(screen, place, image.Black, image.Point{}, draw.Src)
 	hash, err := screenstate.Hash(screen)
+	draw.Draw(screen, place, kept, place.Min, draw.Src)
 	return screen, hash, err
 }
 

@@ -32,6 +32,8 @@ type Desktop struct {
 	// inUse is held for reading by whatever uses display, which is replaced only between uses.
 	inUse    sync.RWMutex
 	keyboard keyboard
+	// seat is the person's devices as the step under way found them; nil before a turn's first.
+	seat *x11.Seat
 	// bus is nil until first needed.
 	bus        *atspi.Bus
 	connecting sync.Mutex
@@ -107,7 +109,7 @@ func (d *Desktop) TakeTurn(ctx context.Context) (func(), error) {
 		return nil, fmt.Errorf("cannot take a turn on the display: %w", err)
 	}
 	done := d.use()
-	d.keyboard = keyboard{Keyboard: d.display.Keyboard()}
+	d.keyboard, d.seat = keyboard{Keyboard: d.display.Keyboard()}, nil
 	return func() {
 		_ = d.keyboard.restore(ctx) // if this fails, the keeper does it
 		done()

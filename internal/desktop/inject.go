@@ -18,6 +18,13 @@ func (s *scene) inject(ctx context.Context, lastCheck func() error) (action.Deli
 	if s.deed != nil {
 		return s.atomically(lastCheck, s.deed)
 	}
+	if op := s.action.Op; op == action.Drag || op == action.Scroll || s.action.Hold > 0 {
+		return s.desktop.yielding(ctx, func(ctx context.Context) (action.Delivery, error) { return s.perform(ctx, lastCheck) })
+	}
+	return s.perform(ctx, lastCheck)
+}
+
+func (s *scene) perform(ctx context.Context, lastCheck func() error) (action.Delivery, error) {
 	switch s.action.Op {
 	case action.Type:
 		return s.typeText(ctx, lastCheck)
@@ -39,15 +46,16 @@ func (s *scene) inject(ctx context.Context, lastCheck func() error) (action.Deli
 // atomically runs check and then send while no other client can act.
 func (s *scene) atomically(check, send func() error) (action.Delivery, error) {
 	delivery := action.NotDelivered
-	display := s.desktop.display
-	err := display.Exclusively(func() error {
-		if err := display.CheckIdle(); err != nil {
+	seat := s.desktop.seat
+	err := s.desktop.display.Exclusively(func() error {
+		if err := seat.Check(); err != nil {
 			return err
 		}
 		if err := check(); err != nil {
 			return err
 		}
 		delivery = action.DeliveryUncertain
+		defer seat.NoteSent()
 		return send()
 	})
 	if err == nil {

@@ -39,10 +39,17 @@ func (s *launchScene) Capture(context.Context) (screenstate.State, error) {
 }
 
 func (s *launchScene) Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error) {
+	return s.desktop.betweenTouches(ctx, func() (action.Delivery, error) { return s.start(ctx, approved, commit) })
+}
+
+func (s *launchScene) start(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error) {
 	if approved != nil {
 		if err := s.awaitRepaint(ctx, *approved); err != nil {
 			return action.NotDelivered, err
 		}
+	}
+	if err := s.desktop.seat.Check(); err != nil {
+		return action.NotDelivered, err
 	}
 	if err := commit(); err != nil {
 		return action.NotDelivered, err

@@ -1,8 +1,11 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"image"
+	"slices"
 	"time"
 
 	"guard/action"
@@ -13,6 +16,9 @@ import (
 // Send rechecks the scene and sends its input.
 func (s *scene) Send(ctx context.Context, approved *screenstate.State, commit func() error) (_ action.Delivery, err error) {
 	defer s.desktop.explain(&err)
+	if err := s.desktop.takeSeat(); err != nil {
+		return action.NotDelivered, err
+	}
 	next := history{Time: time.Now(), Op: s.action.Op, At: s.action.At, Pressed: s.previous.Pressed}
 	if op := s.action.Op; clicksLeft(op) || op == action.Drag {
 		next.Pressed = &s.action.At
@@ -26,7 +32,7 @@ func (s *scene) Send(ctx context.Context, approved *screenstate.State, commit fu
 	}
 	var delivery action.Delivery
 	if approved != nil {
-		delivery, err = s.sendApproved(ctx, *approved, commit)
+		delivery, err = s.desktop.betweenTouches(ctx, func() (action.Delivery, error) { return s.sendApproved(ctx, *approved, commit) })
 	} else {
 		delivery, err = s.sendOrdinary(ctx, commit)
 	}
@@ -67,9 +73,13 @@ func (s *scene) recheck(ctx context.Context) error {
 		}
 	}
 	if s.action.Op.Points() {
-		if err := s.hover(ctx); err != nil {
+		if err := s.hover(ctx, 0); err != nil {
 			return err
 		}
+	}
+	// What a person has changed meanwhile is refused under its own name.
+	if err := s.desktop.seat.Check(); err != nil {
+		return err
 	}
 	now, err := s.read(ctx, false)
 	if err != nil {
@@ -79,19 +89,21 @@ func (s *scene) recheck(ctx context.Context) error {
 }
 
 // hover goes to the point ahead of the recheck, since a row may grow a Delete
-// button just where the pointer arrives.
-func (s *scene) hover(ctx context.Context) error {
-	display := s.desktop.display
-	if pointer, err := display.Pointer(); err != nil || pointer == s.action.At {
+// button just where the pointer arrives. It stays for at least dwell.
+func (s *scene) hover(ctx context.Context, dwell time.Duration) error {
+	if pointer, err := s.desktop.display.Pointer(); err != nil || pointer == s.action.At {
 		return err
 	}
 	if err := s.checkPlace(); err != nil {
 		return err
 	}
-	if err := display.MoveTo(s.action.At); err != nil || s.Finding.Target.Origin == "" {
+	if err := s.desktop.moveTo(s.action.At); err != nil {
 		return err
 	}
-	return pause(ctx, settleTime)
+	if s.Finding.Target.Origin != "" {
+		dwell = settleTime
+	}
+	return pause(ctx, dwell)
 }
 
 func (s *scene) checkPlace() error {
@@ -102,53 +114,83 @@ func (s *scene) checkPlace() error {
 	return s.place.compare(now)
 }
 
-// sendApproved gives the screen time to repaint after the prompt, and sends at
-// the first moment at which it is what the person saw.
-func (s *scene) sendApproved(ctx context.Context, approved screenstate.State, commit func() error) (action.Delivery, error) {
-	if err := s.probeHover(ctx); err != nil {
+// sendApproved sends at the first moment at which the screen is what the person saw.
+func (s *scene) sendApproved(ctx context.Context, approved screenstate.State, commit func() error) (delivery action.Delivery, err error) {
+	if approved, err = s.probeHover(ctx, approved); err != nil {
 		return action.NotDelivered, err
 	}
+	err = s.whileRepainting(ctx, func() (mayRetry bool, err error) {
+		delivery, err = s.tryApproved(ctx, approved, commit)
+		return delivery == action.NotDelivered, err
+	})
+	return delivery, err
+}
+
+// whileRepainting repeats an attempt that finds the screen changed, to give it time to repaint after the prompt.
+func (s *scene) whileRepainting(ctx context.Context, attempt func() (mayRetry bool, err error)) error {
 	for giveUp, try := time.Now().Add(repaintPatience), 0; ; try++ {
 		lastTry := time.Now().After(giveUp)
-		delivery, err := s.tryApproved(ctx, approved, commit)
+		mayRetry, err := attempt()
 		change, changed := errors.AsType[*screenstate.Change](err)
-		if !changed || delivery != action.NotDelivered || change.Reason == action.WindowChanged || lastTry {
-			return delivery, err
+		if !changed || !mayRetry || change.Reason != action.ScreenChanged && change.Reason != action.TargetChanged || lastTry {
+			return err
 		}
 		// GTK draws a dashed line differently when it repaints only what the prompt covered.
 		if try%4 == 1 {
 			s.desktop.display.AskToRepaint(s.window)
 		}
 		if err := errors.Join(s.restorePointer(), pause(ctx, 2*pollInterval)); err != nil {
-			return action.NotDelivered, err
+			return err
 		}
 	}
 }
 
-// probeHover visits the point and comes back, to find a control that a page
-// shows only under the pointer: the person has not seen it.
-func (s *scene) probeHover(ctx context.Context) error {
-	if !s.action.Op.Points() || s.Finding.Target.Origin == "" || s.pointer == s.action.At {
-		return nil
+// probeHover visits the point, to find a control that shows only under the
+// pointer: the person has not seen it. It gives the state to compare with afterwards.
+func (s *scene) probeHover(ctx context.Context, approved screenstate.State) (screenstate.State, error) {
+	t := s.Finding.Target
+	// A toolkit's menu would not forget the visit: it selects what the pointer passes.
+	inMenu := len(s.popups) > 0 && t.Origin == ""
+	if !s.action.Op.Points() || s.Handle == "" || inMenu || s.pointer == s.action.At {
+		return approved, nil
 	}
-	if err := s.hover(ctx); err != nil {
-		return err
+	// A toolkit's control may never look quite the same again. So where it is a small
+	// part of the window, and the facts name it, its own pixels are compared before the visit.
+	area := func(box image.Rectangle) int { return box.Dx() * box.Dy() }
+	staysThere := t.Origin == "" && t.Name != "" && !t.Editable && len(approved.Controls) > 0 && 4*area(t.Bounds) < area(s.window.Bounds)
+	if staysThere {
+		err := s.whileRepainting(ctx, func() (bool, error) {
+			_, err := s.observeAs(ctx, approved)
+			return true, err
+		})
+		if err != nil {
+			return approved, err
+		}
+		approved.Transient = append(slices.Clone(approved.Transient), t.Bounds)
+	}
+	if err := s.hover(ctx, stillTime); err != nil {
+		return approved, err
 	}
 	now, err := s.read(ctx, false)
 	if err == nil {
-		err = screenstate.Compare(screenstate.State{Target: s.control()}, screenstate.State{Target: now.control()})
+		err = cmp.Or(s.place.compare(now.place), screenstate.Compare(screenstate.State{Target: s.control()}, screenstate.State{Target: now.control()}))
 	}
-	if err != nil {
-		return err // the pointer stays, so that another try is judged on what it reveals
+	if err != nil || staysThere {
+		return approved, err // after an error the pointer stays too, so that another try is judged on what it reveals
 	}
-	return s.restorePointer()
+	return approved, s.restorePointer()
 }
 
-func (s *scene) tryApproved(ctx context.Context, approved screenstate.State, commit func() error) (action.Delivery, error) {
+func (s *scene) observeAs(ctx context.Context, approved screenstate.State) (screenstate.State, error) {
 	state, _, err := s.observe(ctx)
 	if err == nil {
 		err = screenstate.Compare(approved, state)
 	}
+	return state, err
+}
+
+func (s *scene) tryApproved(ctx context.Context, approved screenstate.State, commit func() error) (action.Delivery, error) {
+	state, err := s.observeAs(ctx, approved)
 	if err != nil {
 		return action.NotDelivered, err
 	}
@@ -169,5 +211,5 @@ func (s *scene) restorePointer() error {
 	if pointer, err := s.desktop.display.Pointer(); err != nil || pointer == s.pointer {
 		return err
 	}
-	return s.desktop.display.MoveTo(s.pointer)
+	return s.desktop.moveTo(s.pointer)
 }

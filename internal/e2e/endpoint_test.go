@@ -226,9 +226,7 @@ func TestTypedTextIsInNoEndpointsReply(t *testing.T) {
 		s.start(typing(canary), "act", "--format", format).exits(0)
 		s.start(typing(canary+`\u001f`), "act", "--execute", "--format", format).exits(2)
 		s.start(typing(`"`+canary), "act", "--execute", "--format", format).exits(2)
-		s.tool("xdotool", "keydown", "ctrl") // the back end will not type over a held key
-		s.start(typing(canary), "act", "--execute", "--format", format).exits(1)
-		s.tool("xdotool", "keyup", "ctrl")
+		s.whileLocked(func() { s.start(typing(canary), "act", "--execute", "--format", format).exits(3) })
 	}
 	warned := openAICall("c", `{"id":"s1","message":"It types `+canary+`."}`, `{"type":"type","text":"`+canary+`"}`)
 	agent := s.liveAct("openai")

@@ -107,7 +107,7 @@ func TestAHeldModifierStopsInput(t *testing.T) {
 	s := newSession(t)
 	s.zenity("Name", "--entry")
 	s.tool("xdotool", "keydown", "ctrl")
-	if got := s.propose("type", "q").exits(1).decisive(); got.Delivery != action.NotDelivered || !strings.Contains(got.Message, "held") {
+	if got := s.propose("type", "q").refused(action.PersonActive).decisive(); !strings.Contains(got.Message, "held") {
 		t.Errorf("got %+v", got)
 	}
 	s.tool("xdotool", "keyup", "ctrl")

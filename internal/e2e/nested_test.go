@@ -84,6 +84,8 @@ func TestApplicationsOpenInsideGuardDesktop(t *testing.T) {
 	s.startProgram("env", "", "DISPLAY="+n.display, "xdotool", "getmouselocation").ended(1) // it has no cookie
 }
 
+func (n *nestedDesk) promptIsGone() bool { return n.window("--class", "guard-confirm").Empty() }
+
 func TestThePersonAnswersThroughWaylandAndTheWindow(t *testing.T) {
 	s := newSession(t)
 	s.enterWayland("x11")
@@ -92,7 +94,7 @@ func TestThePersonAnswersThroughWaylandAndTheWindow(t *testing.T) {
 	answer := func(command, key string) *run {
 		r := n.inside(guardBinary, "act", "--execute", "--json", "launch", command+" "+file)
 		n.awaitWindow("--class", "guard-confirm")
-		s.insist("an answer", func() error { return s.person.Press(key) }, r.program.Ended)
+		s.insist("an answer", func() error { return s.person.Press(key) }, n.promptIsGone)
 		return r
 	}
 	answer("touch", "alt+a").ended(0)
@@ -122,7 +124,7 @@ func TestThePersonsMouseWorksInGuardDesktop(t *testing.T) {
 
 	r = n.inside(guardBinary, "act", "--execute", "launch", "touch "+file+"2")
 	at := n.awaitWindow("--class", "guard-confirm").Max.Sub(card.Max.Sub(allow)).Add(origin)
-	s.insist("a click on Allow", func() error { return s.person.Drag(at, at) }, r.program.Ended)
+	s.insist("a click on Allow", func() error { return s.person.Drag(at, at) }, n.promptIsGone)
 	r.ended(0)
 	s.await("the allowed command", func() bool { return exists(file + "2") })
 

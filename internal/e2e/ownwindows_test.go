@@ -80,13 +80,12 @@ func TestShowingAnOwnWindowIsSubjectToTheMode(t *testing.T) {
 
 func TestAnOwnWindowIsNotToldWhichKeysAreDown(t *testing.T) {
 	s := newSessionOfSize(t, image.Pt(640, 480))
-	release, err := s.person.Hold("shift")
-	s.must(err)
+	// Holding a key that modifies nothing, by XTEST, does not keep the window from being shown.
+	s.tool("xdotool", "keydown", "F12")
 	if got := s.hosted("xclient keys_on_entry").exits(0).stdout.String(); got != "keys 0\n" {
 		t.Errorf("the agent got %q", got)
 	}
 	if got := s.tool(python, s.testdata("xclient.py"), "keys_on_entry"); got == "keys 0" {
 		t.Errorf("without guard it got %q", got)
 	}
-	s.must(release())
 }

@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"image"
-	"strconv"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -48,7 +47,7 @@ func (p *popup) listen() {
 			if err == nil {
 				return
 			}
-		case xproto.EnterNotifyEvent:
+		case xproto.ClientMessageEvent:
 			p.show()
 			p.sprung <- struct{}{}
 		case xproto.ButtonPressEvent, xproto.ButtonReleaseEvent:
@@ -72,7 +71,7 @@ func (p *popup) clicks() int32 {
 	return p.buttons.Load()
 }
 
-// The pointer enters the dialog under guard's grab, just before the press. The
+// guard asks for the dialog to be activated under its grab, just before the press. The
 // popup asks to be mapped right then, and so is first in line when the grab ends.
 func TestAPopupAtTheMomentOfInputNeverGetsTheClick(t *testing.T) {
 	s := newSession(t)
@@ -80,10 +79,8 @@ func TestAPopupAtTheMomentOfInputNeverGetsTheClick(t *testing.T) {
 		s.tool("xdotool", "mousemove", 5, 5)
 		d := s.question(fmt.Sprint("Round", round))
 		p := s.newPopup(d.delete.Box())
-		window, err := strconv.ParseUint(d.window, 10, 32)
-		s.must(err)
 		r := s.propose("click", d.delete).prompts()
-		s.must(xproto.ChangeWindowAttributesChecked(p.conn, xproto.Window(window), xproto.CwEventMask, []uint32{xproto.EventMaskEnterWindow}).Check())
+		s.must(xproto.ChangeWindowAttributesChecked(p.conn, xproto.Setup(p.conn).DefaultScreen(p.conn).Root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify}).Check())
 		r.allow().exits(0)
 		s.await("the popup to spring", func() bool { return len(p.sprung) > 0 })
 		s.await("the click to land somewhere", func() bool { return !exists(d.file) || p.clicks() > 0 })

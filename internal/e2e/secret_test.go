@@ -46,9 +46,7 @@ func (s *session) mishandle() {
 	s.propose("type", "two", "--"+canary).exits(2)
 	s.proposeJSON(`{"op":"type","text":%s}`, canary).exits(2)
 	s.proposeJSON(`{"op":"type","text":"%s`, canary).exits(2)
-	s.tool("xdotool", "keydown", "ctrl")
-	s.propose("type", canary).exits(1)
-	s.tool("xdotool", "keyup", "ctrl")
+	s.whileLocked(func() { s.propose("type", canary).exits(3) })
 }
 
 func TestTypedTextIsKeptNowhereInGTK(t *testing.T) {

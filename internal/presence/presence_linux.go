@@ -2,6 +2,7 @@ package presence
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"os"
@@ -10,25 +11,34 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/desktop"
+	"guard/internal/desktop/x11"
 	"guard/internal/desktop/x11/overlay"
 	"guard/internal/desktop/x11/xinput"
 	"guard/internal/wiring"
+	"guard/policy"
 )
 
-// Class is the indicator's WM_CLASS.
-const Class = "guard-indicator"
+const (
+	// breather keeps a drag, or a window manager that insists on its own order, from making work.
+	breather = 100 * time.Millisecond
+	// brief is the life of a guard that sends one step, for which the indicator would only flicker.
+	brief = 400 * time.Millisecond
+	// patience bounds the wait for a stuck X server.
+	patience = 10 * time.Second
+)
 
-// breather keeps a drag, or a window manager that insists on its own order, from making work.
-const breather = 100 * time.Millisecond
+// halting keeps the stations of one process from logging one press twice.
+var halting sync.Mutex
 
 // Start holds the hotkey and shows the indicator, on display and on the
 // policy's prompt_display, until ctx ends or stop is called. The hotkey works
-// once it returns; the indicator waits for its turn on the display.
+// once it returns; the indicator comes a moment later.
 func Start(ctx context.Context, display string, home *wiring.Home) (stop func(), err error) {
 	p, err := home.Policy()
-	if err != nil {
-		return nil, err
+	if err != nil { // the gate refuses everything meanwhile, and may recover
+		if p, err = policy.Load(home.Paths.Policy); err != nil {
+			return nil, err
+		}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
@@ -37,9 +47,9 @@ func Start(ctx context.Context, display string, home *wiring.Home) (stop func(),
 		running.Wait()
 	}
 	post := func(where string) error {
-		s := &station{home: home, guarded: display, stale: make(chan struct{}, 1)}
+		s := &station{home: home, display: where, stale: make(chan struct{}, 1)}
 		s.state.Store(&state{p.HaltHotkey, home.Halted()})
-		return s.open(ctx, where, &running)
+		return s.open(ctx, &running)
 	}
 	if err := post(display); err != nil {
 		stop()
@@ -64,20 +74,21 @@ type state struct {
 
 // station is guard's presence on one display.
 type station struct {
-	home *wiring.Home
-	// guarded is the display whose turns order the prompts.
-	guarded string
+	home    *wiring.Home
+	display string
 	conn    *xinput.Conn
 	state   atomic.Pointer[state]
 	// stale says that the indicator may need to be shown afresh.
 	stale chan struct{}
 }
 
-func (s *station) open(ctx context.Context, display string, running *sync.WaitGroup) (err error) {
-	if s.conn, err = xinput.Dial(ctx, display); err != nil {
+func (s *station) open(ctx context.Context, running *sync.WaitGroup) (err error) {
+	connecting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if s.conn, err = xinput.Dial(connecting, s.display); err != nil {
 		return err
 	}
-	listener, err := s.conn.Listen(ctx, display)
+	listener, err := s.conn.Listen(connecting, s.display)
 	if err != nil {
 		s.conn.Close()
 		return err
@@ -88,8 +99,15 @@ func (s *station) open(ctx context.Context, display string, running *sync.WaitGr
 		s.conn.Close()
 	})
 	running.Go(func() { s.listen(ctx, listener) })
-	running.Go(func() { s.home.Watch(ctx, s.refresh) })
-	running.Go(func() { s.indicate(ctx) })
+	running.Go(func() {
+		if !rest(ctx, brief) {
+			return
+		}
+		running.Go(func() { s.home.Watch(ctx, s.refresh) })
+		if err := s.indicate(ctx); err != nil && ctx.Err() == nil {
+			complain(fmt.Errorf("cannot show the indicator: %w", err))
+		}
+	})
 	return nil
 }
 
@@ -121,51 +139,73 @@ func (s *station) listen(ctx context.Context, listener *xinput.Listener) {
 			return
 		case news.Kind == xinput.WindowsChanged:
 			s.wake()
-		case hotkey.Completes(news, s.state.Load().hotkey) && !s.home.Halted():
-			if err := s.home.Halt("hotkey"); err != nil {
-				complain(err)
+		default:
+			if device, pressed := hotkey.Completes(news, s.state.Load().hotkey); pressed {
+				s.halt(device)
 			}
 		}
 	}
 }
 
-func (s *station) indicate(ctx context.Context) {
+func (s *station) halt(device string) {
+	halting.Lock()
+	defer halting.Unlock()
+	if s.home.Halted() {
+		return
+	}
+	g := s.home.Gate(nil, nil, wiring.Caller{})
+	g.Caller.Device = device
+	if err := s.home.Authority.HaltAndLog(g.Log, g.Caller, "hotkey"); err != nil {
+		complain(err)
+	}
+}
+
+func (s *station) indicate(ctx context.Context) error {
 	var badge *overlay.Badge
 	var shown state
+	s.refresh()
 	for {
 		select {
 		case <-ctx.Done():
-			return
+			return nil
 		case <-s.stale:
 		}
-		if badge == nil || shown != *s.state.Load() || badge.Displaced() {
+		switch now := *s.state.Load(); {
+		case badge != nil && shown == now && !badge.Displaced():
+		case overlay.PromptIsUp(s.conn): // its going is news
+		case s.locked(ctx):
+			rest(ctx, time.Second) // an unlocking may not be
+			s.wake()
+		default:
+			old := badge
 			var err error
-			if badge, shown, err = s.replace(ctx, badge); err != nil {
-				if ctx.Err() == nil {
-					complain(fmt.Errorf("cannot show the indicator: %w", err))
-				}
-				return
+			if badge, err = overlay.ShowBadge(s.conn, Class, func(scale float32) *image.RGBA { return picture(now, scale) }); err != nil {
+				return err
+			}
+			if shown = now; old != nil {
+				old.Remove()
 			}
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(breather):
-		}
+		rest(ctx, breather)
 	}
 }
 
-// replace takes a turn, so that the indicator never rises over a prompt, and
-// no pixel changes between an approval's capture and its check.
-func (s *station) replace(ctx context.Context, old *overlay.Badge) (*overlay.Badge, state, error) {
-	end, err := desktop.AwaitTurn(ctx, s.guarded, s.home.Paths.StateDir)
+func (s *station) locked(ctx context.Context) bool {
+	display, err := x11.Open(s.display)
 	if err != nil {
-		return nil, state{}, err
+		return false
 	}
-	defer end()
-	now := *s.state.Load()
-	badge, err := overlay.ShowBadge(s.conn, Class, func(scale float32) *image.RGBA { return picture(now, scale) })
-	if old != nil {
-		old.Remove()
+	defer display.Close()
+	defer context.AfterFunc(ctx, display.Close)()
+	return errors.Is(display.CheckSessionUnlocked(ctx), x11.ErrLocked)
+}
+
+// rest is false if ctx ended first.
+func rest(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(duration):
+		return true
 	}
-	return badge, now, err
 }

@@ -12,6 +12,6 @@ import (
 
 const hasCard = false
 
-func showCard(context.Context, string, policy.Policy, confirm.Request) (confirm.Answer, error) {
+func showCard(context.Context, string, policy.Policy, confirm.Request, func() bool) (confirm.Answer, error) {
 	return confirm.Answer{}, errors.New("the window needs a build with cgo")
 }

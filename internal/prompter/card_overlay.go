@@ -12,6 +12,6 @@ import (
 
 const hasCard = true
 
-func showCard(ctx context.Context, display string, p policy.Policy, request confirm.Request) (confirm.Answer, error) {
-	return overlay.Prompter{Display: display, AcceptSynthetic: p.AcceptSyntheticInput}.Ask(ctx, request)
+func showCard(ctx context.Context, display string, p policy.Policy, request confirm.Request, locked func() bool) (confirm.Answer, error) {
+	return overlay.Prompter{Display: display, AcceptSynthetic: p.AcceptSyntheticInput, Locked: locked}.Ask(ctx, request)
 }

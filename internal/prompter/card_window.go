@@ -12,6 +12,6 @@ import (
 
 const hasCard = true
 
-func showCard(ctx context.Context, display string, _ policy.Policy, request confirm.Request) (confirm.Answer, error) {
+func showCard(ctx context.Context, display string, _ policy.Policy, request confirm.Request, _ func() bool) (confirm.Answer, error) {
 	return window.Ask(ctx, display, request)
 }

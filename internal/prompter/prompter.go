@@ -29,7 +29,7 @@ func (o onScreen) displayUnder(p policy.Policy) string {
 }
 
 func (o onScreen) Ask(ctx context.Context, p policy.Policy, request confirm.Request) (confirm.Answer, error) {
-	return showCard(ctx, o.displayUnder(p), p, request)
+	return showWhenFree(ctx, o.displayUnder(p), p, request)
 }
 
 type onScreenOrTerminal struct{ screen onScreen }

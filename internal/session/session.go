@@ -5,6 +5,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"image"
 	"os"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"guard/internal/controls"
 	"guard/internal/desktop"
 	"guard/internal/door/socket"
+	"guard/internal/presence"
 	"guard/internal/prompter"
 	"guard/internal/session/local"
 	"guard/internal/wiring"
@@ -77,7 +79,8 @@ func Open(caller Caller) (Session, error) {
 	return embedded, nil
 }
 
-// Embed opens a gate in this process. It is for callers that have found no Socket.
+// Embed opens a gate in this process and, if that may send input, holds the halt
+// hotkey. It is for callers that have found no Socket.
 func Embed(caller Caller) (*local.Session, error) {
 	home, err := wiring.Open(caller.Home)
 	if err != nil {
@@ -90,5 +93,24 @@ func Embed(caller Caller) (*local.Session, error) {
 		return nil, err
 	}
 	who := wiring.Caller{Agent: caller.Agent, Run: caller.Run, Execute: caller.Execute}
-	return local.New(home, screen, prompter.For(display), who).Under(caller.terms()), nil
+	embedded := local.New(home, screen, prompter.For(display), who).Under(caller.terms())
+	if caller.Execute {
+		if err := embedded.Attend(display); err != nil {
+			return nil, errors.Join(err, embedded.Close())
+		}
+	}
+	return embedded, nil
+}
+
+// Attend holds the halt hotkey for a door whose sessions are in other processes, and come and go.
+func Attend() (leave func()) {
+	home, err := wiring.Locate("")
+	if err != nil || Socket() != "" { // the door reports the error, and a host has the hotkey
+		return func() {}
+	}
+	stop := presence.IfItLasts(home)
+	return func() {
+		stop()
+		_ = home.Close() // every row is already on disk
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"guard/confirm"
 	"guard/gate"
 	"guard/internal/authority"
+	"guard/screenstate"
 )
 
 const (
@@ -46,6 +47,9 @@ func (s Steward) confirmed(ctx context.Context, intent audit.Intent, change func
 		answer, fault := g.Prompter.Ask(ctx, inForce, card)
 		intent.Device = answer.Device
 		err = authority.Verdict(ctx, answer, fault, card.Timeout)
+		if unasked, hasReason := errors.AsType[*screenstate.Change](fault); hasReason {
+			err = &authority.Refusal{Reason: unasked.Reason, Message: unasked.What}
+		}
 		if fault == nil && answer.Halt {
 			err = errors.Join(err, s.Authority.HaltAndLog(g.Log, intent, "by the hotkey, in a prompt"))
 		}

@@ -4,6 +4,7 @@ package local
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"guard/gate"
 	"guard/internal/controls"
 	"guard/internal/desktop"
+	"guard/internal/presence"
 	"guard/internal/sealed"
 	"guard/internal/wiring"
 	"guard/policy"
@@ -27,6 +29,8 @@ type Session struct {
 	Prompter gate.Prompter
 	Caller   wiring.Caller
 	terms    Terms
+	// leave, if not nil, gives up the halt hotkey.
+	leave func()
 }
 
 // Terms are what a caller may ask of a session. None of them loosens anything.
@@ -55,6 +59,14 @@ func New(home *wiring.Home, screen *desktop.Desktop, prompter gate.Prompter, cal
 	return &Session{Home: home, Desktop: screen, Prompter: prompter, Caller: caller}
 }
 
+// Attend holds the halt hotkey on a display, and shows the indicator there, until Close.
+func (s *Session) Attend(display string) (err error) {
+	if s.leave, err = presence.Start(context.Background(), display, s.Home); errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
+}
+
 // Under returns a session that shares this one's parts, on stricter terms.
 func (s *Session) Under(terms Terms) *Session {
 	stricter := *s
@@ -77,7 +89,7 @@ func shorter(a, b time.Duration) time.Duration {
 
 // Gate puts a desktop behind the session's policy, log and terms, for one call that starts now.
 func (s *Session) Gate(screen gate.Desktop) *gate.Gate {
-	g := s.Home.Gate(screen, watched{s.Prompter}, s.Caller)
+	g := s.Home.Gate(s.withPerson(screen), watched{s.Prompter}, s.Caller)
 	read, started := g.Policy, time.Now()
 	g.Policy = func() (policy.Policy, error) {
 		p, err := read()
@@ -154,6 +166,9 @@ func (s *Session) Halted(context.Context) (bool, error) { return s.Home.Halted()
 
 // Close releases the display and the log.
 func (s *Session) Close() error {
+	if s.leave != nil {
+		s.leave()
+	}
 	s.Desktop.Close()
 	return s.Home.Close()
 }

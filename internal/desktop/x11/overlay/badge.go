@@ -5,6 +5,7 @@ package overlay
 import (
 	"image"
 	"slices"
+	"strings"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/shape"
@@ -12,6 +13,7 @@ import (
 
 	"guard/confirm"
 	"guard/internal/desktop/x11/xinput"
+	"guard/internal/promptid"
 )
 
 // Badge is a picture at the top of the first monitor. Input passes through it.
@@ -62,6 +64,22 @@ func (b *Badge) Displaced() bool {
 	return slices.ContainsFunc(tree.Children[slices.Index(tree.Children, w.id)+1:], func(above xproto.Window) bool {
 		attributes, err := xproto.GetWindowAttributes(w.x, above).Reply()
 		return err == nil && !attributes.OverrideRedirect && w.visibleBounds(above).Overlaps(w.bounds)
+	})
+}
+
+// PromptIsUp reports whether any guard's card is on the display.
+func PromptIsUp(conn *xinput.Conn) bool {
+	tree, err := xproto.QueryTree(conn.X, conn.Screen.Root).Reply()
+	if err != nil {
+		return false
+	}
+	cookies := make([]xproto.GetPropertyCookie, len(tree.Children))
+	for i, child := range tree.Children {
+		cookies[i] = xproto.GetProperty(conn.X, false, child, xproto.AtomWmClass, xproto.AtomString, 0, 16)
+	}
+	return slices.ContainsFunc(cookies, func(cookie xproto.GetPropertyCookie) bool {
+		class, err := cookie.Reply()
+		return err == nil && strings.HasPrefix(string(class.Value), promptid.Name+"\x00")
 	})
 }
 

@@ -24,32 +24,32 @@ func NewHotkey(conn *xinput.Conn) *Hotkey {
 	return &Hotkey{conn: conn, down: map[xinput.DeviceID][]xproto.Keycode{}}
 }
 
-// Completes takes each piece of news in turn, and reports whether it
-// completes the chord. Other keys may be down too, as under a hurried hand.
-func (h *Hotkey) Completes(news xinput.News, chord action.Chord) bool {
+// Completes takes each piece of news in turn, and reports whether it completes
+// the chord, and on which keyboard. Other keys may be down too, as under a hurried hand.
+func (h *Hotkey) Completes(news xinput.News, chord action.Chord) (name string, completes bool) {
 	others := slices.DeleteFunc(h.down[news.Device], func(code xproto.Keycode) bool { return code == news.Code })
 	switch news.Kind {
 	case xinput.KeyPress:
 		h.down[news.Device] = append(others, news.Code)
 	case xinput.KeyRelease:
 		h.down[news.Device] = others
-		return false
+		return "", false
 	default:
 		delete(h.down, news.Device)
-		return false
+		return "", false
 	}
 	if len(others) < bits.OnesCount8(uint8(chord.Mods)) {
-		return false // plain typing costs no round trip
+		return "", false // plain typing costs no round trip
 	}
 	keyboard, ok := h.keyboard(news.Device, chord)
 	if !ok || news.Code != keyboard.haltKey {
-		return false
+		return "", false
 	}
 	var held action.Modifiers
 	for _, code := range others {
 		held |= modifierOf(keyboard.keymap.Plain(code))
 	}
-	return held&keyboard.haltModifiers == keyboard.haltModifiers
+	return keyboard.Name, held&keyboard.haltModifiers == keyboard.haltModifiers
 }
 
 // keyboard reads a device's layout as it is now. It is false if the device has gone.

@@ -23,6 +23,8 @@ type Prompter struct {
 	// AcceptSynthetic lets XTEST input answer, for a desktop whose person
 	// arrives that way (x11vnc). Any client of the display can then approve.
 	AcceptSynthetic bool
+	// Locked, if not nil, is asked before the card rises, which it must not do over a screen locker.
+	Locked func() bool
 }
 
 // Ask shows the request until it is answered or times out. An error means that

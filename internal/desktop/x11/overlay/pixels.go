@@ -52,8 +52,25 @@ func channelLevels(masks ...uint32) *[3][256]uint32 {
 	return &levels
 }
 
+func (f pixelFormat) stride(width int) int {
+	return (width*f.bytes + f.rowPad - 1) / f.rowPad * f.rowPad
+}
+
+// green reads that channel of the pixel at the start of data, from 0 to 255.
+func (f pixelFormat) green(data []byte) int {
+	var pixel uint32
+	for i := range f.bytes {
+		pixel |= uint32(data[i]) << (8 * i)
+	}
+	if f.bigEndian {
+		pixel = bits.ReverseBytes32(pixel) >> (32 - 8*f.bytes)
+	}
+	mask := f.levels[1][255]
+	return int(uint64(pixel&mask) * 255 / uint64(mask))
+}
+
 func (f pixelFormat) encode(picture *image.RGBA, area image.Rectangle) []byte {
-	stride := (area.Dx()*f.bytes + f.rowPad - 1) / f.rowPad * f.rowPad
+	stride := f.stride(area.Dx())
 	data := make([]byte, stride*area.Dy())
 	for y := range area.Dy() {
 		from, to := picture.Pix[picture.PixOffset(area.Min.X, area.Min.Y+y):], data[y*stride:]

@@ -3,9 +3,11 @@
 package overlay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
+	"slices"
 	"time"
 
 	"guard/confirm"
@@ -20,6 +22,12 @@ const (
 	releaseLimit = 2 * time.Second
 	// withdrawLimit is how long a cancelled prompt has to leave in good order.
 	withdrawLimit = 5 * time.Second
+	// glance paces the reading of the card's pixels. A press is always followed by one.
+	glance = 250 * time.Millisecond
+	// readingTime is how long a card that was out of sight must be back before Allow counts, as a new one must.
+	readingTime = 700 * time.Millisecond
+	// hiddenLimit is how long a card that cannot get into sight keeps the person's devices.
+	hiddenLimit = 5 * time.Second
 )
 
 func (p Prompter) ask(ctx context.Context, request confirm.Request) (confirm.Answer, error) {
@@ -36,7 +44,7 @@ func (p Prompter) ask(ctx context.Context, request confirm.Request) (confirm.Ans
 	// Closing is the only way out of a call that the server does not answer.
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(withdrawLimit, conn.Close) })()
 
-	s := &showing{conn: conn, devices: newGrabs(conn, p.AcceptSynthetic, request.HaltHotkey)}
+	s := &showing{conn: conn, locked: p.Locked, devices: newGrabs(conn, p.AcceptSynthetic, request.HaltHotkey)}
 	var answer confirm.Answer
 	if err = s.open(ctx, request); err == nil {
 		answer, err = s.run(ctx)
@@ -54,11 +62,19 @@ type showing struct {
 	prompt  *confirm.Prompt
 	card    *window
 	cursor  *cursor
-	// shownAt and shownAtServer are one moment by both clocks.
-	shownAt       time.Time
-	shownAtServer uint32
-	// wasCovered is what the last look at the card found.
+	locked  func() bool
+	// mappedAt and mappedAtServer are one moment by both clocks.
+	mappedAt       time.Time
+	mappedAtServer uint32
+	// wasCovered is what the last look at the stack found.
 	wasCovered bool
+
+	likeness  likeness
+	saver     *saver
+	counting  bool
+	glancedAt time.Time
+	// Each of these is zero while the card is not so. On a blank screen it is neither.
+	inSightSince, hiddenSince time.Time
 }
 
 func (s *showing) open(ctx context.Context, request confirm.Request) error {
@@ -74,16 +90,61 @@ func (s *showing) open(ctx context.Context, request confirm.Request) error {
 	if s.cursor, err = newCursor(s.conn, place.scale); err != nil {
 		return err
 	}
+	s.likeness = likenessOf(frame)
 	// The devices are held for the whole time that the card is mapped.
 	if err := s.devices.takeAll(ctx); err != nil {
 		return err
 	}
-	s.card.show()
-	if s.shownAtServer, err = s.conn.Now(s.card.id); err != nil {
+	if err := s.raise(); err != nil {
 		return err
 	}
-	s.shownAt = time.Now()
-	s.prompt.Shown(s.shownAt)
+	if s.saver, err = watchSaver(s.conn); err != nil {
+		return err
+	}
+	if s.mappedAtServer, err = s.conn.Now(s.card.id); err != nil {
+		return err
+	}
+	s.mappedAt = time.Now()
+	return s.look(true)
+}
+
+func (s *showing) raise() error {
+	if s.locked != nil && s.locked() {
+		return errors.New("the screen is locked")
+	}
+	s.card.show()
+	s.cursor.raise()
+	return nil
+}
+
+// look finds out whether the person can see the card. The countdown starts when they first can.
+func (s *showing) look(pressed bool) error {
+	blank, err := s.saver.wasBlank()
+	if err != nil || !blank && !pressed && !s.inSightSince.IsZero() && time.Since(s.glancedAt) < glance {
+		return err
+	}
+	var drawn bool
+	if !blank {
+		// The drawn cursor hides a little of it.
+		if drawn, err = s.card.isOnScreen(s.likeness, s.cursor.bounds.Dx()*s.cursor.bounds.Dy()); err != nil {
+			return err
+		}
+	}
+	now, hidden := time.Now(), !blank && !drawn
+	since := func(holds bool, start time.Time) time.Time {
+		if !holds {
+			return time.Time{}
+		}
+		return cmp.Or(start, now)
+	}
+	s.glancedAt, s.inSightSince, s.hiddenSince = now, since(drawn, s.inSightSince), since(hidden, s.hiddenSince)
+	if hidden && now.Sub(s.hiddenSince) > hiddenLimit {
+		return errors.New("something hides it from view")
+	}
+	if !hidden && !s.counting {
+		s.counting = true
+		s.prompt.Shown(now)
+	}
 	return nil
 }
 
@@ -116,6 +177,7 @@ func (s *showing) run(ctx context.Context) (confirm.Answer, error) {
 		}
 		for _, part := range s.prompt.Draw(now) {
 			s.card.update(part)
+			s.likeness = s.likeness.without(part)
 		}
 	}
 }
@@ -131,14 +193,19 @@ func (s *showing) readInput() error {
 	}
 	stillCovered := false
 	if covered {
-		s.card.show()
-		s.cursor.raise()
+		if err := s.raise(); err != nil {
+			return err
+		}
 		if stillCovered, err = s.card.covered(s.cursor.id); err != nil {
 			return err
 		}
 		events = append(events, s.conn.Events()...)
 	}
 	covered, s.wasCovered = covered || s.wasCovered, stillCovered
+	pressed := slices.ContainsFunc(events, func(event xinput.Event) bool { return event.Kind != xinput.Motion })
+	if err := s.look(pressed); err != nil {
+		return err
+	}
 	var pointer *image.Point
 	for _, event := range events {
 		device, gesture, ok := s.devices.read(event)
@@ -148,11 +215,10 @@ func (s *showing) readInput() error {
 		if event.Kind == xinput.Motion {
 			pointer = &event.At
 		}
-		s.prompt.Handle(confirm.Input{
-			Gesture: gesture, Device: device, At: event.At.Sub(s.card.bounds.Min), Covered: covered,
-			// By the server's clock, so that a press read late is still early.
-			Time: s.shownAt.Add(time.Duration(int32(event.Time-s.shownAtServer)) * time.Millisecond),
-		})
+		// By the server's clock, so that a press read late is still early.
+		made := s.mappedAt.Add(time.Duration(int32(event.Time-s.mappedAtServer)) * time.Millisecond)
+		unread := s.inSightSince.IsZero() || made.Sub(s.inSightSince) < readingTime
+		s.prompt.Handle(confirm.Input{Gesture: gesture, Device: device, At: event.At.Sub(s.card.bounds.Min), Covered: covered || unread, Time: made})
 	}
 	if pointer != nil && (s.cursor.visible || *pointer != s.devices.realPointer) {
 		s.cursor.moveTo(*pointer)

@@ -53,10 +53,11 @@ func (c *Conn) Devices() ([]Device, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the input devices: %w", err)
 	}
-	return parseDevices(reply)
+	return ParseDevices(reply)
 }
 
-func parseDevices(reply []byte) ([]Device, error) {
+// ParseDevices reads the enabled slaves from a reply to XIQueryDevice.
+func ParseDevices(reply []byte) ([]Device, error) {
 	const slavePointer, floatingSlave, keyClass = 3, 5, 0
 	r := xdial.Reader{Order: order, Rest: reply}
 	r.Take(8)

@@ -41,6 +41,12 @@ func (c *Conn) Events() []Event {
 	return events
 }
 
+// Count has the events of one more type counted, though not kept.
+func (c *Conn) Count(kind byte) { c.link.counting.Store(uint32(kind)) }
+
+// Counted is how many of those the server sent before its last reply.
+func (c *Conn) Counted() uint32 { return c.link.counted.Load() }
+
 // parseEvent reads an xXIDeviceEvent of X11/extensions/XI2proto.h. No other
 // extension's generic events are ever selected on this connection.
 func parseEvent(packet []byte) (Event, bool) {

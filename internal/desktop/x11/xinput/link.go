@@ -33,10 +33,11 @@ type link struct {
 	setUp    bool
 	unread   bytes.Buffer // the rest of the packet that xgb is reading
 
-	propertyTime atomic.Uint32 // of the last PropertyNotify
-	arrived      chan struct{}
-	mu           sync.Mutex
-	events       []Event
+	propertyTime      atomic.Uint32 // of the last PropertyNotify
+	counting, counted atomic.Uint32 // a type of event, and how many have come
+	arrived           chan struct{}
+	mu                sync.Mutex
+	events            []Event
 }
 
 func newLink(socket net.Conn, cookie []byte) *link {
@@ -96,6 +97,8 @@ func (l *link) receive() error {
 		if event, ok := parseEvent(packet); ok {
 			l.queue(event)
 		}
+	case byte(l.counting.Load()):
+		l.counted.Add(1)
 	}
 	l.unread.Reset()
 	return nil

@@ -66,7 +66,7 @@ func FuzzReplies(f *testing.F) {
 	reply[8] = 1
 	f.Add(append(reply, 7, 0, 4, 0, 3, 0, 1, 0, 3, 0, 1, 0, 'k', 'b', 'd', 0, 0, 0, 3, 0, 7, 0, 1, 0, 8, 0, 0, 0))
 	f.Fuzz(func(t *testing.T, reply []byte) {
-		if devices, err := parseDevices(reply); err == nil && 32+12*len(devices) > len(reply) {
+		if devices, err := ParseDevices(reply); err == nil && 32+12*len(devices) > len(reply) {
 			t.Fatalf("%d bytes became %d devices", len(reply), len(devices))
 		}
 		if keymap, err := parseKeymap(reply, 8); err == nil && 32+4*len(keymap) > len(reply) {

@@ -1,0 +1,91 @@
+package desktop
+
+import (
+	"context"
+	"errors"
+	"image"
+
+	"guard/action"
+	"guard/screenstate"
+)
+
+// AwaitPerson waits until a person's keyboard and mouse have rested, and refuses on a locked screen. It needs a turn,
+// and comes before Look, since they may change what a step would hit. With remote, they are taken to come through XTEST.
+func (d *Desktop) AwaitPerson(ctx context.Context, a action.Action, remote bool) (err error) {
+	defer d.explain(&err)
+	if d.seat, err = d.display.Seat(remote); err != nil {
+		return err
+	}
+	if a.Op != action.Type && a.Op != action.Key || !isPersonActive(d.seat.Check()) {
+		return d.seat.Await(ctx)
+	}
+	before, _ := d.display.FocusWindow() // one that is closing counts as none
+	if err := d.seat.Await(ctx); err != nil {
+		return err
+	}
+	if now, _ := d.display.FocusWindow(); now.ID != before.ID {
+		return &screenstate.Change{Reason: action.WindowChanged, What: "the keyboard focus moved to another window while a person was at work"}
+	}
+	return nil
+}
+
+func isPersonActive(err error) bool {
+	change, ok := errors.AsType[*screenstate.Change](err)
+	return ok && change.Reason == action.PersonActive
+}
+
+// takeSeat serves a caller that has not awaited the person: any recent use of a device then refuses.
+func (d *Desktop) takeSeat() (err error) {
+	if d.seat == nil {
+		d.seat, err = d.display.Seat(false)
+	}
+	return err
+}
+
+// betweenTouches sends a step that need not be judged again after a wait: one that
+// is compared whole with its approval, or that does not depend on the screen.
+func (d *Desktop) betweenTouches(ctx context.Context, send func() (action.Delivery, error)) (delivery action.Delivery, err error) {
+	const tries = 3
+	for range tries {
+		if err = d.takeSeat(); err == nil {
+			err = d.seat.Await(ctx)
+		}
+		if err != nil {
+			return action.NotDelivered, err
+		}
+		if delivery, err = send(); delivery != action.NotDelivered || !isPersonActive(err) {
+			break
+		}
+	}
+	return delivery, err
+}
+
+// moveTo moves the pointer ahead of a step's own input.
+func (d *Desktop) moveTo(point image.Point) error {
+	if err := d.seat.Check(); err != nil {
+		return err
+	}
+	defer d.seat.NoteSent()
+	return d.display.MoveTo(point)
+}
+
+// yielding runs input that lasts, with a context that ends once a person touches a device.
+func (d *Desktop) yielding(ctx context.Context, send func(context.Context) (action.Delivery, error)) (action.Delivery, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	physical, done := d.seat.Physical(), make(chan struct{})
+	go func() {
+		defer close(done)
+		for pause(ctx, pollInterval) == nil {
+			if err := physical.CheckUntouched(); err != nil {
+				stop(err)
+			}
+		}
+	}()
+	delivery, err := send(ctx)
+	stop(nil)
+	<-done
+	if delivery != action.NotDelivered {
+		d.seat.NoteSent()
+	}
+	return delivery, err
+}

@@ -1,0 +1,43 @@
+// Package presence is what a person has of guard while an agent is being
+// guarded: an indicator on the screen, and the halt hotkey.
+package presence
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"guard/internal/promptid"
+	"guard/internal/wiring"
+)
+
+// Class is the indicator's WM_CLASS.
+const Class = promptid.Indicator
+
+// IfItLasts is Start for work that needs no display, and is mostly over before
+// anyone could react. Without a display it does nothing.
+func IfItLasts(home *wiring.Home) (stop func()) {
+	const instant = 30 * time.Millisecond
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(instant):
+		}
+		display := os.Getenv("DISPLAY")
+		if p, err := home.Policy(); err == nil && display == "" {
+			display = p.PromptDisplay
+		}
+		if leave, err := Start(ctx, display, home); err == nil {
+			<-ctx.Done()
+			leave()
+		}
+	}()
+	return func() {
+		cancel()
+		<-done
+	}
+}
