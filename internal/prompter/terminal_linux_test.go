@@ -30,7 +30,7 @@ func TestTheTerminalNamesAllThatTheCardDoes(t *testing.T) {
 	p.await(offersAllow)
 	for _, want := range []string{
 		"The agent “jev” asks to", "Click “Delete”", "This may delete something.", "“Delete 3 notes?”", "warns: “no undo”",
-		"“Notes”", "“In[8mbox”", "“https://notes.example”", "button “Delete”", "delete: the label says so",
+		"“Notes”", "“In‹U+001B›[8mbox”", "“https://notes.example”", "button “Delete”", "delete: the label says so",
 		"ignored the endpoint’s 99% confidence and “harmless” rating", "called the target “Save”", "Refused in 60 s",
 	} {
 		if !strings.Contains(p.screen(), want) {
