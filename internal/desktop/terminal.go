@@ -51,14 +51,14 @@ func (d *Desktop) readTerminal(ctx context.Context, s *sight, byPointer bool) (e
 	return err
 }
 
-// awaitPrompt gives a short command that the last step started time to end.
+// awaitPrompt gives a short command or a completion that the last step started time to end.
 func (s *scene) awaitPrompt(ctx context.Context) error {
 	const patience = time.Second
 	if s.action.Op != action.Key && s.action.Op != action.Type {
 		return nil
 	}
 	giveUp := time.Now().Add(patience - s.previous.age())
-	for s.terminal.Tabs > 0 && !s.terminal.AtPrompt && !s.terminal.Raw && time.Now().Before(giveUp) {
+	for s.terminal.Tabs > 0 && !s.terminal.AtPrompt && !s.terminal.Interactive && time.Now().Before(giveUp) {
 		if err := pause(ctx, 2*pollInterval); err != nil {
 			return err
 		}

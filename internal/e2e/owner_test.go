@@ -100,8 +100,8 @@ func TestAnEmbeddedProgramIsNotTakenForItsHost(t *testing.T) {
 	for _, args := range [][]any{{"click", inside}, {"type", "x"}} {
 		s.setPolicy(`rule = [{effect = "forbid", app = "xterm"}]`)
 		s.propose(args...).exits(3).refused(action.PolicyForbids)
-		s.setPolicy("mode = 'auto'\n" + `rule = [{effect = "forbid", app = "tabbed"}]`)
-		s.propose(args...).exits(3)
+		s.setPolicy(`mode = "auto"`) // so a rule about the host is not passed in silence
+		s.propose(args...).exits(3).refused(action.ApprovalNeeded)
 	}
 }
 

@@ -131,3 +131,11 @@ func TestATerminalInAPageIsNoTextField(t *testing.T) {
 	s.chromium(`<textarea autofocus aria-label="Terminal input"></textarea>`)
 	s.awaitTyping(action.Execute, "not at a shell's prompt")
 }
+
+func TestTypingWaitsForAShortCommandOrACompletion(t *testing.T) {
+	s := newSession(t)
+	s.terminal("xterm", "bash", "--rcfile", s.write("rc", `slow() { COMPREPLY=($(sleep 0.3; echo done)); }; complete -F slow echo`))
+	s.propose("type", "sleep 0.3\necho d\t>said").allow().exits(0)
+	s.tool("xdotool", "key", "Return")
+	s.awaitContent(filepath.Join(s.desk.Home, "said"), "done\n")
+}

@@ -21,6 +21,8 @@ type State struct {
 	AtPrompt bool
 	// Raw is set if a program that is not at a prompt gets each key at once, rather than whole lines.
 	Raw bool
+	// Interactive is set if such a program is more than a helper of the shell, which may be completing a word.
+	Interactive bool
 	// Unsettled is set while a shell has input to read, or is at work on it.
 	Unsettled bool
 }
@@ -36,6 +38,7 @@ func Read(pid int, name func(pid int) string) State {
 		t := readTab(leader, name)
 		s.Tabs++
 		s.Raw, s.Unsettled = s.Raw || t.raw && !t.atPrompt, s.Unsettled || t.atPrompt && t.working
+		s.Interactive = s.Interactive || t.raw && !t.inShell
 		if t.atPrompt {
 			shells = append(shells, t.program)
 		} else {
@@ -53,6 +56,8 @@ func Read(pid int, name func(pid int) string) State {
 type tab struct {
 	program                string
 	atPrompt, raw, working bool
+	// inShell is set while the foreground is an interactive shell's own group.
+	inShell bool
 }
 
 var (
@@ -62,6 +67,10 @@ var (
 	plainShells = []string{"dash", "ash", "bsd-csh"}
 )
 
+func isShell(program string) bool {
+	return slices.Contains(editingShells, program) || slices.Contains(plainShells, program)
+}
+
 // readTab looks in the order in which a key travels, so that one under way is seen somewhere.
 func readTab(leader proc.Process, name func(pid int) string) tab {
 	modes, unread, err := readModes(leader)
@@ -70,15 +79,16 @@ func readTab(leader proc.Process, name func(pid int) string) tab {
 	if err != nil || !ok || len(foreground) == 0 {
 		return tab{program: name(leader.Foreground), raw: true}
 	}
-	t := tab{raw: modes.Lflag&unix.ICANON == 0}
+	// A shell that runs a script does no job control.
+	shell := foreground[0]
+	t := tab{raw: modes.Lflag&unix.ICANON == 0, inShell: isShell(name(shell.PID)) && shell.Ignores(unix.SIGTTOU)}
 	for _, p := range foreground {
-		if t.program = name(p.PID); !slices.Contains(editingShells, t.program) && !slices.Contains(plainShells, t.program) {
+		if t.program = name(p.PID); !isShell(t.program) {
 			return t
 		}
 	}
-	// A command substitution runs in the shell's own group, and a shell that runs a script does no job control.
-	shell := foreground[0]
-	if len(foreground) > 1 || !shell.Ignores(unix.SIGTTOU) {
+	// A command substitution runs in the shell's own group.
+	if len(foreground) > 1 || !t.inShell {
 		return t
 	}
 	echoes := modes.Lflag&unix.ECHO != 0
