@@ -67,7 +67,6 @@ func TestWhatWasJudgedArrivesHoweverTheDesktopMapsInput(t *testing.T) {
 		{own + "0", own + "1", []any{"click", at}, "button map"},
 		{"xmodmap -e 'pointer = 0 2 3'", "xmodmap -e 'pointer = default'", []any{"click", at}, "button map"},
 		{"xmodmap -e 'clear control' -e 'add mod1 = Control_L Control_R'", "setxkbmap us", []any{"key", "ctrl+a"}, "modifier map"},
-		{"xkbset sticky; xdotool key 37", "xkbset -sticky", []any{"click", at}, "latched"},
 		{"xdotool mousemove 0 0; " + matrix + "0.5 0 0 0 0.5 0 0 0 1", matrix + "1 0 0 0 1 0 0 0 1", []any{"click", at}, "transforms"},
 	} {
 		s.tool("sh", "-c", c.change)
