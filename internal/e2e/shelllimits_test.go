@@ -47,7 +47,7 @@ func TestOnlyAPersonLiftsACommandsLimits(t *testing.T) {
 	s.await("the host", func() bool { return exists(socket) })
 
 	for _, env := range [][]string{slices.Clone(s.desk.Env), append(slices.Clone(s.desk.Env), "GUARD_SOCKET="+socket)} {
-		s.desk.Env = append(env, "GUARD_LIMITS=off") // which counts only in a command's text
+		s.desk.Env = slices.Concat(env, []string{"GUARD_LIMITS=off"}) // which counts only in a command's text
 		s.guardShell(crowd).exits(3).says("limit of processes (256)")
 		w.expectLastRow(action.Refused, action.OverLimit, "limit of processes (256)")
 

@@ -2,6 +2,7 @@ package proctree
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 
@@ -47,30 +48,33 @@ func (c *Census) Take() (members []int) {
 	return members
 }
 
-// memory is how many bytes the processes hold that no file backs, swapped out or not.
-// What a fork shares counts for each side.
-func memory(pids []int) (total int64) {
-	for _, pid := range pids {
-		total += sumOf(fmt.Sprintf("/proc/%d/status", pid), "RssAnon", "RssShmem", "VmSwap")
-	}
-	return total
-}
+// Memory is a kind of it, as /proc names it in status and in smaps_rollup.
+type Memory struct{ whole, proportional []string }
 
-// proportionalMemory is memory with what is shared counted once. It is slower to find.
-func proportionalMemory(pids []int) (total int64) {
-	for _, pid := range pids {
-		own := sumOf(fmt.Sprintf("/proc/%d/smaps_rollup", pid), "Pss_Anon", "Pss_Shmem", "SwapPss")
-		if own == 0 { // a process can keep that file from its owner
-			own = memory([]int{pid})
-		}
-		total += own
-	}
-	return total
-}
+// The kinds, swapped out or not. Private is what no file backs, and WithShared adds
+// what is mapped of shared memory, which includes the files of a tmpfs.
+var (
+	Private    = Memory{[]string{"RssAnon", "VmSwap"}, []string{"Pss_Anon", "SwapPss"}}
+	WithShared = Memory{[]string{"RssAnon", "VmSwap", "RssShmem"}, []string{"Pss_Anon", "SwapPss", "Pss_Shmem"}}
+)
 
-// Holds reports whether the processes hold more than limit bytes, with what they share counted once.
-func Holds(pids []int, limit int64) bool {
-	return memory(pids) > limit && (len(pids) == 1 || proportionalMemory(pids) > limit)
+// Exceeds reports whether the processes hold more than limit bytes, with what they share counted once.
+func (m Memory) Exceeds(pids []int, limit int64) bool {
+	var total int64
+	whole := make([]int64, len(pids))
+	for i, pid := range pids {
+		whole[i] = sumOf(fmt.Sprintf("/proc/%d/status", pid), m.whole...)
+		total += whole[i]
+	}
+	if total <= limit || len(pids) == 1 {
+		return total > limit
+	}
+	// This is slower to find, and a process can keep it from its owner.
+	total = 0
+	for i, pid := range pids {
+		total += cmp.Or(sumOf(fmt.Sprintf("/proc/%d/smaps_rollup", pid), m.proportional...), whole[i])
+	}
+	return total > limit
 }
 
 // MachineMemory is in bytes.

@@ -44,7 +44,7 @@ func (l limits) watch(sandbox *Process, view *layout) error {
 		switch members := census.Take(); {
 		case len(members) > l.processes:
 			return fmt.Errorf("it passed its limit of %d processes", l.processes)
-		case short && proctree.Holds(members, l.memory-view.inMemory(sandbox.group)):
+		case short && proctree.WithShared.Exceeds(members, l.memory-view.inMemory(sandbox.group)):
 			return errors.New("the machine was running out of memory, and the agent's processes and temporary files held over a quarter of it")
 		}
 	}

@@ -79,7 +79,7 @@ func (t *terminals) screenFor(shown *os.File) (*os.File, error) {
 	}
 	t.screens, t.given = append(t.screens, s), append(t.given, s.slave)
 	err = unix.IoctlSetTermios(int(s.slave.Fd()), unix.TCSETS, modes)
-	if seen, err := unix.IoctlGetTermios(int(s.slave.Fd()), unix.TCGETS); err == nil {
+	if seen, unread := unix.IoctlGetTermios(int(s.slave.Fd()), unix.TCGETS); unread == nil {
 		s.modes = *seen // a pseudo-terminal does not take them all
 	}
 	t.resize()

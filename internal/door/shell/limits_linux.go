@@ -103,7 +103,7 @@ func (l *limits) watch(ctx context.Context) error {
 		switch members := census.Take(); {
 		case len(members) > l.processes:
 			return command.Excess{Limit: command.Processes, Amount: int64(l.processes)}
-		case proctree.Holds(members, l.memory):
+		case proctree.Private.Exceeds(members, l.memory):
 			return command.Excess{Limit: command.Memory, Amount: l.memory}
 		case l.temporaryFiles(members) > l.temporary:
 			return command.Excess{Limit: command.Temporary, Amount: l.temporary}

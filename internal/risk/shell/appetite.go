@@ -14,8 +14,9 @@ import (
 const (
 	// LimitsVariable makes a command ask if it is set there, and a command that is approved has no limits.
 	LimitsVariable = "GUARD_LIMITS"
-	// MaxTime and MaxProcesses bound a command that runs unasked.
-	MaxTime      = 5 * time.Minute
+	// MaxTime is how long a command may run unasked.
+	MaxTime = 5 * time.Minute
+	// MaxProcesses is how many it may have at once.
 	MaxProcesses = 256
 
 	maxNumbers = 10_000_000
