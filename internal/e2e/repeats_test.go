@@ -161,3 +161,16 @@ func TestTheLogDoesNotSayThatGuardRanWhatItOnlyAllowed(t *testing.T) {
 	w.audit(fmt.Sprint("show ", rows[0].ID), "guard did not run it, and does not know whether the agent did")
 	w.audit("stats", "1, of which 0 sent; 1 allowed, and left to the agent to run", "left_to_agent 2")
 }
+
+func TestAttemptsOnALockedScreenShareRows(t *testing.T) {
+	s := newSession(t)
+	s.whileLocked(func() {
+		for n := range 3 {
+			s.propose("click", 10+n, 10).refused(action.ScreenLocked)
+			s.guardShell("rm x").ended(3).says("screen_locked")
+		}
+	})
+	if rows := s.loggedEntries(); len(rows) != 2 || rows[0].Count != 3 || rows[1].Count != 3 {
+		t.Errorf("logged %+v", rows)
+	}
+}
