@@ -133,7 +133,7 @@ func BenchmarkPrompt(b *testing.B) {
 			for round := 0; b.Loop(); round++ {
 				s.tool("xdotool", "mousemove", 5, 5)
 				d := s.question(fmt.Sprint("Confirm", round))
-				button, arrival := d.delete.Centre(), s.pointerArrival(d.window)
+				button, arrival := d.delete.Centre(), s.pressArrival()
 				time.Sleep(rest)
 				baseline += timed(func() { s.tool("scrot", "--overwrite", filepath.Join(s.desk.Home, "screen.png")) })
 				var r *run
@@ -155,20 +155,18 @@ func BenchmarkPrompt(b *testing.B) {
 	}
 }
 
-// pointerArrival tells when the pointer enters a window, which for an approved click is when it is sent.
-func (s *session) pointerArrival(window string) chan time.Time {
+// pressArrival tells when a window's activation is asked for, which guard does together with a press.
+func (s *session) pressArrival() chan time.Time {
 	s.Helper()
-	id, err := strconv.ParseUint(window, 10, 32)
-	s.must(err)
 	conn, err := xgb.NewConnDisplay(s.desk.Display)
 	s.must(err)
-	s.must(xproto.ChangeWindowAttributesChecked(conn, xproto.Window(id), xproto.CwEventMask, []uint32{xproto.EventMaskEnterWindow}).Check())
+	s.must(xproto.ChangeWindowAttributesChecked(conn, xproto.Setup(conn).DefaultScreen(conn).Root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify}).Check())
 	arrival := make(chan time.Time, 1)
 	go func() {
 		defer conn.Close()
 		for {
 			event, err := conn.WaitForEvent()
-			if _, entered := event.(xproto.EnterNotifyEvent); entered || event == nil && err == nil {
+			if _, asked := event.(xproto.ClientMessageEvent); asked || event == nil && err == nil {
 				arrival <- time.Now()
 				return
 			}
