@@ -90,7 +90,10 @@ func TestAnIndicatorThatGoesSpoilsNoApproval(t *testing.T) {
 	s.await("the program to run", func() bool { return exists(made) })
 
 	d := s.question("Confirm")
-	s.tool("xdotool", "windowmove", "--sync", "--", d.window, 500, -25)
+	s.tool("xdotool", "windowmove", "--sync", d.window, 0, 0)
+	s.await("the dialog to be in the corner", func() bool { return d.delete.Centre().X < 400 })
+	s.tool("xdotool", "windowmove", "--", d.window, image.Pt(640, 25).Sub(d.cancel.Centre()))
+	s.await("Cancel to be under the indicator", func() bool { return image.Pt(640, 15).In(d.cancel.Box()) })
 	_, stop = s.startPresence()
 	s.awaitIndicator("guarded")
 	r = s.propose("click", d.delete).prompts()

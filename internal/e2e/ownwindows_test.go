@@ -89,3 +89,20 @@ func TestAnOwnWindowIsNotToldWhichKeysAreDown(t *testing.T) {
 		t.Errorf("without guard it got %q", got)
 	}
 }
+
+func TestAHaltedAgentCannotEnlargeItsOwnWindow(t *testing.T) {
+	s := newSessionOfSize(t, image.Pt(640, 480))
+	host := s.serve()
+	client := s.residentClient(host)
+	client.perform("show")
+	own := s.awaitActive("Own window")
+	enlarged := func() bool { return strings.Contains(s.tool("xwininfo", "-id", own), "Width: 600") }
+	s.start("", "halt").ended(0)
+	client.perform("enlarge " + own)
+	if host.awaitComplaint("refused (halted)"); enlarged() {
+		t.Fatal("the window grew")
+	}
+	s.start("", "resume").allow().exits(0)
+	client.perform("enlarge " + own)
+	s.await("the window to grow", enlarged)
+}

@@ -93,6 +93,10 @@ def show():
     own.map()
 
 
+def enlarge(own):
+    window(own).configure(width=600, height=400)
+
+
 def dock(victim):
     """A window manager puts a dock application's icon window into its dock, whoever made it."""
     own = root.create_window(0, 0, 50, 50, 0, X.CopyFromParent)
