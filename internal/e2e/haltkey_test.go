@@ -78,15 +78,18 @@ func TestTheHotkeyEndsALongCommand(t *testing.T) {
 	s.await("the tickers to end", s.tickersGone)
 }
 
-func TestAnIndicatorThatGoesSpoilsNoApproval(t *testing.T) {
+func TestAnIndicatorThatComesOrGoesSpoilsNoApproval(t *testing.T) {
 	s := newSession(t)
+	// The held key keeps the approved step back until guard's indicator has come.
+	allowSlowly := func(r *run) {
+		r.prompts().tool("xdotool", "keydown", "shift")
+		r.allow().awaitIndicator("guarded")
+		s.tool("xdotool", "keyup", "shift")
+		r.exits(0)
+	}
 	// A launch is bound to the hash of an empty screen, which the least thing changes.
-	_, stop := s.startPresence()
-	s.awaitIndicator("guarded")
 	made := filepath.Join(s.desk.Home, "made")
-	r := s.propose("launch", "touch "+made).prompts()
-	stop()
-	r.allow().exits(0)
+	allowSlowly(s.propose("launch", "touch "+made))
 	s.await("the program to run", func() bool { return exists(made) })
 
 	d := s.question("Confirm")
@@ -94,10 +97,13 @@ func TestAnIndicatorThatGoesSpoilsNoApproval(t *testing.T) {
 	s.await("the dialog to be in the corner", func() bool { return d.delete.Centre().X < 400 })
 	s.tool("xdotool", "windowmove", "--", d.window, image.Pt(640, 25).Sub(d.cancel.Centre()))
 	s.await("Cancel to be under the indicator", func() bool { return image.Pt(640, 15).In(d.cancel.Box()) })
-	_, stop = s.startPresence()
+	allowSlowly(s.propose("click", d.delete))
+	s.awaitGone(d.file)
+
+	_, stop := s.startPresence()
 	s.awaitIndicator("guarded")
-	r = s.propose("click", d.delete).prompts()
+	r := s.propose("launch", "rm "+made).prompts()
 	stop()
 	r.allow().exits(0)
-	s.awaitGone(d.file)
+	s.awaitGone(made)
 }

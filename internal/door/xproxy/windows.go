@@ -28,7 +28,7 @@ func (c *client) configureWindow(r request) error {
 	const geometry = xproto.ConfigWindowX | xproto.ConfigWindowY | xproto.ConfigWindowWidth | xproto.ConfigWindowHeight
 	switch window := r.uint32(4); {
 	// Once it is shown, its own window could be put over what a person is working in.
-	case c.owns(window) && !(c.windows[window].topLevel && c.relay.server.manages(window)):
+	case c.owns(window) && (!c.windows[window].topLevel || !c.relay.server.manages(window)):
 		return c.pass(r)
 	case r.uint16(8)&geometry != 0:
 		return c.arrange(r, "move-window", window)
