@@ -163,6 +163,20 @@ func (s *station) halt(device string) {
 func (s *station) indicate(ctx context.Context) error {
 	var badge *overlay.Badge
 	var shown state
+	display, err := x11.Open(s.display)
+	switch {
+	case err == nil:
+		defer func() { display.Close() }()
+	case !errors.Is(err, x11.ErrWayland): // whose lock is the compositor's
+		return err
+	}
+	locked := func() bool {
+		if display == nil {
+			return false
+		}
+		display = display.Revived()
+		return errors.Is(display.CheckSessionUnlocked(ctx), x11.ErrLocked)
+	}
 	s.refresh()
 	for {
 		select {
@@ -173,12 +187,11 @@ func (s *station) indicate(ctx context.Context) error {
 		switch now := *s.state.Load(); {
 		case badge != nil && shown == now && !badge.Displaced():
 		case overlay.PromptIsUp(s.conn): // its going is news
-		case s.locked(ctx):
+		case locked():
 			rest(ctx, time.Second) // an unlocking may not be
 			s.wake()
 		default:
 			old := badge
-			var err error
 			if badge, err = overlay.ShowBadge(s.conn, Class, func(scale float32) *image.RGBA { return picture(now, scale) }); err != nil {
 				return err
 			}
@@ -188,16 +201,6 @@ func (s *station) indicate(ctx context.Context) error {
 		}
 		rest(ctx, breather)
 	}
-}
-
-func (s *station) locked(ctx context.Context) bool {
-	display, err := x11.Open(s.display)
-	if err != nil {
-		return false
-	}
-	defer display.Close()
-	defer context.AfterFunc(ctx, display.Close)()
-	return errors.Is(display.CheckSessionUnlocked(ctx), x11.ErrLocked)
 }
 
 // rest is false if ctx ended first.
