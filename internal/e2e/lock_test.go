@@ -153,6 +153,12 @@ func TestTheCardWorksUnderACompositor(t *testing.T) {
 func TestACardThatAStuckCompositorDoesNotDrawCannotBeAllowed(t *testing.T) {
 	s := newSession(t)
 	s.composite("echo $$ > pid; exec " + picom)
+	s.await("picom to paint its grey wallpaper", func() bool {
+		screen, err := s.person.Screenshot()
+		s.must(err)
+		red, _, _, _ := screen.At(0, 0).RGBA()
+		return red != 0
+	})
 	s.tool("sh", "-c", "kill -STOP $(cat pid)")
 	defer s.tool("sh", "-c", "kill -CONT $(cat pid)")
 	file := s.write("kept", "")

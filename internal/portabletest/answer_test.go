@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"guard/action"
 )
@@ -57,9 +58,12 @@ func TestAChordHeldFromBeforeAllowsNothing(t *testing.T) {
 	release, err := d.person.Hold("alt+a")
 	d.must(err)
 	r := d.propose("click", d.delete)
-	p := r.prompts().live()
+	time.Sleep(2 * time.Second) // longer than a rest; an absence has no event to wait for
+	if d.person.PromptShowing() {
+		t.Error("the prompt did not wait for the keys to come up")
+	}
 	d.must(release())
-	p.press("Escape")
+	r.prompts().live().press("Escape")
 	r.refused(action.UserDenied)
 	d.expectUntouched()
 }
