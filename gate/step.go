@@ -93,6 +93,6 @@ func (s *step) outcome() action.Outcome {
 	return action.Outcome{
 		ID: s.id, Status: s.result.Status, Reason: s.result.Reason, Class: s.verdict.Class(),
 		App: s.target().App, Operation: s.operation(), Target: s.label(), Delivery: s.result.Delivery, Message: s.result.Message,
-		Approved: s.result.Status == action.Executed && s.token != nil,
+		Approved: (s.result.Status == action.Executed || s.result.Status == action.Allowed) && s.token != nil,
 	}
 }

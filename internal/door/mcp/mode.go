@@ -2,13 +2,9 @@ package mcp
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 
-	"guard/internal/presence"
 	"guard/internal/session"
-	"guard/internal/session/local"
 	"guard/policy"
 )
 
@@ -23,20 +19,12 @@ func (s *server) open() (session.Session, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w (the user can get a working client entry from `guard mcp config`)", err)
 	}
-	// A host shows its own presence.
-	if embedded, ok := opened.(*local.Session); ok {
-		leave, err := presence.Start(context.Background(), os.Getenv("DISPLAY"), embedded.Home)
-		if err != nil {
-			return nil, errors.Join(err, opened.Close())
-		}
-		s.leave = leave
-	}
 	s.session = opened
 	return opened, nil
 }
 
 func (s *server) close() {
-	if s.leave(); s.session != nil {
+	if s.session != nil {
 		_ = s.session.Close() // every row is already on disk
 	}
 }

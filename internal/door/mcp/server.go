@@ -55,8 +55,6 @@ type server struct {
 	mutex sync.Mutex
 	// session is nil until it could be opened.
 	session session.Session
-	// leave gives up the halt hotkey and the indicator.
-	leave func()
 	// offered is the mode that the listed tools describe; empty while guard is unusable.
 	offered policy.Mode
 }
@@ -64,7 +62,7 @@ type server struct {
 // Serve answers one client until it closes in, or ctx ends. It also serves where
 // guard is unusable, since a client would show no more than that it had exited.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	s := &server{Options: options, tools: allTools(), queue: newQueue(), leave: func() {}, caller: session.Caller{
+	s := &server{Options: options, tools: allTools(), queue: newQueue(), caller: session.Caller{
 		Agent: options.Agent, Run: wiring.NewRun(), Execute: true, MCP: true, PromptTimeout: promptTimeout, CallTimeout: callTimeout,
 	}}
 	if options.Shell {

@@ -33,6 +33,7 @@ func TestBadRequestsAreTurnedAwayAndTheHostGoesOn(t *testing.T) {
 		{`status`, "bad_input", "one JSON object"},
 		{`{"version":1,"call":"status"} {}`, "bad_input", "one JSON object"},
 		{`{"version":1,"call":"do","agent":"trusted"}`, "bad_input", `unknown field "agent"`},
+		{`{"version":1,"call":"do","execute":false,"execute":true}`, "bad_input", `"execute" is given twice`},
 		{`{"version":1,"call":"do","origin":"user"}`, "bad_input", `unknown field "origin"`},
 		{`{"version":1,"call":"do","approved":true}`, "bad_input", `unknown field "approved"`},
 		{`{"version":1,"call":"do","prompt_timeout_ms":-1}`, "bad_input", "a timeout is from 0"},

@@ -16,6 +16,7 @@ import (
 
 	"guard/action"
 	"guard/gate"
+	"guard/internal/door/field"
 	"guard/internal/invalid"
 	"guard/internal/session/local"
 	"guard/policy"
@@ -108,6 +109,9 @@ func decodeStrictly(line []byte, value any) error {
 	}
 	if err != nil {
 		return invalid.Input("%.100v", err)
+	}
+	if name, twice := field.Repeated(line); twice {
+		return invalid.Input("%.40q is given twice", name)
 	}
 	return nil
 }
