@@ -11,6 +11,9 @@ type Control struct {
 	// Name and Description are labels; never the contents of a field.
 	Name        string
 	Description string
+	// Hidden is the name that a page gives a control which shows something
+	// else. Name then holds the text that shows.
+	Hidden string
 	// Bounds is in device pixels of the screen; empty when not known.
 	Bounds image.Rectangle
 	// Editable is set for a field that accepts typing, and Multiline when
@@ -19,6 +22,16 @@ type Control struct {
 	Multiline bool
 	// Clickable is set when the element handles clicks itself, whatever its role.
 	Clickable bool
+	// Submits is set for a page's button that may submit its form, and Default
+	// for the one that surely does.
+	Submits, Default bool
+}
+
+// Form is the form that a page's control is in or, without one, the fields beside it.
+type Form struct {
+	// Text is what it says, apart from its buttons and what its fields hold.
+	Text   string
+	Fields []Control
 }
 
 // Target is the local evidence about what an action would hit. Its strings
@@ -37,6 +50,17 @@ type Target struct {
 	// InDialog is set inside a dialog, and DialogText is what its labels say.
 	InDialog   bool
 	DialogText string
+	// Form is set for a page's control that has fields or a form round it.
+	Form *Form
+	// Blank is set when the screen shows nothing near the point that the
+	// application has not described.
+	Blank bool
+	// OpensOnClick is set in a file manager that opens an item on one click.
+	OpensOnClick bool
+	// Upload is set in a chooser whose files go to the page at Origin.
+	Upload bool
+	// Row has the texts of the cells in Control's row.
+	Row []string
 	// Selection names the selected items of the list or pane.
 	Selection []string
 	// Status is the text of the window's status bar, the only account of the
@@ -44,7 +68,8 @@ type Target struct {
 	Status string
 	// Reaches lists the other controls that may fire: those with the chord as
 	// mnemonic or accelerator; for Return, the dialog's default button or the
-	// buttons of the field's form; for a click, those that overlap Control.
+	// buttons of the field's form; for an arrow key, the choices that it may
+	// make; for the pointer, those that may hold the point too.
 	Reaches []Control
 	// HoldsProgram is set when Return may run what an address bar holds: a
 	// script in a browser's, or anything but a folder in a file manager's.
@@ -56,6 +81,8 @@ type Target struct {
 	// FocusUnsure is set when earlier input should have moved the focus and
 	// was not seen to, so Control may be stale.
 	FocusUnsure bool
+	// FocusLeapt adds that the input was Tab or a click, which may have taken it to a control of any kind.
+	FocusLeapt bool
 	// Blind, when not empty, says why the control could not be read and what
 	// would fix that.
 	Blind string

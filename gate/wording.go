@@ -12,6 +12,7 @@ import (
 	"guard/confirm"
 	"guard/internal/safetext"
 	"guard/policy"
+	"guard/risk"
 )
 
 // This file puts a step into words for the person, the caller and the log.
@@ -27,8 +28,15 @@ var verbs = map[action.Op]string{
 func (s *step) operation() action.Op { return cmp.Or(action.Op(s.Verb), s.Op) }
 
 func (s *step) label() action.Label {
-	t := s.target()
-	return action.Label{Role: t.Role, Name: cmp.Or(t.Name, t.Description)}
+	c := s.control()
+	return action.Label{Role: c.Role, Name: cmp.Or(c.Name, c.Description, c.Hidden)}
+}
+
+func (s *step) control() action.Control {
+	if s.verdict.Ordinary() {
+		return s.target().Control
+	}
+	return risk.Named(s.Action, s.target())
 }
 
 func (s *step) detail() string {
@@ -82,6 +90,12 @@ func (s *step) payload() string {
 func (s *step) object() string {
 	t := s.target()
 	object := cmp.Or(t.DialogText, strings.Join(t.Selection, ", "), t.Status)
+	switch {
+	case t.Upload:
+		object = strings.Join(t.Selection, ", ") // a chooser's text is only its list of places
+	case object == "" && t.Form != nil:
+		object = t.Form.Text
+	}
 	if t.Drop != nil {
 		object = strings.TrimSpace(object + " onto " + cmp.Or(t.Drop.Name, t.Drop.Description, t.Drop.Role, t.Drop.App))
 	}
@@ -93,7 +107,7 @@ func (s *step) request(agent string) confirm.Request {
 	r := confirm.Request{
 		Agent: agent, App: t.App, Window: t.Window, Origin: t.Origin, Operation: verbs[s.Op] + s.holding(), FromPixels: t.FromPixels, Target: s.label(),
 		Classes: s.verdict.Classes, Consequence: s.verdict.Consequence, Why: cmp.Or(s.decision.Message, s.verdict.Why),
-		Object: s.object(), Claim: s.Claim, Outline: t.Bounds, Timeout: s.policy.PromptTimeout,
+		Object: s.object(), Claim: s.Claim, Outline: s.control().Bounds, Timeout: s.policy.PromptTimeout,
 	}
 	switch {
 	case s.Op == action.Launch:

@@ -64,12 +64,12 @@ func (p Policy) exemption(a action.Action, t action.Target, classes []action.Cla
 }
 
 func activatesOnly(a action.Action, t action.Target) bool {
+	reachesAnother := slices.ContainsFunc(t.Reaches, func(c action.Control) bool { return c != t.Control })
 	switch a.Op {
 	case action.Click, action.DoubleClick:
-		return true
+		return !reachesAnother
 	case action.Key:
 		presses := a.Chord == action.Chord{Key: "Return"} || a.Chord == action.Chord{Key: "space"}
-		reachesAnother := slices.ContainsFunc(t.Reaches, func(c action.Control) bool { return c != t.Control })
 		return presses && !t.Editable && !reachesAnother
 	default:
 		return false
@@ -112,7 +112,7 @@ func placeOf(t action.Target) place {
 	}
 	p := place{app: mandate.FoldName(t.App)}
 	for _, c := range controls {
-		p.labels = append(p.labels, risk.Label(c.Name), risk.Label(c.Description))
+		p.labels = append(p.labels, risk.Label(c.Name), risk.Label(c.Description), risk.Label(c.Hidden))
 	}
 	return p
 }

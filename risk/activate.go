@@ -9,6 +9,11 @@ import (
 
 // activate judges firing control c, in the window and dialog that t describes.
 func activate(c action.Control, t action.Target) finding {
+	hidden := finding{readLabel(c.Hidden).verbs, "its hidden name is " + quote(c.Hidden)}
+	return judgeLabel(c, t).and(hidden).and(judgeForm(c, t))
+}
+
+func judgeLabel(c action.Control, t action.Target) finding {
 	if kindOf(c) == opener {
 		return ordinary("it only opens a menu or a list")
 	}

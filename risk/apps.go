@@ -48,6 +48,9 @@ func hasCommandLine(t action.Target) bool {
 	return !inDialog(t) && slices.Contains([]string{"krusader", "doublecmd", "spacefm"}, programName(t))
 }
 
+// IsBrowser reports whether a program is a web browser.
+func IsBrowser(program string) bool { return inBrowser(action.Target{App: program}) }
+
 func inBrowser(t action.Target) bool { return appKindOf(t) == browser }
 
 // isBrowserMenu is true of the button in a browser's own toolbar that bears the browser's name.

@@ -11,7 +11,35 @@ import (
 // Classify judges one step, as action.Action.Steps gives them, against what it
 // would hit. Nothing in the action's Claim can lower the result.
 func Classify(a action.Action, t action.Target) Verdict {
-	return judge(a, t).and(judgeHeld(a, t)).and(judgeClaim(a.Claim)).verdict()
+	f := judgeAll(a, t)
+	if bare, differs := withoutChosenText(t); differs && f.classes == 0 {
+		f = f.and(judgeAll(a, bare))
+	}
+	return f.and(judgeClaim(a.Claim)).verdict()
+}
+
+func judgeAll(a action.Action, t action.Target) finding {
+	if t.Upload {
+		return judgeUpload(a, t)
+	}
+	if a.Held&(action.Shift|action.Ctrl) != 0 {
+		t.OpensOnClick = false // the click then selects
+	}
+	return judge(a, t).and(judgeHeld(a, t)).and(judgeAdjusting(a, t)).and(judgeRivals(a, t))
+}
+
+// withoutChosenText drops the titles and prose that a page or a document chooses.
+// A step must be ordinary without them too, so they can raise its risk and never lower it.
+func withoutChosenText(t action.Target) (_ action.Target, differs bool) {
+	switch app := appKindOf(t); {
+	case app == browser && !t.Upload && !within(t, "file chooser"):
+		t.InDialog, t.Window, t.DialogText = inDialog(t), "", ""
+	case !inDialog(t) && len(t.Ancestors) > 0 && (app == office || app == mailer || app == messenger || app == terminalApp):
+		t.Window = ""
+	default:
+		return t, false
+	}
+	return t, true
 }
 
 func judge(a action.Action, t action.Target) finding {
@@ -19,6 +47,9 @@ func judge(a action.Action, t action.Target) finding {
 	case action.Move:
 		return ordinary("moving the pointer activates nothing")
 	case action.Scroll:
+		if kindOf(t.Control) == terminal {
+			return judgeInTerminal(a, t)
+		}
 		return judgeScroll(t)
 	case action.Focus:
 		return ordinary("moving the focus or the view activates nothing")
@@ -68,15 +99,15 @@ func judgeByPixels(a action.Action, t action.Target) finding {
 func judgeInput(a action.Action, t action.Target) finding {
 	switch a.Op {
 	case action.Click:
-		return judgeClick(t).and(judgeReaches(t).named())
+		return judgeClick(t)
 	case action.DoubleClick:
-		return judgeDoubleClick(t).and(judgeReaches(t).named())
+		return judgeDoubleClick(t)
 	case action.RightClick:
 		return judgeRightClick(t)
 	case action.TripleClick:
-		return judgeTripleClick(t).and(judgeReaches(t).named())
+		return judgeTripleClick(t)
 	case action.MiddleClick:
-		return judgeMiddleClick(t).and(judgeReaches(t).named())
+		return judgeMiddleClick(t)
 	case action.BackClick, action.ForwardClick:
 		return judgeSideButton(t)
 	case action.Drag:

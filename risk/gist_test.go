@@ -67,7 +67,7 @@ func TestTheKindOfProgramCounts(t *testing.T) {
 		{click, on("push button", "Start campaign", web), "unknown"},
 		{click, on("push button", "Chromium", in("chromium", ""), under("tool bar", "")), "ordinary"},
 		{click, on("push button", "Chromium", web, under("tool bar", "")), "unknown"},
-		{click, on("link", "Trash", web, in("chromium", "Inbox - Mail")), "ordinary"},
+		{click, on("link", "Trash", at("https://mail.example.org")), "ordinary"},
 		{click, on("link", "Trash", web), "delete"},
 		{click, on("push button", "Mute (m)", web), "ordinary"},
 		{key("ctrl+r"), on("table cell", "Lunch", mail), "ordinary"},

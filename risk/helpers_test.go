@@ -63,6 +63,7 @@ func selected(cells ...string) detail    { return func(t *action.Target) { t.Sel
 func described(text string) detail       { return func(t *action.Target) { t.Description = text } }
 func droppedOn(end action.Target) detail { return func(t *action.Target) { t.Drop = &end } }
 func web(t *action.Target)               { t.App, t.Origin = "chromium", "https://example.org" }
+func at(origin string) detail            { return func(t *action.Target) { t.App, t.Origin = "chromium", origin } }
 func files(t *action.Target)             { t.App, t.Window = "thunar", "Work" }
 func clickable(t *action.Target)         { t.Clickable = true }
 func unsure(t *action.Target)            { t.FocusUnsure = true }

@@ -53,10 +53,8 @@ func judgeKey(c action.Chord, t action.Target) finding {
 	switch {
 	case c.Key == "Return":
 		return judgeReturn(c, t)
-	case isNavigation(c) && c.Key != "Tab" && c.Key != "Escape" && t.Role == "combo box" && !t.Editable && t.Origin == "" && inDialog(t):
-		return finding{unknown, "the key changes a setting to a choice that is not showing"}
 	case isNavigation(c):
-		return ordinary("the key only navigates").and(judgeReaches(t).named())
+		return judgeNavigation(c, t)
 	case c.Types() && t.Editable:
 		return ordinary("typing into a text field").and(judgeReaches(t).named())
 	case c.Types() && c.Key == "space":
@@ -65,6 +63,9 @@ func judgeKey(c action.Chord, t action.Target) finding {
 	usual := judgeShortcut(c, t)
 	if len(t.Reaches) == 0 {
 		return usual
+	}
+	if t.Role == "combo box" && !t.Editable {
+		return usual.and(judgeReaches(t)) // its choices are not all that the key may do
 	}
 	if usual.classes == 0 && t.Editable {
 		// The field takes its editing keys before any accelerator does.
@@ -82,7 +83,10 @@ func judgeReaches(t action.Target) finding {
 	var all finding
 	for _, c := range t.Reaches {
 		f := ordinary("the key only moves the focus")
-		if kind := kindOf(c); kind != field && kind != tab {
+		switch kind := kindOf(c); {
+		case kind == tab:
+			f = f.and(judgeClick(asTarget(c, t)))
+		case kind != field:
 			f = activate(c, t)
 		}
 		all = all.and(f)
@@ -94,6 +98,10 @@ func judgeSpace(t action.Target) finding {
 	if Selects(t) && appKindOf(t) == fileManager {
 		return judgeOpening(receiver(t)) // in GTK's views space opens, like Return
 	}
+	if kindOf(receiver(t).Control) == passive && !actsAsButton(t) && (t.Role == "document web" || t.Role == "scroll pane") {
+		return ordinary("space scrolls the view")
+	}
+	t.Blank = Selects(t) // the key goes to the row, and not to something drawn in it
 	return judgeClick(t)
 }
 

@@ -47,6 +47,25 @@ func judgeOpening(t action.Target) finding {
 	}
 }
 
+// judgeOneClick judges a click in a file manager that opens what is clicked. No
+// selection comes first, so the status bar cannot say what that is.
+func judgeOneClick(t action.Target) finding {
+	name := t.Name
+	if len(t.Row) > 0 {
+		name = t.Row[0]
+	}
+	switch {
+	case kindOf(t.Control) == itemPane && t.Blank:
+		return ordinary("there is no item there")
+	case isFolderRow(t.Row):
+		return ordinary("it opens the folder " + quote(name))
+	case kindOf(t.Control) == item && fileKindOf(name) != "":
+		return judgeNames(append([]string{name}, t.Row...))
+	default:
+		return finding{execute, "one click opens an item here, and this one may be a program"}
+	}
+}
+
 // judgeFiles judges opening the item that t names and whatever is selected.
 func judgeFiles(t action.Target) finding {
 	names := t.Selection

@@ -7,18 +7,20 @@ import (
 )
 
 func judgeClick(t action.Target) finding {
-	inner := t.Control
+	inner := t
 	t = receiver(t)
 	kind := kindOf(t.Control)
 	switch {
 	case kind == menuItem && t.Name != "" && strings.Trim(t.Name, "0123456789") == "":
 		return ordinary("it only chooses a number")
-	case kind.fires() && inner == t.Control:
+	case kind.fires() && inner.Control == t.Control:
 		return activate(t.Control, t)
 	case kind.fires(), actsAsButton(t):
 		return activate(t.Control, t).and(finding{readLabel(inner.Name).verbs, "it shows " + quote(inner.Name)})
+	case holdsItem(t) && t.OpensOnClick:
+		return judgeOneClick(t)
 	case Selects(t):
-		return ordinary("one click only selects")
+		return ordinary("one click only selects").and(judgeItem(inner, t))
 	}
 	switch kind {
 	case opener, tab:
@@ -34,14 +36,10 @@ func judgeClick(t action.Target) finding {
 		return judgeDecoration(t)
 	case adjuster:
 		return ordinary("it only moves a view or a value")
-	case passive, titleBar, desktop:
-		f := ordinary("nothing there acts on a click")
-		// A label may hold a link, and a page can listen for clicks in ways that its tree does not show. Prose is spared.
-		const longestLabel = 4 // words
-		if (t.Role == "label" || t.Role == "image" || t.Origin != "" && t.Role != "document web") && len(strings.Fields(t.Name)) <= longestLabel {
-			f = f.and(finding{readLabel(t.Name).verbs, "the text says " + quote(t.Name)})
-		}
-		return f
+	case titleBar, desktop:
+		return ordinary("nothing there acts on a click")
+	case passive:
+		return judgeContent(t)
 	default:
 		return opaqueControl(t).and(finding{readLabel(t.Name).verbs, "it is named " + quote(t.Name)})
 	}
@@ -95,12 +93,7 @@ func judgeDrag(t action.Target) finding {
 	hit := receiver(t)
 	switch kind := kindOf(hit.Control); {
 	case kind == titleBar, kind == adjuster:
-		// "Slide to pay" is a slider too.
-		f := ordinary("the drag only moves a window, a view or a value")
-		if kind == adjuster {
-			f = f.and(finding{readLabel(t.Name).verbs, "the control says " + quote(t.Name)})
-		}
-		return f
+		return ordinary("the drag only moves a window, a view or a value")
 	case t.Drop == nil:
 		return finding{unknown, "where the drag ends is not known"}
 	case selectsText(t, *t.Drop):

@@ -123,6 +123,10 @@ func actsAsButton(t action.Target) bool {
 // true for the items of lists, tables, trees and icon views, for a label or
 // image inside one, and for panes whose items have no elements.
 func Selects(t action.Target) bool {
+	return !t.OpensOnClick && holdsItem(t)
+}
+
+func holdsItem(t action.Target) bool {
 	if isBlind(t) {
 		return false
 	}

@@ -45,6 +45,8 @@ type doubt struct {
 	// Lost is set when one unseen move followed another: seeing a change would
 	// not tell which of them it was.
 	Lost bool `json:"lost,omitempty"`
+	// Nearby is set while only arrow and paging keys are in doubt.
+	Nearby bool `json:"nearby,omitempty"`
 }
 
 func (s sight) focusDigest() string {
@@ -109,11 +111,12 @@ func (s *scene) doubtAfter(ctx context.Context, approved bool) (*doubt, error) {
 	case op != action.Key && op != action.Type:
 		return s.previous.Doubt, nil
 	case t.FocusUnsure && !approved:
-		return &doubt{Window: s.window.ID, Lost: true}, nil
+		return &doubt{Window: s.window.ID, Lost: true, Nearby: s.previous.Doubt.Nearby && !leaps(s.action.Chord)}, nil
 	case op != action.Key || !movesFocus(s.action.Chord, t):
 		return nil, nil
 	}
-	d := &doubt{Window: s.window.ID, From: s.focusDigest(), Optional: t.Origin == "" && risk.Selects(t) && s.action.Chord.Key != "Tab" && s.action.Chord.Key != "F6"}
+	d := &doubt{Window: s.window.ID, From: s.focusDigest(), Nearby: !leaps(s.action.Chord)}
+	d.Optional = d.Nearby && t.Origin == "" && risk.Selects(t)
 	if s.action.Chord.Key != "Tab" || !t.Multiline {
 		return d, nil
 	}
@@ -136,6 +139,8 @@ func (s *scene) doubtAfterPageClick(ctx context.Context) (*doubt, error) {
 	}
 	return d, nil
 }
+
+func leaps(chord action.Chord) bool { return chord.Key == "Tab" || chord.Key == "F6" }
 
 // activates is true of input that may press whatever has the focus.
 func activates(a action.Action) bool {

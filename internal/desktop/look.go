@@ -80,7 +80,7 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 	if err := s.outlastMethodNotice(ctx); err != nil {
 		return nil, err
 	}
-	return s.namedByPixels(ctx), nil
+	return s.inSetting(ctx).namedByPixels(ctx), nil
 }
 
 // buttonsOf lists the buttons that an action presses.

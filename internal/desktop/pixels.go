@@ -17,14 +17,14 @@ import (
 // pixelScene is a scene whose target was named by OCR. The name stays out of
 // the sight, so that a recheck compares what it always does.
 type pixelScene struct {
-	*scene
+	settingScene
 	label ocr.Label
 	// seen is the picture that the label was read from.
 	seen *image.RGBA
 }
 
 func (s pixelScene) Target() action.Target {
-	t := s.scene.Target()
+	t := s.settingScene.Target()
 	t.Name, t.Bounds, t.FromPixels = s.label.Text, s.label.Bounds.Inset(-4), true
 	return t
 }
@@ -48,7 +48,7 @@ func (s pixelScene) Capture(ctx context.Context) (screenstate.State, error) {
 
 // namedByPixels gives the scene with a name for a target that has none, if one can be read.
 // A failure leaves the target as unknown as it was.
-func (s *scene) namedByPixels(ctx context.Context) gate.Scene {
+func (s settingScene) namedByPixels(ctx context.Context) gate.Scene {
 	a, t := s.action, s.Target()
 	inTerminal := t.Role == "terminal" && a.Op == action.Click
 	switch {

@@ -83,7 +83,7 @@ func (d *Desktop) describeByX11(p place, point *image.Point, claimed bool) (acti
 // control identifies what the action is aimed at.
 func (s sight) control() string {
 	t := s.Target
-	identity := fmt.Sprintf("%q %q %q %q %q %t", s.Handle, t.Role, t.Name, t.Origin, t.Running, t.AtPrompt)
+	identity := fmt.Sprintf("%q %q %q %q %q %q %t", s.Handle, t.Role, t.Name, t.Hidden, t.Origin, t.Running, t.AtPrompt)
 	for _, reached := range t.Reaches {
 		identity += fmt.Sprintf(" %q", reached.Name)
 	}
@@ -99,7 +99,10 @@ func (s sight) compare(now sight) error {
 		return err
 	}
 	evidence := func(of sight) screenstate.State {
-		said := []string{of.Target.DialogText}
+		said := append([]string{of.Target.DialogText}, of.Target.Row[:min(1, len(of.Target.Row))]...)
+		if form := of.Target.Form; form != nil {
+			said = append(said, form.Text)
+		}
 		if s.Target.Status != "" || len(s.Target.Selection) > 0 {
 			said = slices.Concat(said, of.Target.Selection, []string{of.Target.Status})
 		}

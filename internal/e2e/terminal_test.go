@@ -41,13 +41,14 @@ func TestKeysAskInAProgramThatActsOnThemAtOnce(t *testing.T) {
 			s.terminal(program, "bash", "--norc")
 			inside := s.insideWindow("Shell", 200, 200)
 			s.quietly("click", inside)
+			s.quietly("scroll", inside, 0, 1)
 			s.quietly("type", "vim -u NONE -n notes.txt")
 			// The text follows the Return at once, while vim is still starting.
 			s.propose("type", "\nggdGZZ").allow().deny().judged(action.Execute, "")
 
 			s.awaitTyping(action.Execute, "vim")
 			s.setPolicy(`mode = "auto"`)
-			for _, args := range [][]any{{"type", "ggdGZZ"}, {"key", "x"}, {"key", "Down"}, {"key", "ctrl+a"}, {"click", inside}} {
+			for _, args := range [][]any{{"type", "ggdGZZ"}, {"key", "x"}, {"key", "Down"}, {"key", "ctrl+a"}, {"click", inside}, {"scroll", inside, 0, 1}} {
 				s.propose(args...).exits(3).refused(action.ApprovalNeeded)
 			}
 			s.setPolicy("")

@@ -153,6 +153,7 @@ func (r *reader) windowsOf(app *node, facts *application) []*node {
 	// Chromium registers a second, empty application when it loads GTK.
 	if len(app.children) > 0 {
 		r.toolkit = toolkitOf(facts.toolkit, facts.version)
+		r.picks = r.toolkit.picks(facts.version)
 	}
 	for _, window := range app.children {
 		window.parent = nil

@@ -1,6 +1,8 @@
 package atspi
 
 import (
+	"image"
+	"math"
 	"net/url"
 	"slices"
 	"strings"
@@ -19,13 +21,26 @@ func (r *reader) controls(nodes []*node, p projection) []action.Control {
 		if n.name != "" && r.mayEchoField(n) {
 			controls[i].Name = ""
 		}
+		switch {
+		case n.page() != nil && n.is(pressables...) && !n.is("menu"):
+			r.nameAsShown(&controls[i], n)
+			controls[i].Submits, controls[i].Default = n.is("push button") && r.maySubmit(n), n.has(stateDefault)
+		case n.is(adjusters...) && n.name == "":
+			controls[i].Name = r.captionOf(n)
+		case n.is("label") && n.page() == nil:
+			controls[i].Clickable = r.holdsLinks(n)
+		}
 	}
 	return controls
 }
 
 func (n *node) control(p projection) action.Control {
+	role := n.role
+	if n.is("icon") && !n.has(stateSelectable) {
+		role = "image" // GTK 3 calls a picture what it calls an icon view's item
+	}
 	return action.Control{
-		Role: n.role, Name: n.name, Description: n.help, Bounds: p.boxOf(n),
+		Role: role, Name: n.name, Description: n.help, Bounds: p.boxOf(n),
 		Editable: n.editable(), Multiline: n.editable() && n.has(stateMultiline),
 	}
 }
@@ -48,10 +63,18 @@ func (r *reader) describe(s surface, n *node, inDialogWindow bool) action.Target
 	t := action.Target{Control: chain[0], Ancestors: chain[1:]}
 	if page := n.page(); page != nil {
 		t.Origin = r.origin(page)
-		t.Clickable = r.handlesClicks(n)
+		if t.Clickable = r.handlesClicks(n); t.Clickable && !n.holdsTypedText() && !n.is(pressables...) && !n.is(adjusters...) && n != page {
+			r.nameAsShown(&t.Control, n)
+		}
+		if t.Clickable || n.is(buttons...) || n.enclosing(buttons...) != nil {
+			t.Form = r.form(n, s.projection)
+		}
 	}
-	if t.Name == "" && !n.holdsTypedText() && (t.Clickable || n.is("table cell", "list item") || n.is(buttons...)) {
+	if t.Name == "" && t.Hidden == "" && !n.holdsTypedText() && (t.Clickable || n.is("table cell", "list item") || n.is(buttons...)) {
 		t.Name = r.itemName(n)
+	}
+	if n.is("table cell") && n.page() == nil {
+		t.Row = r.row(n)
 	}
 	dialog := n.enclosing(dialogs...)
 	if dialog == nil && inDialogWindow {
@@ -85,6 +108,89 @@ func (r *reader) handlesClicks(n *node) bool {
 	return strings.HasPrefix(strings.ToLower(verb), "click")
 }
 
+// row gives the texts of the cells beside one, unless the table is as wide as a spreadsheet.
+func (r *reader) row(cell *node) (texts []string) {
+	const mostColumns = 12
+	table := cell.parent
+	if table == nil || !table.is("table", "tree table", "tree") {
+		return nil
+	}
+	index, row, columns := int32(-1), int32(-1), int32(0)
+	r.call(cell.ref, "Accessible.GetIndexInParent", &index)
+	r.get(table.ref, "Table", "NColumns", &columns)
+	if r.wait(); index < 0 || columns > mostColumns {
+		return nil
+	}
+	r.call(table.ref, "Table.GetRowAtIndex", &row, index)
+	if r.wait(); row < 0 {
+		return nil
+	}
+	addresses := make([]ref, max(columns, 0))
+	for i := range addresses {
+		r.call(table.ref, "Table.GetAccessibleAt", &addresses[i], row, int32(i))
+	}
+	r.wait()
+	var cells []*node
+	for _, address := range slices.DeleteFunc(addresses, ref.null) {
+		cells = append(cells, r.node(address))
+	}
+	r.load(state|role|labels|children, cells...)
+	for _, c := range cells {
+		if !c.holdsTypedText() {
+			texts = append(texts, r.itemName(c))
+		}
+	}
+	return texts
+}
+
+func (r *reader) holdsLinks(label *node) bool {
+	var links int32
+	r.call(label.ref, "Hypertext.GetNLinks", &links)
+	r.load(childCount, label)
+	r.wait()
+	return links > 0 || label.count > 0
+}
+
+// captionOf names a control by the label that is tied to it or, failing that, stands just before it.
+func (r *reader) captionOf(n *node) string {
+	tied := r.related(n, labelledBy)
+	if len(tied) == 0 && n.parent != nil && !n.parent.opaque() {
+		r.load(children, n.parent)
+		r.load(box, n.parent.children...)
+		// A grid lists its children in any order, so this goes by place: on the left, or above.
+		const gap = 40
+		before := image.Rect(math.MinInt16, n.box.Min.Y, n.box.Min.X, n.box.Max.Y)
+		above := image.Rect(n.box.Min.X, n.box.Min.Y-gap, n.box.Max.X, n.box.Min.Y)
+		for _, place := range []image.Rectangle{before, above} {
+			if len(tied) == 0 {
+				tied = filter(r.showing(filter(n.parent.children, func(c *node) bool { return c.box.Overlaps(place) })), withRole(captions...))
+			}
+		}
+	}
+	r.load(state|role, tied...)
+	return strings.Join(r.names(tied), " ")
+}
+
+// AT-SPI's numbers for relations.
+const labelledBy, memberOf = 2, 5
+
+func (r *reader) related(n *node, kind uint32) (others []*node) {
+	var relations []struct {
+		Kind    uint32
+		Targets []ref
+	}
+	r.call(n.ref, "Accessible.GetRelationSet", &relations)
+	r.wait()
+	for _, relation := range relations {
+		for _, address := range relation.Targets {
+			if relation.Kind == kind && !address.null() {
+				others = append(others, r.node(address))
+			}
+		}
+	}
+	return others
+}
+
 // itemName names a node by the text inside it.
 func (r *reader) itemName(n *node) string {
 	if r.load(labels, n); n.name != "" && !r.mayEchoField(n) {
@@ -98,10 +204,13 @@ func (r *reader) itemName(n *node) string {
 func (r *reader) dialogText(dialog *node) string {
 	prose := func(n *node) bool { return !n.holdsTypedText() && !n.is(buttons...) && !n.is("combo box") }
 	text := strings.Join(slices.Compact(r.names(filter(r.walk(dialog, prose), withRole(captions...)))), "\n")
+	if dialog.page() != nil {
+		text = strings.Join(r.shown(filter(r.within(dialog), isProse)), "\n")
+	}
 	if r.load(labels, dialog); dialog.parent != nil && dialog.name != "" && !strings.Contains(text, dialog.name) {
 		text = dialog.name + "\n" + text // a page's dialog has no window title
 	}
-	return strings.ToValidUTF8(text[:min(len(text), maxDialogText)], "")
+	return clipped(text)
 }
 
 func (r *reader) names(nodes []*node) []string {
@@ -125,6 +234,9 @@ func (r *reader) selected(window surface, near *node) (items []string, status st
 	}
 	if list == nil {
 		list = first(nodes, func(n *node) bool { return n.is(lists...) && n.has(stateFocused) })
+	}
+	if list == nil && window.root.is("file chooser") {
+		list = first(nodes, withRole("table"))
 	}
 	if list != nil {
 		for _, item := range r.selection(list) {

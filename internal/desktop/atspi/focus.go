@@ -62,7 +62,7 @@ func (r *reader) selection(list *node) []*node {
 	}
 	// GTK 3 counts rows but indexes cells.
 	var columns int32
-	if list.is("table", "tree table") && (r.toolkit == plainToolkit || r.toolkit == gtk3) {
+	if list.is("table", "tree table") && r.toolkit != gtk4 && r.toolkit != browser {
 		r.get(list.ref, "Table", "NColumns", &columns)
 		r.wait()
 	}

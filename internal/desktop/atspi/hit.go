@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"cmp"
 	"image"
 	"slices"
 	"time"
@@ -15,59 +16,116 @@ const (
 	maxTilesToMeasure    = 24
 )
 
-// hit lists the innermost nodes under a point; the likeliest is last.
-func (r *reader) hit(s surface, point image.Point) []*node {
-	start := s.root
-	switch {
-	case r.toolkit == gtk4:
-		start = r.askToolkit(s.root, s.toToolkit(point))
-	case r.toolkit == browser && s.root.page() == nil:
-		start = r.askBrowser(s.root, s.toToolkit(point))
-	default:
-		// GTK 3 stops at a notebook and prefers the lower of two overlapping
-		// controls, so its boxes are a better guide than its hit test.
-	}
-	r.climb(start, s.root)
-	found := r.innermost(s, start, point, 0)
-	// What can be pressed is drawn over what cannot.
-	slices.SortStableFunc(found, func(a, b *node) int { return pressability(a) - pressability(b) })
-	return found
-}
-
-func pressability(n *node) int {
-	if n.is(pressables...) {
-		return 1
-	}
-	return 0
-}
-
-func (r *reader) innermost(s surface, n *node, point image.Point, depth int) []*node {
-	if r.load(childCount, n); n.count == 0 || depth > maxDepth {
-		return []*node{n}
-	}
-	// The children of a GTK 3 box cannot overlap, so its own answer is the only one.
-	tiled := r.toolkit == gtk3 && n.is("filler") && n.count > maxTilesToMeasure
-	if n.opaque() || n.count > maxChildrenToMeasure || tiled {
-		child := r.childAt(n, s.toToolkit(point))
-		if child == n {
-			return []*node{n}
+// hit finds the node that most likely takes a click at a point, and its rivals, which
+// may take it instead. No toolkit's hit test is right everywhere, nor are its boxes.
+func (r *reader) hit(s surface, point image.Point) (likeliest *node, rivals []*node) {
+	if r.picks {
+		if picked := r.childrenAt(s, s.root, point); len(picked) > 0 && picked[0] != s.root {
+			return picked[0], picked[1:]
 		}
-		r.climb(child, n)
-		return r.innermost(s, child, point, depth+1)
 	}
-	r.load(children, n)
-	r.load(box, n.children...)
-	// A notebook's tab has the box of its label, but holds the whole page.
-	isNotebook := n.is("page tab list")
-	var found []*node
-	candidates := filter(n.children, func(c *node) bool { return point.In(s.boxOf(c)) || isNotebook })
-	r.load(state|role|childCount, candidates...)
-	for _, child := range r.showing(candidates) {
-		inner := r.innermost(s, child, point, depth+1)
-		found = append(found, filter(inner, func(c *node) bool { return c != child || point.In(s.boxOf(child)) })...)
+	search := pointSearch{reader: r, surface: s, point: point}
+	// Browsers' boxes overlap without saying which is on top, and lie outside their parents'.
+	if r.toolkit == browser && s.root.page() == nil {
+		answer := r.askBrowser(s.root, s.toToolkit(point))
+		r.climb(answer, s.root)
+		if search.enter(answer, true, 0); answer.page() != nil {
+			likeliest = search.likeliest(answer)
+		}
+		if layer := answer.enclosing(layers...); layer != nil && answer.page() != nil {
+			search.enter(layer, false, 0)
+			return likeliest, slices.Concat(search.under, search.near)
+		}
 	}
-	if len(found) == 0 {
-		return []*node{n}
+	search.enter(s.root, true, 0)
+	return cmp.Or(likeliest, search.likeliest(s.root)), slices.Concat(search.under, search.near)
+}
+
+// layers are drawn over the rest of a page.
+var layers = []string{"dialog", "alert", "menu", "popup menu", "list box"}
+
+// pointSearch descends by boxes, so a row that is scrolled out of its pane is never reached.
+type pointSearch struct {
+	*reader
+	surface
+	point image.Point
+	// under has the innermost nodes whose boxes hold the point, and near those that only may.
+	under, near []*node
+}
+
+// likeliest prefers what is drawn on top: a control over a container, and a later node over an earlier one.
+func (p *pointSearch) likeliest(otherwise *node) *node {
+	rank := func(n *node) int {
+		switch {
+		case p.whole(n).is(pressables...):
+			return 2
+		case n.count == 0:
+			return 1
+		default:
+			return 0
+		}
+	}
+	if len(p.under) == 0 {
+		return otherwise
+	}
+	slices.SortStableFunc(p.under, func(a, b *node) int { return rank(a) - rank(b) })
+	return p.under[len(p.under)-1]
+}
+
+// enter searches beneath n. inside says that the boxes of all its ancestors hold the point.
+func (p *pointSearch) enter(n *node, inside bool, depth int) {
+	p.load(childCount|box, n)
+	holds := inside && (p.point.In(p.boxOf(n)) || depth == 0)
+	known := len(p.under)
+	if n.count > 0 && depth < maxDepth {
+		for _, child := range p.candidates(n) {
+			p.enter(child, holds || inside && unbounded(n), depth+1)
+		}
+	}
+	switch {
+	case holds && len(p.under) == known:
+		p.under = append(p.under, n)
+	case p.point.In(p.reach(p.surface, n)) && (n.count == 0 || n.is(pressables...) || n.is(adjusters...)):
+		p.near = append(p.near, n)
+	}
+}
+
+// unbounded is true of a node whose box says nothing of its children's. A notebook's tab has the box of its label, but holds the whole page.
+func unbounded(n *node) bool { return n.box.Empty() || n.is("page tab") }
+
+// candidates lists the children of n that may hold the point.
+func (p *pointSearch) candidates(n *node) []*node {
+	// The children of a GTK 3 box cannot overlap, so its own answer is the only one.
+	tiled := p.toolkit == gtk3 && n.is("filler") && n.count > maxTilesToMeasure
+	if p.toolkit != gtk4 && (n.opaque() || n.count > maxChildrenToMeasure || tiled) {
+		return filter(p.childrenAt(p.surface, n, p.point), func(c *node) bool { return c != n })
+	}
+	p.load(children, n)
+	p.load(box, n.children...)
+	margin := scaled(image.Pt(2, 2), p.scale).X
+	if p.toolkit == gtk4 {
+		margin *= widestPadding
+	}
+	nearby := filter(n.children, func(c *node) bool {
+		return c.box.Empty() || n.is("page tab list") || p.point.In(p.boxOf(c).Inset(-margin))
+	})
+	p.load(state|role|childCount, nearby...)
+	if nearby = p.showing(nearby); p.toolkit == gtk4 {
+		p.load(children, nearby...)
+	}
+	return filter(nearby, func(c *node) bool {
+		overflows := p.toolkit == gtk4 && c.count > 0 && !c.is("scroll pane") // a negative margin puts a child outside
+		return unbounded(c) || overflows || p.point.In(p.reach(p.surface, c))
+	})
+}
+
+// childrenAt asks the toolkit what is at a point, and next to it.
+func (r *reader) childrenAt(s surface, n *node, point image.Point) (found []*node) {
+	for _, probe := range s.probes(point) {
+		if child := r.childAt(n, probe); !slices.Contains(found, child) {
+			r.climb(child, n)
+			found = append(found, child)
+		}
 	}
 	return found
 }
@@ -85,8 +143,7 @@ func (r *reader) childAt(n *node, point image.Point) *node {
 func (r *reader) askToolkit(n *node, point image.Point) *node {
 	for range maxDepth {
 		child := r.childAt(n, point)
-		// GTK 4 picks through the whole window in one call.
-		if child == n || r.toolkit == gtk4 {
+		if child == n {
 			return child
 		}
 		n = child
@@ -116,6 +173,9 @@ func (r *reader) askBrowser(root *node, point image.Point) *node {
 func (r *reader) whole(n *node) *node {
 	// The text inside a field is a node of its own, named by what was typed.
 	for n.parent != nil && n.parent.holdsTypedText() && !n.is(pressables...) && !n.has(stateFocusable) {
+		if n.is(pictures...) && n.page() == nil {
+			return n // a field's icon is a button
+		}
 		n = n.parent
 	}
 	for part := n; part.is(ornaments...) && !part.holdsTypedText() && part.parent != nil; part = part.parent {

@@ -51,7 +51,9 @@ type Finding struct {
 	Enclosing []string
 	// Field is set when the control accepts typing.
 	Field *Field
-	Facts Facts
+	// Ground is set when the point is on a container, or on an item that has no name.
+	Ground Ground
+	Facts  Facts
 }
 
 // Inspect answers a query. An unreadable control is not an error: Target.Blind says why.
@@ -78,6 +80,9 @@ func (r *reader) surfaces(q Query) (window surface, popups []surface, why string
 	window, ok := r.matchWindow(tops, q.Window, q.Focused)
 	if !ok {
 		return window, nil, blindWindow
+	}
+	if r.toolkit == browser && window.root.is("file chooser") {
+		r.toolkit, window.mixed = gtk3, false // Firefox lists GTK's chooser among its own windows
 	}
 	popups = make([]surface, len(q.Popups))
 	for i, popup := range q.Popups {
@@ -110,7 +115,7 @@ func (r *reader) inspect(q Query) Finding {
 		for _, n := range append(control.ancestors(), control) {
 			found.Enclosing = append(found.Enclosing, n.String())
 		}
-		if q.Selection && !control.editable() {
+		if (q.Selection || window.root.is("file chooser") && control.is("push button")) && !control.editable() {
 			found.Target.Selection, found.Target.Status = r.selected(window, control)
 		}
 		if control.editable() {
@@ -128,22 +133,37 @@ func (r *reader) inspectPoint(q Query, window surface, popups []surface) (Findin
 	if len(popups) > 0 {
 		s = popups[0]
 	}
-	hits := r.hit(s, *q.Point)
+	top, rivals := r.hit(s, *q.Point)
 	// An answer that is not under the point, or is a menu rather than one of its items, is a wrong answer.
-	top := hits[len(hits)-1]
-	if r.load(box, top); r.toolkit != gtk4 && !q.Point.In(s.boxOf(top).Inset(-1)) || len(popups) > 0 && (top == s.root || s.root.is("window") && slices.Contains(s.root.children, top)) {
+	r.load(box, top)
+	misplaced := r.toolkit != gtk4 && !q.Point.In(r.reach(s, top)) && (!top.box.Empty() || !top.is("document web"))
+	if misplaced || len(popups) > 0 && (top == s.root || s.root.is("window") && slices.Contains(s.root.children, top)) {
 		return blind(blindPoint), nil
 	}
-	for i, n := range hits {
-		hits[i] = r.whole(n)
-	}
-	control := hits[len(hits)-1]
+	control := r.whole(top)
 	if r.opaqueLeaf(control) {
 		return blind(blindEmpty), nil
 	}
-	t := r.describe(s, control, len(popups) == 0 && q.Window.Kind == x11.Dialog)
-	t.Reaches = r.controls(filter(hits, func(n *node) bool { return n != control && n.is(pressables...) }), s.projection)
-	return Finding{Target: t}, control
+	found := Finding{Target: r.describe(s, control, len(popups) == 0 && q.Window.Kind == x11.Dialog)}
+	if !r.describeText(&found.Target, s, control, *q.Point) {
+		found.Ground = r.ground(s, control, *q.Point)
+		rivals = append(rivals, r.wrapped(control)...)
+	}
+	found.Target.Reaches = r.controls(r.contenders(control, rivals), s.projection)
+	return found, control
+}
+
+// contenders keeps, once each, the rivals that could do something else with a click than control does.
+func (r *reader) contenders(control *node, rivals []*node) (kept []*node) {
+	for _, n := range rivals {
+		n = r.whole(n)
+		isContent := n.is(captions...) || n.is(pictures...) && n.enclosing(items...) == nil
+		acts := n.is(pressables...) || n.is(adjusters...) || n.is(items...) && n.page() == nil
+		if (acts || isContent) && n != control && !slices.Contains(kept, n) && !slices.Contains(control.ancestors(), n) {
+			kept = append(kept, n)
+		}
+	}
+	return kept
 }
 
 func (r *reader) inspectFocus(q Query, window surface, popups []surface) (Finding, *node) {
@@ -170,6 +190,9 @@ func (r *reader) inspectFocus(q Query, window surface, popups []surface) (Findin
 	t := r.describe(window, control, len(entries) == 0 && q.Window.Kind == x11.Dialog)
 	if q.Chord != (action.Chord{}) {
 		t.Reaches = r.controls(slices.Compact(r.reached(window, control, entries, q.Chord)), window.projection)
+	}
+	if t.Form == nil && q.Chord.Key == "Return" {
+		t.Form = r.form(control, window.projection)
 	}
 	t.HoldsProgram = q.Chord.Key == "Return" && t.Editable && !t.Multiline && t.Origin == "" && r.holdsProgram(window, control)
 	return Finding{Target: t}, control

@@ -7,26 +7,29 @@ import (
 	"guard/action"
 )
 
-// reached lists the controls, other than the focused one, that a chord may fire.
+// reached lists the controls that a chord may fire, other than by pressing the focused one.
 func (r *reader) reached(window surface, focus *node, entries []*node, chord action.Chord) []*node {
 	var reached []*node
 	switch {
+	case len(entries) > 0 && r.toolkit == browser && isPageList(focus) && chord.Key != "Escape":
+		// A browser keeps the choice that keys have moved to, however its list then closes.
+		return nextChoices(entries, first(entries, highlighted), chord)
 	case len(entries) > 0:
 		reached = r.boundTo(chord, entries)
 	case chord.Key == "Return":
 		reached = r.submitters(window, focus, chord)
-	case r.toolkit == browser && focus.is("combo box") && !focus.editable() && chord.Key != "Tab" && chord.Key != "Escape":
-		// A key changes a closed list's choice, and the page may act on that at once.
-		reached = filter(r.descend(focus, r.present, anywhere), withRole("menu item", "list item"))
+	case !focus.editable() && chord.Key != "Tab" && chord.Key != "Escape":
+		reached = r.choices(window, focus, chord)
 	}
 	if letter, ok := chord.Char(); ok && chord.Mods&^action.Shift == action.Alt {
 		reached = append(reached, r.unlistedMnemonics(window, chord, letter)...)
 	}
-	isShortcut := chord.Mods&^action.Shift != 0 || strings.HasPrefix(chord.Key, "F") || !focus.editable() && (chord.Types() || chord.Key == "Delete")
+	reached = filter(reached, func(n *node) bool { return n != focus })
+	isShortcut := chord.Mods&^action.Shift != 0 || strings.HasPrefix(chord.Key, "F") || chord.Key == "Insert" || !focus.editable() && chord.Key != "Tab" && chord.Key != "Return"
 	if isShortcut && r.toolkit != browser && len(entries) == 0 {
 		reached = append(reached, r.boundTo(chord, r.shortcutOwners(window))...)
 	}
-	return filter(reached, func(n *node) bool { return n != focus })
+	return reached
 }
 
 // unlistedMnemonics covers a page's access keys, and GTK 4, which does not say
@@ -55,12 +58,14 @@ func (r *reader) submitters(window surface, focus *node, chord action.Chord) []*
 		return nil
 	}
 	scope := window.root
+	var form *node
 	if r.toolkit == browser {
 		if focus.is("push button", "link") {
 			return nil
 		}
-		// Chromium reports a named form as a landmark.
-		if scope = focus.enclosing(slices.Concat(dialogs, []string{"form", "landmark"})...); scope == nil {
+		if form = r.formOf(focus); form != nil {
+			scope = form
+		} else if scope = focus.enclosing(slices.Concat(dialogs, []string{"landmark"})...); scope == nil {
 			return nil
 		}
 	}
@@ -69,7 +74,7 @@ func (r *reader) submitters(window surface, focus *node, chord action.Chord) []*
 	if defaults := filter(candidates, func(n *node) bool { return n.has(stateDefault) }); len(defaults) > 0 {
 		return defaults
 	}
-	if focus.is("push button") || !scope.is("form") && !scope.is(dialogs...) {
+	if focus.is("push button") || form == nil && !scope.is(dialogs...) {
 		return nil
 	}
 	return candidates

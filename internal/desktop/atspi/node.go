@@ -38,6 +38,8 @@ type node struct {
 	parent   *node
 	children []*node
 	count    int32
+	// padding is nil until it has been estimated.
+	padding *image.Point
 }
 
 func (n *node) is(roles ...string) bool { return slices.Contains(roles, n.role) }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"math"
 
 	"github.com/godbus/dbus/v5"
 )
@@ -22,6 +23,7 @@ type reader struct {
 	ctx     context.Context
 	bus     *Bus
 	toolkit toolkit
+	picks   bool
 	nodes   map[ref]*node
 	// rowsInView, if set, has walks enter opaque nodes, as far as that surface shows them.
 	rowsInView *surface
@@ -65,7 +67,7 @@ func (r *reader) node(address ref) *node {
 	return n
 }
 
-// send starts a call whose result the next wait stores.
+// send starts a call whose result, or []any of results, the next wait stores.
 func (r *reader) send(to ref, method string, result any, args ...any) {
 	if len(r.pending) >= maxInFlight {
 		r.wait()
@@ -92,7 +94,11 @@ func (r *reader) wait() {
 		var refusal dbus.Error
 		switch {
 		case err == nil:
-			_ = dbus.Store(p.call.Body[:min(1, len(p.call.Body))], p.result)
+			results, several := p.result.([]any)
+			if !several {
+				results = []any{p.result}
+			}
+			_ = dbus.Store(p.call.Body[:min(len(results), len(p.call.Body))], results...)
 		case r.err != nil, errors.As(err, &refusal):
 		case r.ctx.Err() != nil:
 			r.err = context.Cause(r.ctx)
@@ -156,7 +162,7 @@ func (r *reader) load(wanted parts, nodes ...*node) {
 		if missing&role != 0 {
 			n.role = r.toolkit.roleName(got.role)
 		}
-		if b := got.box; b.Width > 0 && b.Height > 0 {
+		if b := got.box; b.Width > 0 && b.Height > 0 && b.X > math.MinInt32 { // GTK 3 puts there what it cannot place
 			n.box = image.Rect(0, 0, int(b.Width), int(b.Height)).Add(image.Pt(int(b.X), int(b.Y)))
 		}
 		r.adopt(n, got.children)

@@ -32,6 +32,8 @@ func (t toolkit) roleName(number uint32) string {
 		return "unknown"
 	case t == gtk4 && roleNames[number] == "list":
 		return "list box" // as GTK 3 calls it: one click may activate a row
+	case t == qt && roleNames[number] == "layered pane":
+		return "panel" // a stack of pages, where GTK means a pane of icons
 	default:
 		return roleNames[number]
 	}
@@ -46,6 +48,9 @@ var (
 	ornaments  = slices.Concat(captions, []string{"icon", "image", "panel", "filler", "section"})
 	lists      = []string{"table", "tree", "tree table", "list", "list box"}
 	dialogs    = []string{"dialog", "alert", "file chooser", "color chooser", "font chooser"}
+	adjusters  = []string{"slider", "spin button", "dial"}
+	items      = []string{"table cell", "table row", "list item", "tree item"}
+	pictures   = []string{"icon", "image"}
 	fields     = []string{"text", "entry", "password text"}
 )
 
@@ -62,6 +67,7 @@ const (
 	stateFocused            states = 1 << 12
 	stateMultiline          states = 1 << 17
 	statePressed            states = 1 << 20
+	stateSelectable         states = 1 << 22
 	stateSelected           states = 1 << 23
 	stateSensitive          states = 1 << 24
 	stateShowing            states = 1 << 25
@@ -70,5 +76,6 @@ const (
 	stateIndeterminate      states = 1 << 32
 	stateDefault            states = 1 << 39
 	stateCheckable          states = 1 << 41
+	stateHasPopup           states = 1 << 42
 	stateReadOnly           states = 1 << 43
 )

@@ -103,7 +103,7 @@ func (r *reader) matchWindow(tops []*node, w x11.Window, focused bool) (surface,
 	if len(candidates) != 1 {
 		return surface{}, false
 	}
-	return candidates[0], true
+	return r.pastBorder(candidates[0]), true
 }
 
 // matchPopup finds the menu or list that a popup shows. It may be a top-level

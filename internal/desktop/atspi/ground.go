@@ -1,0 +1,86 @@
+package atspi
+
+import (
+	"image"
+	"slices"
+	"strings"
+)
+
+// A container under the point is no proof that nothing is there: toolkits leave
+// controls out of the tree, and a script can listen anywhere.
+
+// Ground is the part of the screen that must be blank for a container to be only that.
+type Ground struct {
+	Area image.Rectangle
+	// Described has the boxes of other nodes, which account for what is drawn in them.
+	Described []image.Rectangle
+}
+
+func (r *reader) ground(s surface, n *node, point image.Point) Ground {
+	// In logical pixels: from a button's corner to its text, and across a wide cell.
+	const nearby, across, gridLine = 32, 200, 2
+	if n.is(pressables...) || n.editable() {
+		return Ground{}
+	}
+	size := func(logical int) int { return scaled(image.Pt(logical, 0), s.scale).X }
+	around := func(logical int) image.Rectangle {
+		return image.Rectangle{Min: point, Max: point.Add(image.Pt(1, 1))}.Inset(-size(logical))
+	}
+	r.load(childCount|box, n)
+	bounded := first(append([]*node{n}, n.ancestors()...), func(p *node) bool { r.load(box, p); return !p.box.Empty() })
+	if bounded == nil {
+		return Ground{}
+	}
+	switch box := s.boxOf(bounded); {
+	case n.count == 0 && n.is(items...):
+		return Ground{Area: around(across).Intersect(box.Inset(size(gridLine)))}
+	case n.opaque(), n.is(lists...) && n.page() == nil:
+		return Ground{Area: around(gridLine).Intersect(box)} // its own hit test found no row
+	case n.count == 0 && n.page() != n:
+		return Ground{Area: around(across).Intersect(box.Inset(-size(gridLine)))} // it must not stand out
+	default:
+		return Ground{around(nearby).Intersect(box.Inset(size(gridLine))), r.described(s, n, point)}
+	}
+}
+
+// described leaves out a node that may hold the point and is not judged as a rival.
+func (r *reader) described(s surface, n *node, point image.Point) (boxes []image.Rectangle) {
+	if n.count > maxChildrenToMeasure {
+		return nil
+	}
+	r.load(children, n)
+	r.load(box, n.children...)
+	for _, child := range r.showing(n.children) {
+		reach := r.reach(s, child)
+		unjudged := point.In(reach) && !child.is(pressables...) && !child.editable()
+		if !unjudged {
+			boxes = append(boxes, reach)
+		}
+		if unjudged || unbounded(child) {
+			r.load(childCount, child)
+			boxes = append(boxes, r.described(s, child, point)...)
+		}
+	}
+	return boxes
+}
+
+// wrapped gives the text, or else the picture, of a container that holds nothing else, and so may be a button made by hand.
+func (r *reader) wrapped(n *node) []*node {
+	const mostParts = 4
+	isWrapper := func(c *node) bool {
+		r.load(childCount, c)
+		return c.count <= mostParts && (c.is(ornaments...) || c.is("paragraph", "heading") || c.is(items...) && c.page() != nil)
+	}
+	if !isWrapper(n) {
+		return nil
+	}
+	parts := r.walk(n, isWrapper)[1:]
+	if slices.ContainsFunc(parts, func(c *node) bool { return !isWrapper(c) }) {
+		return nil
+	}
+	r.load(labels, parts...)
+	if texts := filter(parts, func(c *node) bool { return c.is(captions...) && strings.TrimSpace(c.name) != "" }); len(texts) > 0 {
+		return texts
+	}
+	return filter(parts, withRole(pictures...))
+}

@@ -1,0 +1,224 @@
+package atspi
+
+import (
+	"image"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"guard/action"
+)
+
+// This file reads what a web page shows, which need not be what it calls things.
+
+const (
+	// embedded stands for a child in its parent's text.
+	embedded = "\ufffc"
+	// mostPageNodes bounds a reading of a form or a link, which may hold a whole page.
+	mostPageNodes = 400
+)
+
+// within lists a part of a page, whether in view or not, without what its fields and lists hold.
+func (r *reader) within(root *node) []*node {
+	budget := int32(mostPageNodes)
+	return r.descend(root, func(level []*node) []*node {
+		r.load(state|role|childCount, level...)
+		return level
+	}, func(n *node) bool {
+		if n.holdsTypedText() || n.is("combo box", "list box") || n.count > budget {
+			return false
+		}
+		budget -= n.count
+		return true
+	})
+}
+
+// shown gives the text that the nodes draw. Chromium repeats a text as a child of its holder, and Firefox does not.
+func (r *reader) shown(nodes []*node) []string {
+	nodes = filter(nodes, func(n *node) bool { return !n.holdsTypedText() && !n.is("combo box", "slider") })
+	texts := make([]string, len(nodes))
+	for i, n := range nodes {
+		r.call(n.ref, "Text.GetText", &texts[i], int32(0), int32(-1))
+	}
+	r.wait()
+	var lines []string
+	for i, n := range nodes {
+		if holder := slices.Index(nodes, n.parent); holder >= 0 && n.is("static") && strings.Contains(texts[holder], texts[i]) {
+			continue
+		}
+		if line := plain(texts[i]); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func plain(text string) string {
+	return clipped(strings.Join(strings.Fields(strings.ReplaceAll(text, embedded, " ")), " "))
+}
+
+func clipped(text string) string {
+	return strings.ToValidUTF8(text[:min(len(text), maxDialogText)], "")
+}
+
+// A word is more than a glyph, an initial or an icon font's ligature such as more_vert.
+var word = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|[^\pL_])(\pL{3,}|[\p{Han}\p{Hiragana}\p{Katakana}]{2}|(?i:ok))($|[^\pL_])|\p{Sc}`)
+})
+
+// nameAsShown names a page's control by the text on it, where that is not its name already.
+func (r *reader) nameAsShown(c *action.Control, n *node) {
+	text := strings.Join(r.shown(r.within(n)), " ")
+	if text == "" && n.is("check box", "radio button", "switch") {
+		if label := r.labelBeside(n); label != nil {
+			text = strings.Join(r.shown(r.within(label)), " ")
+		}
+	}
+	switch squeezed := func(s string) string { return strings.Join(strings.Fields(s), "") }; {
+	case squeezed(text) == squeezed(c.Name) && text != "":
+	case word().MatchString(text):
+		c.Name, c.Hidden = text, c.Name
+	case text == "" && n.is("push button") && 5*c.Bounds.Dx() > 8*c.Bounds.Dy():
+		// Too wide for an icon, it shows something that the tree does not have.
+		c.Name, c.Description, c.Hidden = "", "", strings.TrimSpace(c.Name+" "+c.Description)
+	}
+}
+
+// labelBeside finds a box's label. Chromium does not tie that to a box which has a hidden name.
+func (r *reader) labelBeside(n *node) *node {
+	if tied := r.related(n, labelledBy); len(tied) > 0 {
+		r.climb(tied[0], n.page())
+		return tied[0]
+	}
+	if label := n.enclosing("label"); label != nil || r.attributes(n)[0]["name-from"] != "attribute" {
+		return label
+	}
+	if r.load(childCount, n.parent); n.parent.count > maxChildrenToMeasure {
+		return nil
+	}
+	r.load(children, n.parent)
+	after := n.parent.children[slices.Index(n.parent.children, n)+1:]
+	after = after[:min(1, len(after))]
+	r.load(state|role, after...)
+	return first(after, withRole(captions...))
+}
+
+func (r *reader) attributes(nodes ...*node) []map[string]string {
+	all := make([]map[string]string, len(nodes))
+	for i, n := range nodes {
+		r.call(n.ref, "Accessible.GetAttributes", &all[i])
+	}
+	r.wait()
+	return all
+}
+
+// describeText reports whether the point is on text. Firefox has no node for a
+// run of text, so the target becomes the one that Chromium would give.
+func (r *reader) describeText(t *action.Target, s surface, n *node, point image.Point) bool {
+	if n.page() == nil || n.is(pressables...) || n.holdsTypedText() || n.is("static", "combo box", "slider") {
+		return n.is(captions...) && t.Name != ""
+	}
+	var whole string
+	r.call(n.ref, "Text.GetText", &whole, int32(0), int32(-1))
+	r.load(childCount, n)
+	r.wait()
+	run := r.runAt(n, []rune(whole), s.toToolkit(point))
+	if run == "" && (n.count == 0 || len(whole) < 100 && !n.is("document web")) {
+		run = whole
+	}
+	if run = plain(run); run == "" {
+		return false
+	}
+	t.Ancestors = slices.Insert(t.Ancestors, 0, t.Control)
+	t.Control = action.Control{Role: "static", Name: run, Hidden: t.Hidden, Bounds: t.Bounds, Clickable: t.Clickable}
+	return true
+}
+
+// runAt gives the text of one style at a point. At the edge of two it gives the shorter, which is likelier a button.
+func (r *reader) runAt(n *node, text []rune, at image.Point) (run string) {
+	if plain(string(text)) == "" {
+		return ""
+	}
+	steps := []image.Point{{}, {-2, -2}, {2, -2}, {-2, 2}, {2, 2}}
+	spans := make([]struct{ offset, start, end int32 }, len(steps))
+	for i, step := range steps {
+		spans[i].offset = -1
+		r.call(n.ref, "Text.GetOffsetAtPoint", &spans[i].offset, int32(at.X+step.X), int32(at.Y+step.Y), r.toolkit.coordinates())
+	}
+	r.wait()
+	for i, span := range spans {
+		if span.offset >= 0 && int(span.offset) < len(text) && string(text[span.offset]) != embedded {
+			r.call(n.ref, "Text.GetAttributeRun", []any{new(map[string]string), &spans[i].start, &spans[i].end}, span.offset, false)
+		}
+	}
+	r.wait()
+	for _, span := range spans {
+		if 0 <= span.start && span.start < span.end && int(span.end) <= len(text) {
+			if found := plain(string(text[span.start:span.end])); run == "" || found != "" && len(found) < len(run) {
+				run = found
+			}
+		}
+	}
+	return run
+}
+
+// formOf finds the form round a node. Only its tag tells one that has a name or another role.
+func (r *reader) formOf(n *node) *node {
+	outer := filter(n.ancestors(), func(p *node) bool { return p.page() != nil })
+	for i, attributes := range r.attributes(outer...) {
+		if outer[i].is("form") || attributes["tag"] == "form" {
+			return outer[i]
+		}
+	}
+	return nil
+}
+
+// maySubmit goes by order, since no browser gives a button's type: a form's default is its first that submits.
+func (r *reader) maySubmit(n *node) bool {
+	if n.has(stateDefault) {
+		return true
+	}
+	form := r.formOf(n)
+	if form == nil || n.has(stateHasPopup) || n.has(stateExpandable) {
+		return false
+	}
+	nodes := r.within(form)
+	place := slices.Index(nodes, n)
+	return place < 0 || !slices.ContainsFunc(nodes[place:], func(later *node) bool { return later.has(stateDefault) })
+}
+
+// form describes the form round a page's control or, where a script does that work, the fields beside it.
+func (r *reader) form(n *node, p projection) *action.Form {
+	const mostLevels = 3
+	if n.page() == nil {
+		return nil
+	}
+	isField := func(c *node) bool { return c.editable() || c.is("combo box", "check box", "radio button", "list box") }
+	scopes := []*node{r.formOf(n)}
+	isForm := scopes[0] != nil
+	if !isForm {
+		scopes = filter(n.ancestors(), func(c *node) bool { return c.page() != nil })
+	}
+	for _, scope := range scopes[:min(len(scopes), mostLevels)] {
+		if r.load(childCount, scope); !isForm && scope.count > maxChildrenToMeasure {
+			break
+		}
+		nodes := r.within(scope)
+		fields := filter(nodes, isField)
+		if r.load(labels|box, fields...); !isForm && len(fields) == 0 {
+			continue
+		}
+		form := &action.Form{}
+		for _, field := range filter(fields, func(c *node) bool { return c.editable() || !r.mayEchoField(c) }) {
+			form.Fields = append(form.Fields, field.control(p))
+		}
+		if isForm {
+			form.Text = clipped(strings.Join(r.shown(filter(nodes, isProse)), "\n"))
+		}
+		return form
+	}
+	return nil
+}
+
+func isProse(n *node) bool { return !n.is(buttons...) && n.enclosing(buttons...) == nil }

@@ -1,0 +1,120 @@
+package desktop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/godbus/dbus/v5"
+	"gopkg.in/ini.v1"
+)
+
+// opensOnOneClick reads a file manager's setting, since nothing in its window
+// shows it. A setting that cannot be read counts as on.
+func opensOnOneClick(ctx context.Context, pid int) bool {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	switch env := environmentOf(pid); strings.ToLower(ProgramName(pid)) {
+	case "thunar":
+		return env.xfconf(ctx, "thunar", "/misc-single-click")
+	case "xfdesktop":
+		return env.xfconf(ctx, "xfce4-desktop", "/desktop-icons/single-click")
+	case "nautilus":
+		return env.clickPolicy(ctx, "org.gnome.nautilus.preferences")
+	case "nemo", "nemo-desktop":
+		return env.clickPolicy(ctx, "org.nemo.preferences")
+	case "caja":
+		return env.clickPolicy(ctx, "org.mate.caja.preferences")
+	case "pcmanfm":
+		return env.keyFile("libfm/libfm.conf", "config", "single_click", false)
+	case "pcmanfm-qt":
+		return env.keyFile("pcmanfm-qt/*/settings.conf", "Behavior", "SingleClick", false)
+	case "spacefm":
+		return env.keyFile("spacefm/session", "General", "single_click", false)
+	case "dolphin", "konqueror", "krusader", "plasmashell":
+		// One click was Plasma's default until version 6.
+		return env.keyFile("kdeglobals", "KDE", "SingleClick", env.get("KDE_SESSION_VERSION") == "5" || env.get("QT_QPA_PLATFORMTHEME") == "kde")
+	default:
+		return false
+	}
+}
+
+// environment is a process's, which says where its settings are.
+type environment []string
+
+func environmentOf(pid int) environment {
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid)) // what cannot be read leads to no setting
+	return strings.Split(string(data), "\x00")
+}
+
+func (e environment) get(name string) string {
+	for _, entry := range e {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// xfconf asks the daemon, which writes its file only seconds after a change.
+func (e environment) xfconf(ctx context.Context, channel, property string) bool {
+	address := cmp.Or(e.get("DBUS_SESSION_BUS_ADDRESS"), "unix:path="+e.get("XDG_RUNTIME_DIR")+"/bus")
+	if !strings.HasPrefix(address, "unix:") {
+		return true
+	}
+	session, err := dbus.Connect(address, dbus.WithContext(ctx))
+	if err != nil {
+		return true
+	}
+	defer session.Close()
+	var on bool
+	err = session.Object("org.xfce.Xfconf", "/org/xfce/Xfconf").CallWithContext(ctx, "org.xfce.Xfconf.GetProperty", 0, channel, property).Store(&on)
+	if refusal, ok := errors.AsType[dbus.Error](err); ok {
+		return !strings.HasSuffix(refusal.Name, "NotFound") && !strings.HasSuffix(refusal.Name, "ServiceUnknown")
+	}
+	return on || err != nil
+}
+
+func (e environment) clickPolicy(ctx context.Context, schema string) bool {
+	command := exec.CommandContext(ctx, "gsettings", "get", schema, "click-policy")
+	// Only where settings are kept is passed on, and nothing that would load code.
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_DATA_DIRS", "XDG_RUNTIME_DIR", "DCONF_PROFILE", "GSETTINGS_BACKEND"} {
+		if value := e.get(name); value != "" {
+			command.Env = append(command.Env, name+"="+value)
+		}
+	}
+	value, err := command.Output()
+	return err != nil || e.get("HOME") == "" || strings.TrimSpace(string(value)) != "'double'"
+}
+
+// keyFile reads a setting from the first folder of settings that has it.
+func (e environment) keyFile(pattern, section, key string, otherwise bool) bool {
+	if e.get("HOME") == "" {
+		return true
+	}
+	own := cmp.Or(e.get("XDG_CONFIG_HOME"), filepath.Join(e.get("HOME"), ".config"))
+	for _, dir := range append([]string{own}, filepath.SplitList(cmp.Or(e.get("XDG_CONFIG_DIRS"), "/etc/xdg"))...) {
+		var values []bool
+		paths, _ := filepath.Glob(filepath.Join(dir, pattern)) // the patterns are constants
+		for _, path := range paths {
+			file, err := ini.LoadSources(ini.LoadOptions{SkipUnrecognizableLines: true, KeyValueDelimiters: "="}, path)
+			if err != nil {
+				return true
+			}
+			if file.Section(section).HasKey(key) {
+				values = append(values, file.Section(section).Key(key).MustBool(true))
+			}
+		}
+		if len(values) > 0 {
+			return slices.Contains(values, true)
+		}
+	}
+	return otherwise
+}

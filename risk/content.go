@@ -1,0 +1,71 @@
+package risk
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"guard/action"
+)
+
+// This file judges a click on what does not call itself a control. A program can listen
+// for clicks in ways that its tree does not show, so ordinary needs evidence here too.
+
+var textRoles = []string{"label", "static", "text", "entry", "password text", "paragraph", "heading", "caption", "status bar", "tool tip"}
+
+func judgeContent(t action.Target) finding {
+	isText := slices.Contains(textRoles, t.Role)
+	switch {
+	case t.Role == "image":
+		return judgePicture(t)
+	case isText && t.Name != "":
+		return judgeText(t)
+	case t.Role == "text", t.Role == "entry", isText && t.Origin == "":
+		return ordinary("a click only places the cursor")
+	case t.Blank:
+		return ordinary("the screen is blank there")
+	default:
+		return finding{unknown, "something is drawn there that the program does not describe"}
+	}
+}
+
+// judgeText spares prose, unless a toolkit has it outside a dialog, where it may hold a link that the tree leaves out.
+func judgeText(t action.Target) finding {
+	const longestLabel, longestCommand = 4, 12 // words
+	if !strings.ContainsFunc(t.Name, isLetterOrDigit) && t.Origin != "" {
+		return finding{unknown, quote(t.Name) + " may be a button"}
+	}
+	words := len(strings.Fields(t.Name))
+	end, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(t.Name))
+	isProse := words > longestCommand || words > longestLabel && strings.ContainsRune(".?!:,;", end)
+	if isProse && (t.Origin != "" || inDialog(t) || t.Role != "label") {
+		return ordinary("it is only prose")
+	}
+	return ordinary("it is only text").and(finding{readLabel(t.Name).verbs | readLabel(t.Hidden).verbs, "the text says " + quote(t.Name)})
+}
+
+// judgePicture takes a small picture for a button's icon. Its name, which does not show, can only raise the risk.
+func judgePicture(t action.Target) finding {
+	const largestIcon = 96 // pixels
+	f := finding{unknown, "an icon may be a button"}
+	if min(t.Bounds.Dx(), t.Bounds.Dy()) > largestIcon || appKindOf(t) == viewer && t.Bounds.Empty() {
+		f = ordinary("it is only a picture")
+	}
+	return finding{readLabel(t.Name).verbs | readLabel(t.Description).verbs, "the picture is named " + quote(labelOf(t.Control))}.or(f)
+}
+
+// judgeItem gives what may make a click in a row more than a selection. inner is what the point is on.
+func judgeItem(inner, row action.Target) finding {
+	switch said := readLabel(inner.Name); {
+	case kindOf(row.Control) == itemPane, appKindOf(row) == fileManager, within(row, "file chooser"):
+		return finding{}
+	case row.Origin != "" && kindOf(inner.Control) == passive:
+		return judgeContent(inner)
+	case inner.Control == row.Control && labelOf(row.Control) == "" && !inner.Blank && !row.Bounds.Empty():
+		return finding{unknown, "the cell holds something that the program does not describe"}
+	case !said.unclear && len(said.phrases) == 1:
+		return finding{said.verbs, "the item says " + quote(inner.Name)} // a cell that is drawn as a button
+	default:
+		return finding{}
+	}
+}
