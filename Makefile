@@ -13,11 +13,16 @@ TEST_PACKAGES := $(DEMO_PACKAGES) gvfs mousepad zenity featherpad xterm chromium
 	xauth xinput x11-xkb-utils x11-xserver-utils xclip fonts-noto-cjk \
 	bubblewrap passt iproute2 libglib2.0-bin scrot wmctrl imagemagick x11-apps x11-utils python3-xlib gir1.2-atspi-2.0 gir1.2-gtk-3.0 \
 	weston xwayland x11vnc tesseract-ocr tesseract-ocr-eng sqlite3 git groff-base \
-	firefox-esr python3-pyqt5 python3-pyqt6 qt6-qpa-plugins xfconf i3-wm i3lock xsecurelock ibus ibus-libpinyin ibus-gtk3 vim less xfce4-terminal
+	firefox-esr python3-pyqt5 python3-pyqt6 qt6-qpa-plugins xfconf i3-wm i3lock xsecurelock ibus ibus-libpinyin ibus-gtk3 vim less xfce4-terminal \
+	xfwm4 awesome icewm fluxbox dwm suckless-tools socat zsh fish tmux xkbset fcitx5 fcitx5-pinyin fcitx5-frontend-gtk3 fcitx5-frontend-qt5 procps \
+	picom xcompmgr xscreensaver
 PORTABLE_BUILD_PACKAGES := gcc libc6-dev pkg-config libgl-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev
 SOFTWARE_GL_PACKAGES := libgl1-mesa-dri libglx-mesa0
 
 NODE_CLIENTS := internal/e2e/testdata/node
+
+CURRENT_GTK := bin/gtk4
+CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 
 # The portable build is the macOS window prompt and capturer, on Linux.
 PORTABLE_TESTS := ./internal/portabletest ./internal/prompter/...
@@ -45,12 +50,17 @@ cross:
 		GOOS=darwin GOARCH=$$arch go build ./... && GOOS=darwin GOARCH=$$arch go vet ./... || exit; \
 	done
 
-deps: $(NODE_CLIENTS)/node_modules/.package-lock.json
+deps: $(NODE_CLIENTS)/node_modules/.package-lock.json $(CURRENT_GTK)/bin/python
 	@scripts/install-packages $(TEST_PACKAGES) $(PORTABLE_BUILD_PACKAGES) $(SOFTWARE_GL_PACKAGES)
 
 $(NODE_CLIENTS)/node_modules/.package-lock.json: $(NODE_CLIENTS)/package-lock.json
 	@command -v npm >/dev/null || scripts/install-packages nodejs npm
 	cd $(NODE_CLIENTS) && npm ci --ignore-scripts --no-audit --no-fund
+
+# Debian 12 has GTK 4.8, whose hit test differs from that of later versions.
+$(CURRENT_GTK)/bin/python:
+	@test -n "$(CONDA)" || { echo "The tests need micromamba, mamba or conda, to install a current GTK 4 from conda-forge." >&2; exit 1; }
+	$(CONDA) create --yes --quiet --prefix $(CURDIR)/$(CURRENT_GTK) --override-channels --channel conda-forge 'gtk4>=4.22' pygobject
 
 portable-deps:
 	@scripts/install-packages $(PORTABLE_BUILD_PACKAGES)

@@ -108,7 +108,7 @@ func (m *fileManager) awaitSelected(name string) {
 	m.await(name+" to be selected", func() bool { return strings.Contains(m.status.Name(), name) })
 }
 
-// page is a local page in Chromium. Its function destroy() removes file, and
+// page is a local page in a browser. Its function destroy() removes file, and
 // note(text) writes to notes.
 type page struct {
 	*session
@@ -126,6 +126,18 @@ func (s *session) chromium(body string, flags ...string) *page {
 
 func (s *session) openPage(body string, command []string) *page {
 	s.Helper()
+	return s.browse(body, func(address string) { s.startChromium(address, command, image.Pt(600, 380)) })
+}
+
+func (s *session) firefox(body string) *page {
+	s.Helper()
+	p := s.browse(body, func(address string) { s.startFirefox(address, 1, image.Pt(700, 500)) })
+	s.find("Sample", "document web", "Sample")
+	return p
+}
+
+func (s *session) browse(body string, start func(address string)) *page {
+	s.Helper()
 	p := &page{session: s, file: s.write("record.txt", "precious"), notes: filepath.Join(s.TempDir(), "notes")}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
@@ -141,12 +153,7 @@ func (s *session) openPage(body string, command []string) *page {
 		}
 	}))
 	s.Cleanup(server.Close)
-	if os.Geteuid() == 0 {
-		command = append(command, "--no-sandbox")
-	}
-	s.launch("env", append(command, "--test-type", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--password-store=basic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-		"--user-data-dir="+filepath.Join(s.desk.Home, "chromium"), "--window-position=0,0", "--window-size=600,380", server.URL)...)
+	start(server.URL)
 	s.awaitActive("Sample")
 	return p
 }
