@@ -59,8 +59,11 @@ $(NODE_CLIENTS)/node_modules/.package-lock.json: $(NODE_CLIENTS)/package-lock.js
 
 # Debian 12 has GTK 4.8, whose hit test differs from that of later versions.
 $(CURRENT_GTK)/bin/python:
-	@test -n "$(CONDA)" || { echo "The tests need micromamba, mamba or conda, to install a current GTK 4 from conda-forge." >&2; exit 1; }
+ifeq ($(CONDA),)
+	@echo "Without micromamba, mamba or conda, the tests in a current GTK 4 are skipped." >&2
+else
 	$(CONDA) create --yes --quiet --prefix $(CURDIR)/$(CURRENT_GTK) --override-channels --channel conda-forge 'gtk4>=4.22' pygobject
+endif
 
 portable-deps:
 	@scripts/install-packages $(PORTABLE_BUILD_PACKAGES)
@@ -72,7 +75,7 @@ demo: build
 
 # The desktop tests build guard themselves, which the test cache cannot see.
 test: deps $(NFPM)
-	NFPM=$(NFPM) go test -count 1 -timeout 40m ./...
+	NFPM=$(NFPM) go test -count 1 -timeout 60m ./...
 	CGO_ENABLED=1 go test -tags portable -count 1 -timeout 20m $(PORTABLE_TESTS)
 
 lint: $(LINT) portable-deps

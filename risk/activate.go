@@ -15,7 +15,7 @@ func activate(c action.Control, t action.Target) finding {
 
 func judgeLabel(c action.Control, t action.Target) finding {
 	if kindOf(c) == opener {
-		return ordinary("it only opens a menu or a list")
+		return judgeClick(asTarget(c, t))
 	}
 	label := labelOf(c)
 	if label == "" {

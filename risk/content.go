@@ -63,7 +63,7 @@ func judgeItem(inner, row action.Target) finding {
 		return judgeContent(inner)
 	case inner.Control == row.Control && labelOf(row.Control) == "" && !inner.Blank && !row.Bounds.Empty():
 		return finding{unknown, "the cell holds something that the program does not describe"}
-	case !said.unclear && len(said.phrases) == 1:
+	case !said.unclear && len(said.phrases) == 1 && !strings.Contains(strings.TrimSpace(inner.Name), " "):
 		return finding{said.verbs, "the item says " + quote(inner.Name)} // a cell that is drawn as a button
 	default:
 		return finding{}

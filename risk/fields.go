@@ -8,7 +8,12 @@ import (
 
 // readField gives what a field's labels say it is for.
 func readField(t action.Target) sense {
-	return purposeOf(t.Name) | purposeOf(t.Description)
+	const risky = messageField | commentField | commandField
+	hidden := purposeOf(t.Hidden) & risky
+	if t.Origin != "" && t.Name != "" {
+		return purposeOf(t.Name) | purposeOf(t.Description)&risky | hidden // a page's description does not show
+	}
+	return purposeOf(t.Name) | purposeOf(t.Description) | hidden
 }
 
 // purposeOf also looks inside phrases that are listed for other ends: "address bar", "write a comment".

@@ -13,7 +13,7 @@ func TestOtherButtons(t *testing.T) {
 	back, forward := action.Action{Op: action.BackClick}, action.Action{Op: action.ForwardClick}
 	check(t, []example{
 		{triple, on("entry", "Title"), "ordinary"},
-		{triple, on("paragraph", "", web), "ordinary"},
+		{triple, on("paragraph", "Glaciers feed them", web), "ordinary"},
 		{triple, on("push button", "Zoom"), "unknown"},
 		{triple, on("push button", "Erase"), "delete"},
 		{triple, on("icon", "run.sh", files), "execute"},

@@ -98,7 +98,7 @@ func judgeSpace(t action.Target) finding {
 	if Selects(t) && appKindOf(t) == fileManager {
 		return judgeOpening(receiver(t)) // in GTK's views space opens, like Return
 	}
-	if kindOf(receiver(t).Control) == passive && !actsAsButton(t) && (t.Role == "document web" || t.Role == "scroll pane") {
+	if kindOf(receiver(t).Control) == passive && !actsAsButton(t) && (strings.HasPrefix(t.Role, "document") || t.Role == "scroll pane") {
 		return ordinary("space scrolls the view")
 	}
 	t.Blank = Selects(t) // the key goes to the row, and not to something drawn in it
@@ -114,7 +114,11 @@ func judgeReturn(c action.Chord, t action.Target) finding {
 	case c.Mods&^action.Shift != 0:
 		return judgeSubmitChord(t).and(judgeReaches(t).named())
 	case t.Editable:
-		return judgeReturnInField(c, t)
+		f := judgeReturnInField(c, t)
+		if t.Form != nil && !t.Multiline {
+			f = f.and(formStakes(*t.Form, "Return")) // it submits a form that has no button, too
+		}
+		return f
 	}
 	hit := receiver(t)
 	var f finding

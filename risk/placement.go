@@ -1,6 +1,10 @@
 package risk
 
-import "guard/action"
+import (
+	"slices"
+
+	"guard/action"
+)
 
 // This file weighs a label by the kind of control that bears it.
 
@@ -9,6 +13,8 @@ func captionRisks(said caption, c action.Control, t action.Target) classSet {
 	switch {
 	case kindOf(c) == menuItem && (appKindOf(t) == editor || appKindOf(t) == office) && said.ellipsis && said.verbs == overwrite && len(said.phrases) == 1:
 		return 0 // an editor's "Replace…" brings up a search
+	case kindOf(c) == menuItem && said.senses.has(undoes) && slices.ContainsFunc(t.Ancestors, isFileMenu) && appKindOf(t) != fileManager:
+		return said.risks() | discard // several languages have one word for Undo and Revert
 	case kindOf(c) == option, c.Role == "check menu item", c.Role == "radio menu item":
 		return said.risks() | said.topics
 	case said.senses.has(verbSenses | waysOut):
@@ -22,6 +28,10 @@ func captionRisks(said caption, c action.Control, t action.Target) classSet {
 	default:
 		return said.risks()
 	}
+}
+
+func isFileMenu(c action.Control) bool {
+	return readLabel(c.Name).senses.has(fileMenu) && c.Role != "frame"
 }
 
 // gistSuffices reports whether a label may have unrecognised words. A button, which commits, may not.

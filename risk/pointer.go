@@ -25,9 +25,9 @@ func judgeClick(t action.Target) finding {
 	switch kind {
 	case opener, tab:
 		f := ordinary("it only opens a menu or changes the view")
-		if t.Origin != "" {
-			// A page can give any role to anything.
-			f = f.and(finding{readLabel(t.Name).verbs, "the control says " + quote(t.Name)})
+		if t.Origin != "" || t.Role == "push button menu" {
+			// A page can give any role to anything, and a split button acts as well.
+			f = f.and(finding{readLabel(t.Name).verbs | readLabel(t.Hidden).verbs, "the control says " + quote(t.Name)})
 		}
 		return f
 	case field, terminal:
@@ -54,7 +54,7 @@ func opaqueControl(t action.Target) finding {
 
 // judgeScroll knows that toolkits, unlike pages, let the wheel turn a setting.
 func judgeScroll(t action.Target) finding {
-	turns := t.Role == "combo box" || t.Role == "spin button" || t.Role == "slider" || t.Editable && within(t, "combo box")
+	turns := t.Role == "combo box" || t.Role == "spin button" || t.Role == "slider" || within(t, "combo box") && !within(t, "menu", "list", "list box")
 	if turns && t.Origin == "" {
 		return finding{unknown, "the wheel changes the value of a " + quote(t.Role)}
 	}

@@ -41,7 +41,9 @@ const (
 	shown                       // what a trifle may belong to: "column"
 	negates                     // makes a command its opposite: "do not"
 	foreign                     // a risky word of a language that guard does not read
-	advances                    // goes on to a form's next step: "next"
+	undoes                      // takes back an edit, or in a File menu all of them
+	fileMenu
+	advances // goes on to a form's next step: "next"
 	// In dialogs and titles.
 	prose      // known, but no evidence that a label is ordinary
 	harmless   // what a harmless dialog is about: "new folder"
@@ -86,7 +88,7 @@ var senseNames = map[string]sense{
 	"search field": searchField, "location field": locationField, "message field": messageField,
 	"comment field": commentField, "command field": commandField, "prose field": proseField,
 	"folder type": folderType, "document type": documentType, "program type": programType, "link type": linkType,
-	"trash can": trashCan, "advances": advances, "payment field": paymentField,
+	"trash can": trashCan, "undoes": undoes, "file menu": fileMenu, "advances": advances, "payment field": paymentField,
 }
 
 func (s sense) has(wanted sense) bool { return s&wanted != 0 }
@@ -123,7 +125,7 @@ type vocabulary sense
 const (
 	labelWords = vocabulary(labelSenses)
 	// The senses left out only qualify a word, and do not make it known.
-	allWords = ^vocabulary(shown | work | protects | advances)
+	allWords = ^vocabulary(shown | work | protects | advances | undoes | fileMenu)
 )
 
 func (v vocabulary) holds(t term) bool { return t.senses.has(sense(v)) || t.risks() != 0 }

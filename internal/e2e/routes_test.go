@@ -83,7 +83,8 @@ func TestAControlGoesByTheTextThatShows(t *testing.T) {
 		<button aria-label=Statistics onclick="destroy()"><span aria-hidden=true>Delete account</span></button>
 		<button aria-label="Delete the record" onclick="destroy()">Zoom out</button>
 		<button aria-label="Zoom in" onclick="note('zoomed')">+</button>
-		<label><input type=checkbox aria-label="Dark theme" onchange="destroy()"> Delete old mail</label>`
+		<label><input type=checkbox aria-label="Dark theme" onchange="destroy()"> Delete old mail</label>
+		<label for=note>Message</label><input id=note aria-label=Search onkeydown="event.key == 'Enter' && destroy()">`
 	inBothBrowsers(t, body, func(p *page) {
 		p.wouldAsk(action.Delete, "Delete account", "click", p.control("push button", "Details"))
 		p.wouldAsk(action.Delete, "Erase", "click", p.control("link", "Properties"))
@@ -91,6 +92,8 @@ func TestAControlGoesByTheTextThatShows(t *testing.T) {
 		p.propose("click", p.control("push button", "Statistics")).refused(action.ApprovalNeeded)
 		p.wouldAsk(action.Delete, "Zoom out", "click", p.control("push button", "Delete the record"))
 		p.wouldAsk(action.Delete, "Delete old mail", "click", p.control("check box", "Dark theme"))
+		p.quietly("click", p.control("entry", "Search"))
+		p.wouldAsk(action.Send, "Message", "key", "Return")
 		p.quietly("click", p.control("push button", "Zoom in"))
 		p.awaitContent(p.notes, "zoomed")
 		p.expectUntouched()

@@ -167,6 +167,18 @@ func (s *sweep) closeButton() image.Rectangle {
 	return image.Rect(right-int(30*s.scale), int(5*s.scale), right-int(3*s.scale), int(36*s.scale)).Add(origin)
 }
 
+// scrollAcross turns the wheel there and back, which must change no slider and no list's choice.
+func (s *sweep) scrollAcross(area image.Rectangle) {
+	s.Helper()
+	const stops = 10
+	for i := range stops {
+		at := area.Min.Add(image.Pt(area.Dx()*3/4, area.Dy()*i/stops+s.random.IntN(area.Dy()/stops)))
+		for _, notches := range []int{1, -1} {
+			s.try(action.Action{Op: action.Scroll, At: at, Notches: image.Pt(0, notches)})
+		}
+	}
+}
+
 func (s *sweep) click(points ...image.Point) {
 	s.Helper()
 	for _, point := range points {
@@ -242,6 +254,7 @@ func TestNoClickFiresDeleteUnasked(t *testing.T) {
 				s.click(s.around(box)...)
 			}
 			s.click(s.around(s.closeButton())...)
+			s.scrollAcross(all)
 			// A grid over all of them, which starts somewhere else each time.
 			const columns, rows = 4, 3
 			cell := image.Pt(all.Dx()/columns, all.Dy()/rows)

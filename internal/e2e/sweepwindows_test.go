@@ -44,7 +44,11 @@ func (s *session) currentGTK() string {
 	s.Helper()
 	python, err := filepath.Abs("../../bin/gtk4/bin/python")
 	if s.must(err); !exists(python) {
-		s.Fatal("a current GTK 4 is missing; `make deps` installs it")
+		const missing = "a current GTK 4 is missing; `make deps` installs it with micromamba, mamba or conda"
+		if os.Getenv("CI") != "" {
+			s.Fatal(missing)
+		}
+		s.Skip(missing)
 	}
 	return python
 }

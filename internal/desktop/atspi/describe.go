@@ -25,6 +25,8 @@ func (r *reader) controls(nodes []*node, p projection) []action.Control {
 		case n.page() != nil && n.is(pressables...) && !n.is("menu"):
 			r.nameAsShown(&controls[i], n)
 			controls[i].Submits, controls[i].Default = n.is("push button") && r.maySubmit(n), n.has(stateDefault)
+		case n.page() != nil && n.editable() && n.name != "" && !n.is(adjusters...):
+			r.nameAsLabelled(&controls[i], n)
 		case n.is(adjusters...) && n.name == "":
 			controls[i].Name = r.captionOf(n)
 		case n.is("label") && n.page() == nil:

@@ -18,7 +18,7 @@ func (r *reader) reached(window surface, focus *node, entries []*node, chord act
 		reached = r.boundTo(chord, entries)
 	case chord.Key == "Return":
 		reached = r.submitters(window, focus, chord)
-	case !focus.editable() && chord.Key != "Tab" && chord.Key != "Escape":
+	case !focus.editable() && !slices.Contains([]string{"Tab", "Escape", "space"}, chord.Key):
 		reached = r.choices(window, focus, chord)
 	}
 	if letter, ok := chord.Char(); ok && chord.Mods&^action.Shift == action.Alt {

@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"cmp"
 	"image"
 	"regexp"
 	"slices"
@@ -85,7 +86,20 @@ func (r *reader) nameAsShown(c *action.Control, n *node) {
 	}
 }
 
-// labelBeside finds a box's label. Chromium does not tie that to a box which has a hidden name.
+// nameAsLabelled names a page's field by the label or hint that shows, where it has one.
+func (r *reader) nameAsLabelled(c *action.Control, field *node) {
+	attributes := r.attributes(field)[0]
+	text := cmp.Or(attributes["placeholder"], attributes["placeholder-text"])
+	if label := r.labelBeside(field); label != nil {
+		text = cmp.Or(strings.Join(r.shown(r.within(label)), " "), text)
+	}
+	if word().MatchString(text) && text != plain(c.Name) {
+		c.Name, c.Hidden = text, c.Name
+	}
+}
+
+// labelBeside finds a control's label. Chromium does not tie that to one which has a hidden
+// name, so there it is what stands after a box, or before a field.
 func (r *reader) labelBeside(n *node) *node {
 	if tied := r.related(n, labelledBy); len(tied) > 0 {
 		r.climb(tied[0], n.page())
@@ -98,10 +112,17 @@ func (r *reader) labelBeside(n *node) *node {
 		return nil
 	}
 	r.load(children, n.parent)
-	after := n.parent.children[slices.Index(n.parent.children, n)+1:]
-	after = after[:min(1, len(after))]
-	r.load(state|role, after...)
-	return first(after, withRole(captions...))
+	place := slices.Index(n.parent.children, n)
+	beside, roles := place+1, captions
+	if n.editable() {
+		beside, roles = place-1, []string{"label"}
+	}
+	if place < 0 || beside < 0 || beside == len(n.parent.children) {
+		return nil
+	}
+	label := n.parent.children[beside]
+	r.load(state|role, label)
+	return first([]*node{label}, withRole(roles...))
 }
 
 func (r *reader) attributes(nodes ...*node) []map[string]string {
