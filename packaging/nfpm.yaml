@@ -22,4 +22,5 @@ contents:
   # Not under /etc: it loosens a restriction for all of bubblewrap, which is the administrator's choice.
   - {src: apparmor, dst: /usr/share/guard/apparmor}
   - {src: README.md, dst: /usr/share/doc/guard/README.md}
+  - {src: CHANGELOG.md, dst: /usr/share/doc/guard/CHANGELOG.md}
   - {src: docs, dst: /usr/share/doc/guard/docs}
