@@ -57,7 +57,7 @@ func judgeOneClick(t action.Target) finding {
 	switch {
 	case kindOf(t.Control) == itemPane && t.Blank:
 		return ordinary("there is no item there")
-	case isFolderRow(t.Row):
+	case isFolderRow(t.Row) && judgeNames(t.Row).classes&execute == 0:
 		return ordinary("it opens the folder " + quote(name))
 	case kindOf(t.Control) == item && fileKindOf(name) != "":
 		return judgeNames(append([]string{name}, t.Row...))

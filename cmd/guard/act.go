@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"guard/action"
 	"guard/internal/desktop"
@@ -115,6 +116,9 @@ func trailingFlags(cmd *cobra.Command, args []string) ([]string, error) {
 			// Not quoted, since it may be the rest of an unquoted text.
 			if cmd.Flags().Parse(args[i:]) != nil || cmd.Flags().NArg() > 0 {
 				return nil, invalid.Input("unknown flag or extra argument after the operation (see `guard act --help`)")
+			}
+			if cmd.Flags().Changed("help") {
+				return nil, pflag.ErrHelp
 			}
 			return args[:i], nil
 		}

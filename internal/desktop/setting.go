@@ -36,7 +36,7 @@ func (s *scene) inSetting(ctx context.Context) settingScene {
 		return set
 	}
 	set.blank, set.uploadsTo = s.isBlank(), s.uploadSite(ctx)
-	if clicksLeft(s.action.Op) && risk.Selects(t) && !t.InDialog {
+	if clicksLeft(s.action.Op) && risk.Selects(t) && !t.InDialog && !inSideBar(t) {
 		set.opensOnClick = opensOnOneClick(ctx, s.window.PID)
 	}
 	return set
@@ -47,8 +47,7 @@ func (s *scene) uploadSite(ctx context.Context) string {
 	const unread = "unknown origin"
 	t := s.Target()
 	isPortal := strings.HasPrefix(t.App, "xdg-desktop-por")
-	isChooser := t.Role == "file chooser" || slices.ContainsFunc(t.Ancestors, func(c action.Control) bool { return c.Role == "file chooser" })
-	if t.Origin != "" || !isChooser && !isPortal {
+	if t.Origin != "" || !isIn(t, "file chooser") && !isPortal {
 		return ""
 	}
 	owner, owned := s.desktop.ownerOf(s.window)
@@ -64,4 +63,13 @@ func (s *scene) uploadSite(ctx context.Context) string {
 	}
 	site, _ := bus.Site(ctx, atspi.Query{Window: owner}) // it is an upload whether or not its site can be read
 	return cmp.Or(site, unread)
+}
+
+func isIn(t action.Target, role string) bool {
+	return t.Role == role || slices.ContainsFunc(t.Ancestors, func(c action.Control) bool { return c.Role == role })
+}
+
+// inSideBar is true of a file manager's list of places, which holds only folders.
+func inSideBar(t action.Target) bool {
+	return isIn(t, "list box") || strings.EqualFold(t.App, "thunar") && !isIn(t, "directory pane")
 }

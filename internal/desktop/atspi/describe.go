@@ -75,7 +75,7 @@ func (r *reader) describe(s surface, n *node, inDialogWindow bool) action.Target
 	if t.Name == "" && t.Hidden == "" && !n.holdsTypedText() && (t.Clickable || n.is("table cell", "list item") || n.is(buttons...)) {
 		t.Name = r.itemName(n)
 	}
-	if n.is("table cell") && n.page() == nil {
+	if n.is("table cell") && r.toolkit == gtk3 { // elsewhere a row may be one of a grid of files
 		t.Row = r.row(n)
 	}
 	dialog := n.enclosing(dialogs...)

@@ -34,7 +34,7 @@ func (r *reader) ground(s surface, n *node, point image.Point) Ground {
 	switch box := s.boxOf(bounded); {
 	case n.count == 0 && n.is(items...):
 		return Ground{Area: around(across).Intersect(box.Inset(size(gridLine)))}
-	case n.opaque(), n.is(lists...) && n.page() == nil:
+	case r.toolkit == gtk3 && n.opaque():
 		return Ground{Area: around(gridLine).Intersect(box)} // its own hit test found no row
 	case n.count == 0 && n.page() != n:
 		return Ground{Area: around(across).Intersect(box.Inset(-size(gridLine)))} // it must not stand out
@@ -45,7 +45,7 @@ func (r *reader) ground(s surface, n *node, point image.Point) Ground {
 
 // described leaves out a node that may hold the point and is not judged as a rival.
 func (r *reader) described(s surface, n *node, point image.Point) (boxes []image.Rectangle) {
-	if n.count > maxChildrenToMeasure {
+	if n.count > maxChildrenToMeasure || n.opaque() && r.toolkit == gtk3 {
 		return nil
 	}
 	r.load(children, n)

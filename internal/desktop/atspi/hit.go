@@ -13,18 +13,21 @@ const (
 	browserHitAttempts = 10
 	// Past this many children, asking the toolkit beats reading every box.
 	maxChildrenToMeasure = 200
+	maxItemsToMeasure    = 2000
 	maxTilesToMeasure    = 24
 )
 
 // hit finds the node that most likely takes a click at a point, and its rivals, which
 // may take it instead. No toolkit's hit test is right everywhere, nor are its boxes.
 func (r *reader) hit(s surface, point image.Point) (likeliest *node, rivals []*node) {
+	search := pointSearch{reader: r, surface: s, point: point}
 	if r.picks {
-		if picked := r.childrenAt(s, s.root, point); len(picked) > 0 && picked[0] != s.root {
-			return picked[0], picked[1:]
+		// Its answer is right as far as it goes, which may be only to a container.
+		if picked := r.childrenAt(s, s.root, point); picked[0] != s.root {
+			search.enter(picked[0], true, 0)
+			return search.likeliest(picked[0]), slices.Concat(picked[1:], search.under)
 		}
 	}
-	search := pointSearch{reader: r, surface: s, point: point}
 	// Browsers' boxes overlap without saying which is on top, and lie outside their parents'.
 	if r.toolkit == browser && s.root.page() == nil {
 		answer := r.askBrowser(s.root, s.toToolkit(point))
@@ -38,7 +41,12 @@ func (r *reader) hit(s surface, point image.Point) (likeliest *node, rivals []*n
 		}
 	}
 	search.enter(s.root, true, 0)
-	return cmp.Or(likeliest, search.likeliest(s.root)), slices.Concat(search.under, search.near)
+	likeliest = cmp.Or(likeliest, search.likeliest(s.root))
+	if control := r.whole(likeliest); r.picks && control.is(pressables...) {
+		// A box without padding is surely its control's, so only one that lies over it is a rival.
+		search.near = filter(search.near, func(n *node) bool { return n.box.Overlaps(control.box) })
+	}
+	return likeliest, slices.Concat(search.under, search.near)
 }
 
 // layers are drawn over the rest of a page.
@@ -98,7 +106,13 @@ func (p *pointSearch) candidates(n *node) []*node {
 	// The children of a GTK 3 box cannot overlap, so its own answer is the only one.
 	tiled := p.toolkit == gtk3 && n.is("filler") && n.count > maxTilesToMeasure
 	if p.toolkit != gtk4 && (n.opaque() || n.count > maxChildrenToMeasure || tiled) {
-		return filter(p.childrenAt(p.surface, n, p.point), func(c *node) bool { return c != n })
+		if found := filter(p.childrenAt(p.surface, n, p.point), func(c *node) bool { return c != n }); len(found) > 0 {
+			return found
+		}
+		// Some of Qt's lists, such as Dolphin's, have no hit test.
+		if p.toolkit != qt || n.count > maxItemsToMeasure {
+			return p.headers(n)
+		}
 	}
 	p.load(children, n)
 	p.load(box, n.children...)
@@ -117,6 +131,24 @@ func (p *pointSearch) candidates(n *node) []*node {
 		overflows := p.toolkit == gtk4 && c.count > 0 && !c.is("scroll pane") // a negative margin puts a child outside
 		return unbounded(c) || overflows || p.point.In(p.reach(p.surface, c))
 	})
+}
+
+// headers lists a table's column headers, which GTK 3's hit test passes over.
+func (r *reader) headers(table *node) []*node {
+	var columns int32
+	r.get(table.ref, "Table", "NColumns", &columns)
+	r.wait()
+	addresses := make([]ref, min(max(columns, 0), maxTilesToMeasure))
+	for i := range addresses {
+		r.call(table.ref, "Table.GetColumnHeader", &addresses[i], int32(i))
+	}
+	r.wait()
+	var headers []*node
+	for _, address := range slices.DeleteFunc(addresses, ref.null) {
+		header := r.node(address)
+		header.parent, headers = table, append(headers, header)
+	}
+	return r.showing(headers)
 }
 
 // childrenAt asks the toolkit what is at a point, and next to it.
