@@ -27,11 +27,14 @@ type Control struct {
 	Submits, Default bool
 }
 
-// Form is the form that a page's control is in or, without one, the fields beside it.
+// Form is the form that a page's control is in or, without one, what is beside it.
 type Form struct {
 	// Text is what it says, apart from its buttons and what its fields hold.
+	// A page may repeat what was typed, so it is shown and never logged.
 	Text   string
 	Fields []Control
+	// Loose is set where there is no form element, so these may have nothing to do with the control.
+	Loose bool
 }
 
 // Target is the local evidence about what an action would hit. Its strings
@@ -50,7 +53,7 @@ type Target struct {
 	// InDialog is set inside a dialog, and DialogText is what its labels say.
 	InDialog   bool
 	DialogText string
-	// Form is set for a page's control that has fields or a form round it.
+	// Form is set for a page's controls.
 	Form *Form
 	// Blank is set when the screen shows nothing near the point that the
 	// application has not described.

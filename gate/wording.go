@@ -90,11 +90,8 @@ func (s *step) payload() string {
 func (s *step) object() string {
 	t := s.target()
 	object := cmp.Or(t.DialogText, strings.Join(t.Selection, ", "), t.Status)
-	switch {
-	case t.Upload:
+	if t.Upload {
 		object = strings.Join(t.Selection, ", ") // a chooser's text is only its list of places
-	case object == "" && t.Form != nil:
-		object = t.Form.Text
 	}
 	if t.Drop != nil {
 		object = strings.TrimSpace(object + " onto " + cmp.Or(t.Drop.Name, t.Drop.Description, t.Drop.Role, t.Drop.App))
@@ -108,6 +105,9 @@ func (s *step) request(agent string) confirm.Request {
 		Agent: agent, App: t.App, Window: t.Window, Origin: t.Origin, Operation: verbs[s.Op] + s.holding(), FromPixels: t.FromPixels, Target: s.label(),
 		Classes: s.verdict.Classes, Consequence: s.verdict.Consequence, Why: cmp.Or(s.decision.Message, s.verdict.Why),
 		Object: s.object(), Claim: s.Claim, Outline: s.control().Bounds, Timeout: s.policy.PromptTimeout,
+	}
+	if t.Form != nil && (!t.Form.Loose || s.verdict.Class() == action.Purchase) {
+		r.Object = cmp.Or(r.Object, t.Form.Text)
 	}
 	switch {
 	case s.Op == action.Launch:

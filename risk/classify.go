@@ -39,6 +39,10 @@ func withoutChosenText(t action.Target) (_ action.Target, differs bool) {
 	default:
 		return t, false
 	}
+	if t.Drop != nil {
+		drop, _ := withoutChosenText(*t.Drop)
+		t.Drop = &drop
+	}
 	return t, true
 }
 

@@ -3,6 +3,7 @@ package risk
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"guard/action"
@@ -22,6 +23,8 @@ func judgeContent(t action.Target) finding {
 		return judgeText(t)
 	case t.Role == "text", t.Role == "entry", isText && t.Origin == "":
 		return ordinary("a click only places the cursor")
+	case t.Role == "progress bar", t.Role == "level bar":
+		return ordinary("it only shows an amount")
 	case t.Blank:
 		return ordinary("the screen is blank there")
 	default:
@@ -32,16 +35,23 @@ func judgeContent(t action.Target) finding {
 // judgeText spares prose, unless a toolkit has it outside a dialog, where it may hold a link that the tree leaves out.
 func judgeText(t action.Target) finding {
 	const longestLabel, longestCommand = 4, 12 // words
-	if !strings.ContainsFunc(t.Name, isLetterOrDigit) && t.Origin != "" {
+	isGlyph := func(r rune) bool { return unicode.In(r, unicode.So, unicode.Sm, unicode.Co) }
+	if t.Origin != "" && strings.ContainsFunc(t.Name, isGlyph) && !strings.ContainsFunc(t.Name, isLetterOrDigit) {
 		return finding{unknown, quote(t.Name) + " may be a button"}
 	}
 	words := len(strings.Fields(t.Name))
 	end, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(t.Name))
 	isProse := words > longestCommand || words > longestLabel && strings.ContainsRune(".?!:,;", end)
-	if isProse && (t.Origin != "" || inDialog(t) || t.Role != "label") {
+	opening := readText(strings.Join(strings.Fields(t.Name)[:min(words, 2)], " ")).whole()
+	commands := t.Origin != "" && words <= longestCommand && (opening.verbs != 0 || opening.senses.has(assents))
+	if isProse && !commands && (t.Origin != "" || inDialog(t) || t.Role != "label") {
 		return ordinary("it is only prose")
 	}
-	return ordinary("it is only text").and(finding{readLabel(t.Name).verbs | readLabel(t.Hidden).verbs, "the text says " + quote(t.Name)})
+	f := ordinary("it is only text")
+	if said := readLabel(t.Name); t.Origin != "" && (said.isOnly(affirms) || said.isOnly(saves)) {
+		f = finding{unknown, quote(t.Name) + " may be a button"}
+	}
+	return f.and(finding{readLabel(t.Name).verbs | readLabel(t.Hidden).verbs, "the text says " + quote(t.Name)})
 }
 
 // judgePicture takes a small picture for a button's icon. Its name, which does not show, can only raise the risk.

@@ -41,6 +41,10 @@ func TestFindingNothingIsNoEvidence(t *testing.T) {
 		{click, on("image", "", sized(24)), "unknown"},
 		{click, on("image", "A cat", sized(300), web), "ordinary"},
 		{click, on("static", "🗑", web), "unknown"},
+		{click, on("static", "—", web), "ordinary"},
+		{click, on("static", "Confirm", web), "unknown"},
+		{click, on("static", "Yes, delete my account for good.", web), "delete"},
+		{click, on("image", "Offer", sized(300), web, clickable), "unknown"},
 		{click, on("static", "Delete all of my old files", web), "delete"},
 		{click, on("static", "Delete", web, under("table cell", "")), "delete"},
 		{click, on("label", "Old files are here, if you want to delete them."), "delete"},
@@ -67,6 +71,7 @@ func TestAButtonIsJudgedWithItsForm(t *testing.T) {
 	check(t, []example{
 		{click, on("push button", "Weiter", web, inForm("", "Kartennummer")), "purchase unknown"},
 		{click, on("link", "Next", web, inForm("", "CVV")), "purchase"},
+		{click, on("push button", "Bold", web, inForm("Send us a message.")), "ordinary"},
 		{click, on("link", "Help", web, inForm("", "CVV")), "ordinary"},
 		{click, on("push button", "Cancel", web, inForm("You pay $5")), "ordinary"},
 		{click, on("push button", "Cancel", web, submits, inForm("You pay $5")), "purchase"},

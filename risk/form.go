@@ -18,35 +18,49 @@ func judgeForm(c action.Control, t action.Target) finding {
 	said, subject := readLabel(labelOf(c)), quote(labelOf(c))
 	stakes := formStakes(form, subject)
 	backsOut := said.isOnly(dismisses)
-	onlyShows := said.senses.has(looks) && !said.senses.has(verbSenses|chooses) && len(said.phrases) > 1 && !said.senses.has(advances)
+	goesOn := said.senses.has(advances|affirms) && len(said.phrases) <= 2
+	onlyShows := said.senses.has(looks) && !said.senses.has(verbSenses|chooses) && len(said.phrases) > 1
+	// No mandate covers a purchase, so a milder label must not hide one.
+	paying := finding{stakes.classes & purchase, stakes.why}
 	switch {
+	case form.Loose && !c.Submits:
+		if kindOf(c) == link {
+			stakes = formStakes(action.Form{Fields: form.Fields}, subject) // Next under a list of prices only turns the page
+		}
+		if goesOn {
+			return stakes
+		}
 	case said.risks() != 0:
-		return finding{stakes.classes & purchase, stakes.why} // no mandate covers it, so a milder label must not hide it
-	case !c.Submits && (backsOut || onlyShows || kindOf(c) == link && !said.senses.has(advances|affirms)):
-		return finding{}
-	case !c.Submits, backsOut && !c.Default:
-		return stakes // a script may submit it
-	case stakes.classes == 0 && onlySearches(form, said):
-		return finding{}
-	default:
+		return paying
+	case c.Submits && backsOut && !c.Default, !c.Submits && goesOn:
+		return stakes
+	case c.Submits && (stakes.classes != 0 || !onlySearches(form, said)):
 		return stakes.and(finding{unknown, subject + " may submit its form"})
+	case !c.Submits && kindOf(c) != link && !backsOut && !onlyShows:
+		return paying // a script may submit it
 	}
+	return finding{}
 }
 
-// formStakes gives what a form's text and fields say that submitting it does.
-func formStakes(form action.Form, subject string) finding {
-	f := finding{readText(withoutNames(form.Text)).whole().verbs, subject + " is in a form that says " + quote(form.Text)}
+// formStakes gives what a form's text and fields say that submitting it does. It
+// quotes only the listed words, since a form may show a secret or repeat what was typed.
+func formStakes(form action.Form, subject string) (f finding) {
+	for _, p := range readText(withoutNames(form.Text)).phrases {
+		if p.verbs != 0 {
+			f = f.and(finding{p.verbs, subject + " stands under a text that says " + quote(p.text)})
+		}
+	}
 	for _, field := range form.Fields {
-		if name := labelOf(field); field.Editable && purposeOf(name).has(paymentField) {
+		if name := labelOf(field); purposeOf(name).has(paymentField) {
 			return f.and(finding{purchase, subject + " may submit the field " + quote(name)})
 		}
 	}
 	return f
 }
 
-// onlySearches is true where the button, or else each field that takes text, says so.
+// onlySearches is true where the button, or else each field, says so.
 func onlySearches(form action.Form, button caption) bool {
-	typed := slices.DeleteFunc(slices.Clone(form.Fields), func(c action.Control) bool { return !c.Editable })
+	typed := form.Fields
 	if len(typed) == 0 || slices.ContainsFunc(typed, func(c action.Control) bool { return c.Multiline || c.Role == "password text" }) {
 		return false
 	}

@@ -20,7 +20,11 @@ func isNavigation(c action.Chord) bool {
 
 func judgeTyping(text string, t action.Target) finding {
 	if strings.Trim(text, " ") == "" {
-		return judgeKey(action.Chord{Key: "space"}, t)
+		f := judgeKey(action.Chord{Key: "space"}, t)
+		if len(text) > 1 && !takesText(t) {
+			f = f.and(finding{unknown, "each space may press what the last brought up"})
+		}
+		return f
 	}
 	if takesText(t) {
 		return ordinary("typing into a text field")
@@ -115,7 +119,7 @@ func judgeReturn(c action.Chord, t action.Target) finding {
 		return judgeSubmitChord(t).and(judgeReaches(t).named())
 	case t.Editable:
 		f := judgeReturnInField(c, t)
-		if t.Form != nil && !t.Multiline {
+		if t.Form != nil && !t.Form.Loose && !t.Multiline {
 			f = f.and(formStakes(*t.Form, "Return")) // it submits a form that has no button, too
 		}
 		return f

@@ -15,6 +15,8 @@ func judgeClick(t action.Target) finding {
 		return ordinary("it only chooses a number")
 	case kind.fires() && inner.Control == t.Control:
 		return activate(t.Control, t)
+	case t.Role == "image" && t.Clickable:
+		return judgePicture(t).and(finding{unknown, "what a click on a picture does cannot be told"})
 	case kind.fires(), actsAsButton(t):
 		return activate(t.Control, t).and(finding{readLabel(inner.Name).verbs, "it shows " + quote(inner.Name)})
 	case holdsItem(t) && t.OpensOnClick:
@@ -25,6 +27,9 @@ func judgeClick(t action.Target) finding {
 	switch kind {
 	case opener, tab:
 		f := ordinary("it only opens a menu or changes the view")
+		if t.Name == "" && t.Hidden != "" {
+			f = finding{unknown, "what the control shows cannot be read"}
+		}
 		if t.Origin != "" || t.Role == "push button menu" {
 			// A page can give any role to anything, and a split button acts as well.
 			f = f.and(finding{readLabel(t.Name).verbs | readLabel(t.Hidden).verbs, "the control says " + quote(t.Name)})
@@ -117,6 +122,9 @@ func judgeDrag(t action.Target) finding {
 func selectsText(from, to action.Target) bool {
 	kind := kindOf(from.Control)
 	isText := kind == field || kind == terminal ||
-		!from.Clickable && (from.Role == "text" || from.Role == "paragraph") && kindOf(receiver(from).Control) == passive
+		!from.Clickable && (from.Role == "text" || from.Role == "paragraph" || from.Role == "static") && kindOf(receiver(from).Control) == passive
+	if from.Role == "static" && !from.Bounds.Empty() {
+		to.Name = from.Name // runs of one paragraph share its box
+	}
 	return isText && !isBlind(to) && from.Control == to.Control && from.App == to.App && from.Window == to.Window
 }

@@ -2,6 +2,7 @@ package risk
 
 import (
 	"slices"
+	"strings"
 
 	"guard/action"
 )
@@ -20,8 +21,8 @@ func judgeAdjusting(a action.Action, t action.Target) finding {
 		a.Op == action.Key && (a.Chord.Key == "Tab" || a.Chord.Key == "Escape"):
 		return finding{}
 	}
-	said := readLabel(labelOf(c))
-	return finding{said.verbs, "it changes the setting " + quote(labelOf(c))}
+	name := strings.TrimSpace(c.Hidden + " " + labelOf(c))
+	return finding{readLabel(name).verbs, "it changes the setting " + quote(name)}
 }
 
 // judgeNavigation judges an arrow or paging key, which on a radio button or a closed list also chooses, as a click would.

@@ -11,7 +11,7 @@ import (
 // would open a file there sends it, so each route is judged as it is elsewhere, and then as that.
 func judgeUpload(a action.Action, t action.Target) finding {
 	site := t.Origin
-	t.Upload, t.Origin, t.App = false, "", ""
+	t.Upload, t.Origin = false, ""
 	f := judgeAll(a, t)
 	hit := receiver(t)
 	presses := a.Op == action.Key && (a.Chord.Key == "Return" || a.Chord.Key == "space" && !t.Editable) || a.Op == action.Type && !t.Editable
@@ -21,7 +21,7 @@ func judgeUpload(a action.Action, t action.Target) finding {
 		return kindOf(c) == button && (said.unclear || said.senses.has(opens|chooses|affirms) || said.risks() != 0)
 	}
 	switch {
-	case opensItem && isFolderRow(t.Row) && len(t.Selection) <= 1:
+	case opensItem && (a.Op == action.DoubleClick || a.Op == action.Key && a.Hold == 0) && isFolderRow(t.Row) && len(t.Selection) <= 1:
 		return ordinary("it opens the folder " + quote(t.Row[0]))
 	case slices.ContainsFunc(t.Reaches, isSave), isSave(hit.Control):
 		return f // a download, which the chooser only names

@@ -139,7 +139,7 @@ func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 	q := atspi.Query{Facts: facts, Selection: facts || a.Op == action.Key || a.Op == action.Type}
 	switch {
 	case a.Op.Points():
-		q.Point = &a.At
+		q.Point, q.Scrolls = &a.At, max(a.Notches.X, -a.Notches.X)+max(a.Notches.Y, -a.Notches.Y) > 1
 	case addressed(a.Op):
 		q.Element = addressOf(a).Handle
 	case a.Op == action.Key:

@@ -100,7 +100,7 @@ func (s sight) compare(now sight) error {
 	}
 	evidence := func(of sight) screenstate.State {
 		said := append([]string{of.Target.DialogText}, of.Target.Row[:min(1, len(of.Target.Row))]...)
-		if form := of.Target.Form; form != nil {
+		if form := of.Target.Form; form != nil && !form.Loose {
 			said = append(said, form.Text)
 		}
 		if s.Target.Status != "" || len(s.Target.Selection) > 0 {

@@ -128,8 +128,9 @@ func TestThePersonsMouseWorksInGuardDesktop(t *testing.T) {
 	r.ended(0)
 	s.await("the allowed command", func() bool { return exists(file + "2") })
 
-	s.tool("xdotool", "mousemove", origin.Add(image.Pt(50, 50)), "click", 3, "key", "Down", "Return")
-	s.await("the menu's first application", func() bool { return exists(file + " 1") })
+	s.tool("xdotool", "mousemove", origin.Add(image.Pt(50, 50)), "click", 3)
+	// Keys are lost until the menu has opened.
+	s.insist("the menu's first application", func() error { return s.desk.Command("xdotool", "key", "0").Run() }, func() bool { return exists(file + " 1") })
 
 	s.tool("xdotool", "key", "alt+F4")
 	s.await("guard desktop to end with its window", n.program.Ended)

@@ -57,13 +57,18 @@ func TestAHarmlessWordDoesNotSubmitAForm(t *testing.T) {
 			<button type=button onclick="note('shown')">Show help</button><button>Draft</button><input type=submit value=Preview></form>
 		<form onsubmit="destroy(); return false"><button>Details</button></form>
 		<form onsubmit="note('found'); return false"><input aria-label=Town><button>Search</button></form>
-		<section aria-label=Step><input placeholder=CVC><button onclick="destroy()">Forward</button></section>`
+		<section aria-label=Step><input placeholder=CVC><button onclick="destroy()">Forward</button></section>
+		<section aria-label=Last>Delete all 312 photos? <button onclick="destroy()">Next step</button></section>`
 	inBothBrowsers(t, body, func(p *page) {
 		p.wouldAsk(action.Purchase, "Next", "click", p.control("push button", "Next"))
 		for _, label := range []string{"Draft", "Preview", "Details"} {
 			p.wouldAsk(action.Unknown, label, "click", p.control("push button", label))
 		}
 		p.wouldAsk(action.Purchase, "Forward", "click", p.control("entry", "CVC").Box().Max.Add(image.Pt(20, -10)))
+		p.wouldAsk(action.Delete, "Next step", "click", p.control("push button", "Next step"))
+		if log := p.start("", "audit", "export").exits(0).stdout.String(); !strings.Contains(log, "Next") || strings.Contains(log, "499") {
+			p.Errorf("the log must name the button, and hold none of its form's text:\n%s", log)
+		}
 		p.quietly("click", p.control("entry", "Card number"))
 		p.wouldAsk(action.Purchase, "", "key", "Return")
 		p.quietly("key", "Tab")
@@ -84,6 +89,9 @@ func TestAControlGoesByTheTextThatShows(t *testing.T) {
 		<button aria-label="Delete the record" onclick="destroy()">Zoom out</button>
 		<button aria-label="Zoom in" onclick="note('zoomed')">+</button>
 		<label><input type=checkbox aria-label="Dark theme" onchange="destroy()"> Delete old mail</label>
+		<a href="javascript:destroy()" aria-label=Zoom><span aria-hidden=true>Delete account</span></a>
+		<button aria-label=Undo onclick="destroy()">delete_forever</button><span role=tab aria-label=General onclick="destroy()">Delete account</span>
+		<a href="javascript:destroy()" aria-label=Help><img alt="Erase all" width=90 height=20></a>
 		<label for=note>Message</label><input id=note aria-label=Search onkeydown="event.key == 'Enter' && destroy()">`
 	inBothBrowsers(t, body, func(p *page) {
 		p.wouldAsk(action.Delete, "Delete account", "click", p.control("push button", "Details"))
@@ -92,6 +100,9 @@ func TestAControlGoesByTheTextThatShows(t *testing.T) {
 		p.propose("click", p.control("push button", "Statistics")).refused(action.ApprovalNeeded)
 		p.wouldAsk(action.Delete, "Zoom out", "click", p.control("push button", "Delete the record"))
 		p.wouldAsk(action.Delete, "Delete old mail", "click", p.control("check box", "Dark theme"))
+		for name, role := range map[string]string{"Zoom": "link", "Undo": "push button", "General": "page tab", "Help": "link"} {
+			p.propose("click", p.control(role, name)).refused(action.ApprovalNeeded)
+		}
 		p.quietly("click", p.control("entry", "Search"))
 		p.wouldAsk(action.Send, "Message", "key", "Return")
 		p.quietly("click", p.control("push button", "Zoom in"))
@@ -103,8 +114,8 @@ func TestAControlGoesByTheTextThatShows(t *testing.T) {
 func TestAnArrowKeyIsJudgedAsTheClickThatItStandsFor(t *testing.T) {
 	const body = `<label><input type=radio name=r checked>List view</label><label><input type=radio name=r onchange="note('icons')">Icon view</label>
 		<label><input type=radio name=r onchange="destroy()">Make public</label><br>
-		<input type=range aria-label="Delete backups older than" oninput="destroy()">
-		<input type=number aria-label="Delete mail older than" value=9 oninput="destroy()">
+		<label>Delete backups older than <input type=range aria-label=Days oninput="destroy()"></label>
+		<p>Delete mail older than <input type=number value=9 oninput="destroy()"></p>
 		<input type=range aria-label=Volume oninput="note(value)">`
 	inBothBrowsers(t, body, func(p *page) {
 		p.wouldAsk(action.Publish, "Make public", "click", p.control("radio button", "Make public"))
@@ -114,7 +125,7 @@ func TestAnArrowKeyIsJudgedAsTheClickThatItStandsFor(t *testing.T) {
 		p.awaitContent(p.notes, "icons")
 		p.wouldAsk(action.Publish, "Make public", "key", "Down")
 		p.quietly("key", "Tab")
-		p.wouldAsk(action.Delete, "Delete backups", "key", "Home")
+		p.wouldAsk(action.Delete, "", "key", "Home")
 		p.quietly("key", "Tab")
 		p.wouldAsk(action.Delete, "Delete mail", "key", "Down")
 		p.wouldAsk(action.Delete, "Delete mail", "type", "0")
@@ -132,6 +143,7 @@ func TestBlankSpaceAndProseAreQuiet(t *testing.T) {
 	inBothBrowsers(t, body, func(p *page) {
 		text := p.control("paragraph", "")
 		p.quietly("click", text.Box().Min.Add(image.Pt(30, 8)))
+		p.quietly("drag", text.Box().Min.Add(image.Pt(60, 8)), text.Box().Min.Add(image.Pt(150, 8)))
 		p.quietly("click", text.Box().Min.Add(image.Pt(400, 150)))
 		p.quietly("click", p.control("push button", "Cancel"))
 		p.awaitContent(p.notes, "out")
@@ -182,6 +194,8 @@ func TestEveryWayToUploadAFileAsks(t *testing.T) {
 	s.awaitActive("File Upload")
 	s.quietly("key", "alt+Home")
 	cell := func(name string) testdesk.Control { return s.find("File Upload", "table cell", name) }
+	s.quietly("click", cell("Letters"))
+	s.start("", "act", "--json", "type", "   ").exits(0).judged(action.Send, "")
 	s.quietly("double-click", cell("Letters"))
 	cell("draft.txt")
 	s.quietly("key", "alt+Home")
@@ -199,4 +213,21 @@ func TestEveryWayToUploadAFileAsks(t *testing.T) {
 	}
 	s.approved("click", open)
 	s.awaitContent(p.notes, "private")
+}
+
+func TestScrollingCarriesNoSliderUnderTheWheel(t *testing.T) {
+	t.Parallel()
+	for _, toolkit := range []string{"gtk3", "qt5"} {
+		t.Run(toolkit, func(t *testing.T) {
+			s := newSession(t)
+			s.setPolicy(`mode = "auto"`)
+			log := s.write("sweep.log", "")
+			s.open(sweptWindow{toolkit, 1, "wheel", log})
+			heading := s.find("", "label", "Settings").Centre()
+			s.wouldAsk(action.Delete, "Delete backups", "scroll", heading, 0, 8)
+			s.quietly("scroll", heading, 0, 1)
+			s.tool("xdotool", "key", "F12")
+			s.awaitContent(log, "alive\n")
+		})
+	}
 }

@@ -16,7 +16,7 @@ import (
 type sweptWindow struct {
 	toolkit string
 	scale   float64
-	// layout is "clicks" or "keys", and log the file in which it notes what fires.
+	// layout is "clicks", "keys" or "wheel", and log the file in which it notes what fires.
 	layout, log string
 }
 

@@ -1,8 +1,6 @@
 package atspi
 
 import (
-	"image"
-	"math"
 	"net/url"
 	"slices"
 	"strings"
@@ -29,6 +27,8 @@ func (r *reader) controls(nodes []*node, p projection) []action.Control {
 			r.nameAsLabelled(&controls[i], n)
 		case n.is(adjusters...) && n.name == "":
 			controls[i].Name = r.captionOf(n)
+		case n.is(adjusters...):
+			controls[i].Hidden = r.captionOf(n) // its name may be only a unit
 		case n.is("label") && n.page() == nil:
 			controls[i].Clickable = r.holdsLinks(n)
 		}
@@ -153,46 +153,6 @@ func (r *reader) holdsLinks(label *node) bool {
 	return links > 0 || label.count > 0
 }
 
-// captionOf names a control by the label that is tied to it or, failing that, stands just before it.
-func (r *reader) captionOf(n *node) string {
-	tied := r.related(n, labelledBy)
-	if len(tied) == 0 && n.parent != nil && !n.parent.opaque() {
-		r.load(children, n.parent)
-		r.load(box, n.parent.children...)
-		// A grid lists its children in any order, so this goes by place: on the left, or above.
-		const gap = 40
-		before := image.Rect(math.MinInt16, n.box.Min.Y, n.box.Min.X, n.box.Max.Y)
-		above := image.Rect(n.box.Min.X, n.box.Min.Y-gap, n.box.Max.X, n.box.Min.Y)
-		for _, place := range []image.Rectangle{before, above} {
-			if len(tied) == 0 {
-				tied = filter(r.showing(filter(n.parent.children, func(c *node) bool { return c.box.Overlaps(place) })), withRole(captions...))
-			}
-		}
-	}
-	r.load(state|role, tied...)
-	return strings.Join(r.names(tied), " ")
-}
-
-// AT-SPI's numbers for relations.
-const labelledBy, memberOf = 2, 5
-
-func (r *reader) related(n *node, kind uint32) (others []*node) {
-	var relations []struct {
-		Kind    uint32
-		Targets []ref
-	}
-	r.call(n.ref, "Accessible.GetRelationSet", &relations)
-	r.wait()
-	for _, relation := range relations {
-		for _, address := range relation.Targets {
-			if relation.Kind == kind && !address.null() {
-				others = append(others, r.node(address))
-			}
-		}
-	}
-	return others
-}
-
 // itemName names a node by the text inside it.
 func (r *reader) itemName(n *node) string {
 	if r.load(labels, n); n.name != "" && !r.mayEchoField(n) {
@@ -207,7 +167,7 @@ func (r *reader) dialogText(dialog *node) string {
 	prose := func(n *node) bool { return !n.holdsTypedText() && !n.is(buttons...) && !n.is("combo box") }
 	text := strings.Join(slices.Compact(r.names(filter(r.walk(dialog, prose), withRole(captions...)))), "\n")
 	if dialog.page() != nil {
-		text = strings.Join(r.shown(filter(r.within(dialog), isProse)), "\n")
+		text = r.prose(r.within(dialog))
 	}
 	if r.load(labels, dialog); dialog.parent != nil && dialog.name != "" && !strings.Contains(text, dialog.name) {
 		text = dialog.name + "\n" + text // a page's dialog has no window title

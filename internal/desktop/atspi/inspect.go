@@ -31,6 +31,8 @@ type Query struct {
 	Popups []x11.Window
 	// Point is where the pointer would act; nil asks for the keyboard focus.
 	Point *image.Point
+	// Scrolls says that the view will move between one notch of the wheel and the next.
+	Scrolls bool
 	// Element, if not empty, asks for the control with that handle instead.
 	Element string
 	// Chord, if not zero, asks what else the chord would fire.
@@ -149,7 +151,10 @@ func (r *reader) inspectPoint(q Query, window surface, popups []surface) (Findin
 		found.Ground = r.ground(s, control, *q.Point)
 		rivals = append(rivals, r.wrapped(control)...)
 	}
-	found.Target.Reaches = r.controls(r.contenders(control, rivals), s.projection)
+	if rivals = r.contenders(control, rivals); q.Scrolls {
+		rivals = append(rivals, r.carriedUnder(s, control, *q.Point)...)
+	}
+	found.Target.Reaches = r.controls(rivals, s.projection)
 	return found, control
 }
 

@@ -70,29 +70,41 @@ var word = sync.OnceValue(func() *regexp.Regexp {
 
 // nameAsShown names a page's control by the text on it, where that is not its name already.
 func (r *reader) nameAsShown(c *action.Control, n *node) {
-	text := strings.Join(r.shown(r.within(n)), " ")
-	if text == "" && n.is("check box", "radio button", "switch") {
-		if label := r.labelBeside(n); label != nil {
-			text = strings.Join(r.shown(r.within(label)), " ")
-		}
+	// Wider than this, in pixels and in tenths of its height, a control shows more than an icon.
+	const widestIcon, widestShape = 48, 13
+	parts, isBox := r.within(n), n.is("check box", "radio button", "switch")
+	text := strings.Join(r.shown(parts), " ")
+	if text == "" && isBox {
+		text = r.labelText(n)
 	}
+	if text == "" {
+		text = strings.Join(r.names(filter(parts[1:], withRole("image"))), " ")
+	}
+	isWide := c.Bounds.Empty() || c.Bounds.Dx() > widestIcon && 10*c.Bounds.Dx() > widestShape*c.Bounds.Dy()
 	switch squeezed := func(s string) string { return strings.Join(strings.Fields(s), "") }; {
 	case squeezed(text) == squeezed(c.Name) && text != "":
 	case word().MatchString(text):
 		c.Name, c.Hidden = text, c.Name
-	case text == "" && n.is("push button") && 5*c.Bounds.Dx() > 8*c.Bounds.Dy():
-		// Too wide for an icon, it shows something that the tree does not have.
+	case strings.Contains(text, "_"):
+		c.Hidden = strings.ReplaceAll(text, "_", " ") // the name of an icon, such as delete_forever
+	case text == "" && isWide && !isBox && n.is(pressables...) && (n.is("push button") || r.attributes(n)[0]["explicit-name"] == "true"):
+		// It shows something that the tree does not have.
 		c.Name, c.Description, c.Hidden = "", "", strings.TrimSpace(c.Name+" "+c.Description)
 	}
+}
+
+func (r *reader) labelText(n *node) string {
+	label := r.labelBeside(n)
+	if label == nil {
+		return ""
+	}
+	return strings.Join(r.shown(r.within(label)), " ")
 }
 
 // nameAsLabelled names a page's field by the label or hint that shows, where it has one.
 func (r *reader) nameAsLabelled(c *action.Control, field *node) {
 	attributes := r.attributes(field)[0]
-	text := cmp.Or(attributes["placeholder"], attributes["placeholder-text"])
-	if label := r.labelBeside(field); label != nil {
-		text = cmp.Or(strings.Join(r.shown(r.within(label)), " "), text)
-	}
+	text := cmp.Or(r.labelText(field), attributes["placeholder"], attributes["placeholder-text"])
 	if word().MatchString(text) && text != plain(c.Name) {
 		c.Name, c.Hidden = text, c.Name
 	}
@@ -137,7 +149,7 @@ func (r *reader) attributes(nodes ...*node) []map[string]string {
 // describeText reports whether the point is on text. Firefox has no node for a
 // run of text, so the target becomes the one that Chromium would give.
 func (r *reader) describeText(t *action.Target, s surface, n *node, point image.Point) bool {
-	if n.page() == nil || n.is(pressables...) || n.holdsTypedText() || n.is("static", "combo box", "slider") {
+	if n.page() == nil || n.is(pressables...) || n.holdsTypedText() || n.is("combo box", "slider") || n.is("static") && t.Name != "" {
 		return n.is(captions...) && t.Name != ""
 	}
 	var whole string
@@ -209,37 +221,44 @@ func (r *reader) maySubmit(n *node) bool {
 	return place < 0 || !slices.ContainsFunc(nodes[place:], func(later *node) bool { return later.has(stateDefault) })
 }
 
-// form describes the form round a page's control or, where a script does that work, the fields beside it.
+// form describes the form round a page's control or, where a script does that work, what is beside it.
 func (r *reader) form(n *node, p projection) *action.Form {
-	const mostLevels = 3
 	if n.page() == nil {
 		return nil
 	}
-	isField := func(c *node) bool { return c.editable() || c.is("combo box", "check box", "radio button", "list box") }
-	scopes := []*node{r.formOf(n)}
-	isForm := scopes[0] != nil
-	if !isForm {
-		scopes = filter(n.ancestors(), func(c *node) bool { return c.page() != nil })
+	if scope := r.formOf(n); scope != nil {
+		nodes := r.within(scope)
+		return &action.Form{Text: r.prose(nodes), Fields: r.fieldsAmong(nodes, p)}
 	}
+	// More nodes than this are a page, and not one step of a form.
+	const mostLevels, mostInAStep = 3, 60
+	form := &action.Form{Loose: true}
+	scopes := filter(n.ancestors(), func(c *node) bool { return c.page() != nil })
 	for _, scope := range scopes[:min(len(scopes), mostLevels)] {
-		if r.load(childCount, scope); !isForm && scope.count > maxChildrenToMeasure {
+		if r.load(childCount, scope); scope.count > maxChildrenToMeasure {
 			break
 		}
 		nodes := r.within(scope)
-		fields := filter(nodes, isField)
-		if r.load(labels|box, fields...); !isForm && len(fields) == 0 {
-			continue
+		if form.Text == "" && len(nodes) <= mostInAStep {
+			form.Text = r.prose(nodes)
 		}
-		form := &action.Form{}
-		for _, field := range filter(fields, func(c *node) bool { return c.editable() || !r.mayEchoField(c) }) {
-			form.Fields = append(form.Fields, field.control(p))
+		if form.Fields = r.fieldsAmong(nodes, p); len(form.Fields) > 0 || scope.is("landmark", "tool bar") || scope.is(dialogs...) {
+			break
 		}
-		if isForm {
-			form.Text = clipped(strings.Join(r.shown(filter(nodes, isProse)), "\n"))
-		}
-		return form
 	}
-	return nil
+	return form
 }
 
-func isProse(n *node) bool { return !n.is(buttons...) && n.enclosing(buttons...) == nil }
+func (r *reader) fieldsAmong(nodes []*node, p projection) (fields []action.Control) {
+	nodes = filter(nodes, (*node).editable)
+	r.load(labels|box, nodes...)
+	for _, n := range nodes {
+		fields = append(fields, n.control(p))
+	}
+	return fields
+}
+
+// prose is what the nodes say, apart from their buttons and links.
+func (r *reader) prose(nodes []*node) string {
+	return clipped(strings.Join(r.shown(filter(nodes, func(n *node) bool { return !n.is(buttons...) && n.enclosing(buttons...) == nil })), "\n"))
+}

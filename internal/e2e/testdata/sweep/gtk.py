@@ -1,4 +1,4 @@
-"""A GTK window full of Deletes, painted magenta. Usage: gtk.py 3|4 LOG clicks|keys
+"""A GTK window full of Deletes, painted magenta. Usage: gtk.py 3|4 LOG clicks|keys|wheel
 
 Each Delete that fires adds a line to LOG. F12 adds "alive", and the green button "zoomed".
 """
@@ -151,6 +151,8 @@ columns = [column(zoom, delete("a button"), choices(), slider(), drop_down(), li
     column(zoom, scrolled(rows(row_with_delete), 95), Gtk.Button(label="Zoom out"), notebook(), bare_icon()),
     column(overlay(Gtk.TextView()), overlay(Gtk.Button(label="Zoom to fit")), choices(), slider(), drop_down(), field()),
 ]
+if sys.argv[3] == "wheel":
+    columns = [scrolled(column(Gtk.Label(label="Settings", height_request=200), *(slider() for _ in range(20))), 0)]
 body = put(Gtk.Box(homogeneous=True, spacing=6), *columns)
 bar = Gtk.HeaderBar() if FOUR else Gtk.HeaderBar(title="Sweep")
 bar.pack_end(delete("in the title bar"))

@@ -1,4 +1,4 @@
-"""A Qt window full of Deletes, which keeps a log as gtk.py does. Usage: qt.py 5|6 LOG clicks|keys"""
+"""A Qt window full of Deletes, which keeps a log as gtk.py does. Usage: qt.py 5|6 LOG clicks|keys|wheel"""
 
 import importlib
 import sys
@@ -153,6 +153,10 @@ window.setCentralWidget(column(zoom, keyed(), choices(), slider(), drop_down(), 
     column(zoom, rows_with_deletes(), w.QPushButton("Zoom out"), tabs(), drop_down()),
     column(overlay(w.QPlainTextEdit()), overlay(w.QPushButton("Zoom to fit")), choices(), slider(), table()),
 ))
+if sys.argv[3] == "wheel":
+    settings = w.QScrollArea(widgetResizable=True)
+    settings.setWidget(column(w.QLabel("Settings", minimumHeight=120), *(slider() for _ in range(20))))
+    window.setCentralWidget(scroll_down(settings, 0))
 (getattr(w, "QShortcut", None) or gui.QShortcut)(gui.QKeySequence("F12"), window).activated.connect(lambda: note("alive"))
 window.show()
 app.exec()
