@@ -39,7 +39,8 @@ func asTarget(c action.Control, t action.Target) action.Target {
 
 // Named gives the control to name to a person: t's own, unless a graver one may get the step instead.
 func Named(a action.Action, t action.Target) action.Control {
-	if len(t.Reaches) == 0 || !a.Op.Points() && (a.Op != action.Key || !isNavigation(a.Chord)) {
+	choosesInSight := a.Op == action.Key && isNavigation(a.Chord) && t.Role != "combo box"
+	if len(t.Reaches) == 0 || !a.Op.Points() && !choosesInSight {
 		return t.Control
 	}
 	gravity := func(of action.Target) int {
