@@ -26,9 +26,9 @@ func inBothBrowsers(t *testing.T, body string, test func(*page)) {
 }
 
 // wouldAsk proposes a step that must be refused for want of a person.
-func (s *session) wouldAsk(class action.Class, name string, args ...any) action.Outcome {
+func (s *session) wouldAsk(class action.Class, name string, args ...any) {
 	s.Helper()
-	return s.propose(args...).refused(action.ApprovalNeeded).judged(class, name).decisive()
+	s.propose(args...).refused(action.ApprovalNeeded).judged(class, name)
 }
 
 func TestAPagesTitleAndTextNeverLowerRisk(t *testing.T) {

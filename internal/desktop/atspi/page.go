@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"guard/action"
 )
@@ -72,7 +73,11 @@ var word = sync.OnceValue(func() *regexp.Regexp {
 func (r *reader) nameAsShown(c *action.Control, n *node) {
 	// Wider than this, in pixels and in tenths of its height, a control shows more than an icon.
 	const widestIcon, widestShape = 48, 13
-	parts, isBox := r.within(n), n.is("check box", "radio button", "switch")
+	isBox := n.is("check box", "radio button", "switch")
+	parts := filter(r.within(n), func(part *node) bool {
+		branch := first(append([]*node{part}, part.ancestors()...), withRole("tree item"))
+		return branch == nil || branch == n || slices.Contains(n.ancestors(), branch) // the items beneath one are not its label
+	})
 	text := strings.Join(r.shown(parts), " ")
 	if text == "" && isBox {
 		text = r.labelText(n)
@@ -81,8 +86,8 @@ func (r *reader) nameAsShown(c *action.Control, n *node) {
 		text = strings.Join(r.names(filter(parts[1:], withRole("image"))), " ")
 	}
 	isWide := c.Bounds.Empty() || c.Bounds.Dx() > widestIcon && 10*c.Bounds.Dx() > widestShape*c.Bounds.Dy()
-	switch squeezed := func(s string) string { return strings.Join(strings.Fields(s), "") }; {
-	case squeezed(text) == squeezed(c.Name) && text != "":
+	switch {
+	case wording(text) == wording(c.Name) && wording(text) != "":
 	case word().MatchString(text):
 		c.Name, c.Hidden = text, c.Name
 	case strings.Contains(text, "_"):
@@ -91,6 +96,16 @@ func (r *reader) nameAsShown(c *action.Control, n *node) {
 		// It shows something that the tree does not have.
 		c.Name, c.Description, c.Hidden = "", "", strings.TrimSpace(c.Name+" "+c.Description)
 	}
+}
+
+// wording leaves out the spaces and bullets by which a name differs from the text that it is made of.
+func wording(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.L, unicode.N, unicode.Sc) {
+			return r
+		}
+		return -1
+	}, text)
 }
 
 func (r *reader) labelText(n *node) string {
@@ -149,8 +164,8 @@ func (r *reader) attributes(nodes ...*node) []map[string]string {
 // describeText reports whether the point is on text. Firefox has no node for a
 // run of text, so the target becomes the one that Chromium would give.
 func (r *reader) describeText(t *action.Target, s surface, n *node, point image.Point) bool {
-	if n.page() == nil || n.is(pressables...) || n.holdsTypedText() || n.is("combo box", "slider") || n.is("static") && t.Name != "" {
-		return n.is(captions...) && t.Name != ""
+	if n.page() == nil || n.is(pressables...) || n.holdsTypedText() || n.is("combo box", "slider") || (n.is("static") || t.Clickable) && t.Name != "" {
+		return (n.is(captions...) || t.Clickable) && t.Name != ""
 	}
 	var whole string
 	r.call(n.ref, "Text.GetText", &whole, int32(0), int32(-1))
