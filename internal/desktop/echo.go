@@ -21,6 +21,8 @@ const (
 	maxMissedEchoes = 2
 	// maxRecent is how many characters are compared where one did not show as typed.
 	maxRecent = 32
+	// groupLength is how many digits follow a thousands separator.
+	groupLength = 3
 )
 
 // fieldWatch follows a field, if there is one, as text arrives in it.
@@ -29,6 +31,9 @@ type fieldWatch struct {
 	state, before atspi.FieldState
 	// recent is the end of what has been typed.
 	recent []rune
+	// owed counts the digits after which the field must have put a dropped point back.
+	owed   int
+	name   string
 	missed int
 	// reports is set once a character has shown.
 	reports bool
@@ -39,7 +44,7 @@ type fieldWatch struct {
 }
 
 func watchField(ctx context.Context, field *atspi.Field, t action.Target) (*fieldWatch, error) {
-	w := &fieldWatch{field: field, exact: field != nil}
+	w := &fieldWatch{field: field, name: t.Name, exact: field != nil}
 	if field == nil {
 		return w, nil
 	}
@@ -70,7 +75,7 @@ func (w *fieldWatch) await(ctx context.Context, r rune, endsWord bool) (echoed b
 		}
 		// A selection vanishes before the character that replaces it arrives.
 		echoed = w.state != w.before && (w.state.Previous == string(r) || w.state.Caret > w.before.Caret)
-		if echoed || !w.state.Focused || time.Now().After(giveUp) {
+		if echoed || w.madeTag(r) || !w.state.Focused || time.Now().After(giveUp) {
 			break
 		}
 		if err := pause(ctx, time.Millisecond); err != nil {
@@ -81,24 +86,54 @@ func (w *fieldWatch) await(ctx context.Context, r rune, endsWord bool) (echoed b
 	if w.missed++; echoed {
 		w.missed, w.reports = 0, true
 	}
+	if w.madeTag(r) {
+		w.missed, w.recent = 0, nil
+	}
 	return echoed, nil
+}
+
+// madeTag reports whether the field has taken its text away at a separator, as one for tags or recipients does.
+func (w *fieldWatch) madeTag(r rune) bool {
+	return strings.ContainsRune(",; ", r) && w.reports && w.state.Length < w.before.Caret
 }
 
 // tookAsTyped is false where the field shows that the last character was lost
 // or replaced. A field may space and punctuate in its own way, and change case.
-func (w *fieldWatch) tookAsTyped(r rune, echoed bool) bool {
-	switch n := len(w.recent); {
+func (w *fieldWatch) tookAsTyped(r rune, echoed bool, rest []rune) bool {
+	before := w.recent[:max(0, len(w.recent)-1)]
+	switch {
 	case !w.reports && !w.oneLine:
 		return true
 	case w.field.Secret():
 		return echoed
+	case w.madeTag(r):
+		return true
 	case echoed && essential(r):
 		return strings.EqualFold(w.state.Previous, string(r))
-	case echoed:
+	// A caret that is late for the character before looks like an echo of this one.
+	case echoed && (len(before) == 0 || w.state.Previous != string(before[len(before)-1]) || !essential(before[len(before)-1])):
 		return !slices.ContainsFunc([]rune(w.state.Previous), essential) || w.state.Caret > w.before.Caret+1
-	default:
-		return unicode.IsSpace(r) || r == '(' || r == ')' || (r == '-' || r == '/') && n > 1 && essential(w.recent[n-2])
 	}
+	role := roleOf(string(before), r, string(rest[:min(len(rest), maxRecent)]), w.name)
+	if role == layoutIfRestored {
+		w.owed = groupLength
+	}
+	return role != partOfValue
+}
+
+// checkOwedPoint goes after each character.
+func (w *fieldWatch) checkOwedPoint(ctx context.Context, r rune) error {
+	if w.owed == 0 || !unicode.IsDigit(r) {
+		return nil
+	}
+	if w.owed--; w.owed > 0 {
+		return nil
+	}
+	shown, err := w.field.Around(ctx, w.state, maxRecent)
+	if err == nil && !strings.Contains(shown, string(w.recent[len(w.recent)-groupLength-1:])) {
+		return errors.New("the field did not take the point in the number, and so holds another amount")
+	}
+	return err
 }
 
 func essential(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

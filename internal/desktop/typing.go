@@ -53,8 +53,11 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 		if err == nil && !echoed && !watch.reports && s.mustEcho {
 			return stopped(i+1, &screenstate.Change{Reason: action.TargetChanged, What: "the focus may have left the field"})
 		}
-		if err == nil && !watch.tookAsTyped(r, echoed) && !watch.lostFocus() {
+		if err == nil && !watch.tookAsTyped(r, echoed, text[i+1:]) && !watch.lostFocus() {
 			err = s.checkCharacter(ctx, echoed)
+		}
+		if err == nil {
+			err = watch.checkOwedPoint(ctx, r)
 		}
 		if err == nil && !last && watch.lostFocus() {
 			err = &screenstate.Change{Reason: action.TargetChanged, What: "the focus left the field"}

@@ -215,24 +215,31 @@ func TestAHeldKeyDoesNotRepeatWhileGuardCannotLook(t *testing.T) {
 }
 
 func TestAFieldMayReformatTextButNotLoseOrReplaceIt(t *testing.T) {
+	const digits, grouped = `oninput="value = value.replace(/\D/g, '')"`, `oninput="value = value.replace(/\D/g, '').replace(/\B(?=(...)+$)/g, '%s')"`
+	cases := []struct{ field, attributes, text, holds, failure string }{
+		{"Card", `oninput="value = value.replace(/\D/g, '').replace(/(....)/g, '$1 ')"`, "4111 11112", "4111 1111 2", ""},
+		{"Phone", `oninput="value = value.replace(/\D/g, '').replace(/^(...)(.)/, '($1) $2')"`, "555-1234", "(555) 1234", ""},
+		{"Code", `oninput="value = value.toUpperCase()"`, "ab1", "AB1", ""},
+		{"Contact", digits, "+1 555.123", "1555123", ""},
+		{"Dollars", fmt.Sprintf(grouped, ","), "1,250", "1,250", ""},
+		{"Euros", fmt.Sprintf(grouped, "."), "1.250", "1.250", ""},
+		{"Tags", `onkeydown="if (event.key == ',') { value = ''; return false }"`, "red,green", "green", ""},
+		{"Topics", `oninput="if (value.endsWith(';')) value = ''"`, "a;b;c", "c", ""},
+		{"Whole", digits, "2.50", "2", "did not take"},
+		{"Cents", fmt.Sprintf(grouped, ","), "2,50", "2", "did not take"},
+		{"Weight", fmt.Sprintf(grouped, ","), "1.250", "1,250", "did not take"},
+		{"Digits", digits, "-5", "", "did not take"},
+		{"Short", "maxlength=3", "aaaaa", "aaa", "did not take"},
+		{"Secret", "type=password maxlength=3", "abcde", "•••", "did not take"},
+		{"Cyrillic", `oninput="value = value.replace('p', 'п')"`, "a pay", "a п", "another character"},
+	}
+	var form strings.Builder
+	for _, c := range cases {
+		fmt.Fprintf(&form, "<input aria-label=%s %s> ", c.field, c.attributes)
+	}
 	s := newSession(t)
-	p := s.chromium(`<input aria-label=Card oninput="value = value.replace(/\D/g, '').replace(/(....)/g, '$1 ')">
-		<input aria-label=Phone oninput="value = value.replace(/\D/g, '').replace(/^(...)(.)/, '($1) $2')">
-		<input aria-label=Code oninput="value = value.toUpperCase()">
-		<input aria-label=Whole oninput="value = value.replace(/\D/g, '')">
-		<input aria-label=Digits oninput="value = value.replace(/\D/g, '')">
-		<input aria-label=Short maxlength=3> <input aria-label=Secret type=password maxlength=3>
-		<input aria-label=Cyrillic oninput="value = value.replace('p', 'п')">`)
-	for _, c := range []struct{ field, text, holds, failure string }{
-		{"Card", "4111 11112", "4111 1111 2", ""},
-		{"Phone", "555-1234", "(555) 1234", ""},
-		{"Code", "ab1", "AB1", ""},
-		{"Whole", "2.50", "2", "did not take"},
-		{"Digits", "-5", "", "did not take"},
-		{"Short", "aaaaa", "aaa", "did not take"},
-		{"Secret", "abcde", "•••", "did not take"},
-		{"Cyrillic", "a pay", "a п", "another character"},
-	} {
+	p := s.chromium(form.String())
+	for _, c := range cases {
 		field := p.control(map[bool]string{false: "entry", true: "password text"}[c.field == "Secret"], c.field)
 		s.quietly("click", field)
 		r := s.proposeJSON(`{"op":"type","text":%q}`, c.text)
