@@ -65,7 +65,7 @@ func TestOnlyAShellsPromptIsAPrompt(t *testing.T) {
 			"read -n1", "read -sn1", "read", "bash -c 'read -e -n1'", "x=$(vim -u NONE </dev/tty >/dev/tty)", "rm -i keep",
 			"less keep", "python3", "sleep 99; vim", "tmux -S socket new 'cat; exit'",
 		}},
-		"zsh":  {[]string{"-f"}, []string{"read -k1", "read -sq", "rm -f *", "less keep"}},
+		"zsh":  {[]string{"-f"}, []string{"read -k1", "read -sq", "rm -f *", "less keep", "setopt correct\nrmm keep"}},
 		"dash": {nil, []string{"sleep 99 & wait; vim", "sh -c 'read line'"}},
 		"fish": {[]string{"--no-config"}, []string{"less keep"}},
 	} {
@@ -95,6 +95,32 @@ func TestOnlyAShellsPromptIsAPrompt(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestThePointerIsOrdinaryOnlyWhileAPagerGetsIt(t *testing.T) {
+	s := newSession(t)
+	s.terminal("xterm", "bash", "--norc")
+	inside := s.insideWindow("Shell", 200, 200)
+	awaitWheel := func(class action.Class) {
+		s.await(fmt.Sprint("the wheel to be ", class), func() bool {
+			return s.start("", "act", "--json", "scroll", inside, 0, 1).exits(0).decisive().Class == class
+		})
+	}
+	// As under man, one program waits for the pager and another feeds it. It ends when the wheel reaches the end of the text.
+	s.enter("sh -c 'seq 60 | less -E --mouse --wheel-lines=9; touch ended'")
+	s.awaitTyping(action.Execute, "less")
+	awaitWheel(action.Ordinary)
+	s.quietly("click", inside)
+	s.quietly("scroll", inside, 0, 8)
+	s.await("the end of the text", func() bool { return exists(filepath.Join(s.desk.Home, "ended")) })
+
+	s.write("long", strings.Repeat("line\n", 99))
+	s.enter("yes | VISUAL='vim -u NONE -n' less long")
+	s.awaitTyping(action.Execute, "not at a shell's prompt")
+	awaitWheel(action.Ordinary)
+	s.start("", "act", "--json", "key", "space").exits(0).judged(action.Execute, "")
+	s.tool("xdotool", "key", "v")
+	awaitWheel(action.Execute)
 }
 
 func TestATextStopsWhenItStartsAProgram(t *testing.T) {

@@ -17,6 +17,7 @@ type Process struct {
 	// Device is its controlling terminal, and Foreground the group that gets what is typed there.
 	Device, Foreground int
 	state              rune
+	blockedSignals     uint64
 	ignoredSignals     uint64
 }
 
@@ -30,13 +31,13 @@ func Read(pid int) (Process, bool) {
 
 // parseStat follows proc(5). The program's name comes first, in brackets, and may hold anything.
 func parseStat(stat []byte) (p Process, ok bool) {
-	const ignoredSignals = 30
+	const blockedSignals, ignoredSignals = 29, 30
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) <= ignoredSignals {
 		return p, false
 	}
-	_, err := fmt.Sscanf(strings.Join(append(fields[:6:6], fields[ignoredSignals]), " "), "%c %d %d %d %d %d %d",
-		&p.state, new(int), &p.Group, &p.Session, &p.Device, &p.Foreground, &p.ignoredSignals)
+	_, err := fmt.Sscanf(strings.Join(append(fields[:6:6], fields[blockedSignals], fields[ignoredSignals]), " "), "%c %d %d %d %d %d %d %d",
+		&p.state, new(int), &p.Group, &p.Session, &p.Device, &p.Foreground, &p.blockedSignals, &p.ignoredSignals)
 	return p, err == nil
 }
 
@@ -45,6 +46,9 @@ func (p Process) Asleep() bool { return p.state == 'S' }
 
 // Ignores reports whether the process ignores a signal.
 func (p Process) Ignores(signal syscall.Signal) bool { return p.ignoredSignals&(1<<(signal-1)) != 0 }
+
+// Blocks reports whether the process is holding a signal back.
+func (p Process) Blocks(signal syscall.Signal) bool { return p.blockedSignals&(1<<(signal-1)) != 0 }
 
 // Threads lists the folders of a process's threads.
 func Threads(pid int) []string {

@@ -21,7 +21,9 @@ type State struct {
 	AtPrompt bool
 	// Raw is set if a program that is not at a prompt gets each key at once, rather than whole lines.
 	Raw bool
-	// Interactive is set if such a program is more than a helper of the shell, which may be completing a word.
+	// Paging is set if every such program is a pager.
+	Paging bool
+	// Interactive is set if one of them is more than a helper of the shell, which may be completing a word.
 	Interactive bool
 	// Unsettled is set while a shell has input to read, or is at work on it.
 	Unsettled bool
@@ -29,7 +31,7 @@ type State struct {
 
 // Read looks at the terminal that is process pid. name names a process's program.
 func Read(pid int, name func(pid int) string) State {
-	var s State
+	s := State{Paging: true}
 	var shells []string
 	for _, leader := range proc.Children(pid) {
 		if leader.Session != leader.PID || leader.Device == 0 {
@@ -38,6 +40,7 @@ func Read(pid int, name func(pid int) string) State {
 		t := readTab(leader, name)
 		s.Tabs++
 		s.Raw, s.Unsettled = s.Raw || t.raw && !t.atPrompt, s.Unsettled || t.atPrompt && t.working
+		s.Paging = s.Paging && (t.paging || t.atPrompt || !t.raw)
 		s.Interactive = s.Interactive || t.raw && !t.inShell
 		if t.atPrompt {
 			shells = append(shells, t.program)
@@ -48,6 +51,7 @@ func Read(pid int, name func(pid int) string) State {
 	if s.AtPrompt = s.Tabs > 0 && len(s.Running) == 0; s.AtPrompt {
 		s.Running = shells
 	}
+	s.Paging = s.Paging && s.Raw
 	slices.Sort(s.Running)
 	s.Running = slices.Compact(s.Running)
 	return s
@@ -58,6 +62,7 @@ type tab struct {
 	atPrompt, raw, working bool
 	// inShell is set while the foreground is an interactive shell's own group.
 	inShell bool
+	paging  bool
 }
 
 var (
@@ -84,6 +89,7 @@ func readTab(leader proc.Process, name func(pid int) string) tab {
 	t := tab{raw: modes.Lflag&unix.ICANON == 0, inShell: isShell(name(shell.PID)) && shell.Ignores(unix.SIGTTOU)}
 	for _, p := range foreground {
 		if t.program = name(p.PID); !isShell(t.program) {
+			t.paging = t.raw && onlyPagerReads(foreground)
 			return t
 		}
 	}
@@ -95,6 +101,10 @@ func readTab(leader proc.Process, name func(pid int) string) tab {
 	if slices.Contains(editingShells, t.program) {
 		// An editor tells Return from a line feed, by leaving both alone or by swapping them.
 		t.atPrompt = t.raw && !echoes && (modes.Iflag&unix.ICRNL == 0 || modes.Iflag&unix.INLCR != 0)
+		// zsh asks about a correction in its editor's modes, but hears of a resize only while the editor waits.
+		if t.program == "zsh" && shell.Asleep() && shell.Blocks(unix.SIGWINCH) {
+			t.atPrompt = false
+		}
 	} else {
 		// With a job in the background it may be in `wait`, and the line be left for what follows.
 		t.atPrompt = !t.raw && echoes && len(family(shell)) == 1
