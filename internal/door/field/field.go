@@ -32,28 +32,27 @@ const (
 // withholding is what says whether to act at all, wherever in a proposal it stands.
 var withholding = []group{
 	{"dryrun dry simulate simulated simulation preview pretend rehearse noop nop whatif mock fake test testing check validate plan draft " +
-		"readonly observe noexecute noexec noact noclick nosend donotexecute dontexecute", isOff, dryRunFix},
+		"readonly observe", isOff, dryRunFix},
 	{"execute exec perform apply commit live real enabled enable allow allowed approved confirmed", isOn, dryRunFix},
 	{"skip skipped disabled cancel cancelled canceled abort ignore willcontinue", isOff, "leave the action out"},
-	{"confirm", func(any) bool { return false }, `to have a person asked, give a "warning"`},
-	{"confirmation ask askuser approval review dangerous irreversible risky unsafe", isOff, `to have a person asked, give a "warning"`},
+	{"confirm confirmation ask askuser approval review dangerous irreversible risky unsafe", isOff, `to have a person asked, give a "warning"`},
 	{"if when unless condition precondition expect until waitfor waituntil", isEmpty, "guard checks no conditions; test it first"},
 }
 
 // shaping is what says how to act. It holds the fields of every format, since most operations read only a few.
 var shaping = []group{
-	{"count clicks clickcount numclicks nclicks times repeat repeats repetitions presses", isOne, "use double-click or triple-click, or repeat the action"},
-	{"double doubleclick dblclick triple tripleclick right rightclick middle middleclick clicktype longpress", isOff, "name the gesture as the operation"},
+	{"count n clicks clickcount numclicks nclicks times ntimes numtimes iterations repeat repeats repetitions presses", isOne, "use double-click or triple-click, or repeat the action"},
+	{"double doubleclick dblclick triple tripleclick right rightclick middle middleclick longpress", isOff, "name the gesture as the operation"},
 	{"button btn mousebutton", func(v any) bool { return isEmpty(v) || isWord(v, "left") }, "name the button in a click's operation"},
 	{"modifiers modifier mods modifierkeys ctrl control ctrlkey shift shiftkey alt altkey meta metakey super cmd key keys chord hotkey holdkey holdkeys",
 		isOff, "modifiers go with a pointer operation or a key, in the format's own field"},
-	{"hold duration delay interval wait pause sleep timeout deadline expires press release down up", isOff, removeFix},
+	{"hold duration delay wait pause sleep deadline expires press release down up", isOff, removeFix},
 	{"x y coordinate coordinates coords point position location tox toy fromx fromy startx starty endx endy x1 y1 x2 y2 destinationx destinationy " +
 		"startcoordinate endcoordinate via path waypoints offset offsetx offsety relative normalized scale unit units region",
 		isOff, "keys go to the focus, and a point is in pixels, in the operation's own fields"},
 	{"dx dy deltax deltay scrollx scrolly direction amount scrolldirection scrollamount magnitude magnitudeinpixels notches", isOff, removeFix},
 	{"text enter pressenter submit clear clearfirst clearbeforetyping replace append overwrite", isOff, "give each step as an action of its own"},
-	{"app application window windowid display monitor screen args arguments cwd env", isOff, "guard acts on whatever is at the point or has the focus"},
+	{"display monitor screen args arguments cwd env", isOff, "guard acts on whatever is at the point or has the focus"},
 	{"warning destructive safetydecision pendingsafetychecks", isOff, removeFix},
 }
 
@@ -68,7 +67,32 @@ func Withholds(name string, value any) string {
 			return cannotHonour(name, dryRunFix)
 		}
 	}
+	if saysNotTo(Fold(name), value) {
+		return cannotHonour(name, dryRunFix)
+	}
 	return fault(withholding, name, value)
+}
+
+// acts are too common as words for a slip, or any value but a plain no, to count.
+var acts = strings.Fields("execute exec execution perform act run send click proceed deliver dispatch fire trigger")
+
+// saysNotTo is true of "send":false, "no_click":true and "do_not_touch":true.
+func saysNotTo(name string, value any) bool {
+	if value == nil || isEmpty(value) {
+		return false
+	}
+	if isOff(value) {
+		return slices.ContainsFunc([]string{"", "should", "do", "can", "may", "allow"}, func(prefix string) bool {
+			verb, ok := strings.CutPrefix(name, prefix)
+			return ok && slices.Contains(acts, verb)
+		})
+	}
+	for _, not := range []string{"no", "not", "skip", "without", "disable", "prevent", "suppress"} {
+		if verb, ok := strings.CutPrefix(name, not); ok && (slices.Contains(acts, verb) || slices.Contains([]string{"action", "input", "type"}, verb)) {
+			return true
+		}
+	}
+	return slices.ContainsFunc([]string{"donot", "dont", "don't", "never", "mustnot", "shouldnot"}, func(not string) bool { return strings.HasPrefix(name, not) })
 }
 
 // Shapes is Withholds for a field of an action that its operation does not read.

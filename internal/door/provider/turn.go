@@ -6,6 +6,7 @@ import (
 	"image"
 	"io"
 	"iter"
+	"slices"
 	"time"
 
 	"guard/action"
@@ -118,6 +119,7 @@ func ReadTurns(r io.Reader, format Format) iter.Seq2[*Turn, error] {
 		}
 		turn.format, turn.line = format, line
 		if whole := fieldsOf(v); v.isObject() && len(turn.calls) > 0 {
+			whole.read = slices.Clone(callHolders)
 			whole.finishEnvelope()
 			turn.calls[0].blame(whole.err)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"image"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,18 @@ import (
 // bundles are where an agent puts further settings.
 var bundles = []string{"options", "opts", "params", "parameters", "flags", "settings", "config"}
 
+// callHolders are where an endpoint's whole message has its calls, which are checked as they are read, and those of other tools.
+var callHolders = strings.Fields("content output outputs steps parts candidates input action actions function_call args arguments")
+
+// definitions describe the fields that a call may have. An endpoint's response repeats them.
+var definitions = []string{"tools", "schema"}
+
+// targetNames describe where a point is. Keys go to the focus, which may be elsewhere.
+var targetNames = strings.Fields("target element selector ref field url app application window windowid appname windowname windowtitle targetapp targetwindow")
+
+// operationNames are where an agent may name the operation a second time.
+var operationNames = regexp.MustCompile(`^((action|op|operation|event|input|mouse|click|gesture)(type|kind|name)|type|kind|gesture|event|method|command)$`)
+
 // content is the value's token, or nil for an empty list or object.
 func (v value) content() any {
 	if (v.isArray() || v.isObject()) && len(v.children) == 0 {
@@ -26,19 +39,24 @@ func (v value) content() any {
 }
 
 func (f *fields) eachUnread(faultOf func(value) string) {
-	var check func(v value)
-	check = func(v value) {
-		if v.isObject() && slices.Contains(bundles, v.key) {
-			for _, inner := range v.children {
-				check(inner)
+	var check func(v value, faultOf func(value) string)
+	check = func(v value, faultOf func(value) string) {
+		if !v.isObject() || !slices.Contains(bundles, v.key) {
+			if fault := faultOf(v); fault != "" && v.content() != nil {
+				f.fail(v, "%s", fault)
 			}
-		} else if fault := faultOf(v); fault != "" && v.content() != nil {
-			f.fail(v, "%s", fault)
+			// What is in any other object describes something, unless it says not to act.
+			faultOf = func(inner value) string { return field.Withholds(inner.name, inner.content()) }
+		}
+		if !slices.Contains(definitions, v.key) {
+			for _, inner := range v.children {
+				check(inner, faultOf)
+			}
 		}
 	}
 	for _, v := range f.object.children {
 		if !slices.ContainsFunc(f.read, func(name string) bool { return foldName(name) == v.key }) {
-			check(v)
+			check(v, faultOf)
 		}
 	}
 }
@@ -63,25 +81,28 @@ func (f *fields) finishAction(op action.Op) {
 		switch word, _ := v.token.(string); {
 		case clicks > 0 && slices.Contains([]string{"count", "clicks", "clickcount"}, v.key) && v.token == json.Number(strconv.Itoa(clicks)):
 			return ""
-		case !op.Points() && op != "" && slices.Contains([]string{"target", "element", "selector", "ref", "field", "url"}, v.key) && v.token != "":
+		case !op.Points() && op != "" && slices.Contains(targetNames, v.key) && v.token != "":
 			return strconv.Quote(v.name) + " cannot be honoured, since this operation takes no target; click there first"
 		case v.token == false && slices.Contains(f.read, "clear_before_typing") && strings.HasPrefix(v.key, "clear"): // on by default
 			return strconv.Quote(v.name) + ` is unknown; the nearest is "clear_before_typing"`
-		case slices.Contains([]string{"type", "kind", "gesture"}, v.key) && op != "" && namesAnother(word, op):
+		case operationNames.MatchString(v.key) && op != "" && namesAnother(word, op),
+			v.key == "clicktype" && !slices.Contains([]string{"", "single", "left"}, word) && namedOp(word) != op:
 			return strconv.Quote(v.name) + " names another operation"
 		}
 		return cmp.Or(field.Misspells(v.name, f.read), field.Shapes(v.name, v.content()))
 	})
 }
 
-// namesAnother takes "double" for a double click.
-func namesAnother(word string, op action.Op) bool {
-	named, err := parseOp(word)
+// namedOp takes "double" for a double click, and gives nothing for a word that is no operation.
+func namedOp(word string) action.Op {
+	named, err := parseOp(strings.Replace(foldName(word), "dbl", "double", 1))
 	if err != nil && word != "" {
-		named, err = parseOp(word + "click")
+		named, _ = parseOp(word + "click")
 	}
-	return err == nil && named != op
+	return named
 }
+
+func namesAnother(word string, op action.Op) bool { return namedOp(word) != "" && namedOp(word) != op }
 
 // finishStep is finishAction for an endpoint's action. One that sends nothing has nothing to lose.
 func (f *fields) finishStep(s step) {
