@@ -103,7 +103,7 @@ func (c conditions) rules(room int) (rules []rule) {
 			labels = append(labels, risk.Label(pattern.Literal(s.text)))
 			continue
 		}
-		for _, text := range append([]string{s.text}, pattern.Labels(s.trimmed())...) {
+		for _, text := range append([]string{s.text}, pattern.Alternatives(s.trimmed())...) {
 			if label := risk.Label(text); label != "" {
 				labels = append(labels, label)
 			}

@@ -19,6 +19,12 @@ func TestAForbidRuleHoldsHoweverItIsWritten(t *testing.T) {
 		{`label = "(Cut|Delete)"`, "Cut|Delete", "Copy"},
 		{`label = "Cut|delete"`, "Cut|Delete", "Copy"},
 		{`label = "Cut, Delete"`, "Cut|Delete|Cut, Delete", "Copy"},
+		{`label = "Delete or Remove"`, "Delete|Remove|Delete or Remove", "Copy|or"},
+		{`label = "Delete / Remove"`, "Delete|Remove|Delete / Remove", "Copy"},
+		{`label = "Cut/Delete/Move to Trash"`, "Cut|Delete|Move to Trash", "Move"},
+		{`label = "Cut, Erase, OR 'Del*'"`, "Cut|Erase|Delete all", "Copy"},
+		{`label = 'On\/Off'`, "On/Off", "On|Off"},
+		{`label = "Page 1/2"`, "Page 1/2", "2"},
 		{`label = ["Cut", "Del*"]`, "Cut|Delete", "Copy"},
 		{`label = "“Delete”"`, "Delete", "Cut"},
 		{`label = " ~Delete... "`, "Delete", "Cut"},
@@ -71,7 +77,7 @@ func TestWhatCanNeverApplyIsNamedWithItsLine(t *testing.T) {
 		terms("uses", "origin = 'http://a.org,b.org'\nuses"):                                     "one whole host",
 		ruleText("ask", "app = 'thunar'") + sampleMandate:                                        "line 4: the ask rule for app “thunar” beats the mandate",
 		"[[mandate]]\nagent = 'a'\ncommand_digest = 'make test'\nexpires = 2027-01-31T18:00:00Z": "hexadecimal digits",
-		exempt("['gimp', 'krita']", `['Name \*', 'Yes, blur', 'Blur?']`):                         "",
+		exempt("['gimp', 'krita']", `['Name \*', 'Yes, blur', 'Blur?', 'Blur or sharpen']`):      "",
 		ruleText("forbid", "class = 'send'") + sampleMandate:                                     "",
 	} {
 		flaws := edits.Flaws(mustParse(t, text))

@@ -24,6 +24,8 @@ var (
 	wildcard   = lazy(`\*|\?+\pL|\?\?|\pL%$`)
 	expression = lazy(`\.[*+]|^\^[\pL(]|[\pL)]\$$|\\[bdsw]|\(\?i\)|\(.*\|.*\)|\]\pL|\pL\[|[\])][*+?]|^/.+/i?$`)
 	mnemonic   = lazy(`~(\pL)`)
+	// A bare slash parts only words: not "N/A" or "1/2".
+	either = lazy(`(?i),? (or|oder|ou|или) | / |\pL\pL(/)\pL\pL`)
 )
 
 // mask hides the escaped signs, and keeps every offset.
@@ -103,6 +105,30 @@ func Labels(text string) []string {
 		}
 	}
 	return others(items, text)
+}
+
+// Alternatives is Labels for a rule that restricts, which also takes each side of an "or" or a slash.
+// Real labels have those too, so they make no list where a label is matched to the letter.
+func Alternatives(text string) []string {
+	items, masked, start := Labels(text), mask(text), 0
+	joints := either().FindAllStringSubmatchIndex(masked, -1)
+	if joints == nil || expression().MatchString(masked) || strings.Contains(text, "://") {
+		return items
+	}
+	add := func(part string) {
+		part = strings.TrimSpace(part)
+		items = append(append(items, part), Labels(part)...)
+	}
+	for _, joint := range joints {
+		if slash := joint[4:]; slash[0] >= 0 {
+			joint = slash
+		}
+		add(text[start:joint[0]])
+		start = joint[1]
+	}
+	add(text[start:])
+	slices.Sort(items)
+	return others(slices.Compact(items), text)
 }
 
 // Programs is Labels for the names of programs, which may also be given by their paths.

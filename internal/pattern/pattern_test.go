@@ -8,7 +8,7 @@ func FuzzWhatIsWrittenMatchesItself(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _ = Compile(text)
-		for _, reading := range append(append(Labels(text), Programs(text)...), text) {
+		for _, reading := range append(append(Alternatives(text), Programs(text)...), text) {
 			if !Match(reading, Literal(reading)) || !MatchProgram(reading, reading) {
 				t.Errorf("%q does not match itself", reading)
 			}
