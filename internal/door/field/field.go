@@ -88,11 +88,11 @@ func saysNotTo(name string, value any) bool {
 		})
 	}
 	for _, not := range []string{"no", "not", "skip", "without", "disable", "prevent", "suppress"} {
-		if verb, ok := strings.CutPrefix(name, not); ok && (slices.Contains(acts, verb) || slices.Contains([]string{"action", "input", "type"}, verb)) {
+		if verb, ok := strings.CutPrefix(strings.TrimPrefix(name, "should"), not); ok && (slices.Contains(acts, verb) || slices.Contains([]string{"action", "input", "type"}, verb)) {
 			return true
 		}
 	}
-	return slices.ContainsFunc([]string{"donot", "dont", "don't", "never", "mustnot", "shouldnot"}, func(not string) bool { return strings.HasPrefix(name, not) })
+	return slices.ContainsFunc([]string{"donot", "dont", "don't", "never", "mustnot"}, func(not string) bool { return strings.HasPrefix(name, not) })
 }
 
 // Shapes is Withholds for a field of an action that its operation does not read.

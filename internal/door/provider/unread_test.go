@@ -60,7 +60,7 @@ func TestAFieldThatWithholdsTheActionIsNeverDropped(t *testing.T) {
 			`"preview_only":true`, `"execute":false`, `"should_execute":false`, `"confirm":true`, `"requires_confirmation":true`,
 			`"mode":"dry-run"`, `"options":{"dryRun":true}`, `"skip":true`, `"only_if":"the dialog is open"`, `"dry_run":false,"dry_run":true`, `"test":true`,
 			`"metadata":{"dry_run":true}`, `"context":{"steps":[{"execute":false}]}`, `"meta":{"mode":"preview"}`, `"do_not_click":true`, `"dontSend":1`,
-			`"no_execute":true`, `"skip_click":true`, `"send":false`, `"run":false`, `"should_click":"no"`)
+			`"no_execute":true`, `"skip_click":true`, `"send":false`, `"run":false`, `"should_click":"no"`, `"should_not_run":true`)
 	}
 }
 
