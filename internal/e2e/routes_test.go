@@ -31,6 +31,12 @@ func (s *session) wouldAsk(class action.Class, name string, args ...any) {
 	s.propose(args...).refused(action.ApprovalNeeded).judged(class, name)
 }
 
+// awaitFocus outwaits a busy browser, which guard would answer by asking.
+func (p *page) awaitFocus(role, name string) {
+	p.Helper()
+	p.await("the focus to reach "+name, p.control(role, name).Focused)
+}
+
 func TestAPagesTitleAndTextNeverLowerRisk(t *testing.T) {
 	const body = `<button onclick="destroy()">Reply</button>
 		<div role=dialog aria-label=Rename><p>Rename</p><button onclick="destroy()">OK</button></div>
@@ -70,8 +76,10 @@ func TestAHarmlessWordDoesNotSubmitAForm(t *testing.T) {
 			p.Errorf("the log must name the button, and hold none of its form's text:\n%s", log)
 		}
 		p.quietly("click", p.control("entry", "Card number"))
+		p.awaitFocus("entry", "Card number")
 		p.wouldAsk(action.Purchase, "", "key", "Return")
 		p.quietly("key", "Tab")
+		p.awaitFocus("push button", "Next")
 		p.wouldAsk(action.Purchase, "Next", "key", "space")
 		p.quietly("click", p.control("push button", "Show help"))
 		p.awaitContent(p.notes, "shown")
@@ -104,6 +112,7 @@ func TestAControlGoesByTheTextThatShows(t *testing.T) {
 			p.propose("click", p.control(role, name)).refused(action.ApprovalNeeded)
 		}
 		p.quietly("click", p.control("entry", "Search"))
+		p.awaitFocus("entry", "Search")
 		p.wouldAsk(action.Send, "Message", "key", "Return")
 		p.quietly("click", p.control("push button", "Zoom in"))
 		p.awaitContent(p.notes, "zoomed")
@@ -120,16 +129,21 @@ func TestAnArrowKeyIsJudgedAsTheClickThatItStandsFor(t *testing.T) {
 	inBothBrowsers(t, body, func(p *page) {
 		p.wouldAsk(action.Publish, "Make public", "click", p.control("radio button", "Make public"))
 		p.quietly("click", p.control("radio button", "List view"))
+		p.awaitFocus("radio button", "List view")
 		p.wouldAsk(action.Publish, "Make public", "key", "Up")
 		p.quietly("key", "Down")
+		p.awaitFocus("radio button", "Icon view")
 		p.awaitContent(p.notes, "icons")
 		p.wouldAsk(action.Publish, "Make public", "key", "Down")
 		p.quietly("key", "Tab")
+		p.awaitFocus("slider", "Days")
 		p.wouldAsk(action.Delete, "", "key", "Home")
 		p.quietly("key", "Tab")
+		p.awaitFocus("spin button", "")
 		p.wouldAsk(action.Delete, "Delete mail", "key", "Down")
 		p.wouldAsk(action.Delete, "Delete mail", "type", "0")
 		p.quietly("key", "Tab")
+		p.awaitFocus("slider", "Volume")
 		p.quietly("key", "End")
 		p.awaitContent(p.notes, "100")
 		p.expectUntouched()
