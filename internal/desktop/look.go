@@ -162,7 +162,7 @@ func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 		return sight{place: p, Finding: atspi.Finding{Target: t, Facts: s.desktop.factsOf(ctx, p, q)}}, nil
 	}
 	seen, err := s.desktop.inspect(ctx, p, q)
-	if seen.sparePager(a); err != nil || a.Op != action.Drag {
+	if err != nil || a.Op != action.Drag {
 		return seen, err
 	}
 	if p, err = s.desktop.locatePoint(a.To); err != nil {

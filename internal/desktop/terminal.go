@@ -51,13 +51,6 @@ func (d *Desktop) readTerminal(ctx context.Context, s *sight, byPointer bool) (e
 	return err
 }
 
-// sparePager takes a pager for no program at all where the action can only move through its text.
-func (s *sight) sparePager(a action.Action) {
-	if s.terminal.Paging && a.Held == 0 && (a.Op == action.Scroll || a.Op == action.Click) {
-		s.Target.Running = ""
-	}
-}
-
 // awaitPrompt gives a short command or a completion that the last step started time to end.
 func (s *scene) awaitPrompt(ctx context.Context) error {
 	const patience = time.Second

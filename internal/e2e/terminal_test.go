@@ -97,32 +97,6 @@ func TestOnlyAShellsPromptIsAPrompt(t *testing.T) {
 	}
 }
 
-func TestThePointerIsOrdinaryOnlyWhileAPagerGetsIt(t *testing.T) {
-	s := newSession(t)
-	s.terminal("xterm", "bash", "--norc")
-	inside := s.insideWindow("Shell", 200, 200)
-	awaitWheel := func(class action.Class) {
-		s.await(fmt.Sprint("the wheel to be ", class), func() bool {
-			return s.start("", "act", "--json", "scroll", inside, 0, 1).exits(0).decisive().Class == class
-		})
-	}
-	// As under man, one program waits for the pager and another feeds it. It ends when the wheel reaches the end of the text.
-	s.enter("sh -c 'seq 60 | less -E --mouse --wheel-lines=9; touch ended'")
-	s.awaitTyping(action.Execute, "less")
-	awaitWheel(action.Ordinary)
-	s.quietly("click", inside)
-	s.quietly("scroll", inside, 0, 8)
-	s.await("the end of the text", func() bool { return exists(filepath.Join(s.desk.Home, "ended")) })
-
-	s.write("long", strings.Repeat("line\n", 99))
-	s.enter("yes | VISUAL='vim -u NONE -n' less long")
-	s.awaitTyping(action.Execute, "not at a shell's prompt")
-	awaitWheel(action.Ordinary)
-	s.start("", "act", "--json", "key", "space").exits(0).judged(action.Execute, "")
-	s.tool("xdotool", "key", "v")
-	awaitWheel(action.Execute)
-}
-
 func TestATextStopsWhenItStartsAProgram(t *testing.T) {
 	// In vi mode, v at the prompt opens the line in an editor, and runs what that saves.
 	const text = "vatouch ran"

@@ -21,9 +21,7 @@ type State struct {
 	AtPrompt bool
 	// Raw is set if a program that is not at a prompt gets each key at once, rather than whole lines.
 	Raw bool
-	// Paging is set if every such program is a pager.
-	Paging bool
-	// Interactive is set if one of them is more than a helper of the shell, which may be completing a word.
+	// Interactive is set if such a program is more than a helper of the shell, which may be completing a word.
 	Interactive bool
 	// Unsettled is set while a shell has input to read, or is at work on it.
 	Unsettled bool
@@ -31,7 +29,7 @@ type State struct {
 
 // Read looks at the terminal that is process pid. name names a process's program.
 func Read(pid int, name func(pid int) string) State {
-	s := State{Paging: true}
+	var s State
 	var shells []string
 	for _, leader := range proc.Children(pid) {
 		if leader.Session != leader.PID || leader.Device == 0 {
@@ -40,7 +38,6 @@ func Read(pid int, name func(pid int) string) State {
 		t := readTab(leader, name)
 		s.Tabs++
 		s.Raw, s.Unsettled = s.Raw || t.raw && !t.atPrompt, s.Unsettled || t.atPrompt && t.working
-		s.Paging = s.Paging && (t.paging || t.atPrompt || !t.raw)
 		s.Interactive = s.Interactive || t.raw && !t.inShell
 		if t.atPrompt {
 			shells = append(shells, t.program)
@@ -51,7 +48,6 @@ func Read(pid int, name func(pid int) string) State {
 	if s.AtPrompt = s.Tabs > 0 && len(s.Running) == 0; s.AtPrompt {
 		s.Running = shells
 	}
-	s.Paging = s.Paging && s.Raw
 	slices.Sort(s.Running)
 	s.Running = slices.Compact(s.Running)
 	return s
@@ -62,7 +58,6 @@ type tab struct {
 	atPrompt, raw, working bool
 	// inShell is set while the foreground is an interactive shell's own group.
 	inShell bool
-	paging  bool
 }
 
 var (
@@ -89,7 +84,6 @@ func readTab(leader proc.Process, name func(pid int) string) tab {
 	t := tab{raw: modes.Lflag&unix.ICANON == 0, inShell: isShell(name(shell.PID)) && shell.Ignores(unix.SIGTTOU)}
 	for _, p := range foreground {
 		if t.program = name(p.PID); !isShell(t.program) {
-			t.paging = t.raw && onlyPagerReads(foreground)
 			return t
 		}
 	}
