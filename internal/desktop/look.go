@@ -60,6 +60,9 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 	if s.sight, err = s.read(ctx, false); err != nil {
 		return nil, err
 	}
+	if err := s.prime(ctx); err != nil {
+		return nil, err
+	}
 	if err := s.checkView(); err != nil {
 		return nil, err
 	}

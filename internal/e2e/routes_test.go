@@ -245,3 +245,14 @@ func TestScrollingCarriesNoSliderUnderTheWheel(t *testing.T) {
 		})
 	}
 }
+
+// Nothing has asked Firefox about its page before guard does.
+func TestTheFirstStepInFirefoxIsReadWhole(t *testing.T) {
+	s := newSession(t)
+	s.setPolicy(`mode = "auto"`)
+	p := s.browse(`<button style="position: fixed; inset: 0; width: 100%; height: 100%" onclick="note('zoomed')">Zoom in</button>`,
+		func(address string) { s.startFirefox(address, 1, image.Pt(700, 500)) })
+	s.await("Firefox to list its page", func() bool { return s.showing("Sample", "document web", "") })
+	s.quietly("click", s.insideWindow("Sample", 350, 300)).judged(action.Ordinary, "Zoom in")
+	s.awaitContent(p.notes, "zoomed")
+}

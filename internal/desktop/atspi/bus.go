@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -153,6 +154,7 @@ func (r *reader) windowsOf(app *node, facts *application) []*node {
 	// Chromium registers a second, empty application when it loads GTK.
 	if len(app.children) > 0 {
 		r.toolkit = toolkitOf(facts.toolkit, facts.version)
+		r.lazy = strings.EqualFold(facts.toolkit, "gecko")
 		r.picks = r.toolkit.picks(facts.version)
 	}
 	for _, window := range app.children {

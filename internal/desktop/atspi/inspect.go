@@ -51,6 +51,8 @@ type Finding struct {
 	Handle string
 	// Enclosing has Handle and the handles of all that enclose the control.
 	Enclosing []string
+	// Lazy is set for Firefox, which gathers each kind of fact about its pages only after it is first asked for one.
+	Lazy bool
 	// Field is set when the control accepts typing.
 	Field *Field
 	// Ground is set when the point is on a container, or on an item that has no name.
@@ -64,6 +66,7 @@ func (b *Bus) Inspect(ctx context.Context, q Query) (Finding, error) {
 	defer done()
 	r.askAhead(q)
 	found := r.inspect(q)
+	found.Lazy = r.lazy
 	r.leaveTrail()
 	if found.Field != nil {
 		found.Field.bus = b

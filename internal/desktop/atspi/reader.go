@@ -23,8 +23,9 @@ type reader struct {
 	ctx     context.Context
 	bus     *Bus
 	toolkit toolkit
-	picks   bool
-	nodes   map[ref]*node
+	// picks is toolkit.picks, and lazy is Finding.Lazy.
+	picks, lazy bool
+	nodes       map[ref]*node
 	// rowsInView, if set, has walks enter opaque nodes, as far as that surface shows them.
 	rowsInView *surface
 	// trail is nil unless askAhead was called.
