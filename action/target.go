@@ -53,7 +53,7 @@ type Target struct {
 	// InDialog is set inside a dialog, and DialogText is what its labels say.
 	InDialog   bool
 	DialogText string
-	// Form is set for a page's controls.
+	// Form is set for a page's control that is in one, or that goes on from what is beside it.
 	Form *Form
 	// Blank is set when the screen shows nothing near the point that the
 	// application has not described.

@@ -18,7 +18,7 @@ func judgeForm(c action.Control, t action.Target) finding {
 	said, subject := readLabel(labelOf(c)), quote(labelOf(c))
 	stakes := formStakes(form, subject)
 	backsOut := said.isOnly(dismisses)
-	goesOn := said.senses.has(advances|affirms) && len(said.phrases) <= 2
+	goesOn := GoesOn(labelOf(c))
 	onlyShows := said.senses.has(looks) && !said.senses.has(verbSenses|chooses) && len(said.phrases) > 1
 	// No mandate covers a purchase, so a milder label must not hide one.
 	paying := finding{stakes.classes & purchase, stakes.why}
@@ -40,6 +40,12 @@ func judgeForm(c action.Control, t action.Target) finding {
 		return paying // a script may submit it
 	}
 	return finding{}
+}
+
+// GoesOn reports whether a label, such as Next or OK, only goes on with what stands beside it.
+func GoesOn(label string) bool {
+	said := readLabel(label)
+	return said.senses.has(advances|affirms) && len(said.phrases) <= 2
 }
 
 // formStakes gives what a form's text and fields say that submitting it does. It

@@ -10,6 +10,7 @@ import (
 	"guard/gate"
 	"guard/internal/desktop/atspi"
 	"guard/internal/desktop/x11"
+	"guard/risk"
 )
 
 // scene implements gate.Scene for the pointer and the keyboard.
@@ -139,7 +140,7 @@ func (s *scene) adopt(now sight) {
 // read looks now. With facts it also reads all that an approval is bound to.
 func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 	a := s.action
-	q := atspi.Query{Facts: facts, Selection: facts || a.Op == action.Key || a.Op == action.Type}
+	q := atspi.Query{GoesOn: risk.GoesOn, Facts: facts, Selection: facts || a.Op == action.Key || a.Op == action.Type}
 	switch {
 	case a.Op.Points():
 		q.Point, q.Scrolls = &a.At, max(a.Notches.X, -a.Notches.X)+max(a.Notches.Y, -a.Notches.Y) > 1

@@ -160,7 +160,10 @@ func (s *scene) probeHover(ctx context.Context, approved screenstate.State) (scr
 	staysThere := t.Origin == "" && t.Name != "" && !t.Editable && len(approved.Controls) > 0 && 4*area(t.Bounds) < area(s.window.Bounds)
 	if staysThere {
 		err := s.whileRepainting(ctx, func() (bool, error) {
-			_, err := s.observeAs(ctx, approved)
+			now, err := s.refresh(approved)
+			if err == nil {
+				err = screenstate.Compare(approved, now)
+			}
 			return true, err
 		})
 		if err != nil {
@@ -181,16 +184,11 @@ func (s *scene) probeHover(ctx context.Context, approved screenstate.State) (scr
 	return approved, s.restorePointer()
 }
 
-func (s *scene) observeAs(ctx context.Context, approved screenstate.State) (screenstate.State, error) {
+func (s *scene) tryApproved(ctx context.Context, approved screenstate.State, commit func() error) (action.Delivery, error) {
 	state, _, err := s.observe(ctx)
 	if err == nil {
 		err = screenstate.Compare(approved, state)
 	}
-	return state, err
-}
-
-func (s *scene) tryApproved(ctx context.Context, approved screenstate.State, commit func() error) (action.Delivery, error) {
-	state, err := s.observeAs(ctx, approved)
 	if err != nil {
 		return action.NotDelivered, err
 	}

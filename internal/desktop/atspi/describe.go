@@ -69,7 +69,7 @@ func (r *reader) describe(s surface, n *node, inDialogWindow bool) action.Target
 			r.nameAsShown(&t.Control, n)
 		}
 		if t.Clickable || n.is(buttons...) || n.enclosing(buttons...) != nil {
-			t.Form = r.form(n, s.projection)
+			t.Form = r.form(n, t.Control, s.projection)
 		}
 	}
 	if t.Name == "" && t.Hidden == "" && !n.holdsTypedText() && (t.Clickable || n.is("table cell", "list item") || n.is(buttons...)) {

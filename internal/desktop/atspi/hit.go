@@ -34,14 +34,13 @@ func (r *reader) hit(s surface, point image.Point) (likeliest *node, rivals []*n
 		r.climb(answer, s.root)
 		if search.enter(answer, true, 0); answer.page() != nil {
 			likeliest = search.likeliest(answer)
-		}
-		if layer := answer.enclosing(layers...); layer != nil && answer.page() != nil {
-			search.enter(layer, false, 0)
+			pages := filter(append([]*node{answer}, answer.ancestors()...), withRole("document web"))
+			search.enter(cmp.Or(answer.enclosing(layers...), pages[len(pages)-1]), true, 0)
 			return likeliest, slices.Concat(search.under, search.near)
 		}
 	}
 	search.enter(s.root, true, 0)
-	likeliest = cmp.Or(likeliest, search.likeliest(s.root))
+	likeliest = search.likeliest(s.root)
 	if control := r.whole(likeliest); r.picks && control.is(pressables...) {
 		// A box without padding is surely its control's, so only one that lies over it is a rival.
 		search.near = filter(search.near, func(n *node) bool { return n.box.Overlaps(control.box) })

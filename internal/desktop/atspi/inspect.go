@@ -37,6 +37,8 @@ type Query struct {
 	Element string
 	// Chord, if not zero, asks what else the chord would fire.
 	Chord action.Chord
+	// GoesOn says whether a label, such as Next, takes its meaning from what is beside it. If nil, none does.
+	GoesOn func(label string) bool
 	// Selection asks for the window's selection.
 	Selection bool
 	// Facts asks for every showing control.
@@ -64,6 +66,7 @@ type Finding struct {
 func (b *Bus) Inspect(ctx context.Context, q Query) (Finding, error) {
 	r, done := b.read(ctx)
 	defer done()
+	r.goesOn = q.GoesOn
 	r.askAhead(q)
 	found := r.inspect(q)
 	found.Lazy = r.lazy
@@ -200,7 +203,7 @@ func (r *reader) inspectFocus(q Query, window surface, popups []surface) (Findin
 		t.Reaches = r.controls(slices.Compact(r.reached(window, control, entries, q.Chord)), window.projection)
 	}
 	if t.Form == nil && q.Chord.Key == "Return" {
-		t.Form = r.form(control, window.projection)
+		t.Form = r.form(control, t.Control, window.projection)
 	}
 	t.HoldsProgram = q.Chord.Key == "Return" && t.Editable && !t.Multiline && t.Origin == "" && r.holdsProgram(window, control)
 	return Finding{Target: t}, control

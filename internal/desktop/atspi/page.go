@@ -237,13 +237,16 @@ func (r *reader) maySubmit(n *node) bool {
 }
 
 // form describes the form round a page's control or, where a script does that work, what is beside it.
-func (r *reader) form(n *node, p projection) *action.Form {
+func (r *reader) form(n *node, c action.Control, p projection) *action.Form {
 	if n.page() == nil {
 		return nil
 	}
 	if scope := r.formOf(n); scope != nil {
 		nodes := r.within(scope)
 		return &action.Form{Text: r.prose(nodes), Fields: r.fieldsAmong(nodes, p)}
+	}
+	if r.goesOn == nil || !r.goesOn(c.Name) && !r.goesOn(c.Description) {
+		return nil
 	}
 	// More nodes than this are a page, and not one step of a form.
 	const mostLevels, mostInAStep = 3, 60

@@ -25,6 +25,7 @@ type reader struct {
 	toolkit toolkit
 	// picks is toolkit.picks, and lazy is Finding.Lazy.
 	picks, lazy bool
+	goesOn      func(label string) bool
 	nodes       map[ref]*node
 	// rowsInView, if set, has walks enter opaque nodes, as far as that surface shows them.
 	rowsInView *surface
