@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -14,6 +12,8 @@ import (
 
 	"github.com/godbus/dbus/v5"
 	"gopkg.in/ini.v1"
+
+	"guard/internal/desktop/proc"
 )
 
 // opensOnOneClick reads a file manager's setting, since nothing in its window
@@ -21,7 +21,8 @@ import (
 func opensOnOneClick(ctx context.Context, pid int) bool {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	switch env := environmentOf(pid); strings.ToLower(ProgramName(pid)) {
+	env := settings{proc.EnvironmentOf(pid)}
+	switch strings.ToLower(ProgramName(pid)) {
 	case "thunar":
 		return env.xfconf(ctx, "thunar", "/misc-single-click")
 	case "xfdesktop":
@@ -40,32 +41,18 @@ func opensOnOneClick(ctx context.Context, pid int) bool {
 		return env.keyFile("spacefm/session", "General", "single_click", false)
 	case "dolphin", "konqueror", "krusader", "plasmashell":
 		// One click was Plasma's default until version 6.
-		return env.keyFile("kdeglobals", "KDE", "SingleClick", env.get("KDE_SESSION_VERSION") == "5" || env.get("QT_QPA_PLATFORMTHEME") == "kde")
+		return env.keyFile("kdeglobals", "KDE", "SingleClick", env.Get("KDE_SESSION_VERSION") == "5" || env.Get("QT_QPA_PLATFORMTHEME") == "kde")
 	default:
 		return false
 	}
 }
 
-// environment is a process's, which says where its settings are.
-type environment []string
-
-func environmentOf(pid int) environment {
-	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid)) // what cannot be read leads to no setting
-	return strings.Split(string(data), "\x00")
-}
-
-func (e environment) get(name string) string {
-	for _, entry := range e {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+// settings are a program's, which its environment leads to. One that cannot be read leads to none.
+type settings struct{ proc.Environment }
 
 // xfconf asks the daemon, which writes its file only seconds after a change.
-func (e environment) xfconf(ctx context.Context, channel, property string) bool {
-	address := cmp.Or(e.get("DBUS_SESSION_BUS_ADDRESS"), "unix:path="+e.get("XDG_RUNTIME_DIR")+"/bus")
+func (e settings) xfconf(ctx context.Context, channel, property string) bool {
+	address := e.SessionBus()
 	if !strings.HasPrefix(address, "unix:") {
 		return true
 	}
@@ -82,25 +69,25 @@ func (e environment) xfconf(ctx context.Context, channel, property string) bool 
 	return on || err != nil
 }
 
-func (e environment) clickPolicy(ctx context.Context, schema string) bool {
+func (e settings) clickPolicy(ctx context.Context, schema string) bool {
 	command := exec.CommandContext(ctx, "gsettings", "get", schema, "click-policy")
 	// Only where settings are kept is passed on, and nothing that would load code.
 	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_DATA_DIRS", "XDG_RUNTIME_DIR", "DCONF_PROFILE", "GSETTINGS_BACKEND"} {
-		if value := e.get(name); value != "" {
+		if value := e.Get(name); value != "" {
 			command.Env = append(command.Env, name+"="+value)
 		}
 	}
 	value, err := command.Output()
-	return err != nil || e.get("HOME") == "" || strings.TrimSpace(string(value)) != "'double'"
+	return err != nil || e.Get("HOME") == "" || strings.TrimSpace(string(value)) != "'double'"
 }
 
 // keyFile reads a setting from the first folder of settings that has it.
-func (e environment) keyFile(pattern, section, key string, otherwise bool) bool {
-	if e.get("HOME") == "" {
+func (e settings) keyFile(pattern, section, key string, otherwise bool) bool {
+	if e.Get("HOME") == "" {
 		return true
 	}
-	own := cmp.Or(e.get("XDG_CONFIG_HOME"), filepath.Join(e.get("HOME"), ".config"))
-	for _, dir := range append([]string{own}, filepath.SplitList(cmp.Or(e.get("XDG_CONFIG_DIRS"), "/etc/xdg"))...) {
+	own := cmp.Or(e.Get("XDG_CONFIG_HOME"), filepath.Join(e.Get("HOME"), ".config"))
+	for _, dir := range append([]string{own}, filepath.SplitList(cmp.Or(e.Get("XDG_CONFIG_DIRS"), "/etc/xdg"))...) {
 		var values []bool
 		paths, _ := filepath.Glob(filepath.Join(dir, pattern)) // the patterns are constants
 		for _, path := range paths {

@@ -1,17 +1,18 @@
 package ime
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/godbus/dbus/v5"
+
+	"guard/internal/desktop/proc"
 )
 
 const fcitx = "org.fcitx.Fcitx5"
 
-func findFcitx(getenv func(string) string) method {
-	session := cmp.Or(getenv("DBUS_SESSION_BUS_ADDRESS"), "unix:path="+getenv("XDG_RUNTIME_DIR")+"/bus")
+func findFcitx(env proc.Environment) method {
+	session := env.SessionBus()
 	return method{name: "Fcitx", service: fcitx, addresses: []string{session}, setAside: setFcitxAside}
 }
 

@@ -9,21 +9,23 @@ import (
 	"strings"
 
 	"github.com/godbus/dbus/v5"
+
+	"guard/internal/desktop/proc"
 )
 
 const ibus = "org.freedesktop.IBus"
 
-func findIBus(getenv func(string) string, display int) method {
-	m := method{name: "IBus", service: ibus, addresses: []string{getenv("IBUS_ADDRESS")}, setAside: setIBusAside}
-	for _, note := range ibusNotes(getenv, display) {
-		m.addresses = append(m.addresses, valueIn(note, "\n", "IBUS_ADDRESS"))
+func findIBus(env proc.Environment, display int) method {
+	m := method{name: "IBus", service: ibus, addresses: []string{env.Get("IBUS_ADDRESS")}, setAside: setIBusAside}
+	for _, note := range ibusNotes(env, display) {
+		m.addresses = append(m.addresses, valueIn(note, "IBUS_ADDRESS"))
 	}
 	return m
 }
 
 // ibusNotes reads the files by which clients find IBus's own bus: one for each machine that has had this display.
-func ibusNotes(getenv func(string) string, display int) (notes []string) {
-	dir := filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(getenv("HOME"), ".config")), "ibus", "bus")
+func ibusNotes(env proc.Environment, display int) (notes []string) {
+	dir := filepath.Join(cmp.Or(env.Get("XDG_CONFIG_HOME"), filepath.Join(env.Get("HOME"), ".config")), "ibus", "bus")
 	files, _ := os.ReadDir(dir) // without it IBus has never run
 	for _, file := range files {
 		if strings.HasSuffix(file.Name(), fmt.Sprint("-unix-", display)) {

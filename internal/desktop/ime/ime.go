@@ -36,7 +36,7 @@ func (s Server) Parts(display int) []int {
 		return parts
 	}
 	for _, note := range ibusNotes(environmentOf(s.PID), display) {
-		if daemon, err := strconv.Atoi(valueIn(note, "\n", "IBUS_DAEMON_PID")); err == nil {
+		if daemon, err := strconv.Atoi(valueIn(note, "IBUS_DAEMON_PID")); err == nil {
 			parts = append(parts, daemon)
 			for _, engine := range proc.Children(daemon) {
 				parts = append(parts, engine.PID)
@@ -52,9 +52,9 @@ func SetAside(ctx context.Context, display int, servers []Server) (resume func()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	// An input method need not announce itself, and is then found as a program of this session would find it.
-	m := findIBus(os.Getenv, display)
+	m := findIBus(os.Environ(), display)
 	if strings.Contains(os.Getenv("GTK_IM_MODULE")+os.Getenv("QT_IM_MODULE"), "fcitx") {
-		m = findFcitx(os.Getenv)
+		m = findFcitx(os.Environ())
 	}
 	var stranger error
 	announced := false
@@ -126,20 +126,13 @@ func (m method) run(s step) error {
 	return s(conn)
 }
 
-func environmentOf(pid int) func(string) string {
-	environment, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
-	if err != nil {
-		return os.Getenv
+// environmentOf falls back on guard's own, as a program of this session would have it.
+func environmentOf(pid int) proc.Environment {
+	if environment := proc.EnvironmentOf(pid); environment != nil {
+		return environment
 	}
-	return func(name string) string { return valueIn(string(environment), "\x00", name) }
+	return os.Environ()
 }
 
-// valueIn finds name=value in a list.
-func valueIn(list, separator, name string) string {
-	for entry := range strings.SplitSeq(list, separator) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+// valueIn finds name=value among the lines of a note.
+func valueIn(note, name string) string { return proc.Environment(strings.Split(note, "\n")).Get(name) }
