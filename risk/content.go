@@ -47,11 +47,11 @@ func judgeText(t action.Target) finding {
 	if isProse && !commands && (t.Origin != "" || inDialog(t) || t.Role != "label") {
 		return ordinary("it is only prose")
 	}
-	f := ordinary("it is only text")
-	if said := readLabel(t.Name); t.Origin != "" && (said.isOnly(affirms) || said.isOnly(saves)) {
+	f, said := ordinary("it is only text"), readLabel(t.Name)
+	if t.Origin != "" && (said.isOnly(affirms) || said.isOnly(saves)) {
 		f = finding{unknown, quote(t.Name) + " may be a button"}
 	}
-	return f.and(finding{readLabel(t.Name).verbs | readLabel(t.Hidden).verbs, "the text says " + quote(t.Name)})
+	return f.and(finding{said.verbs | readLabel(t.Hidden).verbs, "the text says " + quote(t.Name)})
 }
 
 // judgePicture takes a small picture for a button's icon. Its name, which does not show, can only raise the risk.

@@ -66,12 +66,11 @@ func formStakes(form action.Form, subject string) (f finding) {
 
 // onlySearches is true where the button, or else each field, says so.
 func onlySearches(form action.Form, button caption) bool {
-	typed := form.Fields
-	if len(typed) == 0 || slices.ContainsFunc(typed, func(c action.Control) bool { return c.Multiline || c.Role == "password text" }) {
+	if len(form.Fields) == 0 || slices.ContainsFunc(form.Fields, func(c action.Control) bool { return c.Multiline || c.Role == "password text" }) {
 		return false
 	}
 	return button.senses.has(searchField) && !button.senses.has(acts) ||
-		!slices.ContainsFunc(typed, func(c action.Control) bool {
+		!slices.ContainsFunc(form.Fields, func(c action.Control) bool {
 			purpose := readField(action.Target{Control: c})
 			return !purpose.has(searchField) || purpose.has(acts)
 		})

@@ -58,10 +58,8 @@ func (r *reader) related(n *node, kind uint32) (others []*node) {
 	r.call(n.ref, "Accessible.GetRelationSet", &relations)
 	r.wait()
 	for _, relation := range relations {
-		for _, address := range relation.Targets {
-			if relation.Kind == kind && !address.null() {
-				others = append(others, r.node(address))
-			}
+		if relation.Kind == kind {
+			others = append(others, r.nodesAt(relation.Targets)...)
 		}
 	}
 	return others

@@ -124,7 +124,7 @@ func (r *reader) radioGroup(focus *node) (group []*node) {
 
 // fellows gives the nodes with the focus's role, among which a script may move, in the nearest part of a page that has enough.
 func (r *reader) fellows(focus *node, enough int) (found []*node) {
-	for _, outer := range filter(focus.ancestors(), func(n *node) bool { return n.page() != nil }) {
+	for _, outer := range focus.ancestorsInPage() {
 		if found = filter(r.within(outer), withRole(focus.role)); len(found) >= enough || outer.is("list box", "page tab list", "tree") {
 			break
 		}

@@ -132,10 +132,7 @@ func (r *reader) row(cell *node) (texts []string) {
 		r.call(table.ref, "Table.GetAccessibleAt", &addresses[i], row, int32(i))
 	}
 	r.wait()
-	var cells []*node
-	for _, address := range slices.DeleteFunc(addresses, ref.null) {
-		cells = append(cells, r.node(address))
-	}
+	cells := r.nodesAt(addresses)
 	r.load(state|role|labels|children, cells...)
 	for _, c := range cells {
 		if !c.holdsTypedText() {

@@ -71,13 +71,9 @@ func (r *reader) selection(list *node) []*node {
 		r.call(list.ref, "Selection.GetSelectedChild", &addresses[i], int32(i)*max(columns, 1))
 	}
 	r.wait()
-	var selected []*node
-	for _, address := range addresses {
-		if !address.null() {
-			item := r.node(address)
-			r.climb(item, list)
-			selected = append(selected, item)
-		}
+	selected := r.nodesAt(addresses)
+	for _, item := range selected {
+		r.climb(item, list)
 	}
 	return selected
 }

@@ -142,10 +142,9 @@ func (r *reader) headers(table *node) []*node {
 		r.call(table.ref, "Table.GetColumnHeader", &addresses[i], int32(i))
 	}
 	r.wait()
-	var headers []*node
-	for _, address := range slices.DeleteFunc(addresses, ref.null) {
-		header := r.node(address)
-		header.parent, headers = table, append(headers, header)
+	headers := r.nodesAt(addresses)
+	for _, header := range headers {
+		header.parent = table
 	}
 	return r.showing(headers)
 }

@@ -76,6 +76,11 @@ func (n *node) page() *node {
 	return n.enclosing("document web")
 }
 
+// ancestorsInPage lists those of a node's ancestors that are a web page's, nearest first.
+func (n *node) ancestorsInPage() []*node {
+	return filter(n.ancestors(), func(p *node) bool { return p.page() != nil })
+}
+
 func first(nodes []*node, match func(*node) bool) *node {
 	if i := slices.IndexFunc(nodes, match); i >= 0 {
 		return nodes[i]

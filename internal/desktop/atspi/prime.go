@@ -11,7 +11,7 @@ func (b *Bus) Prime(ctx context.Context, q Query) (bool, error) {
 		return false, r.err
 	}
 	middle := q.Window.Bounds.Min.Add(q.Window.Bounds.Max).Div(2)
-	pages := filter(r.walk(window.root, outsidePages), withRole("document web"))
+	pages := r.pages(window)
 	r.load(children, pages...)
 	for _, page := range pages {
 		for _, n := range append([]*node{page}, page.children[:min(1, len(page.children))]...) {

@@ -69,6 +69,16 @@ func (r *reader) node(address ref) *node {
 	return n
 }
 
+// nodesAt leaves out the addresses that lead nowhere.
+func (r *reader) nodesAt(addresses []ref) (nodes []*node) {
+	for _, address := range addresses {
+		if !address.null() {
+			nodes = append(nodes, r.node(address))
+		}
+	}
+	return nodes
+}
+
 // send starts a call whose result, or []any of results, the next wait stores.
 func (r *reader) send(to ref, method string, result any, args ...any) {
 	if len(r.pending) >= maxInFlight {
@@ -172,11 +182,7 @@ func (r *reader) load(wanted parts, nodes ...*node) {
 }
 
 func (r *reader) adopt(parent *node, addresses []ref) {
-	for _, address := range addresses {
-		if address.null() {
-			continue
-		}
-		child := r.node(address)
+	for _, child := range r.nodesAt(addresses) {
 		if child.parent == nil {
 			child.parent = parent
 		}

@@ -13,7 +13,7 @@ func (b *Bus) Site(ctx context.Context, q Query) (string, error) {
 	// A side bar is a page too, and a smaller one.
 	var site string
 	var widest int
-	for _, page := range filter(r.walk(window.root, outsidePages), withRole("document web")) {
+	for _, page := range r.pages(window) {
 		if r.load(box, page, page.parent); max(page.box.Dx(), page.parent.box.Dx()) > widest {
 			site, widest = r.origin(page), max(page.box.Dx(), page.parent.box.Dx())
 		}
