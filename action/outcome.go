@@ -7,6 +7,7 @@ type Class string
 const (
 	Purchase   Class = "purchase"
 	Permission Class = "permission"
+	Secret     Class = "secret"
 	Execute    Class = "execute"
 	Delete     Class = "delete"
 	Overwrite  Class = "overwrite"
@@ -20,7 +21,7 @@ const (
 
 // Classes lists every class, gravest first.
 func Classes() []Class {
-	return []Class{Purchase, Permission, Execute, Delete, Overwrite, Publish, Send, Discard, Warning, Unknown, Ordinary}
+	return []Class{Purchase, Permission, Secret, Execute, Delete, Overwrite, Publish, Send, Discard, Warning, Unknown, Ordinary}
 }
 
 // Status says how a step ended.

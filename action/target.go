@@ -89,6 +89,8 @@ type Target struct {
 	// Blind, when not empty, says why the control could not be read and what
 	// would fix that.
 	Blind string
+	// Files are the files and folders that the step bears on.
+	Files []File
 	// Drop is what lies under the end of a drag.
 	Drop *Target
 	// Installed is set when a launch names a desktop entry, with no

@@ -15,6 +15,7 @@ import (
 	"guard/audit"
 	"guard/confirm"
 	"guard/internal/authority"
+	"guard/internal/places"
 	"guard/policy"
 	"guard/screenstate"
 )
@@ -70,6 +71,7 @@ type Gate struct {
 	Desktop  Desktop
 	Prompter Prompter
 	Log      Log
+	Places   *places.Map
 	// Policy gives the policy as it is now.
 	Policy func() (policy.Policy, error)
 	Now    func() time.Time

@@ -25,7 +25,10 @@ func (g *Gate) judge(ctx context.Context, s *step) (err error) {
 	if s.scene, err = g.Desktop.Look(ctx, s.Action); err != nil {
 		return err
 	}
-	s.verdict = risk.Classify(s.Action, s.target())
+	refusal := g.placeFiles(s)
+	if s.verdict = risk.Classify(s.Action, s.target()); refusal != nil {
+		return refusal
+	}
 	s.decision = g.decide(s)
 	return g.findMandate(ctx, s)
 }

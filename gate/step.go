@@ -29,8 +29,10 @@ type step struct {
 	lease       *authority.Lease
 	policy      policy.Policy
 	scene       Scene
-	verdict     risk.Verdict
-	decision    policy.Decision
+	// files stand in for the target's, with what the gate has found out.
+	files    []action.File
+	verdict  risk.Verdict
+	decision policy.Decision
 	// mandate, if not nil, stands in for a prompt.
 	mandate *authority.Standing
 	// shown is the state to recheck; device and token come from a prompt.
@@ -45,7 +47,9 @@ func (s *step) target() action.Target {
 	if s.scene == nil {
 		return action.Target{}
 	}
-	return s.scene.Target()
+	t := s.scene.Target()
+	t.Files = s.files
+	return t
 }
 
 // regroup returns the steps that a click really amounts to, or nil if it is just itself.

@@ -37,6 +37,7 @@ type classSet uint16
 var (
 	purchase   = setOf(action.Purchase)
 	permission = setOf(action.Permission)
+	secret     = setOf(action.Secret)
 	execute    = setOf(action.Execute)
 	deletion   = setOf(action.Delete)
 	overwrite  = setOf(action.Overwrite)
@@ -106,6 +107,7 @@ func (f finding) verdict() Verdict {
 var consequences = map[action.Class]string{
 	action.Purchase:   "This may spend money or commit you to a payment.",
 	action.Permission: "This may grant access or change who can do what.",
+	action.Secret:     "This may give the agent a password or a key.",
 	action.Execute:    "This may run a program or command with your rights.",
 	action.Delete:     "This may delete something for good.",
 	action.Overwrite:  "This may replace something that cannot be brought back.",

@@ -51,7 +51,7 @@ type Proposal struct {
 // Grantable lists the classes that a mandate may hold, gravest first.
 func Grantable() []action.Class {
 	return slices.DeleteFunc(action.Classes(), func(c action.Class) bool {
-		return c == action.Purchase || c == action.Permission || c == action.Unknown || c == action.Ordinary
+		return c == action.Purchase || c == action.Permission || c == action.Secret || c == action.Unknown || c == action.Ordinary
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"guard/audit"
 	"guard/gate"
 	"guard/internal/authority"
+	"guard/internal/places"
 	"guard/internal/sealed"
 	"guard/internal/store"
 	"guard/policy"
@@ -23,6 +24,7 @@ import (
 type Home struct {
 	Authority *authority.Authority
 	Paths     store.Paths
+	Places    *places.Map
 	log       lazyLog
 }
 
@@ -42,7 +44,7 @@ func Locate(dir string) (*Home, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Home{Paths: paths, log: lazyLog{path: paths.Database}, Authority: authority.New(paths)}
+	h := &Home{Paths: paths, Places: places.New(paths), log: lazyLog{path: paths.Database}, Authority: authority.New(paths)}
 	h.log.policy = h.Policy
 	return h, nil
 }
@@ -75,7 +77,7 @@ func (h *Home) Gate(desktop gate.Desktop, prompter gate.Prompter, caller Caller)
 		caller.Run = NewRun()
 	}
 	g := &gate.Gate{
-		Desktop: desktop, Prompter: prompter, Log: &h.log, Policy: h.Policy, Now: time.Now, Execute: caller.Execute,
+		Desktop: desktop, Prompter: prompter, Log: &h.log, Places: h.Places, Policy: h.Policy, Now: time.Now, Execute: caller.Execute,
 		Caller: audit.Intent{Agent: caller.Agent, Origin: cmp.Or(caller.Origin, "agent"), Sandbox: caller.Sandbox, Run: caller.Run, User: userName()},
 	}
 	return sealed.Open(g).Share(g, h.Authority)
