@@ -24,6 +24,7 @@ const (
 	installer   appKind = "installer"
 	taskManager appKind = "task manager"
 	terminalApp appKind = "terminal"
+	vault       appKind = "password manager"
 )
 
 var (
@@ -50,6 +51,12 @@ func hasCommandLine(t action.Target) bool {
 
 // IsBrowser reports whether a program is a web browser.
 func IsBrowser(program string) bool { return inBrowser(action.Target{App: program}) }
+
+// IsPasswordManager reports whether a program keeps passwords, keys or one-time codes.
+func IsPasswordManager(program string) bool { return appKindOf(action.Target{App: program}) == vault }
+
+// IsTerminal reports whether a program is a terminal emulator.
+func IsTerminal(program string) bool { return appKindOf(action.Target{App: program}) == terminalApp }
 
 func inBrowser(t action.Target) bool { return appKindOf(t) == browser }
 

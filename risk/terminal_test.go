@@ -19,3 +19,11 @@ func TestOnlyAPromptHoldsInputBack(t *testing.T) {
 	}
 	check(t, []example{{key("ctrl+c"), vim, "discard"}, {key("shift"), vim, "ordinary"}})
 }
+
+func TestProgramsAreKnownByKind(t *testing.T) {
+	for program, want := range map[string][2]bool{"/usr/bin/keepassxc": {true, false}, "Keychain Access": {true, false}, "xterm": {false, true}, "mousepad": {}, "": {}} {
+		if got := [2]bool{risk.IsPasswordManager(program), risk.IsTerminal(program)}; got != want {
+			t.Errorf("%q: password manager, terminal = %v, want %v", program, got, want)
+		}
+	}
+}
