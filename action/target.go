@@ -60,6 +60,8 @@ type Target struct {
 	Blank bool
 	// OpensOnClick is set in a file manager that opens an item on one click.
 	OpensOnClick bool
+	// Chooser is set in a dialog that chooses files, where its role does not say so.
+	Chooser bool
 	// Upload is set in a chooser whose files go to the page at Origin.
 	Upload bool
 	// Row has the texts of the cells in Control's row.

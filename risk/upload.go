@@ -7,6 +7,11 @@ import (
 	"guard/action"
 )
 
+// InChooser reports whether a step lands in a dialog that chooses files: a toolkit's, a program's own or a portal's.
+func InChooser(t action.Target) bool {
+	return t.Chooser || t.Role == "file chooser" || within(t, "file chooser") || strings.HasPrefix(t.App, "xdg-desktop-por")
+}
+
 // judgeUpload judges a step in the file chooser that a page has opened. Whatever
 // would open a file there sends it, so each route is judged as it is elsewhere, and then as that.
 func judgeUpload(a action.Action, t action.Target) finding {
