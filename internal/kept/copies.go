@@ -1,0 +1,229 @@
+package kept
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// block is the least that a copy counts for.
+	block = 4096
+	// spare is left free on the disk, for the log and the index.
+	spare = 1 << 20
+)
+
+var (
+	errFull    = errors.New("the disk is full")
+	errDamaged = errors.New("its copy is damaged")
+)
+
+func size(bytes int64) string { return strings.Replace(humanize.Bytes(uint64(bytes)), ".0 ", " ", 1) }
+
+func (s *Store) copyPath(digest string) string { return filepath.Join(s.dir, "copies", digest) }
+
+// holds reports whether a copy is there, in date, and untouched since it was made.
+func (s *Store) holds(x index, digest string) bool {
+	if digest == absent {
+		return true
+	}
+	c, err := x.copy(digest)
+	if err != nil || s.now().Sub(c.used) > MaxAge {
+		return false
+	}
+	info, err := os.Lstat(s.copyPath(digest))
+	if err != nil || info.Size() != c.size {
+		return false
+	}
+	return info.ModTime().Equal(c.written) || s.verify(x.ctx, digest, c.size) == nil
+}
+
+func (s *Store) verify(ctx context.Context, digest string, size int64) error {
+	file, err := os.Open(s.copyPath(digest))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if found, _ := digestOf(ctx, file, size); found != digest {
+		return cmp.Or(context.Cause(ctx), errDamaged)
+	}
+	return nil
+}
+
+// twin gives the digest of a sound copy with the file's content, if there is one.
+func (s *Store) twin(ctx context.Context, x index, file *os.File, size int64) (string, error) {
+	if likely, err := x.number(`SELECT count(*) FROM copies WHERE size = ?`, size); err != nil || likely == 0 {
+		return "", err
+	}
+	digest, err := digestOf(ctx, file, size)
+	if err != nil || !s.holds(x, digest) || s.verify(ctx, digest, size) != nil {
+		return "", err
+	}
+	return digest, nil
+}
+
+// room fails if a copy would pass the limit, or take the space that the save itself needs.
+func (s *Store) room(x index, bytes int64, limited bool) error {
+	if !limited {
+		return nil
+	}
+	used, err := x.number(`SELECT coalesce(sum(max(size, ?)), 0) FROM copies WHERE used >= ?`, block, s.now().Add(-MaxAge).UnixNano())
+	if err != nil {
+		return err
+	}
+	if used+max(bytes, block) > s.maxTotal {
+		return fmt.Errorf("the copies would pass their limit of %s (`guard audit prune` makes room)", size(s.maxTotal))
+	}
+	var disk unix.Statfs_t
+	for dir := s.dir; errors.Is(unix.Statfs(dir, &disk), fs.ErrNotExist); {
+		dir = filepath.Dir(dir)
+	}
+	if disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < uint64(2*bytes+spare) {
+		return errors.New("the disk is too full")
+	}
+	return nil
+}
+
+// copyIn keeps v, unless it changes meanwhile.
+func (s *Store) copyIn(ctx context.Context, x index, v Version, limited bool) (Version, error) {
+	v, err := v.aged()
+	if err != nil {
+		return v, err
+	}
+	file, err := v.openToKeep()
+	if err != nil {
+		return v, err
+	}
+	defer file.Close()
+	if v.digest, err = s.twin(ctx, x, file, v.Size); err != nil {
+		return v, err
+	} else if v.digest != "" {
+		_, err = v.again()
+		return v, cmp.Or(err, x.use(v.digest, s.now()))
+	}
+	if err := cmp.Or(s.sweep(x), s.room(x, v.Size, limited)); err != nil {
+		return v, err
+	}
+	draft := s.copyPath("draft")
+	defer os.Remove(draft)
+	if v.digest, err = duplicate(ctx, draft, file, v.Size, nil); err != nil {
+		return v, err
+	}
+	if _, err := v.again(); err != nil {
+		return v, err
+	}
+	if v.fresh {
+		// The stamp would not show a write, so the content has to.
+		if digest, err := digestOf(ctx, file, v.Size); err != nil || digest != v.digest {
+			return v, cmp.Or(err, errChanging)
+		}
+	}
+	info, err := os.Stat(draft)
+	if err != nil {
+		return v, err
+	}
+	if err := os.Rename(draft, s.copyPath(v.digest)); err != nil {
+		return v, err
+	}
+	if err := syncFolder(filepath.Dir(draft)); err != nil {
+		return v, err
+	}
+	return v, x.exec(`REPLACE INTO copies VALUES (?, ?, ?, ?)`, v.digest, v.Size, info.ModTime().UnixNano(), s.now().UnixNano())
+}
+
+// duplicate puts a new private file on disk, and gives the digest of what it then holds.
+func duplicate(ctx context.Context, path string, from *os.File, size int64, finish func(*os.File) error) (digest string, err error) {
+	to, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = cmp.Or(err, to.Close()) }()
+	if !clone(to, from) {
+		if _, err := io.Copy(to, io.LimitReader(from, size+1)); err != nil {
+			return "", err
+		}
+	}
+	if finish != nil {
+		if err := finish(to); err != nil {
+			return "", err
+		}
+	}
+	// Reading takes the time that the disk takes anyway.
+	synced := make(chan error)
+	go func() { synced <- to.Sync() }()
+	digest, err = digestOf(ctx, to, size)
+	return digest, cmp.Or(err, <-synced)
+}
+
+func syncFolder(path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+// noteAge is how long a note outlives its copy, to say what became of it.
+const noteAge = 365 * 24 * time.Hour
+
+// sweep removes what has expired, and what a killed process left.
+func (s *Store) sweep(x index) error {
+	return s.forget(x, s.now().Add(-MaxAge), s.now().Add(-noteAge))
+}
+
+// forget removes the files first, since on a full disk the index cannot change until they are gone.
+func (s *Store) forget(x index, copiesBefore, notesBefore time.Time) error {
+	wanted, err := x.digestsUsedSince(copiesBefore)
+	if err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(s.copyPath(""))
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if !wanted[entry.Name()] {
+			if err := os.Remove(s.copyPath(entry.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	return cmp.Or(
+		x.exec(`DELETE FROM copies WHERE used < ?`, copiesBefore.UnixNano()),
+		x.exec(`DELETE FROM files WHERE seen < ?`, copiesBefore.UnixNano()),
+		x.exec(`DELETE FROM notes WHERE time < ?`, notesBefore.UnixNano()),
+	)
+}
+
+// Prune removes the notes from before a time, and the copies that no later one needs. It says how many copies, of what size.
+func (s *Store) Prune(ctx context.Context, before time.Time, dryRun bool) (copies int64, bytes string, err error) {
+	if _, err := os.Stat(s.dir); errors.Is(err, fs.ErrNotExist) {
+		return 0, "", nil
+	}
+	transact, copiesBefore := s.write, before
+	if dryRun {
+		transact = s.read
+	}
+	if expiry := s.now().Add(-MaxAge); expiry.After(before) {
+		copiesBefore = expiry
+	}
+	var total int64
+	err = transact(ctx, func(x index) error {
+		err := x.tx.QueryRowContext(ctx, `SELECT count(*), coalesce(sum(size), 0) FROM copies WHERE used < ?`, copiesBefore.UnixNano()).Scan(&copies, &total)
+		if err != nil || dryRun {
+			return err
+		}
+		return s.forget(x, copiesBefore, before)
+	})
+	return copies, size(total), plain(err)
+}

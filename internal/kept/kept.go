@@ -1,0 +1,228 @@
+// Package kept holds copies of the files that agents edit and save, and puts them back.
+package kept
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"guard/internal/places"
+	"guard/internal/store"
+)
+
+// What the store holds at most. Only age makes room, so keeping one file never costs the copy of another.
+const (
+	MaxAge   = 30 * 24 * time.Hour
+	MaxFile  = 1_000_000_000
+	MaxTotal = 5_000_000_000
+)
+
+// sitting is how long a note stands for the edits that follow it.
+const sitting = time.Hour
+
+// Store is one user's copies. Goroutines and processes may share it.
+type Store struct {
+	dir    string
+	places *places.Map
+	// watched maps each Step between Saving and Saved to its notes.
+	watched sync.Map
+
+	now               func() time.Time
+	maxFile, maxTotal int64
+	patience          time.Duration
+}
+
+// Open touches no file, and the store holds none open between calls.
+func Open(stateDir string) *Store {
+	return &Store{
+		dir: filepath.Join(stateDir, "kept"), places: places.New(store.Paths{StateDir: stateDir}),
+		now: time.Now, maxFile: MaxFile, maxTotal: MaxTotal, patience: writePatience,
+	}
+}
+
+// CanKeep forecasts BeforeSave, and writes nothing.
+func (s *Store) CanKeep(path string) error {
+	ctx := context.Background()
+	v, err := s.find(path)
+	if err != nil || !v.Exists() {
+		return plain(err)
+	}
+	return plain(s.read(ctx, func(x index) error {
+		if known, err := x.file(v.Path); err != nil || known.is(v) && s.holds(x, known.digest) {
+			return err
+		}
+		file, err := v.openToKeep()
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if digest, err := s.twin(ctx, x, file, v.Size); err != nil || digest != "" {
+			return err
+		}
+		return s.room(x, v.Size, true)
+	}))
+}
+
+// BeforeEdit copies a file at an agent's first edit, and again once somebody else has changed it.
+func (s *Store) BeforeEdit(ctx context.Context, path string) error {
+	v, err := s.locate(path)
+	if err != nil || !v.Exists() {
+		return plain(err)
+	}
+	var ready bool
+	err = s.read(ctx, func(x index) error {
+		known, err := x.file(v.Path)
+		ready = known.is(v) && s.now().Sub(known.noted) < sitting && s.holds(x, known.original)
+		return err
+	})
+	if err != nil || ready {
+		return plain(err)
+	}
+	if _, err := s.find(path); err != nil {
+		return plain(err)
+	}
+	return plain(s.write(ctx, func(x index) error {
+		v, err := s.keep(ctx, x, v.Path, true)
+		if err != nil {
+			return err
+		}
+		_, err = x.addNote(Note{Kind: Edit, Time: s.now(), Before: v})
+		return err
+	}))
+}
+
+// BeforeSave returns once the file's present content is kept on disk, or the file is known not to be there.
+func (s *Store) BeforeSave(ctx context.Context, path string) (Version, error) {
+	v, err := s.find(path)
+	if err == nil {
+		err = s.write(ctx, func(x index) (err error) {
+			v, err = s.keep(ctx, x, v.Path, true)
+			return err
+		})
+	}
+	if err != nil {
+		return Version{}, plain(err)
+	}
+	v.named = path
+	return v, nil
+}
+
+// Original is the content before the agent's present run of saves: since somebody else last changed
+// the file, or a person last approved a save of it. It is empty for a new file, and writes nothing.
+func (s *Store) Original(path string) (content io.ReadCloser, err error) {
+	ctx := context.Background()
+	v, err := s.locate(path)
+	if err != nil {
+		return nil, plain(err)
+	}
+	err = s.read(ctx, func(x index) error {
+		known, err := x.file(v.Path)
+		if err != nil {
+			return err
+		}
+		if v.digest = known.digest; !known.is(v) {
+			if v, err = look(ctx, v.Path); err != nil {
+				return err
+			}
+		}
+		switch original, err := s.original(x, known, v); {
+		case err != nil:
+			return err
+		case original == absent:
+			content = io.NopCloser(strings.NewReader(""))
+			return nil
+		case original == v.digest:
+			content, err = v.open()
+			return err
+		default:
+			content, err = os.Open(s.copyPath(original))
+			return err
+		}
+	})
+	if err != nil {
+		return nil, plain(err)
+	}
+	return content, nil
+}
+
+// original says which content the run of saves starts from, now that the file is v.
+func (s *Store) original(x index, known file, v Version) (string, error) {
+	if !s.holds(x, known.original) {
+		return v.digest, nil
+	}
+	if known.digest == v.digest {
+		return known.original, nil
+	}
+	last, err := x.lastNote(v.Path)
+	if err != nil || !last.mayHaveWritten(v) || last.Approved {
+		return v.digest, err
+	}
+	// This may be the agent's save, come late. The longer text is the one that a wipe shows against.
+	if info, err := os.Stat(s.copyPath(known.original)); err == nil && info.Size() > v.Size {
+		return known.original, nil
+	}
+	return v.digest, nil
+}
+
+// keep makes sure of a copy of the file as it is now. The limits bind what agents make guard keep.
+func (s *Store) keep(ctx context.Context, x index, path string, limited bool) (Version, error) {
+	v, err := stat(path)
+	if err != nil {
+		return v, err
+	}
+	known, err := x.file(path)
+	if err != nil {
+		return v, err
+	}
+	if known.is(v) && s.holds(x, known.digest) {
+		v.digest = known.digest
+	} else if v.Exists() {
+		if v, err = s.copyIn(ctx, x, v, limited); err != nil {
+			return v, err
+		}
+	}
+	original, err := s.original(x, known, v)
+	if err != nil || known.is(v) && original == known.original {
+		return v, err
+	}
+	return v, x.setFile(v, original, s.now())
+}
+
+// locate follows a path to a regular file, or to where one would be.
+func (s *Store) locate(path string) (Version, error) {
+	if !filepath.IsAbs(path) {
+		return Version{}, errors.New("its path is not known")
+	}
+	return stat(places.Resolve(path))
+}
+
+// find is locate for a file that may be kept.
+func (s *Store) find(path string) (Version, error) {
+	v, err := s.locate(path)
+	switch {
+	case err != nil || !v.Exists():
+		return v, err
+	case s.places.Secret(path):
+		return v, errSecret
+	case v.Size > s.maxFile:
+		return v, fmt.Errorf("it is larger than %s", size(s.maxFile))
+	}
+	return v, nil
+}
+
+// plain leaves out the paths and calls that would only crowd a prompt.
+func plain(err error) error {
+	if isFull(err) {
+		return errFull
+	} else if cause, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one has been put in words
+		return cause.Err
+	}
+	return err
+}

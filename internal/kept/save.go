@@ -1,0 +1,163 @@
+package kept
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"guard/internal/places"
+)
+
+const (
+	// writePatience is the wait for a write that does not come. It is trebled once something moves in the file's folder.
+	writePatience = time.Second
+	// quiet is how long a written file must stay as it is.
+	quiet = 100 * time.Millisecond
+	// longestWrite ends the wait for a file that goes on changing.
+	longestWrite = 15 * time.Second
+	// lateWrite is how long after a save that was not seen to write a change may yet be that save's.
+	lateWrite = time.Minute
+)
+
+// Step is an action of the log.
+type Step struct {
+	Action int64
+	Run    string
+	// Approved is set if a person allowed it at its own prompt.
+	Approved bool
+}
+
+// Kind says what a note is of.
+type Kind string
+
+// The kinds. An edit is noted before its action has a number.
+const (
+	Edit Kind = "edit"
+	Save Kind = "save"
+	Undo Kind = "undo"
+)
+
+// Note says what a file was before a step that may have changed it.
+type Note struct {
+	Kind Kind
+	Step
+	Time   time.Time
+	Before Version
+
+	id int64
+	// after is the content that the step was seen to write, if any.
+	after string
+	// undoes is the note that an undo goes back to.
+	undoes int64
+}
+
+// mayHaveWritten reports whether v can be this save's work, done after guard stopped watching.
+func (n Note) mayHaveWritten(v Version) bool {
+	return n.Kind == Save && n.after == "" && v.Exists() && v.changed.Sub(n.Time) < lateWrite
+}
+
+// watch is a save under way.
+type watch struct {
+	Note
+	folder time.Time
+}
+
+func folderTime(path string) time.Time {
+	info, err := os.Stat(filepath.Dir(path))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// Saving notes on disk that a step may write the file, and fails if the file is no longer v.
+// It does nothing for the zero Version, which is that of a file with no copy.
+func (s *Store) Saving(ctx context.Context, v Version, step Step) error {
+	if v.Path == "" {
+		return nil
+	}
+	var note Note
+	err := s.write(ctx, func(x index) error {
+		now, err := v.again()
+		if now.digest = v.digest; err != nil || v.fresh {
+			now, err = look(ctx, v.Path)
+		}
+		if err != nil || now.digest != v.digest || places.Resolve(v.named) != v.Path {
+			return cmp.Or(context.Cause(ctx), errors.New("the file changed after guard copied it"))
+		}
+		if !s.holds(x, v.digest) {
+			return errors.New("the file's copy is gone")
+		}
+		note, err = x.addNote(Note{Kind: Save, Step: step, Time: s.now(), Before: now})
+		return err
+	})
+	if err != nil {
+		return plain(err)
+	}
+	others, _ := s.watched.Load(step)
+	watches, _ := others.([]watch)
+	s.watched.Store(step, append(watches, watch{note, folderTime(v.Path)}))
+	return nil
+}
+
+// Saved waits for the step's write, and notes what it left. Whatever goes wrong here,
+// the note from Saving stands, and a change that nobody saw being made is not taken for the agent's.
+func (s *Store) Saved(ctx context.Context, step Step, sent bool) {
+	found, _ := s.watched.LoadAndDelete(step)
+	watches, _ := found.([]watch)
+	began, lasting := time.Now(), context.WithoutCancel(ctx)
+	for _, w := range watches {
+		if !sent {
+			_ = s.write(lasting, func(x index) error { return x.exec(`DELETE FROM notes WHERE id = ?`, w.id) })
+		} else if v, written := s.await(ctx, w, began); written {
+			_ = s.write(lasting, func(x index) error { return s.settle(x, w.Note, v) })
+		}
+	}
+}
+
+// settle notes what a step wrote. What a person approved or put back is where the next run of saves starts.
+func (s *Store) settle(x index, n Note, v Version) error {
+	known, err := x.file(v.Path)
+	if err != nil {
+		return err
+	}
+	if n.Approved {
+		known.original = v.digest
+	}
+	return cmp.Or(x.exec(`UPDATE notes SET after = ? WHERE id = ?`, v.digest, n.id), x.setFile(v, known.original, s.now()))
+}
+
+// await gives the file once a write to it has settled.
+func (s *Store) await(ctx context.Context, w watch, began time.Time) (v Version, written bool) {
+	last, lastAt, patience := w.Before, began, s.patience
+	for ; ctx.Err() == nil && time.Since(began) < longestWrite+s.patience; time.Sleep(5 * time.Millisecond) {
+		v, err := stat(w.Before.Path)
+		if err != nil {
+			break
+		}
+		if v.stamp != last.stamp {
+			last, lastAt = v, time.Now()
+		}
+		if !folderTime(v.Path).Equal(w.folder) {
+			patience = 3 * s.patience
+		}
+		switch still := time.Since(lastAt); {
+		case v.stamp == w.Before.stamp || !v.Exists():
+			if still > patience {
+				return v, false
+			}
+		case still < quiet, v.Size == 0 && still < s.patience: // many programs empty the file first
+		default:
+			// A program may touch the file, or link a backup to it, well before it writes.
+			if v, err = look(ctx, v.Path); err == nil && v.stamp == last.stamp && v.digest != w.Before.digest {
+				return v, true
+			} else if err == nil && v.stamp == last.stamp {
+				w.Before.stamp = v.stamp
+			}
+		}
+	}
+	return v, false
+}

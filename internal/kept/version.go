@@ -1,0 +1,138 @@
+package kept
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// absent is the digest of a file that is not there.
+const absent = "absent"
+
+const (
+	// tick is more than the step of the clock that stamps files.
+	tick = 12 * time.Millisecond
+	// coarseTick is the same where stamps are whole seconds, or even ones as on FAT.
+	coarseTick = 2 * time.Second
+)
+
+var (
+	errChanging   = errors.New("it changed while guard was reading it")
+	errNotRegular = errors.New("it is not a regular file")
+)
+
+// Version is a file at one moment.
+type Version struct {
+	// Path has its links followed.
+	Path string
+	Size int64
+
+	// named is the path as the caller gave it.
+	named          string
+	digest         string
+	mode, uid, gid uint32
+	links          uint64
+	changed        time.Time
+	// stamp differs after any later write, unless the version is fresh: then one could share its time.
+	stamp string
+	fresh bool
+}
+
+// Exists is false for a file that is not there.
+func (v Version) Exists() bool { return v.digest != absent }
+
+func stat(path string) (Version, error) {
+	var info unix.Stat_t
+	switch err := unix.Lstat(path, &info); {
+	case errors.Is(err, fs.ErrNotExist):
+		return Version{Path: path, digest: absent, stamp: absent}, nil
+	case err != nil:
+		return Version{}, err
+	case info.Mode&unix.S_IFMT != unix.S_IFREG:
+		return Version{}, errNotRegular
+	}
+	v := Version{
+		Path: path, Size: info.Size, mode: uint32(info.Mode) & 0o7777, uid: info.Uid, gid: info.Gid, links: uint64(info.Nlink), //nolint:unconvert // the types vary by platform
+		changed: time.Unix(info.Ctim.Unix()), stamp: fmt.Sprint(info.Dev, info.Ino, info.Size, info.Mtim.Nano(), info.Ctim.Nano()),
+	}
+	age := time.Since(v.changed).Abs()
+	v.fresh = age < tick || info.Ctim.Nsec%1e7 == 0 && age < coarseTick
+	return v, nil
+}
+
+// aged is v a tick after its last write, from when another write would show.
+func (v Version) aged() (Version, error) {
+	if !v.fresh {
+		return v, nil
+	}
+	time.Sleep(min(tick, tick-time.Since(v.changed)))
+	return v.again()
+}
+
+// again fails if the file's stamp is no longer v's.
+func (v Version) again() (Version, error) {
+	now, err := stat(v.Path)
+	if err == nil && now.stamp != v.stamp {
+		err = errChanging
+	}
+	return now, err
+}
+
+// open does not wait on a FIFO, nor follow a link, that has taken the file's place.
+func (v Version) open() (*os.File, error) {
+	file, err := os.OpenFile(v.Path, os.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_NOCTTY, 0)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := v.again(); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// look reads a file for its digest.
+func look(ctx context.Context, path string) (Version, error) {
+	v, err := stat(path)
+	if err == nil {
+		v, err = v.aged()
+	}
+	if err != nil || !v.Exists() {
+		return v, err
+	}
+	file, err := v.open()
+	if err != nil {
+		return v, err
+	}
+	defer file.Close()
+	if v.digest, err = digestOf(ctx, file, v.Size); err == nil {
+		_, err = v.again()
+	}
+	return v, err
+}
+
+// digestOf fails unless the file has that size.
+func digestOf(ctx context.Context, file *os.File, size int64) (string, error) {
+	hash, buffer, content := sha256.New(), make([]byte, min(size+1, 256<<10)), io.NewSectionReader(file, 0, size+1)
+	for read := int64(0); ctx.Err() == nil; {
+		n, err := content.Read(buffer)
+		hash.Write(buffer[:n])
+		switch read += int64(n); {
+		case err == nil:
+		case !errors.Is(err, io.EOF):
+			return "", err
+		case read != size:
+			return "", errChanging
+		default:
+			return hex.EncodeToString(hash.Sum(nil)), nil
+		}
+	}
+	return "", context.Cause(ctx)
+}
