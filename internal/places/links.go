@@ -14,31 +14,36 @@ type Link struct{ Path, Target string }
 
 // Trace resolves an absolute path as far as it exists, and lists the links on the way.
 func Trace(path string) (resolved string, links []Link) {
+	resolved = follow(path, func(link Link, _ []string) { links = append(links, link) })
+	return resolved, links
+}
+
+// Resolve is Trace without the links.
+func Resolve(path string) string { return follow(path, func(Link, []string) {}) }
+
+// follow resolves path, and tells of each link with the names that come after it.
+func follow(path string, met func(link Link, rest []string)) (resolved string) {
 	resolved = "/"
-	for rest := strings.Split(path, "/"); len(rest) > 0; {
+	for rest, links := strings.Split(path, "/"), 0; len(rest) > 0; {
 		next := filepath.Join(resolved, rest[0])
 		rest = rest[1:]
 		target, err := os.Readlink(next)
-		if err != nil || len(links) == maxLinks {
+		if err != nil || links == maxLinks {
 			resolved = next
 			continue
 		}
-		links = append(links, Link{next, target})
+		links++
+		met(Link{next, target}, rest)
 		if filepath.IsAbs(target) {
 			resolved = "/"
 		}
 		rest = append(strings.Split(target, "/"), rest...)
 	}
-	return resolved, links
-}
-
-// Resolve is Trace without the links.
-func Resolve(path string) string {
-	resolved, _ := Trace(path)
 	return resolved
 }
 
 // Within reports whether path is folder or lies under it.
 func Within(path, folder string) bool {
-	return folder == "/" || path == folder || strings.HasPrefix(path, folder+"/")
+	rest, under := strings.CutPrefix(path, folder)
+	return folder == "/" || under && (rest == "" || rest[0] == '/')
 }

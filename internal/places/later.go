@@ -1,0 +1,66 @@
+package places
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+)
+
+// RunsLater is Map.RunsLater.
+func (s *Survey) RunsLater(path string) bool {
+	names, resolved := s.namesOf(path, s.runners())
+	l := lists()
+	names = slices.DeleteFunc(names, l["later except"].holds)
+	return slices.ContainsFunc(names, l["later anywhere"].holds) || slices.ContainsFunc(names, l["later system"].holds) ||
+		len(names) > 0 && (executable(resolved) || s.searchedByPrograms(resolved))
+}
+
+// searchedByPrograms reports whether a path is, or is in, a folder where programs are looked for, or their settings and launchers.
+func (s *Survey) searchedByPrograms(resolved string) bool {
+	listed := func(variable string, is func(folder string) bool) bool {
+		return slices.ContainsFunc(filepath.SplitList(os.Getenv(variable)), func(folder string) bool { return filepath.IsAbs(folder) && is(Resolve(folder)) })
+	}
+	holds := func(folder string) bool { return Within(resolved, folder) && !Within(s.home, folder) }
+	return listed("PATH", func(folder string) bool { return folder == resolved || folder == filepath.Dir(resolved) }) ||
+		listed("XDG_CONFIG_DIRS", holds) || listed("XDG_DATA_DIRS", holds)
+}
+
+// modeless holds the file systems that may call every file executable: FAT, exFAT, NTFS (twice), FUSE, SMB (twice), 9P and VirtualBox's.
+var modeless = []uint32{0x4d44, 0x2011bab0, 0x5346544e, 0x7366746e, 0x65735546, 0xff534d42, 0xfe534d42, 0x01021997, 0x786f4256}
+
+func executable(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+		return false
+	}
+	var system syscall.Statfs_t
+	if syscall.Statfs(path, &system) != nil || !slices.Contains(modeless, uint32(system.Type)) { //nolint:unconvert // Type is wider on Linux
+		return true
+	}
+	return looksLikeProgram(path, begin(path, info, 4))
+}
+
+func looksLikeProgram(path string, first []byte) bool {
+	return slices.Contains([]string{"", ".sh", ".bat", ".cmd", ".ps1", ".exe"}, filepath.Ext(path)) ||
+		bytes.HasPrefix(first, []byte("#!")) || bytes.HasPrefix(first, []byte("\x7fELF"))
+}
+
+// findRunners searches the home's dot-files and dot-folders, and what variables have moved out of them.
+func (s *Survey) findRunners() *aliases {
+	l := lists()
+	var places []string
+	entries, _ := os.ReadDir(s.home) // there may be none
+	for _, entry := range entries {
+		if l["later anywhere"].is(name{"~", entry.Name()}) {
+			places = append(places, filepath.Join(s.home, entry.Name()))
+		}
+	}
+	for _, a := range s.moved() {
+		places = append(places, a.real)
+	}
+	found := s.newAliases(slices.DeleteFunc(slices.Clone(l["later anywhere"].patterns), func(p string) bool { return isWild(p) || p[0] == '~' }))
+	found.search(places, 4, func(folder string) bool { return l["later unsearched"].is(s.name(folder)) })
+	return found
+}

@@ -1,0 +1,91 @@
+package places
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/adrg/xdg"
+
+	"guard/internal/store"
+)
+
+// ownFiles is where guard's files are, resolved.
+type ownFiles struct {
+	// whole holds files and folders that are guard's alone, and shared the folders that hold other things too.
+	whole, shared []string
+	// links holds the links on the way to them.
+	links []string
+	// inside knows the hard links.
+	inside func() *aliases
+}
+
+func (s *Survey) findOwn(paths store.Paths) (own ownFiles) {
+	add := func(to *[]string, path string) {
+		resolved, links := Trace(path)
+		*to = append(*to, resolved)
+		for _, link := range links {
+			own.links = append(own.links, link.Path)
+		}
+	}
+	usual := []string{
+		filepath.Join(xdg.ConfigHome, "guard"), filepath.Join(xdg.StateHome, "guard"), "/etc/guard",
+		filepath.Join(s.home, ".config/guard"), filepath.Join(s.home, ".local/state/guard"),
+	}
+	folders := append([]string{filepath.Dir(paths.Policy), paths.StateDir}, usual...)
+	slices.Sort(folders)
+	for _, folder := range slices.DeleteFunc(slices.Compact(folders), func(f string) bool { return !filepath.IsAbs(f) }) {
+		entries, _ := os.ReadDir(folder) // it need not exist
+		alone := !Within(s.home, Resolve(folder))
+		for _, entry := range entries {
+			if slices.Contains(usual, folder) || ownName(entry.Name()) {
+				add(&own.whole, filepath.Join(folder, entry.Name()))
+			} else {
+				alone = false
+			}
+		}
+		if alone {
+			add(&own.whole, folder)
+		} else {
+			add(&own.shared, folder)
+		}
+	}
+	var inside *aliases
+	own.inside = func() *aliases {
+		if inside == nil {
+			inside = s.newAliases(nil)
+			inside.search(own.whole, 3, func(string) bool { return false })
+		}
+		return inside
+	}
+	return own
+}
+
+func ownName(entry string) bool { return lists()["own names"].is(name{entry}) }
+
+func (o ownFiles) has(resolved string) bool {
+	return slices.ContainsFunc(o.whole, func(own string) bool { return Within(resolved, own) }) ||
+		slices.ContainsFunc(o.shared, func(folder string) bool {
+			rest, under := strings.CutPrefix(resolved, strings.TrimSuffix(folder, "/")+"/")
+			entry, _, _ := strings.Cut(rest, "/")
+			return under && ownName(entry)
+		})
+}
+
+// Own is Map.Own.
+func (s *Survey) Own(path string) bool {
+	own, resolved := s.own(), Resolve(path)
+	if _, shared := sharedInode(resolved); shared {
+		return slices.ContainsFunc(own.inside().of(resolved), own.has)
+	}
+	return own.has(resolved)
+}
+
+// AboveOwn is Map.AboveOwn.
+func (s *Survey) AboveOwn(path string) bool {
+	own, resolved := s.own(), Resolve(path)
+	folder, last := filepath.Split(strings.TrimRight(path, "/"))
+	itself := filepath.Join(Resolve(folder), last)
+	return slices.ContainsFunc(slices.Concat(own.whole, own.shared, own.links), func(p string) bool { return Within(p, resolved) || p == itself })
+}
