@@ -72,7 +72,7 @@ func makeSample(t *testing.T, sample string) {
 
 func checkSample(t *testing.T, log *audit.Log, path string, version int) {
 	entries := list(t, log, 0)
-	if want := map[int][]int64{2: {1, 1, 1}, 3: {1, 1, 1, 3, 1, 2}}[version]; !slices.Equal(counts(entries), want) || entries[0].ID != 2 || entries[0].Operation != "prune" || !reflect.DeepEqual(entries[1].Intent, deletion) ||
+	if want := map[int][]int64{2: {1, 1, 1}, 3: {1, 1, 1, 3, 1, 2}}[min(version, 3)]; !slices.Equal(counts(entries), want) || entries[0].ID != 2 || entries[0].Operation != "prune" || !reflect.DeepEqual(entries[1].Intent, deletion) ||
 		entries[1].Result != denied || !reflect.DeepEqual(entries[2].Intent, typing) || entries[2].Result != typed {
 		t.Errorf("got %+v", entries)
 	}

@@ -73,6 +73,8 @@ func newOffice(t testing.TB, policyText string) *office {
 	t.Cleanup(func() { o.must(o.home.Close()) })
 	o.home.Authority.Clock = o.clock.now
 	o.edit(policyText)
+	shown, err := o.home.Authority.Policies(t.Context())
+	o.must(errors.Join(err, o.home.Authority.Accept(t.Context(), shown)))
 	return o
 }
 

@@ -85,7 +85,7 @@ func (p Policy) loosenings(edit Policy) []string {
 		{"accept_synthetic_input", held.AcceptSyntheticInput, edit.AcceptSyntheticInput, ": any program on the display can then approve, the agent included"},
 		{"stop_after_denials", held.StopAfterDenials, edit.StopAfterDenials, " (0 is never)"},
 		{"log_labels", held.LogLabels, edit.LogLabels, logWords(edit.LogLabels, "window titles and labels")},
-		{"log_shell_arguments", held.LogShellArguments, edit.LogShellArguments, logWords(edit.LogShellArguments, "whole commands, with any secret in them")},
+		{"log_shell_arguments", held.LogShellArguments, edit.LogShellArguments, logWords(edit.LogShellArguments, "whole commands, with any secret that guard does not recognise")},
 		{"halt_hotkey", held.HaltHotkey, edit.HaltHotkey, ""},
 	} {
 		if setting.from != setting.to {

@@ -11,13 +11,14 @@ import (
 
 // Load reads the policy file at path. Only a file that is plainly absent gives
 // the defaults; any other trouble is an error wrapping ErrInvalid.
-func Load(path string) (Policy, error) {
+func Load(path string) (Policy, error) { return defaults().amendedByFile(path) }
+
+func (p Policy) amendedByFile(path string) (Policy, error) {
 	data, err := readIfPresent(path)
 	if err != nil {
 		return Policy{}, fmt.Errorf("%w: cannot read %s: %w", ErrInvalid, path, err)
 	}
-	p, err := parse(data)
-	if err != nil {
+	if p, err = p.amendedBy(data); err != nil {
 		return Policy{}, fmt.Errorf("%w: %s: %w", ErrInvalid, path, err)
 	}
 	return p, nil

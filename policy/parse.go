@@ -22,14 +22,15 @@ var (
 // Parse reads the text of a policy file; what it leaves out has its default.
 // An error wraps ErrInvalid and gives the line and the cause.
 func Parse(data []byte) (Policy, error) {
-	p, err := parse(data)
+	p, err := defaults().amendedBy(data)
 	if err != nil {
 		return Policy{}, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
 	return p, nil
 }
 
-func parse(data []byte) (Policy, error) {
+// amendedBy gives p with the settings of a file in place of its own, and with that file's rules and mandates too.
+func (p Policy) amendedBy(data []byte) (Policy, error) {
 	if len(data) > maxFileSize {
 		return Policy{}, fmt.Errorf("the file is past the limit of %d KiB", maxFileSize>>10)
 	}
@@ -41,7 +42,7 @@ func parse(data []byte) (Policy, error) {
 	if err != nil {
 		return Policy{}, err
 	}
-	p := defaults()
+	p.rules, p.mandates, p.written = slices.Clone(p.rules), slices.Clone(p.mandates), written{}
 	for _, s := range settings {
 		if err := p.set(s); err != nil {
 			return Policy{}, err

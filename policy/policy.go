@@ -39,27 +39,29 @@ const (
 )
 
 // Policy is what policy.toml says. The zero Policy refuses everything.
+//
+// Its JSON names are those under which an accepted policy is stored, and never change.
 type Policy struct {
-	Mode Mode
+	Mode Mode `json:"Mode"`
 	// PromptTimeout is how long a prompt waits before it refuses.
-	PromptTimeout time.Duration
+	PromptTimeout time.Duration `json:"PromptTimeout"`
 	// ApprovalTTL is how long an approval lasts from the answer.
-	ApprovalTTL time.Duration
+	ApprovalTTL time.Duration `json:"ApprovalTTL"`
 	// PromptDisplay is the X display for prompts; empty for the guarded one.
-	PromptDisplay string
+	PromptDisplay string `json:"PromptDisplay"`
 	// AcceptSyntheticInput lets XTEST input answer a prompt, as VNC needs.
-	AcceptSyntheticInput bool
+	AcceptSyntheticInput bool `json:"AcceptSyntheticInput"`
 	// StopAfterDenials is how many denials in a row make a host stop its agent; 0 for never.
-	StopAfterDenials int
+	StopAfterDenials int `json:"StopAfterDenials"`
 	// LogLabels keeps window titles, labels and objects in the log.
-	LogLabels bool
+	LogLabels bool `json:"LogLabels"`
 	// LogShellArguments keeps a shell command's arguments in the log.
-	LogShellArguments bool
+	LogShellArguments bool `json:"LogShellArguments"`
 	// HaltHotkey halts every agent.
-	HaltHotkey action.Chord
+	HaltHotkey action.Chord `json:"HaltHotkey"`
 	// Revision is a digest of the meaning as it was read: comments, layout and
 	// the order of rules do not change it.
-	Revision string
+	Revision string `json:"Revision"`
 
 	forGuard
 	rules    []rule

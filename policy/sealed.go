@@ -25,6 +25,8 @@ func (operations) Decode(data []byte) (Policy, error)  { return decode(data) }
 func (operations) Flaws(p Policy) []error              { return p.flaws() }
 func (operations) Mentions(p Policy) []mention         { return p.mentions() }
 
+func (operations) Amend(p Policy, path string) (Policy, error) { return p.amendedByFile(path) }
+
 func (operations) Overrules(p Policy, m mandate.Mandate) error { return p.overrules(m) }
 
 func (operations) OverrulesStep(p Policy, a action.Action, t action.Target, classes []action.Class) error {

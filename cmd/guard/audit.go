@@ -19,7 +19,7 @@ import (
 
 func auditCommands() []*cobra.Command {
 	cmd := group("audit", "Review what agents did", auditListCommand(), auditShowCommand(), auditStatsCommand(), auditReportCommand(),
-		auditExportCommand(), auditTailCommand(), auditVerifyCommand(), auditPruneCommand())
+		auditExportCommand(), auditTailCommand(), auditVerifyCommand(), auditAcknowledgeCommand(), auditPruneCommand())
 	cmd.PersistentFlags().String("db", "", "use the log in `FILE`, such as a copy from another desktop")
 	return []*cobra.Command{cmd}
 }

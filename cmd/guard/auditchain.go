@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/user"
@@ -13,6 +14,7 @@ import (
 	"guard/internal/invalid"
 	"guard/internal/ledger"
 	"guard/internal/review"
+	"guard/internal/wiring"
 )
 
 func auditTailCommand() *cobra.Command {
@@ -90,7 +92,7 @@ func auditVerifyCommand() *cobra.Command {
 			progress, quiet := auditProgress(false)
 			defer quiet()
 			proof, err = log.Verify(cmd.Context(), given, progress)
-			return err
+			return errors.Join(checkNoLoss(cmd), err)
 		})
 		if err != nil {
 			if *asJSON {
@@ -113,6 +115,45 @@ func auditVerifyCommand() *cobra.Command {
 		return err
 	}
 	return cmd
+}
+
+// checkNoLoss fails if this user's log took another's place, or is gone. A log that --db names answers only for itself.
+func checkNoLoss(cmd *cobra.Command) error {
+	if cmd.Flag("db").Changed {
+		return nil
+	}
+	home, err := wiring.Locate("")
+	if err != nil {
+		return err
+	}
+	defer home.Close()
+	loss, err := home.Authority.Loss(cmd.Context())
+	if loss == nil {
+		return err
+	}
+	return fmt.Errorf("%w; %s", loss, loss.Remedy())
+}
+
+func auditAcknowledgeCommand() *cobra.Command {
+	var way lastResort
+	return way.offerOn(&cobra.Command{
+		Use:   "acknowledge",
+		Short: "Stop reporting a log that has gone missing, once you confirm it in the prompt",
+		Args:  arguments(0, 0),
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *wiring.Home) error {
+			if cmd.Flag("db").Changed {
+				return invalid.Input("--db: only this user's own log can be acknowledged as lost")
+			}
+			switch wasLost, err := way.steward(home).Acknowledge(cmd.Context()); {
+			case err != nil:
+				return way.suggest(cmd, err)
+			case wasLost:
+				return say(cmd, "Acknowledged. `guard policy check` says whether anything waits to be accepted again.")
+			default:
+				return say(cmd, "No log is missing.")
+			}
+		}).run,
+	})
 }
 
 func auditPruneCommand() *cobra.Command {

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"guard/internal/testdesk"
 )
 
 func TestMain(m *testing.M) {
@@ -26,12 +28,13 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GUARD_HOME", filepath.Join(env.WorkDir, "home"))
+			env.Setenv("HOME", filepath.Join(env.WorkDir, "user"))
 			env.Setenv("SCREENS", screens)
 			env.Setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path="+filepath.Join(env.WorkDir, "no-bus"))
 			env.Setenv("LANG", "C.UTF-8")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "accepted": accepted},
 	})
 }
 
@@ -47,6 +50,11 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
 	}
+}
+
+// accepted FILE makes that the policy, as if a person had accepted it.
+func accepted(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(testdesk.SetPolicy(ts.Getenv("GUARD_HOME"), ts.ReadFile(args[0])))
 }
 
 func TestTheProgramHoldsNoSimulatedPerson(t *testing.T) {

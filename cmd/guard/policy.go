@@ -54,20 +54,25 @@ func policyCheckCommand() *cobra.Command {
 		Long:  "Say whether the policy is valid, and what in it waits to be accepted.\nWith FILE, check that draft alone; nothing comes into force.",
 		Args:  arguments(0, 1),
 		RunE: homeCommand(func(cmd *cobra.Command, args []string, home *wiring.Home) error {
-			path := home.Paths.Policy
+			path, verdict := home.Paths.Policy, "The policy is valid"
+			load := home.Authority.Written
 			if len(args) > 0 {
-				path = args[0]
-			}
-			verdict := "The policy is valid"
-			if len(args) == 0 {
+				path, load = args[0], func() (policy.Policy, error) { return policy.Load(args[0]) }
+			} else {
 				_ = heed(doctor.Unread(home.Paths)) // none is sure
 			}
-			if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) && len(args) > 0 {
+			hasSystem, distrust := authority.CheckSystemPolicy()
+			switch _, err := os.Lstat(path); {
+			case errors.Is(err, fs.ErrNotExist) && len(args) > 0:
 				return invalid.Input("there is no file %s", path)
-			} else if errors.Is(err, fs.ErrNotExist) {
+			case hasSystem && len(args) == 0:
+				if verdict = "The policy, which starts from " + authority.SystemPolicy + ", is valid"; distrust != nil {
+					complain(fmt.Errorf("warning: %w", distrust))
+				}
+			case errors.Is(err, fs.ErrNotExist):
 				verdict = "There is no policy file, which means the defaults"
 			}
-			written, err := policy.Load(path)
+			written, err := load()
 			if err != nil {
 				return err
 			}
@@ -102,12 +107,9 @@ func heed(doubts []doctor.Doubt) (err error) {
 	return err
 }
 
-// sayWhatWaits makes no store, since that would accept a first draft.
+// sayWhatWaits makes no store, since that would hold the user to a first draft.
 func sayWhatWaits(cmd *cobra.Command, home *wiring.Home) error {
-	if _, err := os.Stat(home.Paths.Database); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	p, err := home.Authority.Policies(cmd.Context())
+	p, err := home.Authority.Preview(cmd.Context())
 	if err != nil {
 		return err
 	}

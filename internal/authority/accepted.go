@@ -38,23 +38,33 @@ func (p Policies) CheckSame(shown Policies) error {
 	return nil
 }
 
-// Policies reads the file and brings whatever is stricter in it into force for
-// good, so that putting the old text back is a loosening like any other. A
-// store that has no policy yet accepts the file as it is.
+// Policies reads the files and brings whatever is stricter in them into force for
+// good, so that putting the old text back is a loosening like any other. It is
+// also where a new store gets its first policy, and a lost one is succeeded.
 func (a *Authority) Policies(ctx context.Context) (p Policies, err error) {
-	if p.Written, err = policy.Load(a.paths.Policy); err != nil {
+	if p.Written, _, err = a.files(); err != nil {
 		return p, err
 	}
 	var found bool
+	var id identity
+	w := a.witness() // ahead of the snapshot, or it could be the newer
 	err = a.read(ctx, func(tx *sql.Tx) (err error) {
-		p.InForce, found, err = acceptedPolicy(ctx, tx)
+		if id, err = identityOf(ctx, tx); err == nil {
+			p.InForce, found, err = acceptedPolicy(ctx, tx)
+		}
 		return err
 	})
-	if err != nil || found && (!p.Waiting() || edits.Tighten(p.InForce, p.Written).Revision == p.InForce.Revision) {
+	switch {
+	case err != nil:
 		return p, err
-	}
-	if found {
+	case !found || w.misses(id):
+	case p.Waiting() && edits.Tighten(p.InForce, p.Written).Revision != p.InForce.Revision:
 		time.Sleep(savingTime)
+	default:
+		if !w.knows(id) && !a.unwitnessed.Load() {
+			_ = a.Witness(ctx) // doctor says so
+		}
+		return p, nil
 	}
 	return a.update(ctx, func(p Policies) (policy.Policy, error) { return p.InForce, nil })
 }
@@ -70,23 +80,20 @@ func (a *Authority) Accept(ctx context.Context, shown Policies) error {
 	return err
 }
 
-// update reads the file under the write lock, so that an old reading cannot undo a newer acceptance.
+// update reads the files under the write lock, so that an old reading cannot undo a newer acceptance.
 func (a *Authority) update(ctx context.Context, choose func(Policies) (policy.Policy, error)) (p Policies, _ error) {
 	var declined error
-	err := a.write(ctx, func(tx *sql.Tx) error {
-		if p.Written, declined = policy.Load(a.paths.Policy); declined != nil {
+	err := a.change(ctx, func(tx *sql.Tx) error {
+		var provided policy.Policy
+		if p.Written, provided, declined = a.files(); declined != nil {
 			return nil //nolint:nilerr // no fault of the store's
 		}
-		before, found, err := acceptedPolicy(ctx, tx)
+		before, err := a.standingPolicy(ctx, tx, p.Written, provided)
 		if err != nil {
 			return err
 		}
-		if p.InForce = p.Written; found {
-			p.InForce = edits.Tighten(before, p.Written)
-		}
-		if p.InForce, declined = choose(p); p.InForce.Revision == before.Revision {
-			return nil
-		}
+		p.InForce = edits.Tighten(before, p.Written)
+		p.InForce, declined = choose(p)
 		return a.storePolicy(ctx, tx, p.InForce)
 	})
 	if err == nil && declined == nil {
@@ -94,6 +101,34 @@ func (a *Authority) update(ctx context.Context, choose func(Policies) (policy.Po
 		err = a.write(ctx, func(*sql.Tx) error { return a.signal(func(s *signals) { s.Policy = rand.Text() }) })
 	}
 	return p, errors.Join(err, declined)
+}
+
+// standingPolicy is what the written policy may only tighten: the accepted one, or else what a new store is provided with.
+func (a *Authority) standingPolicy(ctx context.Context, tx *sql.Tx, written, provided policy.Policy) (policy.Policy, error) {
+	accepted, found, err := acceptedPolicy(ctx, tx)
+	if err != nil {
+		return accepted, err
+	}
+	id, err := identityOf(ctx, tx)
+	if err != nil {
+		return accepted, err
+	}
+	switch w := a.witness(); {
+	case w.misses(id):
+		return edits.Tighten(provided, w.policy()), a.succeed(ctx, tx, w)
+	case found:
+		return accepted, nil
+	case w.Store != "":
+		return edits.Tighten(provided, w.policy()), nil
+	}
+	// Schema 1 kept no policy, but its log says which one was in force.
+	var last string
+	err = tx.QueryRowContext(ctx, `SELECT coalesce((SELECT body ->> 'policy_revision' AS revision FROM log
+		WHERE kind = 'intent' AND json_valid(body) AND revision != '' ORDER BY action DESC LIMIT 1), '')`).Scan(&last)
+	if last == written.Revision {
+		return written, err
+	}
+	return provided, err
 }
 
 func acceptedPolicy(ctx context.Context, tx *sql.Tx) (p policy.Policy, found bool, err error) {

@@ -1,7 +1,7 @@
 // Package authority keeps what processes that share a home must agree on: the
 // halt flag, the policy in force, the mandates, and the recent prompts.
 //
-// It asks nobody. Whoever calls Grant, Accept or Resume has a person's answer.
+// It asks nobody. Whoever calls Grant, Accept, Resume or Acknowledge has a person's answer.
 package authority
 
 import (
@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"guard/action"
 	"guard/internal/store"
@@ -26,6 +27,8 @@ type Authority struct {
 	// lastCalls is by agent.
 	lastCalls map[string]lastCall
 	closed    bool
+	// unwitnessed is set once no witness could be written, so that not every step tries again.
+	unwitnessed atomic.Bool
 }
 
 // New touches no file.
@@ -80,6 +83,22 @@ func (a *Authority) read(ctx context.Context, work func(*sql.Tx) error) error {
 
 func (a *Authority) write(ctx context.Context, work func(*sql.Tx) error) error {
 	return a.transact(ctx, (*store.DB).Write, work)
+}
+
+// change is write, for what an older copy of the store must not undo. The witnesses
+// hear of it only after the commit, since one that is ahead would report a loss.
+func (a *Authority) change(ctx context.Context, work func(*sql.Tx) error) error {
+	err := a.write(ctx, func(tx *sql.Tx) error {
+		if err := work(tx); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `UPDATE identity SET changes = changes + 1`)
+		return err
+	})
+	if err == nil {
+		_ = a.Witness(context.WithoutCancel(ctx)) // doctor says so
+	}
+	return err
 }
 
 func (a *Authority) transact(ctx context.Context, how func(*store.DB, context.Context, func(*sql.Tx) error) error, work func(*sql.Tx) error) error {

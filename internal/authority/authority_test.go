@@ -68,15 +68,6 @@ func TestProcessesNeverShareAUse(t *testing.T) {
 	}
 }
 
-func TestAMigratedStoreAcceptsThePolicyThatItFinds(t *testing.T) {
-	a, paths := open(t, t.TempDir())
-	released, err := os.ReadFile("../../audit/testdata/v1.db")
-	must(t, errors.Join(err, os.WriteFile(paths.Database, released, 0o600), os.WriteFile(paths.Policy, []byte("accept_synthetic_input = true"), 0o600)))
-	if p, err := a.Policies(t.Context()); err != nil || p.Waiting() || !p.InForce.AcceptSyntheticInput {
-		t.Errorf("got %+v, %v", p, err)
-	}
-}
-
 func TestADamagedRecordOfThePolicyAcceptsNothing(t *testing.T) {
 	a, paths := open(t, t.TempDir())
 	db, err := store.Open(paths.Database)

@@ -20,11 +20,11 @@ type stamp struct {
 	mode           os.FileMode
 }
 
-func (a *Authority) watched() [3]string {
-	return [...]string{a.file(haltName), a.file(signalsName), a.paths.Policy}
+func (a *Authority) watched() [4]string {
+	return [...]string{a.file(haltName), a.file(signalsName), a.paths.Policy, SystemPolicy}
 }
 
-func (a *Authority) stamps() (stamps [3]stamp) {
+func (a *Authority) stamps() (stamps [4]stamp) {
 	for i, path := range a.watched() {
 		if info, err := os.Stat(path); err == nil {
 			stamps[i] = stamp{info.Size(), info.ModTime().UnixNano(), info.Mode()}
@@ -36,7 +36,7 @@ func (a *Authority) stamps() (stamps [3]stamp) {
 // Watch calls changed soon after it begins, and after each halt, resumption,
 // revocation or change of policy by any process, until ctx ends.
 func (a *Authority) Watch(ctx context.Context, changed func()) {
-	var seen *[3]stamp
+	var seen *[4]stamp
 	look := func() (differs bool) {
 		now := a.stamps()
 		if differs = seen == nil || now != *seen; differs {

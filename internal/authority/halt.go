@@ -6,9 +6,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"guard/action"
@@ -34,7 +34,24 @@ func (a *Authority) Halt() error {
 	// The halt holds already. The rest tells it from the last one and carries it over a power cut, if the disk allows.
 	_, _ = flag.WriteString(rand.Text())
 	_ = errors.Join(flag.Sync(), syncFolder(a.paths.StateDir))
+	a.witnessHalt()
 	return nil
+}
+
+// witnessHalt repeats the flag where the loss of the state folder does not lift it.
+func (a *Authority) witnessHalt() {
+	for _, flag := range a.haltFlags()[1:] {
+		_ = errors.Join(os.MkdirAll(filepath.Dir(flag), 0o700), os.WriteFile(flag, nil, 0o600)) // the first flag holds without it
+	}
+}
+
+// haltFlags lists the state folder's flag, and then the witnesses'. Any one of them halts.
+func (a *Authority) haltFlags() []string {
+	flags := []string{a.file(haltName)}
+	for _, folder := range a.paths.Witnesses {
+		flags = append(flags, filepath.Join(folder, haltName))
+	}
+	return flags
 }
 
 // HaltAndLog is Halt, and then a row that says how, and by whose User and Device.
@@ -58,7 +75,11 @@ func (a *Authority) HaltAndLog(log Log, by audit.Intent, how string) error {
 
 // Halted reports whether the halt flag is set.
 func (a *Authority) Halted() bool {
-	_, err := os.Lstat(a.file(haltName))
+	return slices.ContainsFunc(a.haltFlags(), exists)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
 	return err == nil
 }
 
@@ -93,11 +114,16 @@ func (a *Authority) Resume(ctx context.Context, halting string) error {
 	if err != nil {
 		return err
 	}
-	if err := a.CheckSameHalt(halting); err != nil {
-		return err
-	}
-	if err := os.Remove(a.file(haltName)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	// Under the lock, so that Witness cannot repeat the flag meanwhile. The one that is watched goes last.
+	return a.write(ctx, func(*sql.Tx) error {
+		if err := a.CheckSameHalt(halting); err != nil {
+			return err
+		}
+		for _, flag := range slices.Backward(a.haltFlags()) {
+			if err := os.Remove(flag); err != nil && exists(flag) {
+				return err
+			}
+		}
+		return a.signal(func(s *signals) { s.Policy = rand.Text() }) // wakes a watcher if only a witness held the halt
+	})
 }

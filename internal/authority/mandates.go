@@ -42,7 +42,7 @@ func (a *Authority) Mandates(ctx context.Context) (all []Standing, err error) {
 	if err != nil || !slices.ContainsFunc(all, func(s Standing) bool { return s.unrecorded }) {
 		return all, err
 	}
-	return all, a.write(ctx, func(tx *sql.Tx) error {
+	return all, a.change(ctx, func(tx *sql.Tx) error {
 		for _, s := range all {
 			if !s.unrecorded {
 				continue
@@ -70,7 +70,7 @@ func covering(all []Standing, p mandate.Proposal) *Standing {
 
 // Spend is Find, and takes one use, which no other process can then take.
 func (a *Authority) Spend(ctx context.Context, p mandate.Proposal) (spent *Standing, err error) {
-	err = a.write(ctx, func(tx *sql.Tx) error {
+	err = a.change(ctx, func(tx *sql.Tx) error {
 		all, err := a.standings(ctx, tx)
 		if spent = covering(all, p); err != nil || spent == nil {
 			return err
@@ -86,7 +86,7 @@ func (a *Authority) Spend(ctx context.Context, p mandate.Proposal) (spent *Stand
 
 // Refund gives back a use for which nothing was sent.
 func (a *Authority) Refund(ctx context.Context, spent *Standing) error {
-	return a.write(ctx, func(tx *sql.Tx) error {
+	return a.change(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `UPDATE mandate SET used = max(used - 1, 0) WHERE id = ?`, spent.ID)
 		return err
 	})
@@ -103,7 +103,7 @@ func (a *Authority) CheckUnexpired(spent *Standing) error {
 // Revoke ends the chosen mandates, and all that their
 // agents have under way. So it does for each of agents, where "" is every agent.
 func (a *Authority) Revoke(ctx context.Context, chosen func(Standing) bool, agents ...string) (revoked []Standing, err error) {
-	err = a.write(ctx, func(tx *sql.Tx) error {
+	err = a.change(ctx, func(tx *sql.Tx) error {
 		all, err := a.standings(ctx, tx)
 		if err != nil {
 			return err

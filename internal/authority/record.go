@@ -20,6 +20,8 @@ const (
 	OpHalt   action.Op = "halt"
 	OpResume action.Op = "resume"
 	OpAccept action.Op = "accept-policy"
+	// OpAcknowledge is a person's word that they know of a lost log.
+	OpAcknowledge action.Op = "acknowledge-loss"
 )
 
 // Log is the audit log.

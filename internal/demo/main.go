@@ -75,7 +75,7 @@ func enterNestedDesktop(ctx context.Context, size image.Point) (leave func(), er
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Setenv("GUARD_HOME", state) // the reader's own files are left alone
+	_ = os.Setenv("GUARD_HOME", state+"/guard") // the reader's own files are left alone
 	desktop, err := nested.Start(ctx, size, state)
 	if err != nil {
 		_ = os.RemoveAll(state)

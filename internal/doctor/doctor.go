@@ -38,8 +38,7 @@ func Examine(ctx context.Context, displayName, realBinary string) []Finding {
 		return []Finding{{Subject: "store", Problem: err, Fix: "set HOME or GUARD_HOME"}}
 	}
 	defer home.Close()
-	rules, files := policyInForce(ctx, home)
-	files = append(files, database(ctx, home.Paths.Database))
+	rules, files := ownFiles(ctx, home)
 	if binary, err := skill.RealBinary(realBinary); binary != "" || err != nil {
 		return append(realProgram(ctx, binary, err), files...)
 	}

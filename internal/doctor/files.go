@@ -5,29 +5,54 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"os"
+	"strings"
 
 	"guard/audit"
+	"guard/internal/authority"
 	"guard/internal/store"
 	"guard/internal/wiring"
 	"guard/policy"
 )
 
+// ownFiles checks the policy and the store, and gives the policy in force.
+func ownFiles(ctx context.Context, home *wiring.Home) (policy.Policy, []Finding) {
+	loss, _ := home.Authority.Loss(ctx) // a broken store has a finding of its own
+	rules, findings := policyInForce(ctx, home)
+	if loss != nil {
+		// With no new store made, the lost one can still be put back.
+		return rules, append(findings, Finding{Subject: "store", Problem: loss, Fix: loss.Remedy()})
+	}
+	whole := database(ctx, home.Paths.Database)
+	if findings = append(findings, whole); whole.Problem != nil {
+		return rules, findings
+	}
+	if err := home.Authority.Witness(ctx); err != nil {
+		findings = append(findings, Finding{
+			Subject: "store's witness", Advisory: true, Problem: fmt.Errorf("the loss of the store would not show: %w", err),
+			Fix: "make " + strings.Join(home.Paths.Witnesses, " or ") + " writable",
+		})
+	}
+	return rules, findings
+}
+
 func policyInForce(ctx context.Context, home *wiring.Home) (policy.Policy, []Finding) {
 	var notes []Finding
-	rules, err := policy.Load(home.Paths.Policy)
+	rules, err := home.Authority.Written()
+	if present, distrust := authority.CheckSystemPolicy(); present {
+		notes = append(notes, Finding{
+			Subject: "system policy", Detail: authority.SystemPolicy + " is root's alone", Advisory: true, Problem: distrust,
+			Fix: "give it and its folders to root, and let nobody else write to them",
+		})
+	}
 	for _, doubt := range Unread(home.Paths) {
 		notes = append(notes, Finding{Subject: "policy file", Advisory: true, Problem: errors.New(doubt.Text), Fix: "rename or remove that file"})
 	}
 	for _, doubt := range Review(ctx, rules, home.Paths) {
 		notes = append(notes, Finding{Subject: "policy rule", Advisory: !doubt.Sure, Problem: errors.New(doubt.Text), Fix: "correct that line of " + home.Paths.Policy})
 	}
-	// Asking a new store would make it accept the file. A broken one has a finding of its own.
-	if _, noStore := os.Stat(home.Paths.Database); err == nil && noStore == nil {
-		if policies, err := home.Authority.Policies(ctx); err == nil {
-			if rules = policies.InForce; policies.Waiting() {
-				notes = append(notes, Finding{Subject: "policy edit", Advisory: true, Problem: errors.New("the file is looser than the policy in force"), Fix: "run `guard policy accept`"})
-			}
+	if policies, err := home.Authority.Preview(ctx); err == nil { // or else another finding says why
+		if rules = policies.InForce; policies.Waiting() {
+			notes = append(notes, Finding{Subject: "policy edit", Advisory: true, Problem: errors.New("the file is looser than the policy in force"), Fix: "run `guard policy accept`"})
 		}
 	}
 	if home.Halted() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/adrg/xdg"
 
+	"guard/internal/authority"
 	"guard/internal/mandate"
 	"guard/internal/sealed"
 	"guard/internal/spelling"
@@ -82,6 +83,7 @@ func present(doubts ...*Doubt) (found []Doubt) {
 // backups of it and files outside guard's own folders are taken to be deliberate.
 func Unread(paths store.Paths) (doubts []Doubt) {
 	inUse, err := os.Stat(paths.Policy)
+	system, _ := os.Stat(authority.SystemPolicy)
 	missing := err != nil
 	folders := []string{filepath.Dir(paths.Policy), paths.StateDir}
 	var outside []string
@@ -110,8 +112,8 @@ func Unread(paths store.Paths) (doubts []Doubt) {
 	}
 	slices.Sort(files)
 	for _, file := range slices.Compact(files) {
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && !os.SameFile(info, inUse) {
-			doubts = append(doubts, Doubt{Text: fmt.Sprintf("%s is not read: the policy is %s alone; if it was meant as that, move it there", file, paths.Policy)})
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && !os.SameFile(info, inUse) && !os.SameFile(info, system) {
+			doubts = append(doubts, Doubt{Text: fmt.Sprintf("%s is not read: the policy is %s; if it was meant as that, move it there", file, paths.Policy)})
 		}
 	}
 	return doubts

@@ -82,7 +82,7 @@ func TestWithoutTheLogNothingIsSent(t *testing.T) {
 		t.Errorf("doctor says:\n%s", report)
 	}
 	s.must(os.Remove(database))
-	s.start("", "doctor").exits(0)
+	s.start("", "doctor").exits(1).mentions("a log has gone missing")
 	s.quietly("type", "logged")
 	if got := s.find("Name", "text", "").Text(); got != "logged" {
 		t.Errorf("the field holds %q", got)

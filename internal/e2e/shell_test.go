@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"guard/action"
+	"guard/internal/testdesk"
 )
 
 func TestShellPassesOnStreamsAndStatus(t *testing.T) {
@@ -101,7 +102,9 @@ func TestShellLogsArgumentsOnlyOnRequest(t *testing.T) {
 	for policy, want := range map[string]bool{"": false, "log_shell_arguments = true": true} {
 		t.Run(policy, func(t *testing.T) {
 			w := newWorkshop(t)
-			w.write(filepath.Join(w.home, "policy.toml"), policy)
+			if err := testdesk.SetPolicy(w.home, policy); err != nil {
+				t.Fatal(err)
+			}
 			for _, command := range []string{"echo hunter2", "touch hunter2", "echo ${hunter2"} {
 				w.guard("", "shell", "-c", command)
 			}

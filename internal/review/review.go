@@ -21,6 +21,7 @@ const pruneOp action.Op = "prune"
 var changes = map[action.Op]string{
 	authority.OpGrant: "grant a mandate", authority.OpRevoke: "revoke a mandate", authority.OpHalt: "halt every agent",
 	authority.OpResume: "end the halt", authority.OpAccept: "accept a policy", pruneOp: "prune the log",
+	authority.OpAcknowledge: "acknowledge a lost log",
 }
 
 // Entry is an action, and when it ended: never, if no outcome was recorded.

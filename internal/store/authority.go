@@ -15,3 +15,14 @@ const authoritySchema = `
 		ended TEXT    NOT NULL,
 		clock TEXT    NOT NULL
 	) STRICT, WITHOUT ROWID;`
+
+// identitySchema is schema version 4: what tells a store from another, and from an older copy of itself.
+const identitySchema = `
+	CREATE TABLE identity (
+		one      INTEGER PRIMARY KEY CHECK (one = 1),
+		name     TEXT    NOT NULL,
+		changes  INTEGER NOT NULL DEFAULT 0,
+		succeeds TEXT    NOT NULL DEFAULT '',
+		lost     INTEGER NOT NULL DEFAULT 0
+	) STRICT;
+	INSERT INTO identity (one, name) VALUES (1, lower(hex(randomblob(8))));`

@@ -19,6 +19,7 @@ func WriteJSON(path string, value any) error {
 	}
 	draft := path + "." + strconv.Itoa(os.Getpid())
 	if err := os.WriteFile(draft, data, 0o600); err != nil {
+		_ = os.Remove(draft) // a full disk leaves an empty one
 		return err
 	}
 	return os.Rename(draft, path)

@@ -3,9 +3,11 @@ package store
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/adrg/xdg"
 )
@@ -21,10 +23,13 @@ type Paths struct {
 	Database string
 	// StateDir holds Database and whatever else guard writes.
 	StateDir string
+	// Witnesses are folders outside StateDir that remember its store, so that the
+	// loss of that shows. Each holds the same, and the first that can be read counts.
+	Witnesses []string
 }
 
-// Locate puts every file in home or, if that is empty, in $GUARD_HOME. With
-// neither it follows XDG. It creates nothing.
+// Locate puts every file but the witnesses in home or, if that is empty, in
+// $GUARD_HOME. With neither it follows XDG. It creates nothing.
 func Locate(home string) (Paths, error) {
 	home = cmp.Or(home, os.Getenv("GUARD_HOME"))
 	if home == "" {
@@ -34,13 +39,20 @@ func Locate(home string) (Paths, error) {
 	if err != nil {
 		return Paths{}, fmt.Errorf("cannot locate guard's folder %s: %w", home, err)
 	}
-	return pathsIn(dir, dir), nil
+	paths := pathsIn(dir, dir)
+	if strings.HasPrefix(dir, filepath.Clean(os.TempDir())+"/") { // it is thrown away, and its witness should go with it
+		paths.Witnesses = []string{dir + ".witness"}
+	}
+	return paths, nil
 }
 
 func pathsIn(configDir, stateDir string) Paths {
+	witness := fmt.Sprintf("guard/witness/%.8x", sha256.Sum256([]byte(stateDir)))
 	return Paths{
 		Policy:   filepath.Join(configDir, policyName),
 		Database: filepath.Join(stateDir, databaseName),
 		StateDir: stateDir,
+		// The data folder may go with the state folder, and the config folder may be read-only.
+		Witnesses: []string{filepath.Join(xdg.DataHome, witness), filepath.Join(xdg.ConfigHome, witness)},
 	}
 }

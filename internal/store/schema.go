@@ -47,6 +47,7 @@ var migrations = []string{
 	LogTable + `; CREATE UNIQUE INDEX log_by_action ON log (kind, action);`,
 	reviewSchema + authoritySchema,
 	countSchema,
+	identitySchema,
 }
 
 var errForeign = errors.New("it is not a guard database; move it away to start a new log")

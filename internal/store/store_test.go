@@ -3,11 +3,14 @@ package store_test
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -58,6 +61,7 @@ func TestLocate(t *testing.T) {
 	t.Cleanup(xdg.Reload)
 	t.Setenv("XDG_CONFIG_HOME", dir+"/config")
 	t.Setenv("XDG_STATE_HOME", dir+"/state")
+	t.Setenv("XDG_DATA_HOME", dir+"/data")
 	xdg.Reload()
 	for _, c := range []struct{ argument, variable, config, state string }{
 		{"", "", "/config/guard", "/state/guard"},
@@ -66,7 +70,11 @@ func TestLocate(t *testing.T) {
 	} {
 		t.Setenv("GUARD_HOME", c.variable)
 		want := store.Paths{Policy: dir + c.config + "/policy.toml", Database: dir + c.state + "/audit.db", StateDir: dir + c.state}
-		if got, err := store.Locate(c.argument); err != nil || got != want {
+		if want.Witnesses = []string{want.StateDir + ".witness"}; c.state != c.config {
+			name := fmt.Sprintf("/guard/witness/%.8x", sha256.Sum256([]byte(want.StateDir)))
+			want.Witnesses = []string{dir + "/data" + name, dir + "/config" + name}
+		}
+		if got, err := store.Locate(c.argument); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)
 		}
 	}

@@ -47,8 +47,10 @@ func (db *DB) Writable() error {
 		return fmt.Errorf("%s or its folder is read-only", db.path)
 	}
 	// SQLite would go on committing to a file that nobody can read any more.
-	if now, err := os.Stat(db.path); err != nil || !os.SameFile(now, db.file) {
-		return fmt.Errorf("%s was moved or removed while in use", db.path)
+	if now, err := os.Stat(db.name); err != nil || !os.SameFile(now, db.file) {
+		return fmt.Errorf("%s was moved or removed while in use", db.name)
+	} else if now.Size() == 0 {
+		return fmt.Errorf("%s was emptied while in use", db.name)
 	}
 	return nil
 }

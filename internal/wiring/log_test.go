@@ -11,6 +11,7 @@ import (
 	"guard/action"
 	"guard/audit"
 	"guard/internal/safetext"
+	"guard/internal/testdesk"
 	"guard/risk"
 )
 
@@ -23,7 +24,7 @@ func logCanaries(t *testing.T, policyText string) string {
 			t.Fatal(err)
 		}
 	}
-	check(os.WriteFile(filepath.Join(dir, "policy.toml"), []byte(policyText), 0o600))
+	check(testdesk.SetPolicy(dir, policyText))
 	home, err := Open(dir)
 	check(err)
 	log := home.Gate(nil, nil, Caller{}).Log
