@@ -87,6 +87,6 @@ func (h *Host) startAgent(ctx context.Context, spec sandbox.Spec) (*sandbox.Proc
 	spec.Set = h.Env(inside)
 	spec.Share = map[string]string{h.Files.Authority: inside.Authority, h.Files.Socket: inside.Socket, h.Display.Socket: h.Display.Socket}
 	spec.Display, spec.PromptDisplay = os.Getenv("DISPLAY"), p.PromptDisplay
-	spec.Hide = []string{filepath.Dir(paths.Policy), paths.StateDir}
+	spec.Hide = append([]string{filepath.Dir(paths.Policy), paths.StateDir}, paths.Witnesses...)
 	return sandbox.Start(ctx, spec)
 }

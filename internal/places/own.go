@@ -33,6 +33,7 @@ func (s *Survey) findOwn(paths store.Paths) (own ownFiles) {
 		filepath.Join(xdg.ConfigHome, "guard"), filepath.Join(xdg.StateHome, "guard"), "/etc/guard",
 		filepath.Join(s.home, ".config/guard"), filepath.Join(s.home, ".local/state/guard"),
 	}
+	usual = append(append(usual, filepath.Join(xdg.DataHome, "guard")), paths.Witnesses...)
 	folders := append([]string{filepath.Dir(paths.Policy), paths.StateDir}, usual...)
 	slices.Sort(folders)
 	for _, folder := range slices.DeleteFunc(slices.Compact(folders), func(f string) bool { return !filepath.IsAbs(f) }) {
