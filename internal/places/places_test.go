@@ -186,7 +186,7 @@ func TestGuardsFilesInTheUsualPlaces(t *testing.T) {
 	a.hardLink("twin", "disk/state/guard/kept/ab/cd")
 	a.expect((*Map).Own, `.config/guard .config/guard/new dotfiles/guard.toml disk/state/guard/audit.db .local/state/guard/kept twin /etc/guard/policy.toml`,
 		`. .config .config/guardian dotfiles dotfiles/other disk/state notes.txt`)
-	a.expect((*Map).AboveOwn, `/ . .config .local .local/state hops hops/hop disk dotfiles`, `notes.txt .config/other .local/share dotfiles/other`)
+	a.expect((*Map).AboveOwn, `/ . .config .local .local/share .local/state hops hops/hop disk dotfiles`, `notes.txt .config/other .local/share/other dotfiles/other`)
 }
 
 func TestGuardsFolderMayHoldOtherThings(t *testing.T) {
