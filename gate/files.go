@@ -16,8 +16,8 @@ func (g *Gate) placeFiles(s *step) (refusal error) {
 			continue
 		}
 		arrives := file.Use == action.Saved || file.Use == action.Placed
-		s.files[i].Secret = g.Places.Secret(file.Path)
-		s.files[i].RunsLater = arrives && g.Places.RunsLater(file.Path)
+		s.files[i].Secret = file.Secret || g.Places.Secret(file.Path)
+		s.files[i].RunsLater = arrives && (file.RunsLater || g.Places.RunsLater(file.Path))
 		if g.Places.Own(file.Path) || (file.Use == action.Taken || file.Use == action.Placed) && g.Places.AboveOwn(file.Path) {
 			refusal = refuse(action.PolicyForbids, fmt.Sprintf("%s is guard's own or holds its files, which only a person may touch", safetext.Quote(file.Path, 200)))
 		}
