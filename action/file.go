@@ -35,6 +35,16 @@ type File struct {
 	// Otherwise Unkept says why not.
 	Recoverable bool
 	Unkept      string
-	// Gutted is set for a save of a document that has lost most of its content.
-	Gutted bool
+	// Gutted is set for a save of a document that has lost most of its content, and Unseen where that cannot be told.
+	Gutted, Unseen bool
+}
+
+// Contents is as much of an open document as shows how much of it is left.
+type Contents struct {
+	// Part names the sheet, where only one can be seen at a time.
+	Part string
+	// Size is in a unit of the program's kind, such as characters.
+	Size int
+	// Text is empty if it cannot be compared, and may be only the beginning.
+	Text string
 }

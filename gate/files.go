@@ -6,11 +6,15 @@ import (
 
 	"guard/action"
 	"guard/internal/safetext"
+	"guard/risk"
 )
 
 // placeFiles finds out what each file that a step bears on is to guard, and refuses guard's own.
 func (g *Gate) placeFiles(s *step) (refusal error) {
 	s.files = slices.Clone(s.scene.Target().Files)
+	if len(s.files) == 0 && risk.Saves(s.Action, s.scene.Target()) != risk.SavesNothing {
+		s.files = []action.File{{Use: action.Saved}} // a desktop that knows nothing of documents
+	}
 	for i, file := range s.files {
 		if file.Path == "" || g.Places == nil {
 			continue

@@ -15,6 +15,7 @@ import (
 	"guard/audit"
 	"guard/confirm"
 	"guard/internal/authority"
+	"guard/internal/kept"
 	"guard/internal/places"
 	"guard/policy"
 	"guard/screenstate"
@@ -72,6 +73,7 @@ type Gate struct {
 	Prompter Prompter
 	Log      Log
 	Places   *places.Map
+	Kept     *kept.Store
 	// Policy gives the policy as it is now.
 	Policy func() (policy.Policy, error)
 	Now    func() time.Time

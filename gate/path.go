@@ -26,6 +26,9 @@ func (g *Gate) judge(ctx context.Context, s *step) (err error) {
 		return err
 	}
 	refusal := g.placeFiles(s)
+	if refusal == nil {
+		g.keepFiles(ctx, s, g.Execute && (s.policy.Mode == policy.Ask || s.policy.Mode == policy.Auto))
+	}
 	if s.verdict = risk.Classify(s.Action, s.target()); refusal != nil {
 		return refusal
 	}
@@ -63,7 +66,7 @@ func (g *Gate) deliver(ctx context.Context, s *step) (err error) {
 	if s.id, err = g.Log.Begin(ctx, g.intent(s)); err != nil {
 		return unlogged(err)
 	}
-	s.result.Delivery, err = s.scene.Send(ctx, s.shown, func() error { return g.commit(ctx, s) })
+	s.result.Delivery, err = g.send(ctx, s)
 	if err == nil && s.streams() {
 		err = g.keepTyping(ctx, s)
 	}

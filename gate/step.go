@@ -31,6 +31,7 @@ type step struct {
 	scene       Scene
 	// files stand in for the target's, with what the gate has found out.
 	files    []action.File
+	saves    []save
 	verdict  risk.Verdict
 	decision policy.Decision
 	// mandate, if not nil, stands in for a prompt.

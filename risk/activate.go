@@ -24,6 +24,9 @@ func judgeLabel(c action.Control, t action.Target) finding {
 	if isBrowserMenu(label, t) {
 		return ordinary("it only opens the browser's menu")
 	}
+	if choosesFormat(c, t) {
+		return ordinary(quote(label) + " only says in which format to save")
+	}
 	said := readLabel(label)
 	f := judgeCaption(said, quote(label), c, t)
 	if f.classes != 0 && answersDialog(c, t) {

@@ -26,8 +26,12 @@ func judgeFileUse(file action.File) (f finding) {
 		f = finding{secret, name + " holds credentials"}
 	case file.Use == action.Saved && file.Gutted:
 		f = finding{overwrite, "it saves " + name + " with most of its content removed"}
+	case file.Use == action.Saved && file.Unseen:
+		f = finding{overwrite, "it saves " + name + ", and how much of that is left cannot be read"}
 	case file.Use == action.Saved && !file.Recoverable:
 		f = finding{overwrite, "it saves over " + name + ", which has no copy: " + cmp.Or(file.Unkept, "none was kept")}
+	case file.Use == action.Saved:
+		f = ordinary("it saves " + name + ", which can be undone")
 	}
 	if file.RunsLater {
 		f = f.and(finding{execute, name + " runs later, or steers a program"})

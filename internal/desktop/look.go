@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"image"
+	"slices"
 	"time"
 
 	"guard/action"
@@ -27,10 +28,15 @@ type scene struct {
 	// deed, if set, is sent in place of the action's own input.
 	deed func() error
 	// typed is what TypeMore carries on from.
-	typed *fieldWatch
+	typed    *fieldWatch
+	document document
 }
 
-func (s *scene) Target() action.Target { return s.Finding.Target }
+func (s *scene) Target() action.Target {
+	t := s.Finding.Target
+	t.Files = slices.Concat(t.Files, s.document.files)
+	return t
+}
 
 func (s *scene) SecondClick() bool { return s.secondClick }
 
@@ -82,6 +88,9 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 		return nil, err
 	}
 	if err := s.outlastMethodNotice(ctx); err != nil {
+		return nil, err
+	}
+	if s.document, err = s.findDocument(ctx); err != nil {
 		return nil, err
 	}
 	return s.inSetting(ctx).namedByPixels(ctx), nil

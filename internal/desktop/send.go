@@ -19,6 +19,9 @@ func (s *scene) Send(ctx context.Context, approved *screenstate.State, commit fu
 	if err := s.desktop.takeSeat(); err != nil {
 		return action.NotDelivered, err
 	}
+	if err := s.checkDocument(ctx); err != nil {
+		return action.NotDelivered, err
+	}
 	next := history{Time: time.Now(), Op: s.action.Op, At: s.action.At, Pressed: s.previous.Pressed}
 	if op := s.action.Op; clicksLeft(op) || op == action.Drag {
 		next.Pressed = &s.action.At

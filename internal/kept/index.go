@@ -24,7 +24,7 @@ const format = 1
 // Times are in nanoseconds since 1970. A content is named by its SHA-256, or is "absent".
 const schema = `
 CREATE TABLE copies (digest TEXT PRIMARY KEY, size INTEGER, written INTEGER, used INTEGER) WITHOUT ROWID;
-CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, digest TEXT, original TEXT, seen INTEGER, noted INTEGER DEFAULT 0) WITHOUT ROWID;
+CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, digest TEXT, original TEXT, seen INTEGER, noted INTEGER DEFAULT 0, extent BLOB, extent_of TEXT) WITHOUT ROWID;
 CREATE TABLE notes (
 	id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB, kind TEXT, time INTEGER, action INTEGER, run TEXT, approved INTEGER,
 	before TEXT, size INTEGER, mode INTEGER, uid INTEGER, gid INTEGER, after TEXT, undoes INTEGER);

@@ -32,6 +32,8 @@ type Wanted struct {
 	Role   string
 	// Name is part of the control's name; empty for any.
 	Name string
+	// Exactly makes Name the whole of it.
+	Exactly bool
 	// Beside, if set, is a control of the same application.
 	Beside Control
 }
@@ -80,7 +82,7 @@ func (c Control) search(wanted Wanted) (Control, bool) {
 	c.call("org.a11y.atspi.Accessible.GetRoleName", &role)
 	// Toolkits and versions spell some roles differently.
 	role = cmp.Or(map[string]string{"button": "push button", "statusbar": "status bar"}[role], role)
-	if role == wanted.Role && strings.Contains(c.Name(), wanted.Name) {
+	if role == wanted.Role && strings.Contains(c.Name(), wanted.Name) && (!wanted.Exactly || c.Name() == wanted.Name) {
 		return c, true
 	}
 	for _, child := range c.children() {

@@ -14,6 +14,7 @@ import (
 	"guard/audit"
 	"guard/gate"
 	"guard/internal/authority"
+	"guard/internal/kept"
 	"guard/internal/places"
 	"guard/internal/sealed"
 	"guard/internal/store"
@@ -77,7 +78,7 @@ func (h *Home) Gate(desktop gate.Desktop, prompter gate.Prompter, caller Caller)
 		caller.Run = NewRun()
 	}
 	g := &gate.Gate{
-		Desktop: desktop, Prompter: prompter, Log: &h.log, Places: h.Places, Policy: h.Policy, Now: time.Now, Execute: caller.Execute,
+		Desktop: desktop, Prompter: prompter, Log: &h.log, Places: h.Places, Kept: kept.Open(h.Paths.StateDir), Policy: h.Policy, Now: time.Now, Execute: caller.Execute,
 		Caller: audit.Intent{Agent: caller.Agent, Origin: cmp.Or(caller.Origin, "agent"), Sandbox: caller.Sandbox, Run: caller.Run, User: userName()},
 	}
 	return sealed.Open(g).Share(g, h.Authority)

@@ -43,7 +43,7 @@ func (n *node) control(p projection) action.Control {
 	}
 	return action.Control{
 		Role: role, Name: n.name, Description: n.help, Bounds: p.boxOf(n),
-		Editable: n.editable(), Multiline: n.editable() && n.has(stateMultiline),
+		Editable: n.editable(), Multiline: n.editable() && (n.has(stateMultiline) || n.isSheet()),
 	}
 }
 

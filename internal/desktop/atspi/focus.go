@@ -14,8 +14,17 @@ func (r *reader) focus(s surface, chord action.Chord) *node {
 	if r.toolkit == browser {
 		claims = r.searchFocused(s.root)
 	} else {
-		// Qt also marks a field's viewport and the current tab as focused.
-		claims = filter(r.walk(s.root, r.outsideClosedMenus), func(n *node) bool { return n.has(stateFocused | stateFocusable) })
+		nodes := r.walk(s.root, r.outsideClosedMenus)
+		claims = filter(nodes, func(n *node) bool { return n.has(stateFocused | stateFocusable) })
+		// Qt also marks the current tab and whatever passes the focus on, and LibreOffice a sheet beside
+		// its cell's editor and a button that was clicked. A text's own claim is true.
+		texts := filter(claims, func(n *node) bool { return n.editable() && !n.isSheet() })
+		if document := r.officeDocument(nodes); document != nil && len(texts) == 0 {
+			texts = r.focusInDocument(document)
+		}
+		if len(texts) == 1 {
+			claims = texts
+		}
 	}
 	// GTK 3 can leave a window with no focused widget, and then the window takes its shortcuts itself.
 	if len(claims) == 0 && r.toolkit == gtk3 && s.root.has(stateActive) && chord.Mods&(action.Ctrl|action.Alt) != 0 {

@@ -126,7 +126,7 @@ func (r *reader) inspect(q Query) Finding {
 		if (q.Selection || window.root.is("file chooser") && control.is("push button")) && !control.editable() {
 			found.Target.Selection, found.Target.Status = r.selected(window, control)
 		}
-		if control.editable() {
+		if control.editable() && !control.isSheet() {
 			found.Field = &Field{address: control.ref, secret: control.is("password text")}
 		}
 	}
@@ -193,7 +193,7 @@ func (r *reader) inspectFocus(q Query, window surface, popups []surface) (Findin
 	if control = r.whole(control); r.opaqueLeaf(control) {
 		return blind(blindEmpty), nil
 	}
-	if control.is(lists...) {
+	if control.is(lists...) && !control.isSheet() {
 		if selected := r.selection(control); len(selected) > 0 {
 			control = selected[0]
 		}

@@ -17,6 +17,15 @@ type matchRule struct {
 	Invert         bool
 }
 
+func anyOf(roles ...string) matchRule {
+	bits := make([]int32, 4)
+	for _, name := range roles {
+		number := slices.Index(roleNames, name)
+		bits[number/32] |= 1 << (number % 32)
+	}
+	return matchRule{States: []int32{0, 0}, Roles: bits, RoleMatch: matchAny}
+}
+
 // search has the application walk its own tree. A limit of 0 is none. The nodes are not linked to their parents.
 func (r *reader) search(root *node, rule matchRule, limit int32) []*node {
 	const canonicalOrder = 1
@@ -34,12 +43,7 @@ func (r *reader) search(root *node, rule matchRule, limit int32) []*node {
 // itemsOfBar lists the items of a menu bar's menus, open or not.
 func (r *reader) itemsOfBar(bar *node) []*node {
 	if r.toolkit == gtk3 {
-		roles := make([]int32, 4)
-		for _, name := range menuItems {
-			number := slices.Index(roleNames, name)
-			roles[number/32] |= 1 << (number % 32)
-		}
-		if items := r.search(bar, matchRule{States: []int32{0, 0}, Roles: roles, RoleMatch: matchAny}, 0); len(items) > 0 {
+		if items := r.search(bar, anyOf(menuItems...), 0); len(items) > 0 {
 			return items
 		}
 	}

@@ -1,0 +1,206 @@
+package atspi
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"guard/action"
+)
+
+const (
+	// maxCharacters and maxParagraphs bound what is read of a text.
+	maxCharacters = 1 << 20
+	maxParagraphs = 2000
+	// pageLength is about how many characters a page of prose has.
+	pageLength = 2500
+)
+
+// Tab is a document's tab, whose description may be its path.
+type Tab struct{ Name, Description string }
+
+// CurrentTabs lists the current tab of each tab bar in the query's window, hidden bars included.
+func (b *Bus) CurrentTabs(ctx context.Context, q Query) (tabs []Tab, err error) {
+	r, done := b.read(ctx)
+	defer done()
+	window, _, why := r.surfaces(q)
+	if why != "" {
+		return nil, r.err
+	}
+	bars := filter(r.walkToHidden(window.root), withRole("page tab list"))
+	r.load(labels|children, bars...)
+	for _, bar := range bars {
+		r.load(labels, bar.children...)
+		for _, tab := range filter(bar.children, func(tab *node) bool { return tab.name == bar.name }) { // Qt names a bar after its current tab
+			tabs = append(tabs, Tab{tab.name, tab.help})
+		}
+	}
+	return tabs, r.err
+}
+
+// walkToHidden is a walk, and the hidden children of what it finds.
+func (r *reader) walkToHidden(root *node) []*node {
+	nodes := r.walk(root, func(n *node) bool { return !n.is("menu bar", "tool bar") })
+	var hidden []*node
+	for _, n := range nodes {
+		hidden = append(hidden, filter(n.children, func(c *node) bool { return !c.has(r.toolkit.showing()) })...)
+	}
+	r.load(role, hidden...)
+	return append(nodes, hidden...)
+}
+
+// officeDocument finds LibreOffice's view of a document, which is often not marked as showing.
+func (r *reader) officeDocument(nodes []*node) *node {
+	var inside []*node
+	for _, pane := range filter(nodes, withRole("scroll pane")) {
+		inside = append(inside, filter(pane.children, func(n *node) bool { return n.has(stateVisible | stateEditable) })...)
+	}
+	r.load(role, inside...)
+	return first(inside, withRole("document text", "document spreadsheet"))
+}
+
+// sheetOf gives a spreadsheet's table, which has too many cells ever to be walked or searched.
+func (r *reader) sheetOf(document *node) *node {
+	if !document.is("document spreadsheet") {
+		return nil
+	}
+	r.load(children, document)
+	r.load(state|role, document.children...)
+	return first(document.children, withRole("table"))
+}
+
+func (n *node) isSheet() bool {
+	return n.is("table") && n.parent != nil && n.parent.is("document spreadsheet")
+}
+
+// focusInDocument gives the paragraph or the sheet that has the keyboard, if any.
+func (r *reader) focusInDocument(document *node) []*node {
+	if sheet := r.sheetOf(document); sheet != nil {
+		return filter([]*node{sheet}, func(n *node) bool { return n.has(stateFocused) })
+	}
+	return r.searchFocused(document)
+}
+
+// Contents reads the document in the query's window; ok is false if it shows none that can be read.
+func (b *Bus) Contents(ctx context.Context, q Query) (c action.Contents, ok bool, err error) {
+	r, done := b.read(ctx)
+	defer done()
+	window, _, why := r.surfaces(q)
+	if why != "" {
+		return c, false, r.err
+	}
+	nodes := r.walk(window.root, r.outsideClosedMenus)
+	if document := r.officeDocument(nodes); document == nil {
+		c, ok = r.plainText(nodes)
+	} else if sheet := r.sheetOf(document); sheet != nil {
+		c, ok = r.cells(sheet), true
+	} else {
+		c, ok = r.paragraphs(document)
+	}
+	return c, ok && r.err == nil, r.err
+}
+
+// plainText reads the text area that has the keyboard or, without one, the largest.
+func (r *reader) plainText(nodes []*node) (c action.Contents, ok bool) {
+	areas := filter(nodes, func(n *node) bool { return n.is("text") && n.has(stateEditable|stateMultiline) })
+	if len(areas) == 0 {
+		return c, false
+	}
+	r.load(box, areas...)
+	area := first(areas, func(n *node) bool { return n.has(stateFocused) })
+	if area == nil {
+		area = slices.MaxFunc(areas, func(a, b *node) int { return a.box.Dx()*a.box.Dy() - b.box.Dx()*b.box.Dy() })
+	}
+	length := int32(-1)
+	r.get(area.ref, "Text", "CharacterCount", &length)
+	if r.wait(); length > 0 {
+		r.call(area.ref, "Text.GetText", &c.Text, int32(0), min(length, maxCharacters))
+		r.wait()
+	}
+	c.Size = int(length)
+	return c, length >= 0
+}
+
+// paragraphs follows a text's flow both ways from the paragraphs in view, which alone are its children.
+func (r *reader) paragraphs(document *node) (c action.Contents, ok bool) {
+	const flowsTo, flowsFrom = 10, 11
+	all := r.search(document, anyOf("paragraph", "heading"), maxParagraphs)
+	seen := map[*node]bool{}
+	for _, n := range all {
+		seen[n] = true
+	}
+	for edge := all; len(edge) > 0 && len(all) < maxParagraphs && r.err == nil; {
+		relations := make([][]struct {
+			Kind    uint32
+			Targets []ref
+		}, len(edge))
+		for i, n := range edge {
+			r.call(n.ref, "Accessible.GetRelationSet", &relations[i])
+		}
+		r.wait()
+		edge = nil
+		for _, relation := range slices.Concat(relations...) {
+			for _, next := range r.nodesAt(relation.Targets) {
+				if (relation.Kind == flowsTo || relation.Kind == flowsFrom) && !seen[next] {
+					seen[next], edge = true, append(edge, next)
+				}
+			}
+		}
+		all = append(all, edge...)
+	}
+	c.Text = strings.Join(r.texts(all), "\n")
+	c.Size = len([]rune(c.Text))
+	if len(all) >= maxParagraphs {
+		// Which part was read depends on the view, so only the size can be compared.
+		var attributes map[string]string
+		r.call(document.ref, "Accessible.GetAttributes", &attributes)
+		r.wait()
+		pages, _ := strconv.Atoi(attributes["total-pages"]) // without it, what was read will do
+		c = action.Contents{Size: max(c.Size, pages*pageLength)}
+	}
+	return c, len(all) > 0
+}
+
+func (r *reader) texts(nodes []*node) []string {
+	texts := make([]string, len(nodes))
+	for i, n := range nodes {
+		r.call(n.ref, "Text.GetText", &texts[i], int32(0), int32(-1))
+	}
+	r.wait()
+	return texts
+}
+
+// cells estimates how many different values a sheet holds, from a sample that thins out away from its corner.
+func (r *reader) cells(sheet *node) action.Contents {
+	const batch, denseRows, denseColumns, lastRow, lastColumn = 8, 16, 6, 1 << 20, 40
+	r.load(labels, sheet)
+	c, seen := action.Contents{Part: sheet.name}, map[string]bool{}
+	stride := func(at, dense int) int { return max(1, 2*at/dense) }
+	for row, found := 0, true; (found || row < 2*denseRows) && row < lastRow && r.err == nil; {
+		var addresses [batch * lastColumn]ref
+		var weights []int
+		for range batch {
+			for column := 0; column < lastColumn; column += stride(column, denseColumns) {
+				r.call(sheet.ref, "Table.GetAccessibleAt", &addresses[len(weights)], int32(row), int32(column))
+				weights = append(weights, stride(row, denseRows)*stride(column, denseColumns))
+			}
+			row += stride(row, denseRows)
+		}
+		r.wait()
+		values := make([]string, len(weights))
+		for i, cell := range addresses[:len(weights)] {
+			if !cell.null() {
+				r.call(cell, "Text.GetText", &values[i], int32(0), int32(-1))
+			}
+		}
+		r.wait()
+		found = false
+		for i, value := range values {
+			if found = found || value != ""; value != "" && !seen[value] {
+				seen[value], c.Size = true, c.Size+weights[i]
+			}
+		}
+	}
+	return c
+}

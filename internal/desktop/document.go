@@ -1,0 +1,170 @@
+package desktop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"guard/action"
+	"guard/internal/desktop/atspi"
+	"guard/internal/desktop/proc"
+	"guard/internal/desktop/x11"
+	"guard/risk"
+	"guard/screenstate"
+)
+
+// document is what a step has to do with the file that its window has open.
+type document struct {
+	// window shows it. A dialog's is its owner.
+	window x11.Window
+	files  []action.File
+	saved  bool
+}
+
+func (s *scene) findDocument(ctx context.Context) (document, error) {
+	t := s.Finding.Target
+	if s.action.Op == action.Move || s.window.Kind == x11.Root || risk.InChooser(t) {
+		return document{}, nil
+	}
+	d, saves := document{window: s.window}, risk.Saves(s.action, t)
+	d.saved = saves != risk.SavesNothing
+	e, known := editorNamed(t.App)
+	if !known && !d.saved {
+		return d, nil
+	}
+	const mostDialogs = 8
+	for range mostDialogs {
+		if owner, owned := s.desktop.ownerOf(d.window); owned && owner.PID == s.window.PID {
+			d.window = owner
+		}
+	}
+	var paths []string
+	var untitled bool
+	if known {
+		var err error
+		if paths, untitled, err = s.desktop.pathsOf(ctx, e, d.window); err != nil {
+			return d, err
+		}
+	}
+	if untitled {
+		d.files = []action.File{{Use: action.Shown}}
+	}
+	for _, path := range paths {
+		d.files = append(d.files, action.File{Path: path, Use: action.Shown})
+		if d.saved {
+			d.files = append(d.files, action.File{Path: path, Use: action.Saved})
+		}
+	}
+	aboutAnother := d.window.ID != s.window.ID && !e.has("current") && !untitled && !slices.ContainsFunc(paths, func(path string) bool {
+		return regexp.MustCompile(`["“„«「'][\s\x{a0}]?` + regexp.QuoteMeta(filepath.Base(path)) + `[\s\x{a0}]?["”“»」']`).MatchString(t.DialogText)
+	})
+	if d.saved && (len(paths) == 0 && !untitled || saves == risk.SavesAll || aboutAnother) {
+		d.files = append(d.files, action.File{Use: action.Saved})
+		// An unknown program's title proves nothing, and may still show that more is at stake.
+		path := inHome(pathInTitle.FindString(d.window.Title), s.window.PID)
+		if info, err := os.Stat(path); len(paths) == 0 && err == nil && info.Mode().IsRegular() {
+			d.files = append(d.files, action.File{Path: path, Use: action.Saved})
+		}
+	}
+	return d, nil
+}
+
+var pathInTitle = regexp.MustCompile(`~?/[^\s()\[\]*]+`)
+
+func inHome(path string, pid int) string {
+	if rest, ok := strings.CutPrefix(path, "~"); ok {
+		return proc.EnvironmentOf(pid).Get("HOME") + rest
+	}
+	return path
+}
+
+// pathsOf gives every file that a window's document may be. An untitled one has none yet, and its save brings up a chooser.
+func (d *Desktop) pathsOf(ctx context.Context, e editor, w x11.Window) (paths []string, untitled bool, err error) {
+	path, folder, name := e.read(w.Title)
+	switch {
+	case path != "":
+		paths = []string{path}
+	case folder != "":
+		paths = []string{filepath.Join(inHome(folder, w.PID), name)}
+	case name != "" && e.has("handles"):
+		paths = proc.OpenFiles(w.PID)
+		paths = slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(path) != name })
+	case name != "" && e.has("tabs"):
+		if paths, err = d.pathsInTabs(ctx, w, name); err != nil {
+			return nil, false, err
+		}
+	}
+	if slices.ContainsFunc(paths, func(path string) bool { return !meansTheSame(path, w.PID) }) {
+		return nil, false, nil
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), len(paths) == 0 && risk.IsUntitled(name), nil
+}
+
+func (d *Desktop) pathsInTabs(ctx context.Context, w x11.Window, name string) (paths []string, err error) {
+	bus, err := d.accessibility(ctx)
+	if err != nil {
+		return nil, context.Cause(ctx) // the path is then not established
+	}
+	tabs, err := bus.CurrentTabs(ctx, atspi.Query{Window: w})
+	for _, tab := range tabs {
+		// Tabs of one name are told apart by a number or a folder after it.
+		if filepath.IsAbs(tab.Description) && strings.HasPrefix(name, filepath.Base(tab.Description)) {
+			paths = append(paths, tab.Description)
+		}
+	}
+	return paths, err
+}
+
+// meansTheSame is false of a path that a title has shortened or garbled, and of one that leads elsewhere in the program's own container.
+func meansTheSame(path string, pid int) bool {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		if strings.ContainsAny(path, "…\ufffd") || strings.Contains(path, "...") {
+			return false
+		}
+		if _, err := os.Lstat(fmt.Sprintf("/proc/%d/root%s", pid, path)); err == nil {
+			return false
+		}
+		path = filepath.Dir(path)
+	}
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil || !filepath.IsAbs(path) {
+		return false
+	}
+	ours, _ := os.Stat(path)
+	theirs, _ := os.Stat(fmt.Sprintf("/proc/%d/root%s", pid, path))
+	return os.SameFile(ours, theirs)
+}
+
+// Contents reads the window's document as it is now, saved or not.
+func (s *scene) Contents(ctx context.Context) (action.Contents, bool) {
+	bus, err := s.desktop.accessibility(ctx)
+	if err != nil || s.document.window.ID == 0 {
+		return action.Contents{}, false
+	}
+	contents, ok, _ := bus.Contents(ctx, atspi.Query{Window: s.document.window, Focused: s.focus == s.document.window.ID}) // ok says as much
+	return contents, ok
+}
+
+// checkDocument refuses a save if another document has come to the front since it was judged.
+func (s *scene) checkDocument(ctx context.Context) error {
+	if !s.document.saved {
+		return nil
+	}
+	now := *s
+	var err error
+	if now.place, err = s.desktop.locate(s.action); err != nil {
+		return err
+	}
+	found, err := now.findDocument(ctx)
+	if err == nil && now.window.ID == s.window.ID && !slices.Equal(found.files, s.document.files) {
+		return &screenstate.Change{Reason: action.TargetChanged, What: "the window now shows another document"}
+	}
+	return err
+}

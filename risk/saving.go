@@ -1,0 +1,135 @@
+package risk
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"guard/action"
+)
+
+// Saving says which open documents a step may write.
+type Saving int
+
+// The extents of a save.
+const (
+	SavesNothing Saving = iota
+	SavesCurrent
+	SavesAll
+)
+
+// Saves finds a save by any route. Save As is none, since it only brings up a chooser,
+// and nor is storing a program's own settings or a draft.
+func Saves(a action.Action, t action.Target) Saving {
+	if slices.Contains([]appKind{browser, mailer, messenger, fileManager, terminalApp}, appKindOf(t)) || InChooser(t) {
+		return SavesNothing
+	}
+	var saving Saving
+	controls := fired(a, t)
+	for _, c := range controls {
+		saving = max(saving, savedBy(c, t))
+	}
+	switch {
+	case a.Op != action.Key:
+	case pressesOne(a, strings.Join(savesAllChords()[programName(t)], " ")):
+		return SavesAll
+	case len(controls) > 0:
+	case pressesOne(a, "ctrl+s") && !inDialog(t) && !inSettings(t),
+		a.Chord.Key == "Return" && inDialog(t) && readDialog(t).asksToSave():
+		return SavesCurrent
+	}
+	return saving
+}
+
+func savedBy(c action.Control, t action.Target) Saving {
+	said := readLabel(labelOf(c))
+	switch {
+	case said.ellipsis, kindOf(c) == option, inSettings(t):
+		return SavesNothing
+	case choosesFormat(c, t) && !strings.Contains(c.Name, ownFormat):
+		return SavesCurrent
+	case answersDialog(c, t):
+		if !readDialog(t).asksToSave() || !said.senses.has(saves) && !said.isOnly(affirms) {
+			return SavesNothing
+		}
+	case !said.senses.has(saves), inDialog(t):
+		return SavesNothing
+	}
+	switch {
+	case said.verbs&discard != 0, said.senses.has(page):
+		return SavesNothing // "Don't Save", "Save Settings"
+	case said.senses.has(others) || slices.ContainsFunc(said.phrases, func(p phrase) bool { return strings.Contains(p.text, " all") }):
+		return SavesAll
+	default:
+		return SavesCurrent
+	}
+}
+
+// asksToSave is true of a dialog that stands between a document and its file, and false of a form with a Save button.
+func (d dialog) asksToSave() bool {
+	aboutSettings := d.text.senses.has(page) && !d.text.senses.has(work|unless|loss)
+	return !aboutSettings && (d.text.senses.has(unsaved|unless|loss) || d.question.has(saves) || d.text.verbs&overwrite != 0)
+}
+
+// inSettings is true in a window whose title is that of a program's settings, and has no room for a document's name.
+func inSettings(t action.Target) bool {
+	if app := appKindOf(t); !inDialog(t) && (app == editor || app == office || strings.ContainsAny(t.Window, "*•/.—–-")) {
+		return false
+	}
+	return readDialog(t).title.senses.has(page) && !readDialog(t).asksToSave()
+}
+
+// ownFormat is in LibreOffice's question about keeping a foreign format, and on its way out, in every language.
+const ownFormat = "ODF"
+
+var quotedFormat = lazyRegexp(`["“„«「][\s\x{a0}]?([^"“”«»」]+?)[\s\x{a0}]?["”“»」]`)
+
+// choosesFormat is true of that question's controls, which each name a format. One saves as before, and one brings up a chooser.
+func choosesFormat(c action.Control, t action.Target) bool {
+	if appKindOf(t) != office || !strings.Contains(withoutNames(t.DialogText), ownFormat) || strings.ContainsAny(t.DialogText, "?？") {
+		return false
+	}
+	format := quotedFormat().FindStringSubmatch(t.DialogText)
+	if format == nil {
+		return false
+	}
+	before, after, named := strings.Cut(c.Name, format[1])
+	return kindOf(c) == option && strings.Contains(c.Name, ownFormat) ||
+		kindOf(c) == button && (named && before+after != "" || strings.Contains(c.Name, ownFormat)) && readLabel(c.Name).verbs == 0
+}
+
+// MayEdit is false of the steps that only look through a document.
+func MayEdit(a action.Action, t action.Target) bool {
+	switch kind := kindOf(receiver(t).Control); {
+	case a.Op == action.Move, a.Op == action.Scroll, a.Op == action.Focus:
+		return false
+	case a.Op == action.Key:
+		return a.Chord.Key == "Tab" || !isNavigation(a.Chord) || t.Role == "table" && a.Chord.Mods&action.Ctrl != 0 // which may turn to another sheet
+	default:
+		return !a.Op.Clicks() || a.Op == action.MiddleClick || isBlind(t) || kind != field && kind != opener && kind != titleBar
+	}
+}
+
+// IsUntitled reports whether a name is the one that a program gives a document until its first save.
+func IsUntitled(name string) bool {
+	return untitledNames()[strings.ReplaceAll(strings.TrimRight(fold(name), " 0123456789()"), " ", "-")]
+}
+
+var (
+	untitledNames = sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for section, name := range entries("documents") {
+			names[fold(name)] = section == "untitled"
+		}
+		return names
+	})
+	savesAllChords = sync.OnceValue(func() map[string][]string {
+		chords := map[string][]string{}
+		for section, program := range entries("documents") {
+			if chord, ok := strings.CutSuffix(section, " saves all"); ok {
+				chords[program] = append(chords[program], chord)
+			}
+		}
+		return chords
+	})
+)
