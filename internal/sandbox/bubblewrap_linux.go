@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"guard/internal/invalid"
+	"guard/internal/places"
 	"guard/internal/proctree"
 )
 
@@ -46,7 +47,7 @@ func (m means) startBubblewrap(spec Spec, view *layout) (*bubblewrap, error) {
 		args = append(args, "--unshare-net")
 		if resolver, resolverErr = forwardedResolver(); resolver != nil {
 			inherited = append(inherited, resolver)
-			args = append(args, "--ro-bind-data", strconv.Itoa(resolverFD), realPath(resolverFile))
+			args = append(args, "--ro-bind-data", strconv.Itoa(resolverFD), places.Resolve(resolverFile))
 		}
 	}
 	args = append(args, "--", guardInside, insideStage)

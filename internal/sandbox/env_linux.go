@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guard/internal/invalid"
+	"guard/internal/places"
 )
 
 const runtimeInside = "/run/guard/runtime"
@@ -63,7 +64,7 @@ func override(env, changes []string) []string {
 func searchPath(view *layout) string {
 	folders := []string{filepath.Dir(guardInside)}
 	for _, folder := range append(filepath.SplitList(os.Getenv("PATH")), "/usr/local/bin", "/usr/bin", "/bin") {
-		if filepath.IsAbs(folder) && !slices.Contains(folders, folder) && view.showsAnyOf(realPath(folder)) {
+		if filepath.IsAbs(folder) && !slices.Contains(folders, folder) && view.showsAnyOf(places.Resolve(folder)) {
 			folders = append(folders, folder)
 		}
 	}
@@ -76,5 +77,5 @@ func (l *layout) showsAnyOf(folder string) bool {
 			return true
 		}
 	}
-	return l.shows(folder) || slices.ContainsFunc(l.links, func(k link) bool { return filepath.Dir(k.path) == folder })
+	return l.shows(folder) || slices.ContainsFunc(l.links, func(k places.Link) bool { return filepath.Dir(k.Path) == folder })
 }

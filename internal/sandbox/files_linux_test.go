@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"guard/action"
+	"guard/internal/kept"
 )
 
 func TestFilesAreOutOfReach(t *testing.T) {
@@ -74,6 +75,18 @@ func TestGuardsFilesStayHiddenInAnyFolderThatIsShown(t *testing.T) {
 			a.Errorf("guard says %q", out)
 		}
 	})
+}
+
+func TestTheCopiesForUndoAreOutOfReach(t *testing.T) {
+	a := newAccount(t)
+	state := filepath.Dir(a.log)
+	copies, document := kept.Open(state), a.write("project/notes.txt", "canary")
+	a.must(copies.BeforeEdit(t.Context(), document))
+	a.must(os.Remove(document))
+	a.spec.Write, a.spec.Read = []string{a.home}, []string{state + "/kept", state + "/kept/copies"}
+	a.works("! grep -rsq -e canary -e notes.txt %s", a.home)
+	a.works("rm -rf %s/kept; true", state)
+	a.control("grep -rq canary %s && grep -rq notes.txt %[1]s", state)
 }
 
 func TestAWritableHomeDoesNotReachThePolicyOrTheLog(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"guard/internal/invalid"
+	"guard/internal/places"
 )
 
 // locate gives the absolute working directory and program.
@@ -46,7 +47,7 @@ func installation(program string, args []string, dir string, homes []string) []s
 	if interprets(filepath.Base(program)) {
 		if script := absolute(firstOperand(args), dir); isFile(script) {
 			s.program(script)
-			s.project(realPath(script))
+			s.project(places.Resolve(script))
 		}
 	}
 	return s.paths
@@ -77,10 +78,10 @@ func (s *survey) program(path string) {
 		return
 	}
 	s.seen[path], s.paths = true, append(s.paths, path)
-	resolved, links := trace(path)
+	resolved, links := places.Trace(path)
 	for _, link := range links {
 		// A virtual environment's python is a link, and finds its packages by where that is.
-		if prefix := filepath.Dir(filepath.Dir(link.path)); isFile(filepath.Join(prefix, "pyvenv.cfg")) {
+		if prefix := filepath.Dir(filepath.Dir(link.Path)); isFile(filepath.Join(prefix, "pyvenv.cfg")) {
 			s.prefix(prefix)
 		}
 	}
@@ -114,7 +115,7 @@ func (s *survey) prefix(prefix string) {
 	}
 	for _, part := range parts {
 		// A link out of it may be one that an agent left for its next run.
-		if path := filepath.Join(prefix, part); within(realPath(path), prefix) {
+		if path := filepath.Join(prefix, part); places.Within(places.Resolve(path), prefix) {
 			s.paths = append(s.paths, path)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"guard/internal/invalid"
+	"guard/internal/places"
 )
 
 const (
@@ -34,7 +35,7 @@ func (k kind) showsHost() bool { return k == readOnly || k == writable }
 // layout is the file system that the agent sees. Its paths hold no links.
 type layout struct {
 	mounts map[string]kind
-	links  []link
+	links  []places.Link
 	// shares maps a path inside to the host's.
 	shares             map[string]string
 	home, dir, program string
@@ -71,7 +72,7 @@ func newLayout(spec Spec, dir, program string) (*layout, error) {
 	for _, path := range systemPaths() {
 		l.need(path)
 	}
-	l.mounts[realPath(l.home)] = scratch
+	l.mounts[places.Resolve(l.home)] = scratch
 	for _, path := range spec.Read {
 		if err := l.grant("--read", path, dir, readOnly); err != nil {
 			return nil, err
@@ -82,7 +83,7 @@ func newLayout(spec Spec, dir, program string) (*layout, error) {
 			return nil, err
 		}
 	}
-	if home := realPath(l.home); !l.shows(home) {
+	if home := places.Resolve(l.home); !l.shows(home) {
 		l.mounts[home] = scratch // a grant above it stopped at /tmp or /run
 	}
 	l.enterDirectory(dir)
@@ -100,7 +101,7 @@ func (l *layout) findHomes() {
 		candidates = append(candidates, account.HomeDir)
 	}
 	for _, home := range candidates {
-		if resolved, links := trace(home); filepath.IsAbs(home) && resolved != "/" && is(resolved, fs.ModeDir) {
+		if resolved, links := places.Trace(home); filepath.IsAbs(home) && resolved != "/" && is(resolved, fs.ModeDir) {
 			if l.homes = append(l.homes, resolved); l.home == "" {
 				l.home, l.links = filepath.Clean(home), append(l.links, links...)
 			}
@@ -127,22 +128,22 @@ func (l *layout) shows(path string) bool {
 }
 
 func (l *layout) holdsHome(path string) bool {
-	return slices.ContainsFunc(l.homes, func(home string) bool { return within(home, path) })
+	return slices.ContainsFunc(l.homes, func(home string) bool { return places.Within(home, path) })
 }
 
 // tooWide reports whether a folder holds too much to be shown unasked.
 func (l *layout) tooWide(path string) bool {
-	return l.holdsHome(path) || within("/tmp", path) || within("/var/tmp", path) || path == "/home"
+	return l.holdsHome(path) || places.Within("/tmp", path) || places.Within("/var/tmp", path) || path == "/home"
 }
 
 func (l *layout) offLimits(path string) bool {
-	return path == "/run" || within(path, "/proc") || within(path, "/dev") ||
-		slices.ContainsFunc(l.secrets, func(s secret) bool { return within(path, s.path) })
+	return path == "/run" || places.Within(path, "/proc") || places.Within(path, "/dev") ||
+		slices.ContainsFunc(l.secrets, func(s secret) bool { return places.Within(path, s.path) })
 }
 
 // need shows a path that nobody asked for by name, if that is safe.
 func (l *layout) need(path string) {
-	resolved, links := trace(path)
+	resolved, links := places.Trace(path)
 	if !exists(resolved) || l.offLimits(resolved) || l.tooWide(resolved) {
 		return
 	}
@@ -159,13 +160,13 @@ func (l *layout) grant(flag, path, dir string, access kind) error {
 	if _, err := os.Stat(absolute(path, dir)); err != nil {
 		return invalid.Input("%s: %v", flag, err)
 	}
-	resolved, links := trace(absolute(path, dir))
+	resolved, links := places.Trace(absolute(path, dir))
 	if l.offLimits(resolved) {
 		l.notef("%s %s is left out: the sandbox never shows guard's files, the display, the buses or devices", flag, path)
 		return nil
 	}
 	l.mounts[resolved], l.links = access, append(l.links, links...)
-	if home := realPath(l.home); home != resolved && within(home, resolved) && l.mounts[home] == scratch {
+	if home := places.Resolve(l.home); home != resolved && places.Within(home, resolved) && l.mounts[home] == scratch {
 		delete(l.mounts, home)
 	}
 	if access == writable && l.holdsHome(resolved) {
@@ -179,7 +180,7 @@ func (l *layout) grant(flag, path, dir string, access kind) error {
 
 func (l *layout) enterDirectory(dir string) {
 	l.need(dir)
-	switch l.dir = realPath(dir); {
+	switch l.dir = places.Resolve(dir); {
 	case l.offLimits(l.dir):
 		l.notef("the working directory %s is left out: the sandbox never shows guard's files, the display, the buses or devices", dir)
 	case !l.shows(l.dir):
@@ -219,8 +220,8 @@ func (l *layout) arguments() []string {
 	}
 	made := map[string]bool{}
 	for _, link := range l.links {
-		if k, _ := l.at(link.path); k == scratch && !made[link.path] {
-			args, made[link.path] = append(args, "--symlink", link.target, link.path), true
+		if k, _ := l.at(link.Path); k == scratch && !made[link.Path] {
+			args, made[link.Path] = append(args, "--symlink", link.Target, link.Path), true
 		}
 	}
 	for _, inside := range slices.Sorted(maps.Keys(l.shares)) {

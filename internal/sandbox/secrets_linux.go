@@ -11,13 +11,14 @@ import (
 	"github.com/adrg/xdg"
 
 	"guard/internal/invalid"
+	"guard/internal/places"
 )
 
 // secret is a path that stays covered, whatever is shown around it.
 type secret struct {
 	path string
 	// links lead to it.
-	links []link
+	links []places.Link
 	// trusted is set where guard itself reads the path, so that the agent must not be able to make it either.
 	trusted bool
 }
@@ -26,7 +27,7 @@ func secrets(guardFolders, homes []string, dir string) []secret {
 	var all []secret
 	add := func(trusted bool, paths ...string) {
 		for _, path := range paths {
-			if resolved, links := trace(absolute(path, dir)); path != "" && resolved != "/" {
+			if resolved, links := places.Trace(absolute(path, dir)); path != "" && resolved != "/" {
 				all = append(all, secret{resolved, links, trusted})
 			}
 		}
@@ -100,8 +101,8 @@ func (l *layout) coverSecrets() error {
 	}
 	for _, s := range l.secrets {
 		for _, link := range s.links {
-			if holder, root := l.at(link.path); s.trusted && holder == writable {
-				return invalid.Input("writing to %s would let the agent replace the link %s, which leads to guard's own files; give --write a narrower folder", root, link.path)
+			if holder, root := l.at(link.Path); s.trusted && holder == writable {
+				return invalid.Input("writing to %s would let the agent replace the link %s, which leads to guard's own files; give --write a narrower folder", root, link.Path)
 			}
 		}
 	}
@@ -117,7 +118,7 @@ func (l *layout) coverSockets() error {
 	}
 	for line := range strings.Lines(string(table)) {
 		_, rest, named := strings.Cut(strings.TrimSuffix(line, "\n"), " /")
-		if path := realPath("/" + rest); named && l.shows(path) && is(path, fs.ModeSocket) && !slices.Contains(l.namedSockets, path) {
+		if path := places.Resolve("/" + rest); named && l.shows(path) && is(path, fs.ModeSocket) && !slices.Contains(l.namedSockets, path) {
 			l.mounts[path] = covered
 		}
 	}
