@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -44,18 +43,24 @@ func auditShowCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "show ID", Short: "Tell one action's whole story", Args: arguments(1, 1)}
 	asJSON := cmd.Flags().Bool("json", false, "print it as a JSON line")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		id, err := strconv.ParseInt(args[0], 10, 64)
+		id, err := actionID(args[0])
 		if err != nil {
-			return invalid.Input("%.40q is not an action's ID, which `guard audit list` shows", args[0])
+			return err
 		}
 		return readAudit(cmd, func(log *ledger.Ledger) error {
 			entry, err := review.Find(cmd.Context(), log, id)
 			if err != nil {
 				return err
-			} else if *asJSON {
-				return printJSON(cmd.OutOrStdout(), entry)
 			}
-			return review.Show(cmd.Context(), cmd.OutOrStdout(), log, entry)
+			copies := review.ReadCopies(cmd.Context(), auditCopies(cmd))
+			if !*asJSON {
+				return review.Show(cmd.Context(), cmd.OutOrStdout(), log, copies, entry)
+			}
+			line, err := copies.JSON(entry)
+			if err != nil {
+				return err
+			}
+			return printJSON(cmd.OutOrStdout(), line)
 		})
 	}
 	return cmd
@@ -116,7 +121,7 @@ func auditReportCommand() *cobra.Command {
 		report.Source, report.Scope = auditScope(cmd)
 		return filter.read(cmd, false, func(s review.Selection, quiet func()) error {
 			var fault error
-			report.Selection = s
+			report.Selection, report.Copies = s, review.ReadCopies(cmd.Context(), auditCopies(cmd))
 			err := writeAudit(cmd, *output, func(out io.Writer) (err error) {
 				fault, err = report.Write(cmd.Context(), out)
 				return err

@@ -191,7 +191,8 @@ func TestAuditShowTellsTheWholeStory(t *testing.T) {
 	h.says(0, "show 4", "allowed by mandate m7, granted in action 3 by owner, with “mouse”: lets ", "no outcome was recorded", "delivery_uncertain")
 	h.says(0, "show 5", "type 41 characters", "Sandbox off", "Endpoint claimed nothing")
 	h.says(0, "show 6", "shell d1g3st", "Command rm -r old", "execute, delete", "Sandbox none")
-	if shown := h.exits(0, "show", "6", "--json"); shown != h.exits(0, "list", "--json", "--limit", "1") {
+	listed := strings.TrimSuffix(h.exits(0, "list", "--json", "--limit", "1"), "}\n")
+	if shown := h.exits(0, "show", "6", "--json"); shown != listed+`,"undoable":false,"undo":"cannot be undone: nothing was sent"}`+"\n" {
 		t.Errorf("got %s", shown)
 	}
 }

@@ -178,6 +178,7 @@ func auditPruneCommand() *cobra.Command {
 		if prune.Database, err = auditDatabase(cmd); err != nil {
 			return err
 		}
+		prune.Copies = auditCopies(cmd)
 		prune.User = strconv.Itoa(os.Getuid())
 		if current, err := user.Current(); err == nil {
 			prune.User = current.Username

@@ -9,10 +9,12 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"guard/action"
 	"guard/internal/invalid"
+	"guard/internal/kept"
 	"guard/internal/ledger"
 	"guard/internal/review"
 	"guard/internal/safetext"
@@ -29,6 +31,21 @@ func auditDatabase(cmd *cobra.Command) (string, error) {
 	}
 	paths, err := store.Locate("")
 	return paths.Database, err
+}
+
+// auditCopies is nil if --db names another log than this user's.
+func auditCopies(cmd *cobra.Command) *kept.Store {
+	own, err := store.Locate("")
+	if named := cmd.Flag("db"); err != nil || named.Changed && !sameFile(named.Value.String(), own.Database) {
+		return nil
+	}
+	return kept.Open(own.StateDir)
+}
+
+func sameFile(one, other string) bool {
+	a, _ := os.Stat(one) // a file that is not there is the same as no other
+	b, _ := os.Stat(other)
+	return os.SameFile(a, b)
 }
 
 // readAudit runs work on the log, which it neither creates nor changes.
@@ -54,16 +71,20 @@ type auditFilter struct {
 
 func addAuditFilter(cmd *cobra.Command) *auditFilter {
 	f, flags := &auditFilter{}, cmd.Flags()
-	flags.StringVar(&f.since, "since", "", "only from `TIME` on: 2h, 30d, yesterday, 14:30, 2026-03-01, or RFC 3339")
+	f.addSinceAndRun(flags)
 	flags.StringVar(&f.until, "until", "", "only before `TIME`; a day counts whole")
 	flags.StringArrayVar(&f.Agents, "agent", nil, "only this agent's `NAME`")
-	flags.StringArrayVar(&f.Runs, "run", nil, "only this `RUN`")
 	flags.StringArrayVar(&f.Apps, "app", nil, "only in the application `NAME`")
 	flags.StringSliceVar(&f.classes, "class", nil, "only with one of these `CLASSES`; destructive is all but ordinary and unknown")
 	flags.StringSliceVar(&f.statuses, "status", nil, "only with one of these `STATUSES`: executed, allowed, dry_run, refused, failed")
 	flags.StringSliceVar(&f.reasons, "reason", nil, "only refused for one of these `REASONS`, such as user_denied")
 	flags.StringSliceVar(&f.deliveries, "delivery", nil, "only with one of these `DELIVERIES`, such as delivery_uncertain")
 	return f
+}
+
+func (f *auditFilter) addSinceAndRun(flags *pflag.FlagSet) {
+	flags.StringVar(&f.since, "since", "", "only from `TIME` on: 2h, 30d, yesterday, 14:30, 2026-03-01, or RFC 3339")
+	flags.StringArrayVar(&f.Runs, "run", nil, "only this `RUN`")
 }
 
 func (f *auditFilter) parse() error {
@@ -158,7 +179,6 @@ func writeAudit(cmd *cobra.Command, path string, write func(io.Writer) error) er
 }
 
 func checkNotPartOfLog(cmd *cobra.Command, path string) error {
-	target, _ := os.Stat(path) // a new file is the same as no other
 	database, err := auditDatabase(cmd)
 	if err != nil {
 		return err
@@ -166,7 +186,7 @@ func checkNotPartOfLog(cmd *cobra.Command, path string) error {
 	own, _ := store.Locate("") // with --db, there need be no home
 	for _, db := range []string{database, own.Database} {
 		for _, precious := range []string{db, db + "-wal", db + "-shm", ledger.CheckpointPath(db)} {
-			if info, err := os.Stat(precious); err == nil && os.SameFile(target, info) {
+			if sameFile(path, precious) {
 				return invalid.Input("%s is part of the log", path)
 			}
 		}

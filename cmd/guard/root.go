@@ -61,7 +61,7 @@ func postponeCollection() {
 
 func rootCommand() *cobra.Command {
 	root := group("guard", "A safety gate for desktop GUI agents",
-		actCommand(), runCommand(), serveCommand(), skillCommand(), classifyCommand(), doctorCommand(),
+		actCommand(), runCommand(), serveCommand(), skillCommand(), classifyCommand(), doctorCommand(), undoCommand(),
 		group("screen", "Work with the screen binding", screenDiffCommand()),
 	)
 	root.AddCommand(slices.Concat(desktopCommands(), mcpCommands(), authorityCommands(), shellCommands(), auditCommands())...)

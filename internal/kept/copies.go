@@ -25,7 +25,7 @@ const (
 
 var (
 	errFull    = errors.New("the disk is full")
-	errDamaged = errors.New("its copy is damaged")
+	errDamaged = errors.New("its copy is damaged or missing")
 )
 
 func size(bytes int64) string { return strings.Replace(humanize.Bytes(uint64(bytes)), ".0 ", " ", 1) }
@@ -45,11 +45,11 @@ func (s *Store) holds(x index, digest string) bool {
 	if err != nil || info.Size() != c.size {
 		return false
 	}
-	return info.ModTime().Equal(c.written) || s.verify(x.ctx, digest, c.size) == nil
+	return info.ModTime().Equal(c.written) || verify(x.ctx, s.copyPath(digest), digest, c.size) == nil
 }
 
-func (s *Store) verify(ctx context.Context, digest string, size int64) error {
-	file, err := os.Open(s.copyPath(digest))
+func verify(ctx context.Context, path, digest string, size int64) error {
+	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (s *Store) twin(ctx context.Context, x index, file *os.File, size int64) (s
 		return "", err
 	}
 	digest, err := digestOf(ctx, file, size)
-	if err != nil || !s.holds(x, digest) || s.verify(ctx, digest, size) != nil {
+	if err != nil || !s.holds(x, digest) || verify(ctx, s.copyPath(digest), digest, size) != nil {
 		return "", err
 	}
 	return digest, nil
@@ -122,11 +122,9 @@ func (s *Store) copyIn(ctx context.Context, x index, v Version, limited bool) (V
 	if _, err := v.again(); err != nil {
 		return v, err
 	}
-	if v.fresh {
-		// The stamp would not show a write, so the content has to.
-		if digest, err := digestOf(ctx, file, v.Size); err != nil || digest != v.digest {
-			return v, cmp.Or(err, errChanging)
-		}
+	// Where the stamp would not show a write, the content has to.
+	if v.fresh && verify(ctx, draft, v.digest, v.Size) != nil {
+		return v, errChanging
 	}
 	info, err := os.Stat(draft)
 	if err != nil {
@@ -141,28 +139,25 @@ func (s *Store) copyIn(ctx context.Context, x index, v Version, limited bool) (V
 	return v, x.exec(`REPLACE INTO copies VALUES (?, ?, ?, ?)`, v.digest, v.Size, info.ModTime().UnixNano(), s.now().UnixNano())
 }
 
-// duplicate puts a new private file on disk, and gives the digest of what it then holds.
-func duplicate(ctx context.Context, path string, from *os.File, size int64, finish func(*os.File) error) (digest string, err error) {
-	to, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+// duplicate puts a new private file on disk, and meanwhile takes the digest of its source.
+func duplicate(ctx context.Context, path string, from *os.File, size int64, finish func(*os.File) error) (string, error) {
+	to, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return "", err
 	}
-	defer func() { err = cmp.Or(err, to.Close()) }()
-	if !clone(to, from) {
-		if _, err := io.Copy(to, io.LimitReader(from, size+1)); err != nil {
-			return "", err
+	written := make(chan error)
+	go func() {
+		var err error
+		if !clone(to, from) {
+			_, err = io.Copy(to, io.LimitReader(from, size+1))
 		}
-	}
-	if finish != nil {
-		if err := finish(to); err != nil {
-			return "", err
+		if err == nil && finish != nil {
+			err = finish(to)
 		}
-	}
-	// Reading takes the time that the disk takes anyway.
-	synced := make(chan error)
-	go func() { synced <- to.Sync() }()
-	digest, err = digestOf(ctx, to, size)
-	return digest, cmp.Or(err, <-synced)
+		written <- cmp.Or(err, to.Sync(), to.Close())
+	}()
+	digest, err := digestOf(ctx, from, size)
+	return digest, cmp.Or(err, <-written)
 }
 
 func syncFolder(path string) error {
@@ -175,6 +170,13 @@ func syncFolder(path string) error {
 
 // noteAge is how long a note outlives its copy, to say what became of it.
 const noteAge = 365 * 24 * time.Hour
+
+func (s *Store) expire(x index) error {
+	if old, err := x.number(`SELECT count(*) FROM copies WHERE used < ?`, s.now().Add(-MaxAge).UnixNano()); err != nil || old == 0 {
+		return err
+	}
+	return s.sweep(x)
+}
 
 // sweep removes what has expired, and what a killed process left.
 func (s *Store) sweep(x index) error {

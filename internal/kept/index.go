@@ -21,7 +21,7 @@ import (
 
 const format = 1
 
-// Times are in nanoseconds since 1970. A content is named by its SHA-256, or is "absent".
+// Times are in nanoseconds since 1970. A content is named by its BLAKE3 digest, or is "absent".
 const schema = `
 CREATE TABLE copies (digest TEXT PRIMARY KEY, size INTEGER, written INTEGER, used INTEGER) WITHOUT ROWID;
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, digest TEXT, original TEXT, seen INTEGER, noted INTEGER DEFAULT 0, extent BLOB, extent_of TEXT) WITHOUT ROWID;

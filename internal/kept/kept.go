@@ -33,6 +33,8 @@ type Store struct {
 	places *places.Map
 	// watched maps each Step between Saving and Saved to its notes.
 	watched sync.Map
+	// unnumbered maps the path of each edit between BeforeEdit and Editing to its note.
+	unnumbered sync.Map
 
 	now               func() time.Time
 	maxFile, maxTotal int64
@@ -88,14 +90,28 @@ func (s *Store) BeforeEdit(ctx context.Context, path string) error {
 	if _, err := s.find(path); err != nil {
 		return plain(err)
 	}
-	return plain(s.write(ctx, func(x index) error {
-		v, err := s.keep(ctx, x, v.Path, true)
-		if err != nil {
-			return err
+	note := Note{Kind: Edit, Time: s.now()}
+	err = s.write(ctx, func(x index) (err error) {
+		if note.Before, err = s.keep(ctx, x, v.Path, true); err == nil {
+			note, err = x.addNote(note)
 		}
-		_, err = x.addNote(Note{Kind: Edit, Time: s.now(), Before: v})
 		return err
-	}))
+	})
+	if err == nil {
+		s.unnumbered.Store(path, note.id)
+	}
+	return plain(err)
+}
+
+// Editing names the step that BeforeEdit has just made a note for, if it made one,
+// so that what an editor then saves by itself can be undone by number or by run.
+func (s *Store) Editing(ctx context.Context, path string, step Step) {
+	if id, ok := s.unnumbered.LoadAndDelete(path); ok {
+		// Failing this, the note can still be found by its time.
+		_ = s.write(ctx, func(x index) error {
+			return x.exec(`UPDATE notes SET action = ?, run = ?, time = ? WHERE id = ?`, step.Action, step.Run, s.now().UnixNano(), id)
+		})
+	}
 }
 
 // BeforeSave returns once the file's present content is kept on disk, or the file is known not to be there.
@@ -174,6 +190,9 @@ func (s *Store) original(x index, known file, v Version) (string, error) {
 // keep makes sure of a copy of the file as it is now. The limits bind what agents make guard keep.
 func (s *Store) keep(ctx context.Context, x index, path string, limited bool) (Version, error) {
 	v, err := stat(path)
+	if err == nil {
+		err = s.expire(x)
+	}
 	if err != nil {
 		return v, err
 	}

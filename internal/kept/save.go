@@ -33,7 +33,7 @@ type Step struct {
 // Kind says what a note is of.
 type Kind string
 
-// The kinds. An edit is noted before its action has a number.
+// The kinds.
 const (
 	Edit Kind = "edit"
 	Save Kind = "save"
@@ -46,6 +46,8 @@ type Note struct {
 	Step
 	Time   time.Time
 	Before Version
+	// UndoneBy is the number of the undo that took the step back, while that undo stands.
+	UndoneBy int64
 
 	id int64
 	// after is the content that the step was seen to write, if any.
@@ -54,9 +56,15 @@ type Note struct {
 	undoes int64
 }
 
+// Wrote reports whether the step was seen to write the file.
+func (n Note) Wrote() bool { return n.after != "" }
+
+// left is the content that the step is known to have left.
+func (n Note) left() string { return cmp.Or(n.after, n.Before.digest) }
+
 // mayHaveWritten reports whether v can be this save's work, done after guard stopped watching.
 func (n Note) mayHaveWritten(v Version) bool {
-	return n.Kind == Save && n.after == "" && v.Exists() && v.changed.Sub(n.Time) < lateWrite
+	return n.Kind == Save && !n.Wrote() && v.Exists() && v.changed.Sub(n.Time) < lateWrite
 }
 
 // watch is a save under way.
@@ -151,12 +159,13 @@ func (s *Store) await(ctx context.Context, w watch, began time.Time) (v Version,
 			}
 		case still < quiet, v.Size == 0 && still < s.patience: // many programs empty the file first
 		default:
-			// A program may touch the file, or link a backup to it, well before it writes.
-			if v, err = look(ctx, v.Path); err == nil && v.stamp == last.stamp && v.digest != w.Before.digest {
-				return v, true
-			} else if err == nil && v.stamp == last.stamp {
-				w.Before.stamp = v.stamp
+			if v, err = look(ctx, v.Path); err != nil || v.stamp != last.stamp {
+				continue
 			}
+			if v.digest != w.Before.digest || v.modified != w.Before.modified {
+				return v, true
+			}
+			w.Before.stamp = v.stamp // a program may link a backup to the file well before it writes
 		}
 	}
 	return v, false

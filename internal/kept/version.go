@@ -2,7 +2,6 @@ package kept
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/zeebo/blake3"
 	"golang.org/x/sys/unix"
 )
 
@@ -41,6 +41,7 @@ type Version struct {
 	mode, uid, gid uint32
 	links          uint64
 	changed        time.Time
+	modified       int64
 	// stamp differs after any later write, unless the version is fresh: then one could share its time.
 	stamp string
 	fresh bool
@@ -61,7 +62,7 @@ func stat(path string) (Version, error) {
 	}
 	v := Version{
 		Path: path, Size: info.Size, mode: uint32(info.Mode) & 0o7777, uid: info.Uid, gid: info.Gid, links: uint64(info.Nlink), //nolint:unconvert // the types vary by platform
-		changed: time.Unix(info.Ctim.Unix()), stamp: fmt.Sprint(info.Dev, info.Ino, info.Size, info.Mtim.Nano(), info.Ctim.Nano()),
+		changed: time.Unix(info.Ctim.Unix()), modified: info.Mtim.Nano(), stamp: fmt.Sprint(info.Dev, info.Ino, info.Size, info.Mtim.Nano(), info.Ctim.Nano()),
 	}
 	age := time.Since(v.changed).Abs()
 	v.fresh = age < tick || info.Ctim.Nsec%1e7 == 0 && age < coarseTick
@@ -118,9 +119,9 @@ func look(ctx context.Context, path string) (Version, error) {
 	return v, err
 }
 
-// digestOf fails unless the file has that size.
+// digestOf fails unless the file has that size. SHA-256 would take longer than the copying.
 func digestOf(ctx context.Context, file *os.File, size int64) (string, error) {
-	hash, buffer, content := sha256.New(), make([]byte, min(size+1, 256<<10)), io.NewSectionReader(file, 0, size+1)
+	hash, buffer, content := blake3.New(), make([]byte, min(size+1, 256<<10)), io.NewSectionReader(file, 0, size+1)
 	for read := int64(0); ctx.Err() == nil; {
 		n, err := content.Read(buffer)
 		hash.Write(buffer[:n])

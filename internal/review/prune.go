@@ -3,18 +3,23 @@ package review
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"guard/action"
 	"guard/audit"
+	"guard/internal/kept"
 	"guard/internal/ledger"
 )
 
 // Prune removes the start of a log.
 type Prune struct {
 	Database string
-	Before   time.Time
+	// Copies is nil for another desktop's log.
+	Copies *kept.Store
+	Before time.Time
 	// Keep, if not nil, is a shipper's cursor: what it has not read stays.
 	Keep *ledger.Mark
 	// User is recorded as having pruned.
@@ -23,12 +28,36 @@ type Prune struct {
 	Progress ledger.Progress
 }
 
-// Run prunes, and says what it did. A log that does not verify is left alone, as evidence.
+// Run prunes, and says what it did. A log that does not verify is left alone, as evidence, and so are its copies.
 func (p Prune) Run(ctx context.Context) (string, error) {
 	cut, pruned, err := p.plan(ctx)
 	if err != nil {
 		return "", fmt.Errorf("nothing was pruned: %w", err)
 	}
+	// The copies go first, since pruning the log takes room on the disk.
+	ofCopies, fault := p.pruneCopies(ctx)
+	ofLog, err := p.pruneLog(ctx, cut, pruned)
+	return strings.TrimSpace(ofLog + "\n" + ofCopies), errors.Join(err, fault)
+}
+
+func (p Prune) pruneCopies(ctx context.Context) (string, error) {
+	if p.Copies == nil {
+		return "", nil
+	}
+	files, size, err := p.Copies.Prune(ctx, p.Before, p.DryRun)
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("the copies for undo were not pruned: %w", err)
+	case files == 0:
+		return "", nil
+	case p.DryRun:
+		return fmt.Sprintf("Would remove the copies of %s (%s).", count(files, "file version"), size), nil
+	default:
+		return fmt.Sprintf("Removed the copies of %s (%s).", count(files, "file version"), size), nil
+	}
+}
+
+func (p Prune) pruneLog(ctx context.Context, cut ledger.Cut, pruned bool) (string, error) {
 	end := "."
 	if cut.Kept > 0 {
 		end = fmt.Sprintf(". Kept for the tail, which has yet to print them: %s.", count(cut.Kept, "old row"))

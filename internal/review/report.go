@@ -49,6 +49,8 @@ func (e Entry) weight() weight {
 // Report is one self-contained HTML page.
 type Report struct {
 	Selection Selection
+	// Copies is nil for another desktop's log.
+	Copies *Copies
 	// Room is how many of the newest actions of each weight are listed. The totals count all.
 	Room int
 	// Source and Scope say which log this is, and how it was filtered.
@@ -87,15 +89,19 @@ type reportItem struct {
 	Destructive bool     `json:"destructive,omitempty"`
 	Miscalled   bool     `json:"miscalled,omitempty"`
 	Change      bool     `json:"change,omitempty"`
+	Undoable    bool     `json:"undoable,omitempty"`
 	Story       story    `json:"story"`
 }
 
-func (e Entry) item(grant Entry) reportItem {
+func (e Entry) item(grant Entry, copies *Copies) reportItem {
+	lines := e.story(grant)
+	undoable, undo := copies.undoability(e)
+	lines.tell("Undo", undo)
 	return reportItem{
 		ID: e.ID, Count: e.Count, Millis: e.Time.UnixMilli(), Time: localTime(e.Time), Agent: clean(e.Agent, 64), Run: clean(e.Run, 64), Sandbox: clean(e.Sandbox, 16),
 		App: clean(e.App, 64), Classes: strings.Fields(clean(e.classes(" "), 256)), Status: clean(string(e.Status), 32), Reason: clean(string(e.Reason), 32),
 		Delivery: clean(string(e.Delivery), 32), Headline: e.headline(), Object: clean(e.Object, 200), Authority: e.authority(),
-		Destructive: e.destructive(), Miscalled: e.miscalled(), Change: e.isChange(), Story: e.story(grant),
+		Destructive: e.destructive(), Miscalled: e.miscalled(), Change: e.isChange(), Undoable: undoable, Story: lines,
 	}
 }
 
@@ -130,6 +136,9 @@ func (r Report) gather(ctx context.Context, data *reportData) error {
 			grants[e.Mandate] = e
 		}
 		w := e.weight()
+		if r.Copies != nil && len(r.Copies.of(e)) > 0 {
+			w = max(w, notable)
+		}
 		if kept[w] = append(kept[w], e); r.Room > 0 && len(kept[w]) > r.Room {
 			kept[w], dropped[w] = kept[w][1:], dropped[w]+kept[w][0].Count
 		}
@@ -145,9 +154,9 @@ func (r Report) gather(ctx context.Context, data *reportData) error {
 	for w, name := range [weights]string{everyday: "everyday action", notable: "other notable action", destructive: "destructive action"} {
 		for _, e := range kept[w] {
 			if e.isChange() {
-				data.Items = append(data.Items, e.item(Entry{}))
+				data.Items = append(data.Items, e.item(Entry{}, r.Copies))
 			} else {
-				data.Items = append(data.Items, e.item(grants[e.Mandate]))
+				data.Items = append(data.Items, e.item(grants[e.Mandate], r.Copies))
 			}
 		}
 		if dropped[w] > 0 {

@@ -15,13 +15,16 @@ import (
 	"guard/internal/ledger"
 )
 
-const pruneOp action.Op = "prune"
+const (
+	pruneOp action.Op = "prune"
+	undoOp  action.Op = "undo"
+)
 
 // changes are the operations that record what a person did to guard, rather than what an agent did.
 var changes = map[action.Op]string{
 	authority.OpGrant: "grant a mandate", authority.OpRevoke: "revoke a mandate", authority.OpHalt: "halt every agent",
 	authority.OpResume: "end the halt", authority.OpAccept: "accept a policy", pruneOp: "prune the log",
-	authority.OpAcknowledge: "acknowledge a lost log",
+	authority.OpAcknowledge: "acknowledge a lost log", undoOp: "put a file back",
 }
 
 // Entry is an action, and when it ended: never, if no outcome was recorded.

@@ -133,7 +133,7 @@ func (e Entry) grants() bool {
 }
 
 // Show writes an action's whole story.
-func Show(ctx context.Context, out io.Writer, log *ledger.Ledger, e Entry) error {
+func Show(ctx context.Context, out io.Writer, log *ledger.Ledger, copies *Copies, e Entry) error {
 	var grant Entry
 	if e.Mandate != "" && !e.isChange() {
 		about := Selection{log, ledger.Filter{Mandates: []string{e.Mandate}}, ledger.Quietly}
@@ -149,7 +149,10 @@ func Show(ctx context.Context, out io.Writer, log *ledger.Ledger, e Entry) error
 	}
 	t := newTable(out)
 	fmt.Fprintf(t.out, "Action %d: %s\n\n", e.ID, e.headline())
-	for _, line := range e.story(grant) {
+	lines := e.story(grant)
+	_, undo := copies.undoability(e)
+	lines.tell("Undo", undo)
+	for _, line := range lines {
 		_ = t.add(line[:]...) // less than a page is not yet written
 	}
 	return t.flush()

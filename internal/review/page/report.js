@@ -21,6 +21,7 @@
  * @property {boolean} [destructive]
  * @property {boolean} [miscalled]
  * @property {boolean} [change]
+ * @property {boolean} [undoable]
  * @property {[string, string][]} story
  */
 /** @typedef {'grave' | 'unsure' | 'stopped' | 'plain'} Tone */
@@ -88,6 +89,7 @@ function actionRow(item) {
   const summary = element('summary', '',
     element('span', 'when', clock, element('span', 'quiet', date)),
     element('span', '', element('bdi', '', item.headline), ...tags, item.miscalled && element('span', 'tag unsure', 'called harmless'),
+      item.undoable && element('span', 'tag', 'can be undone'),
       item.count > 1 && element('span', 'tag stopped', count(item.count, 'time')),
       item.object && element('span', 'quiet', element('bdi', '', item.object))),
     element('span', '', item.authority, item.agent && element('span', 'quiet', 'agent ', element('bdi', '', item.agent))),
@@ -165,7 +167,7 @@ function runRow(run) {
     element('span', 'quiet', `${timelineOf(first)} · ${count(attempts(run), 'action')}`,
       !first.change && ` · ${first.sandbox ? `sandbox ${first.sandbox}` : 'no sandbox'}`),
     tag(item => item.destructive, 'destructive', 'grave'), tag(item => tone(item) === 'unsure', 'failed or uncertain', 'unsure'),
-    tag(item => item.status === 'refused', 'refused', 'stopped'),
+    tag(item => item.status === 'refused', 'refused', 'stopped'), tag(item => item.undoable, 'can be undone', 'plain'),
     strip(run), element('span', 'ends', element('span', '', first.time), element('span', '', last.time)));
   return disclosure('run', summary, () => paged('list', run, actionRow));
 }

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"guard/internal/invalid"
+	"guard/internal/kept"
+	"guard/internal/ledger"
+	"guard/internal/review"
+	"guard/internal/session"
+	"guard/internal/wiring"
+)
+
+func undoCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "undo [ACTION-ID...]", Short: "Put back the files that an agent saved", Long: `Put back the files that an agent saved, as they were before the chosen actions.
+With none chosen it takes back the newest save that has not been undone.
+
+The present version is kept first, so an undo can be undone by its own ID.
+A file that somebody changed after the agent is left alone, with exit status 3.`}
+	var undo review.Undo
+	var filter auditFilter
+	flags := cmd.Flags()
+	filter.addSinceAndRun(flags)
+	flags.BoolVar(&undo.DryRun, "dry-run", false, "only list what would be done")
+	flags.BoolVar(&undo.Force, "force", false, "also put back a file that changed after the agent")
+	flags.BoolVar(&undo.JSON, "json", false, "print a JSON line for each file, and for each action that cannot be undone")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if session.Socket() != "" {
+			return invalid.Input("undo is not available behind a host, which $GUARD_SOCKET names; run it where the host runs")
+		}
+		for _, arg := range args {
+			id, err := actionID(arg)
+			if undo.IDs = append(undo.IDs, id); err != nil {
+				return err
+			}
+		}
+		// An unset variable must not turn one request into another.
+		if flags.Changed("since") && filter.since == "" {
+			return invalid.Input("--since needs a time")
+		}
+		home, err := wiring.Locate("")
+		if err = cmp.Or(filter.parse(), err); err != nil {
+			return err
+		}
+		defer home.Close()
+		if undo.Log, err = ledger.OpenToRead(home.Paths.Database); err != nil {
+			return err
+		}
+		defer undo.Log.Close()
+		user := home.Gate(nil, nil, wiring.Caller{Origin: "user"})
+		undo.Store, undo.Recorder, undo.Caller = kept.Open(home.Paths.StateDir), user.Log, user.Caller
+		undo.Since, undo.Runs, undo.Out = filter.Since, filter.Runs, cmd.OutOrStdout()
+		switch stopped, incomplete, err := undo.Run(cmd.Context()); {
+		case err != nil || undo.DryRun:
+			return err
+		case stopped:
+			return reported(exitRefused)
+		case incomplete:
+			return reported(exitFailure)
+		}
+		return nil
+	}
+	return cmd
+}
+
+func actionID(text string) (int64, error) {
+	id, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return 0, invalid.Input("%.40q is not an action's ID, which `guard audit list` shows", text)
+	}
+	return id, nil
+}

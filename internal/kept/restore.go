@@ -1,0 +1,137 @@
+package kept
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/zeebo/blake3"
+	"golang.org/x/sys/unix"
+)
+
+var errMoved = errors.New("it changed while guard was putting it back")
+
+// CanRestore reads the whole copy, and forecasts whether the present version can be kept.
+func (s *Store) CanRestore(ctx context.Context, r Restoration) error {
+	if old := r.From.Before; old.Exists() {
+		if err := verify(ctx, s.copyPath(old.digest), old.digest, old.Size); err != nil {
+			return cmp.Or(context.Cause(ctx), errDamaged)
+		}
+	}
+	if !r.Now.Exists() {
+		return nil
+	} else if s.places.Secret(r.Now.Path) {
+		return unkept(errSecret)
+	}
+	file, err := r.Now.openToKeep()
+	if err != nil {
+		return unkept(err)
+	}
+	return file.Close()
+}
+
+func unkept(cause error) error {
+	return fmt.Errorf("its present version cannot be kept first: %w", plain(cause))
+}
+
+// Restore keeps the file as it is, as the version before step, and then puts the old one in its place.
+// Stopped at any moment, it leaves the one or the other.
+func (s *Store) Restore(ctx context.Context, r Restoration, step Step) error {
+	unlock, err := s.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	note := Note{Kind: Undo, Step: step, Time: s.now(), undoes: r.From.id}
+	note.Approved = true
+	err = s.transact(ctx, "rw", "immediate", func(x index) (err error) {
+		// A person's undo is not held to the limits, or a full store would be of no use.
+		if note.Before, err = s.keep(ctx, x, r.Now.Path, false); err == nil {
+			note, err = x.addNote(note)
+		}
+		if err == nil && note.Before.digest != r.Now.digest {
+			return errMoved
+		}
+		return err
+	})
+	if errors.Is(err, errMoved) {
+		return err
+	} else if err != nil {
+		return unkept(err)
+	}
+	if err := s.replace(ctx, note.Before, r.From.Before); err != nil {
+		return plain(err)
+	}
+	// The undo has happened, and Histories can tell so without this.
+	_ = s.transact(context.WithoutCancel(ctx), "rw", "immediate", func(x index) error {
+		return cmp.Or(x.exec(`UPDATE notes SET after = ? WHERE id = ?`, r.From.Before.digest, note.id), x.exec(`DELETE FROM files WHERE path = ?`, []byte(r.Now.Path)))
+	})
+	return nil
+}
+
+func (s *Store) replace(ctx context.Context, now, old Version) error {
+	folder := filepath.Dir(now.Path)
+	// The name is always the same, so that what a killed undo left goes at the next.
+	draft := filepath.Join(folder, fmt.Sprintf(".guard-undo-%.8x", blake3.Sum256([]byte(s.dir+now.Path))))
+	_ = os.Remove(draft)
+	defer os.Remove(draft)
+	swap := func() error { return unix.Unlink(now.Path) }
+	if old.Exists() {
+		if err := s.writeDraft(ctx, draft, old); err != nil {
+			return err
+		}
+		swap = func() error { return unix.Rename(draft, now.Path) }
+	}
+	if _, err := now.again(); err != nil {
+		return errMoved
+	}
+	if err := swap(); err != nil {
+		return err
+	}
+	return syncFolder(folder)
+}
+
+func (s *Store) writeDraft(ctx context.Context, draft string, old Version) error {
+	if err := os.MkdirAll(filepath.Dir(draft), 0o700); err != nil {
+		return err
+	}
+	from, err := os.Open(s.copyPath(old.digest))
+	if err != nil {
+		return errDamaged
+	}
+	defer from.Close()
+	digest, err := duplicate(ctx, draft, from, old.Size, old.dress)
+	if errors.Is(err, errChanging) || err == nil && digest != old.digest {
+		return errDamaged
+	}
+	return err
+}
+
+// dress gives a draft the version's owner and mode, as far as this user may, and the attributes of the file that it replaces.
+func (v Version) dress(draft *os.File) error {
+	fd, mode := int(draft.Fd()), v.mode
+	if unix.Fchown(fd, int(v.uid), -1) != nil {
+		mode &^= unix.S_ISUID
+	}
+	if unix.Fchown(fd, -1, int(v.gid)) != nil {
+		mode = mode&^(unix.S_ISGID|0o070) | mode&0o007<<3 // the new group gets what everybody had
+	}
+	// Access lists are among them. Those that the system reserves cannot be set, and need not be.
+	names, value := make([]byte, 64<<10), make([]byte, 64<<10)
+	if n, err := unix.Llistxattr(v.Path, names); err == nil {
+		for name := range strings.SplitSeq(string(names[:n]), "\x00") {
+			if n, err := unix.Lgetxattr(v.Path, name, value); err == nil {
+				_ = unix.Fsetxattr(fd, name, value[:n], 0)
+			}
+		}
+	}
+	// FAT and its like refuse a mode, having one for every file.
+	if err := unix.Fchmod(fd, mode); !errors.Is(err, unix.EPERM) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return nil
+}
