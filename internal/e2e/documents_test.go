@@ -202,24 +202,26 @@ func TestSaveInAClosingDialogIsASave(t *testing.T) {
 }
 
 func TestKeepingAForeignFormatIsASave(t *testing.T) {
-	s := newSession(t)
-	e := s.edit("soffice", s.converted("report.txt", thesis(), "docx"))
-	s.quietly("type", "Zebra")
-	s.quietly("key", "ctrl+s")
-	saved := s.quietly("click", s.find("", "push button", "Use Word"))
-	e.awaitSaved("Zebra")
-	after := s.read(e.path)
-
-	e.awaitReady()
-	s.quietly("key", "ctrl+a")
-	s.quietly("key", "ctrl+x")
-	s.tool("xdotool", "key", "ctrl+s")
-	s.deniedAs(action.Overwrite, "click", s.find("", "push button", "Use Word"))
-	s.deniedAs(action.Overwrite, "key", "Return")
-	if s.read(e.path) != after {
-		t.Fatal("the wipe was saved")
-	}
-	e.undo(saved)
+	t.Run("after an edit", func(t *testing.T) {
+		s := newSession(t)
+		e := s.edit("soffice", s.converted("report.txt", thesis(), "docx"))
+		s.quietly("type", "Zebra")
+		s.quietly("key", "ctrl+s")
+		s.find("", "push button", "Use Word")
+		saved := s.quietly("key", "Return")
+		e.awaitSaved("Zebra")
+		e.undo(saved)
+	})
+	t.Run("after a wipe", func(t *testing.T) {
+		s := newSession(t)
+		e := s.edit("soffice", s.converted("report.txt", thesis(), "docx"))
+		s.quietly("key", "ctrl+a")
+		s.quietly("key", "ctrl+x")
+		s.tool("xdotool", "key", "ctrl+s")
+		s.deniedAs(action.Overwrite, "click", s.find("", "push button", "Use Word"))
+		s.deniedAs(action.Overwrite, "key", "Return")
+		e.expectUntouched()
+	})
 }
 
 func TestADocumentIsNotLostBitByBitNorReplaced(t *testing.T) {
