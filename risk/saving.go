@@ -58,7 +58,7 @@ func savedBy(c action.Control, t action.Target) Saving {
 	switch {
 	case said.verbs&discard != 0, said.senses.has(page):
 		return SavesNothing // "Don't Save", "Save Settings"
-	case said.senses.has(others) || slices.ContainsFunc(said.phrases, func(p phrase) bool { return strings.Contains(p.text, " all") }):
+	case readText(labelOf(c)).has(others), slices.ContainsFunc(tokenize(labelOf(c)), func(word string) bool { return readText(word).has(others) }):
 		return SavesAll
 	default:
 		return SavesCurrent

@@ -114,8 +114,8 @@ func (d *Desktop) pathsInTabs(ctx context.Context, w x11.Window, name string) (p
 	}
 	tabs, err := bus.CurrentTabs(ctx, atspi.Query{Window: w})
 	for _, tab := range tabs {
-		// Tabs of one name are told apart by a number or a folder after it.
-		if filepath.IsAbs(tab.Description) && strings.HasPrefix(name, filepath.Base(tab.Description)) {
+		// The title may add a session's name, or a number or folder to tell tabs apart.
+		if filepath.IsAbs(tab.Description) && strings.Contains(name, filepath.Base(tab.Description)) {
 			paths = append(paths, tab.Description)
 		}
 	}

@@ -313,3 +313,48 @@ func TestGuardsPolicyCannotBeEditedInAnEditor(t *testing.T) {
 		t.Errorf("the editor holds %q", text)
 	}
 }
+
+func TestLettersThatAreCommandsAskInKate(t *testing.T) {
+	s := newSession(t)
+	s.write(".config/katerc", "[KTextEditor View]\nInput Mode=1\n")
+	s.launch("env", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "kate", s.write("thesis.txt", thesis()))
+	s.awaitActive("thesis.txt")
+	s.find("thesis.txt", "push button", "NORMAL")
+	s.deniedAs(action.Unknown, "type", "ggdGZZ")
+}
+
+func TestEachTabIsItsOwnDocument(t *testing.T) {
+	for _, program := range []string{"mousepad", "kate"} {
+		t.Run(program, func(t *testing.T) {
+			s := newSession(t)
+			first, second := s.write("a/notes.txt", thesis()), s.write("b/notes.txt", "# another\n")
+			s.must(os.Chmod(first, 0o700))
+			e := s.edit(program, first, second)
+			e.path, e.before = second, s.read(second)
+			s.quietly("type", "Zebra")
+			saved := s.quietly("key", "ctrl+s")
+			e.awaitSaved("Zebra")
+			s.quietly("click", s.find("notes.txt", "page tab", ""))
+			s.await("the first tab to show", func() bool { return s.find("notes.txt", "text", "").Text() == thesis() })
+			s.deniedAs(action.Execute, "key", "ctrl+s")
+			e.undo(saved)
+		})
+	}
+}
+
+func TestAnUntitledDocumentIsSavedUnasked(t *testing.T) {
+	s := newSession(t)
+	s.launch("mousepad")
+	s.awaitActive("Untitled")
+	s.quietly("click", s.find("Untitled", "text", ""))
+	s.quietly("type", "Zebra")
+	s.quietly("key", "ctrl+s")
+	s.awaitActive("Save")
+	s.quietly("key", "ctrl+a")
+	s.quietly("type", "new.txt")
+	saved := s.quietly("key", "Return")
+	path := filepath.Join(s.desk.Home, "new.txt")
+	s.awaitContent(path, "Zebra")
+	s.start("", "undo", saved.decisive().ID).exits(0)
+	s.awaitGone(path)
+}

@@ -2,6 +2,7 @@ package atspi
 
 import (
 	"slices"
+	"strings"
 
 	"guard/action"
 )
@@ -22,7 +23,7 @@ func (r *reader) focus(s surface, chord action.Chord) *node {
 		if document := r.officeDocument(nodes); document != nil && len(texts) == 0 {
 			texts = r.focusInDocument(document)
 		}
-		if len(texts) == 1 {
+		if len(texts) == 1 && !r.takesCommands(claims) {
 			claims = texts
 		}
 	}
@@ -37,6 +38,13 @@ func (r *reader) focus(s surface, chord action.Chord) *node {
 		return nil
 	}
 	return innermost[0]
+}
+
+// takesCommands finds the button by which Kate shows that, as in vi, letters are commands. They may then empty the file and save it.
+func (r *reader) takesCommands(claims []*node) bool {
+	buttons := filter(claims, withRole("push button"))
+	r.load(labels, buttons...)
+	return slices.ContainsFunc(buttons, func(n *node) bool { return strings.HasPrefix(n.name, "VI") && !strings.Contains(n.name, "INSERT") })
 }
 
 func (r *reader) searchFocused(root *node) []*node {
