@@ -202,6 +202,17 @@ func TestUndoNeedsTheLogAndNoHost(t *testing.T) {
 	h.holds("a", "new")
 }
 
+func TestAnAgentsShellCannotUndoUnasked(t *testing.T) {
+	h := newUndoHome(t, "a")
+	h.save("a", "new")
+	shell := exec.CommandContext(t.Context(), "guard", "shell", "-c", "guard undo")
+	shell.Env, shell.Dir = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + h.folder, "GUARD_HOME=" + h.dir}, h.folder
+	if out, _ := shell.CombinedOutput(); !strings.Contains(string(out), "needs a person's approval") {
+		t.Errorf("got %s", out)
+	}
+	h.holds("a", "new")
+}
+
 func TestReviewSaysWhatCanBeUndoneUntilItIsPruned(t *testing.T) {
 	h := newUndoHome(t, "a")
 	h.edit("a")
@@ -209,8 +220,8 @@ func TestReviewSaysWhatCanBeUndoneUntilItIsPruned(t *testing.T) {
 	h.says(0, "show 1", "Undo cannot be undone")
 	h.says(0, "show 2", "Undo can be undone: `guard undo 2`")
 	h.says(0, "show 2 --json", `"undoable":true`)
-	if page := h.exits(0, "report"); strings.Count(page, `"undoable":true`) != 1 {
-		t.Error("the report does not mark the one save")
+	if page := h.exits(0, "report"); strings.Count(page, `"undoable":true`) != 1 || strings.Contains(page, h.folder) {
+		t.Error("the report does not mark the one save, or names a file where the log has no labels")
 	}
 
 	elsewhere := filepath.Join(h.dir, "other.db")

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"guard/action"
 	"guard/audit"
 	"guard/internal/authority"
+	"guard/internal/kept"
 	"guard/internal/ledger"
 	"guard/internal/testlog"
 )
@@ -32,8 +34,9 @@ func reportOn(t *testing.T, database string, room int) (path string, fault error
 	log, err := ledger.OpenToRead(database)
 	must(t, err)
 	defer log.Close()
+	copies := ReadCopies(t.Context(), kept.Open(filepath.Dir(database)))
 	must(t, Replace(path, func(out io.Writer) (err error) {
-		fault, err = Report{Selection: Selection{Log: log, Progress: ledger.Quietly}, Room: room, Source: "desk-1"}.Write(t.Context(), out)
+		fault, err = Report{Selection: Selection{Log: log, Progress: ledger.Quietly}, Copies: copies, Room: room, Source: "desk-1"}.Write(t.Context(), out)
 		return err
 	}))
 	return path, fault
@@ -41,7 +44,7 @@ func reportOn(t *testing.T, database string, room int) (path string, fault error
 
 func TestReportInChromium(t *testing.T) {
 	b := startBrowser(t)
-	for name, test := range map[string]func(*browser){"night": testNight, "hostile": testHostile, "long": testLong, "allowed and repeated": testAllowedAndRepeated} {
+	for name, test := range map[string]func(*browser){"night": testNight, "hostile": testHostile, "long": testLong, "allowed and repeated": testAllowedAndRepeated, "undoable": testUndoable} {
 		t.Run(name, func(t *testing.T) {
 			b.T, b.incidents = t, nil
 			b.resize(1280)
@@ -132,6 +135,32 @@ func testAllowedAndRepeated(b *browser) {
 	b.expect(`$('#landed').innerText.split('\n').join() == 'Sent,0,Sent and destructive,0,Uncertain,0,Not sent,40,Left to the agent,1,Left to it and destructive,1'`)
 	b.expect(`/41 actions[^]*40 refused/.test($('.run summary').innerText)`)
 	b.photograph("allowed")
+}
+
+// testUndoable has room for one action of each weight, so the save must not count as an everyday one.
+func testUndoable(b *browser) {
+	dir := b.TempDir()
+	log, err := audit.Open(filepath.Join(dir, "audit.db"))
+	must(b.T, err)
+	defer log.Close()
+	for _, chord := range []string{"ctrl+s", "Down", "Up"} {
+		key := audit.Intent{Agent: "writer", Run: "r", Operation: action.Key, Detail: chord, App: "mousepad", Window: "Notes", Authority: "ordinary", Classes: []action.Class{action.Ordinary}}
+		_, err := log.Record(b.Context(), key, audit.Result{Status: action.Executed, Delivery: action.DeliveredUnverified})
+		must(b.T, err)
+	}
+	copies, document, step := kept.Open(dir), filepath.Join(b.TempDir(), "<img src=x>.txt"), kept.Step{Action: 1, Run: "r"}
+	v, err := copies.BeforeSave(b.Context(), document)
+	must(b.T, errors.Join(err, copies.Saving(b.Context(), v, step), os.WriteFile(document, []byte("new"), 0o600)))
+	copies.Saved(b.Context(), step, true)
+
+	path, fault := reportOn(b.T, filepath.Join(dir, "audit.db"), 1)
+	must(b.T, fault)
+	b.open(path)
+	b.expect(`ids('#runs') == '1,3' && $$('.action').map(row => row.innerText.includes('can be undone')).join() == 'true,false'`)
+	b.eval(`$('.action').open = true`)
+	b.expect(`/guard undo 1.*<img src=x>/.test($('.story')?.innerText)`)
+	b.eval(`$('#runs').scrollIntoView()`)
+	b.photograph("undoable")
 }
 
 // weakestContrast is the least WCAG ratio of any text on the page to the card or page behind it.

@@ -101,7 +101,8 @@ func (c *Copies) undoability(e Entry) (possible bool, told string) {
 	}
 	var sentences []string
 	for _, n := range c.of(e) {
-		switch r := n.history.Back(n.at); {
+		r := n.history.Back(n.at)
+		switch {
 		case r.From.UndoneBy != 0:
 			sentences = append(sentences, fmt.Sprintf("already undone, in action %d", r.From.UndoneBy))
 		case r.Done:
@@ -112,6 +113,10 @@ func (c *Copies) undoability(e Entry) (possible bool, told string) {
 			possible, sentences = true, append(sentences, fmt.Sprintf("can be undone with `guard undo --force %d`: %s %s", e.ID, pathOf(r), howChanged(r)))
 		default:
 			possible, sentences = true, append(sentences, fmt.Sprintf("can be undone: `guard undo %d` would %s", e.ID, whatItDoes(r)))
+		}
+		// What log_labels kept out of the log stays out of its report.
+		if last := &sentences[len(sentences)-1]; e.Window == "" && e.Object == "" {
+			*last = strings.ReplaceAll(*last, pathOf(r), "the file")
 		}
 	}
 	return possible, cmp.Or(strings.Join(sentences, "; "), "cannot be undone: "+e.whyNoUndo())
