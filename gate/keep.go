@@ -88,6 +88,11 @@ type save struct {
 
 // send notes the step's saves before its input goes out, and afterwards what they left.
 func (g *Gate) send(ctx context.Context, s *step) (delivery action.Delivery, err error) {
+	for _, file := range s.files {
+		if g.Kept != nil {
+			g.Kept.Editing(ctx, file.Path, kept.Step{Action: s.id, Run: g.Caller.Run})
+		}
+	}
 	if len(s.saves) > 0 {
 		noted := kept.Step{Action: s.id, Run: g.Caller.Run, Approved: s.token != nil}
 		defer func() { g.afterSaves(ctx, s, noted, delivery != action.NotDelivered) }()
