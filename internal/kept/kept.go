@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -130,45 +128,8 @@ func (s *Store) BeforeSave(ctx context.Context, path string) (Version, error) {
 	return v, nil
 }
 
-// Original is the content before the agent's present run of saves: since somebody else last changed
-// the file, or a person last approved a save of it. It is empty for a new file, and writes nothing.
-func (s *Store) Original(path string) (content io.ReadCloser, err error) {
-	ctx := context.Background()
-	v, err := s.locate(path)
-	if err != nil {
-		return nil, plain(err)
-	}
-	err = s.read(ctx, func(x index) error {
-		known, err := x.file(v.Path)
-		if err != nil {
-			return err
-		}
-		if v.digest = known.digest; !known.is(v) {
-			if v, err = look(ctx, v.Path); err != nil {
-				return err
-			}
-		}
-		switch original, err := s.original(x, known, v); {
-		case err != nil:
-			return err
-		case original == absent:
-			content = io.NopCloser(strings.NewReader(""))
-			return nil
-		case original == v.digest:
-			content, err = v.open()
-			return err
-		default:
-			content, err = os.Open(s.copyPath(original))
-			return err
-		}
-	})
-	if err != nil {
-		return nil, plain(err)
-	}
-	return content, nil
-}
-
-// original says which content the run of saves starts from, now that the file is v.
+// original names the content before the agent's present run of saves, now that the file is v. A run
+// starts when somebody else changes the file, or a person approves a save of it.
 func (s *Store) original(x index, known file, v Version) (string, error) {
 	if !s.holds(x, known.original) {
 		return v.digest, nil

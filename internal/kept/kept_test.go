@@ -1,7 +1,6 @@
 package kept
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -60,12 +59,14 @@ func (d *desk) save(content string) {
 
 func (d *desk) wantOriginal(want string) {
 	d.t.Helper()
-	content, err := d.Original(d.doc)
-	must(d.t, err)
-	defer content.Close()
-	if got, err := io.ReadAll(content); err != nil || string(got) != want {
-		d.t.Fatalf("the original is %q (%v), want %q", got, err, want)
-	}
+	must(d.t, d.BeforeEdit(d.t.Context(), d.doc))
+	must(d.t, d.read(d.t.Context(), func(x index) error {
+		known, err := x.file(d.doc)
+		if got, _ := os.ReadFile(d.copyPath(known.original)); string(got) != want {
+			d.t.Fatalf("the original is %q, want %q", got, want)
+		}
+		return err
+	}))
 }
 
 func TestOriginalIsWhatTheRunOfSavesBeganWith(t *testing.T) {

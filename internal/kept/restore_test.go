@@ -126,8 +126,9 @@ func TestSavedWaitsForEachWayOfWriting(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			d := newDesk(t, "first")
-			d.patience = time.Minute
+			// A draft is waited for however soon patience ends.
 			if stages[1] == nil {
+				d.patience = time.Minute
 				stages[1] = func(d *desk) error { return os.WriteFile(d.doc, []byte("saved"), 0o600) }
 			}
 			written := make(chan error, 1)

@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// writePatience is the wait for a write that does not come. It is trebled once something moves in the file's folder.
+	// writePatience is the wait for a write that does not come.
 	writePatience = time.Second
 	// quiet is how long a written file must stay as it is.
 	quiet = 100 * time.Millisecond
-	// longestWrite ends the wait for a file that goes on changing.
-	longestWrite = 15 * time.Second
+	// longestWrite ends the wait for a write that is still under way.
+	longestWrite = 30 * time.Second
 	// lateWrite is how long after a save that was not seen to write a change may yet be that save's.
 	lateWrite = time.Minute
 )
@@ -70,15 +70,28 @@ func (n Note) mayHaveWritten(v Version) bool {
 // watch is a save under way.
 type watch struct {
 	Note
-	folder time.Time
+	// beside are the names that the file's folder held before it.
+	beside map[string]bool
 }
 
-func folderTime(path string) time.Time {
-	info, err := os.Stat(filepath.Dir(path))
-	if err != nil {
-		return time.Time{}
+func namesBeside(path string) map[string]bool {
+	names := map[string]bool{}
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range entries {
+		names[entry.Name()] = true
 	}
-	return info.ModTime()
+	return names
+}
+
+// underWay reports whether the program has begun a file beside this one, as it does to rename over it, or has just done so.
+func (w watch) underWay(last Version) bool {
+	for name := range namesBeside(last.Path) {
+		if !w.beside[name] {
+			return true
+		}
+	}
+	_, err := last.again()
+	return err != nil
 }
 
 // Saving notes on disk that a step may write the file, and fails if the file is no longer v.
@@ -107,7 +120,7 @@ func (s *Store) Saving(ctx context.Context, v Version, step Step) error {
 	}
 	others, _ := s.watched.Load(step)
 	watches, _ := others.([]watch)
-	s.watched.Store(step, append(watches, watch{note, folderTime(v.Path)}))
+	s.watched.Store(step, append(watches, watch{note, namesBeside(v.Path)}))
 	return nil
 }
 
@@ -140,7 +153,7 @@ func (s *Store) settle(x index, n Note, v Version) error {
 
 // await gives the file once a write to it has settled.
 func (s *Store) await(ctx context.Context, w watch, began time.Time) (v Version, written bool) {
-	last, lastAt, patience := w.Before, began, s.patience
+	last, lastAt := w.Before, began
 	for ; ctx.Err() == nil && time.Since(began) < longestWrite+s.patience; time.Sleep(5 * time.Millisecond) {
 		v, err := stat(w.Before.Path)
 		if err != nil {
@@ -149,14 +162,14 @@ func (s *Store) await(ctx context.Context, w watch, began time.Time) (v Version,
 		if v.stamp != last.stamp {
 			last, lastAt = v, time.Now()
 		}
-		if !folderTime(v.Path).Equal(w.folder) {
-			patience = 3 * s.patience
-		}
 		switch still := time.Since(lastAt); {
 		case v.stamp == w.Before.stamp || !v.Exists():
-			if still > patience {
+			if still < s.patience {
+				continue
+			} else if !w.underWay(v) {
 				return v, false
 			}
+			time.Sleep(quiet)
 		case still < quiet, v.Size == 0 && still < s.patience: // many programs empty the file first
 		default:
 			if v, err = look(ctx, v.Path); err != nil || v.stamp != last.stamp {
