@@ -18,7 +18,7 @@ func fired(a action.Action, t action.Target) []action.Control {
 		return nil
 	case a.Op == action.Key && a.Chord.Types() && t.Editable, a.Op == action.Type && t.Editable:
 		return nil
-	case (a.Op.Points() || presses) && (kindOf(hit.Control).fires() || actsAsButton(hit)):
+	case (a.Op.Points() || presses) && (kindOf(hit.Control).fires() || actsAsButton(hit) || hit.Role == "push button menu"):
 		aimed = append(aimed, hit.Control)
 	}
 	if a.Op == action.Drag && t.Drop != nil && kindOf(receiver(*t.Drop).Control) == menuItem {

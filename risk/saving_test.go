@@ -16,6 +16,7 @@ func TestSavesAreToldFromWhatOnlyLooksLikeThem(t *testing.T) {
 		{"gimp", "*[photo] – GIMP", "", "text", "", "ctrl+s", SavesCurrent},
 		{"gimp", "*[photo] – GIMP", "", "text", "", "cmd+s", SavesCurrent},
 		{"mousepad", "Settings", "", "menu item", "Save", "", SavesCurrent},
+		{"soffice.bin", "a.odt", "", "push button menu", "Save", "", SavesCurrent},
 		{"mousepad", "a.txt", "", "menu item", "Speichern", "", SavesCurrent},
 		{"mousepad", "a.txt", "", "menu item", "Save", "Return", SavesCurrent},
 		{"mousepad", "a.txt", "", "push button", "Save and Close", "space", SavesCurrent},
