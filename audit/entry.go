@@ -16,7 +16,7 @@ const (
 )
 
 // Intent is what guard knew of an action before any input went out. No field
-// may hold typed text, a field's value or the clipboard.
+// may hold typed text, a field's value or the clipboard. The log itself drops what else may be a secret.
 //
 // Its JSON names, like those of Result, are the stored format and never change.
 type Intent struct {
@@ -52,6 +52,8 @@ type Intent struct {
 	Mandate string `json:"mandate,omitempty"`
 	// Sandbox is "on" or "off" under guard run, "external" under guard serve, and else empty.
 	Sandbox string `json:"sandbox,omitempty"`
+	// DropApp is the program that a drag ends in. It bears on what is left out, and is not stored.
+	DropApp string `json:"-"`
 }
 
 // Result is how an action ended.

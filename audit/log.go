@@ -4,6 +4,7 @@ package audit
 
 import (
 	"context"
+	"sync"
 
 	"guard/internal/ledger"
 )
@@ -11,6 +12,8 @@ import (
 // Log is an open audit log. Goroutines and processes may share one file.
 type Log struct {
 	rows *ledger.Ledger
+	// redactions has one for each action that has begun and not finished.
+	redactions sync.Map
 }
 
 // Open opens the log at path, creating it and its folder if need be. A newer,
@@ -32,21 +35,28 @@ func (l *Log) Close() error {
 // Begin records an intent and returns the action's number. The intent is on
 // disk when Begin returns; after an error the action must not be sent.
 func (l *Log) Begin(ctx context.Context, intent Intent) (id int64, err error) {
-	return l.rows.Begin(ctx, intent.bounded(), nil)
+	intent, redaction := intent.redacted()
+	if id, err = l.rows.Begin(ctx, intent.bounded(), nil); err == nil {
+		l.redactions.Store(id, redaction)
+	}
+	return id, err
 }
 
 // Finish records, once, how an action from Begin ended. It does so even if ctx
 // is cancelled, since input may already have gone out. The result outlives the
 // process at once, and reaches the disk a moment later or at Close.
 func (l *Log) Finish(ctx context.Context, id int64, result Result) error {
-	return l.rows.Finish(context.WithoutCancel(ctx), id, result.bounded())
+	noted, _ := l.redactions.LoadAndDelete(id)
+	redaction, _ := noted.(redaction) // there is none if another Log began it
+	return l.rows.Finish(context.WithoutCancel(ctx), id, redaction.result(result).bounded())
 }
 
 // Record is Begin and Finish in one transaction, for an action that sends nothing.
 // One that was stopped with nobody asked is only counted if it repeats an entry
 // of the last minute, with nothing but such entries since; it then has that entry's number.
 func (l *Log) Record(ctx context.Context, intent Intent, result Result) (id int64, err error) {
-	if intent, result = intent.bounded(), result.bounded(); costsNothing(intent, result) {
+	intent, redaction := intent.redacted()
+	if intent, result = intent.bounded(), redaction.result(result).bounded(); costsNothing(intent, result) {
 		family, forms := formsOf(intent, result)
 		return l.rows.Repeat(ctx, family, forms...)
 	}

@@ -143,6 +143,9 @@ func (g *Gate) intent(s *step) audit.Intent {
 	if s.Op == action.Shell && s.policy.LogShellArguments {
 		intent.Object = safetext.Verbatim(s.Text, nil)
 	}
+	if t.Drop != nil {
+		intent.DropApp = t.Drop.App
+	}
 	if s.device != "" {
 		intent.User, intent.Device = g.Caller.User, s.device
 	}

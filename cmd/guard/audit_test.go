@@ -239,7 +239,7 @@ func TestAuditExportsLoseNothing(t *testing.T) {
 	}
 	for _, fields := range []reflect.Type{reflect.TypeFor[audit.Intent](), reflect.TypeFor[audit.Result]()} {
 		for field := range fields.Fields() {
-			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "target" && !slices.Contains(sheet[0], name) {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "target" && name != "-" && !slices.Contains(sheet[0], name) {
 				t.Errorf("CSV has no column %s", name)
 			}
 		}

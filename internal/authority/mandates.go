@@ -11,6 +11,7 @@ import (
 
 	"guard/action"
 	"guard/internal/mandate"
+	"guard/internal/safetext"
 )
 
 // NewMandateID names a grant, ahead of its record in the log.
@@ -21,6 +22,9 @@ func NewMandateID() string { return "m" + strings.ToLower(rand.Text()[:8]) }
 func (a *Authority) Grant(ctx context.Context, m mandate.Mandate, duration time.Duration, check func() error) error {
 	reading := a.Clock()
 	m.Expires = reading.Wall.Add(duration).UTC()
+	if m.Command != "" { // then these only describe it
+		m.App, m.Directory = safetext.Redact(m.App), safetext.Redact(m.Directory)
+	}
 	encoded, err := json.Marshal(m)
 	if err != nil {
 		return err

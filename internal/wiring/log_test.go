@@ -74,7 +74,7 @@ func TestLogLabelsLeavesOutAllThatApplicationsSay(t *testing.T) {
 	if i := strings.Index(raw, "kanar"); i >= 0 {
 		t.Errorf("the canary is in %q", raw[i-80:i+40])
 	}
-	for _, kept := range []string{"thunar", "push button", `"delete"`, "would ask", "“…” went"} {
+	for _, kept := range []string{"thunar", "push button", `"delete"`, "would ask", `\"…\" went`} {
 		if !strings.Contains(raw, kept) {
 			t.Errorf("%s is gone too", kept)
 		}
