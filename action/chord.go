@@ -28,11 +28,13 @@ var modifierOrder = []struct {
 
 // Chord is one key pressed with modifiers held. Make it with ParseChord, which
 // gives every spelling of a chord the same value.
+//
+// Its JSON is part of a stored policy, and never changes.
 type Chord struct {
-	Mods Modifiers
+	Mods Modifiers `json:"Mods"`
 	// Key is a lower-case character, an X keysym name ("Return", "space",
 	// "Page_Down", "F4"), or empty when only modifiers are tapped.
-	Key string
+	Key string `json:"Key"`
 }
 
 // ParseChord reads spellings such as "ctrl+s", "ALT + F4", "alt-f4",
