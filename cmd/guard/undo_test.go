@@ -193,7 +193,7 @@ func TestUndoNeedsTheLogAndNoHost(t *testing.T) {
 	h := newUndoHome(t, "a")
 	h.save("a", "new")
 	behind := exec.CommandContext(t.Context(), "guard", "undo")
-	behind.Env = append(h.command().Env, "GUARD_SOCKET="+filepath.Join(h.dir, "socket"))
+	behind.Env = []string{"GUARD_HOME=" + h.dir, "GUARD_SOCKET=" + filepath.Join(h.dir, "socket")}
 	if out, _ := behind.CombinedOutput(); behind.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), "behind a host") {
 		t.Errorf("behind a host: %s", out)
 	}
@@ -214,9 +214,9 @@ func TestAnAgentsShellCannotUndoUnasked(t *testing.T) {
 }
 
 func TestReviewSaysWhatCanBeUndoneUntilItIsPruned(t *testing.T) {
-	h := newUndoHome(t, "a")
-	h.edit("a")
-	h.save("a", "new")
+	h := newUndoHome(t, "b")
+	h.edit("b")
+	h.save("b", "new")
 	h.says(0, "show 1", "Undo cannot be undone")
 	h.says(0, "show 2", "Undo can be undone: `guard undo 2`")
 	h.says(0, "show 2 --json", `"undoable":true`)

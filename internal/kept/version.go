@@ -124,7 +124,7 @@ func digestOf(ctx context.Context, file *os.File, size int64) (string, error) {
 	hash, buffer, content := blake3.New(), make([]byte, min(size+1, 256<<10)), io.NewSectionReader(file, 0, size+1)
 	for read := int64(0); ctx.Err() == nil; {
 		n, err := content.Read(buffer)
-		hash.Write(buffer[:n])
+		_, _ = hash.Write(buffer[:n]) // it never fails
 		switch read += int64(n); {
 		case err == nil:
 		case !errors.Is(err, io.EOF):
