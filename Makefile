@@ -91,5 +91,6 @@ $(LINT):
 
 bench: deps
 	go test -run '^$$' -bench . -skip HostSoak -benchtime 10x -timeout 60m ./internal/e2e
+	go test -run '^$$' -bench . -benchtime 10x ./internal/kept
 	go test -run '^$$' -bench Audit -benchtime 1x -timeout 60m ./cmd/guard
 	go test -run '^$$' -bench HostSoak -benchtime 1x -timeout 60m ./internal/e2e
