@@ -14,21 +14,40 @@ type Link struct{ Path, Target string }
 
 // Trace resolves an absolute path as far as it exists, and lists the links on the way.
 func Trace(path string) (resolved string, links []Link) {
-	resolved = follow(path, func(link Link, _ []string) { links = append(links, link) })
+	return new(Survey).Trace(path)
+}
+
+// Trace is the function of that name, for a survey's moment.
+func (s *Survey) Trace(path string) (resolved string, links []Link) {
+	resolved = s.follow(path, func(link Link, _ []string) { links = append(links, link) })
 	return resolved, links
 }
 
 // Resolve is Trace without the links.
-func Resolve(path string) string { return follow(path, func(Link, []string) {}) }
+func Resolve(path string) string { return new(Survey).Resolve(path) }
+
+// Resolve is the function of that name, for a survey's moment.
+func (s *Survey) Resolve(path string) string { return s.follow(path, func(Link, []string) {}) }
+
+// target is empty for what is no link.
+func (s *Survey) target(path string) string {
+	target, known := s.targets[path]
+	if !known {
+		if target, _ = os.Readlink(path); s.targets != nil {
+			s.targets[path] = target
+		}
+	}
+	return target
+}
 
 // follow resolves path, and tells of each link with the names that come after it.
-func follow(path string, met func(link Link, rest []string)) (resolved string) {
+func (s *Survey) follow(path string, met func(link Link, rest []string)) (resolved string) {
 	resolved = "/"
 	for rest, links := strings.Split(path, "/"), 0; len(rest) > 0; {
 		next := filepath.Join(resolved, rest[0])
 		rest = rest[1:]
-		target, err := os.Readlink(next)
-		if err != nil || links == maxLinks {
+		target := s.target(next)
+		if target == "" || links == maxLinks {
 			resolved = next
 			continue
 		}

@@ -19,7 +19,13 @@ type list struct {
 	patterns []string
 	// plain holds the patterns by their last name in lower case, and wild those in which it has a wildcard.
 	plain map[string][][]string
-	wild  [][]string
+	wild  []wildPattern
+}
+
+type wildPattern struct {
+	names []string
+	// hint is a part that whatever its last name matches has, in lower case.
+	hint string
 }
 
 var lists = sync.OnceValue(func() map[string]*list {
@@ -55,7 +61,9 @@ func (l *list) add(pattern string) {
 	l.patterns = append(l.patterns, pattern)
 	names := strings.Split(pattern, "/")
 	if last := strings.ToLower(names[len(names)-1]); isWild(last) {
-		l.wild = append(l.wild, names)
+		hint := strings.TrimLeft(last, "*") + "*"
+		hint = hint[:strings.IndexAny(hint, "*?[")]
+		l.wild = append(l.wild, wildPattern{names, hint})
 	} else {
 		l.plain[last] = append(l.plain[last], names)
 	}
@@ -80,7 +88,8 @@ func (l *list) is(n name) bool {
 		}
 		return true
 	}
-	return slices.ContainsFunc(l.plain[strings.ToLower(n[len(n)-1])], ends) || slices.ContainsFunc(l.wild, ends)
+	last := strings.ToLower(n[len(n)-1])
+	return slices.ContainsFunc(l.plain[last], ends) || slices.ContainsFunc(l.wild, func(w wildPattern) bool { return strings.Contains(last, w.hint) && ends(w.names) })
 }
 
 // holds reports whether a pattern matches the name or a folder above it.

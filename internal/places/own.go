@@ -76,7 +76,7 @@ func (o ownFiles) has(resolved string) bool {
 
 // Own is Map.Own.
 func (s *Survey) Own(path string) bool {
-	own, resolved := s.own(), Resolve(path)
+	own, resolved := s.own(), s.Resolve(path)
 	if _, shared := sharedInode(resolved); shared {
 		return slices.ContainsFunc(own.inside().of(resolved), own.has)
 	}
@@ -85,8 +85,8 @@ func (s *Survey) Own(path string) bool {
 
 // AboveOwn is Map.AboveOwn.
 func (s *Survey) AboveOwn(path string) bool {
-	own, resolved := s.own(), Resolve(path)
+	own, resolved := s.own(), s.Resolve(path)
 	folder, last := filepath.Split(strings.TrimRight(path, "/"))
-	itself := filepath.Join(Resolve(folder), last)
+	itself := filepath.Join(s.Resolve(folder), last)
 	return slices.ContainsFunc(slices.Concat(own.whole, own.shared, own.links), func(p string) bool { return Within(p, resolved) || p == itself })
 }

@@ -35,7 +35,9 @@ func (m *Map) RunsLater(path string) bool { return m.Survey().RunsLater(path) }
 type Survey struct {
 	// home is resolved. Without one, files are known by their names alone.
 	home string
-	own  func() ownFiles
+	// targets holds what each path that was passed is a link to.
+	targets map[string]string
+	own     func() ownFiles
 	// moved holds the places that a variable puts elsewhere.
 	moved            func() []alias
 	secrets, runners func() *aliases
@@ -43,7 +45,7 @@ type Survey struct {
 
 // Survey begins a survey, which looks at nothing until it is asked.
 func (m *Map) Survey() *Survey {
-	s := &Survey{home: "/nonexistent"}
+	s := &Survey{home: "/nonexistent", targets: map[string]string{}}
 	if home, err := os.UserHomeDir(); err == nil {
 		s.home = Resolve(home)
 	}
@@ -66,7 +68,7 @@ func (s *Survey) findMoved() (moved []alias) {
 // namesOf gives every name that a file goes by, and its resolved path.
 func (s *Survey) namesOf(path string, known *aliases) (names []name, resolved string) {
 	var paths []string
-	resolved = follow(path, func(link Link, rest []string) {
+	resolved = s.follow(path, func(link Link, rest []string) {
 		// After a link, .. leads out of its target, and /proc's links lead out of /proc.
 		if !slices.Contains(rest, "..") && !Within(link.Path, "/proc") {
 			paths = append(paths, filepath.Join(link.Path, filepath.Join(rest...)))

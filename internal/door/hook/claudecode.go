@@ -37,11 +37,11 @@ func ClaudeCode(ctx context.Context, in io.Reader) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", action.ErrInvalid, err)
 	}
-	if c.onlyReads() {
+	if c.showsNoFile() {
 		return nil
 	}
 	p, err := c.proposal()
-	if err != nil {
+	if err != nil || c.reads() && !p.Guarded() {
 		return err
 	}
 	caller := session.Caller{Agent: "claude-code", Execute: true, MCP: c.isMCP()}
@@ -88,14 +88,17 @@ func readCall(in io.Reader) (c call, err error) {
 
 func (c call) isMCP() bool { return strings.HasPrefix(strings.ToLower(c.tool), "mcp__") }
 
-// onlyReads is true of Claude Code's own tools that change nothing outside its conversation.
-func (c call) onlyReads() bool {
-	return slices.Contains([]string{"Read", "Glob", "Grep", "LS", "NotebookRead", "TodoWrite", "AskUserQuestion", "ExitPlanMode"}, c.tool)
+// showsNoFile is true of Claude Code's own tools that change nothing outside its conversation, and show at most the names of files.
+func (c call) showsNoFile() bool {
+	return slices.Contains([]string{"Glob", "LS", "TodoWrite", "AskUserQuestion", "ExitPlanMode"}, c.tool)
 }
 
 // proposal gives a tool that guard cannot judge the form of a command, whose
 // comment shows the rest of the input, so that the person sees all of it.
 func (c call) proposal() (command.Proposal, error) {
+	if c.reads() {
+		return c.reading()
+	}
 	var text string
 	hasCommand := json.Unmarshal(c.input["command"], &text) == nil && strings.TrimSpace(text) != ""
 	if c.tool == "Bash" {

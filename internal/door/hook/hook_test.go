@@ -78,7 +78,7 @@ func FuzzOnlyBashIsOrdinary(f *testing.F) {
 			return
 		}
 		target, err := p.Target(stateDir)
-		if err != nil || c.tool != "Bash" && risk.Classify(p.Action(), target).Ordinary() {
+		if err != nil || c.tool != "Bash" && !c.reads() && risk.Classify(p.Action(), target).Ordinary() {
 			t.Fatalf("%+v, %v", p, err)
 		}
 	})

@@ -42,6 +42,9 @@ func Describe(stateDir, text, dir string) (action.Target, error) {
 	if err != nil {
 		return action.Target{}, err
 	}
+	if p.ReachesOwn() {
+		return action.Target{}, fmt.Errorf("%w: that command reaches guard's own files, which only a person may touch", action.ErrInvalid)
+	}
 	return p.Target(stateDir)
 }
 

@@ -72,6 +72,9 @@ func (x *exchange) command(ctx context.Context, run command.Runner) (reply, erro
 	if !filepath.IsAbs(p.Directory) || max(len(p.Directory), len(p.Resolution), len(p.Blind), len(p.Tool)) > maxRemark {
 		return reply{}, invalid.Input("a command needs an absolute directory, and no field beside it may pass %d bytes", maxRemark)
 	}
+	if !p.Valid() {
+		return reply{}, invalid.Input(`a command has at most %d "files", each with an absolute "path" and a "use" of "opened", "placed", "taken" or "browsed"`, command.MaxFiles)
+	}
 	outcomes, err := command.Authorise(ctx, x.session, p, run)
 	x.heard(outcomes, err)
 	return reply{Outcomes: outcomesToWire(outcomes)}, err

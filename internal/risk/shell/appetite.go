@@ -23,21 +23,12 @@ const (
 	maxWords   = 16_000
 )
 
-// contentReaders read the files that their arguments name.
-const contentReaders = `cat head tail wc grep cut nl tac cmp comm diff md5sum sha256sum sort uniq rg sed xargs`
-
 // appetite is what a command's text shows of how much it may take.
 type appetite struct {
 	// endless, if not empty, says why there is no end in sight.
 	endless string
-	// words is every word, and inputs those that name what is read.
-	words, inputs []word
-}
-
-// Input may name a file that a command reads. A leading ~ is the home folder.
-type Input struct {
-	Name    string
-	Pattern bool
+	// words is every word.
+	words []word
 }
 
 func (a *appetite) note(name string, args []word) {
@@ -55,9 +46,6 @@ func (a *appetite) note(name string, args []word) {
 		a.endless = "“printf” pads very widely"
 	case name == "xargs" && parallelism(args) > MaxProcesses:
 		a.endless = "“xargs” may start very many processes at once"
-	case name == "head" && matches(`^(-c ?|--bytes[= ])[0-9]{1,7}( [^- ][^ ]*)*$`, joined(args)):
-	case among(name, contentReaders):
-		a.inputs = append(a.inputs, args...)
 	}
 }
 
@@ -104,33 +92,19 @@ func parallelism(args []word) float64 {
 	}
 }
 
-// Inputs lists what may name a file whose content the command reads, or else says why its text alone shows no end.
-func (r Reading) Inputs() (inputs []Input, endless string) {
-	a := r.appetite
-	if a.endless != "" {
-		return nil, a.endless
-	}
-	// A name that is known only as the command runs may have come from any word.
-	computed := slices.ContainsFunc(a.inputs, func(w word) bool { return w.certainty == variable })
+// Endless says why the command's text shows no end. It is empty if nothing there does.
+func (r Reading) Endless() string {
 	count := 0
-	for _, w := range slices.Concat(a.words, a.inputs) {
-		braced := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: w.path()}}}
+	for _, w := range r.appetite.words {
+		braced := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: w.text}}}
 		if w.certainty >= pattern {
 			syntax.SplitBraces(braced)
 		}
-		for one, err := range expand.BracesSeq(nil, braced) {
+		for _, err := range expand.BracesSeq(nil, braced) {
 			if count++; err != nil || count > maxWords {
-				return nil, "its braces make very many words"
+				return "its braces make very many words"
 			}
-			if !computed && !slices.Contains(a.inputs, w) {
-				continue
-			}
-			name := one.Lit()
-			if at := strings.IndexAny(name, "=/"); at > 0 && name[0] == '-' { // the value of an option
-				name = strings.TrimPrefix(name[at:], "=")
-			}
-			inputs = append(inputs, Input{name, w.certainty >= pattern})
 		}
 	}
-	return inputs, ""
+	return r.appetite.endless
 }

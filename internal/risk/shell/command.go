@@ -54,6 +54,11 @@ func (r *reader) command(c command) {
 		r.unsettled = chosenLater
 	}
 	r.appetite.note(name, args)
+	if shown := texts(args); Interprets(name) {
+		r.reveals(name, append(shown, c.input))
+	} else {
+		r.reveals(name, shown)
+	}
 	r.UsesPath = r.UsesPath || among(name, "which type command")
 	switch {
 	case steers:
@@ -84,13 +89,15 @@ func (r *reader) steer(name string, args []word, depth int) {
 	}
 }
 
-func joined(words []word) string {
-	texts := make([]string, len(words))
+func texts(words []word) []string {
+	all := make([]string, len(words))
 	for i, w := range words {
-		texts[i] = w.text
+		all[i] = w.text
 	}
-	return strings.Join(texts, " ")
+	return all
 }
+
+func joined(words []word) string { return strings.Join(texts(words), " ") }
 
 func (r *reader) changeDirectory(args []word) {
 	if len(args) == 0 {

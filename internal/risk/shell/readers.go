@@ -129,3 +129,6 @@ func replacing(marker string, words []word) []word {
 	}
 	return words
 }
+
+// FindTakesValue reports whether the next of find's arguments belongs to this one.
+func FindTakesValue(arg string) bool { return among(arg, findTests) }

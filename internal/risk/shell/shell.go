@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -104,7 +105,9 @@ func (r *reader) script(text string, depth int) string {
 	if matches(`\$([~=^+]|#\w|\w+\[)`, text) {
 		r.doubt("it has an expansion that zsh, which may run a hook's command, can evaluate")
 	}
-	(&walker{reader: r, text: text, depth: depth}).walk(file)
+	w := &walker{reader: r, text: text, depth: depth}
+	w.walk(file)
+	w.secretsIn(file)
 	return meaning(file, text)
 }
 
@@ -114,6 +117,9 @@ func portable(text string) bool {
 	asPOSIX, posixErr := parse(text, syntax.LangPOSIX)
 	return bashErr == nil && posixErr == nil && meaning(asBash, text) == meaning(asPOSIX, text)
 }
+
+// Parse gives the syntax that Read judges.
+func Parse(text string) (*syntax.File, error) { return parse(text, syntax.LangBash) }
 
 func parse(text string, dialect syntax.LangVariant) (file *syntax.File, err error) {
 	defer func() {
@@ -153,4 +159,13 @@ func quote(program string) string { return safetext.Quote(path.Base(program), 40
 // among reports whether name is one of a list of words.
 func among(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
 
-func matches(pattern, text string) bool { return regexp.MustCompile(pattern).MatchString(text) }
+// compiled holds the patterns, which are all guard's own.
+var compiled sync.Map
+
+func matches(pattern, text string) bool {
+	re, known := compiled.Load(pattern)
+	if !known {
+		re, _ = compiled.LoadOrStore(pattern, regexp.MustCompile(pattern))
+	}
+	return re.(*regexp.Regexp).MatchString(text)
+}

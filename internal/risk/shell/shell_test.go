@@ -41,10 +41,13 @@ var judged = map[string][]string{
 	"permission": {`sudo ls`, `sudo -u root cat a`, `chmod 777 a`},
 	"discard":    {`kill 1234`},
 	"execute": {
-		`make test`, `git status`, `./build.sh`, `bash build.sh`, `FOO=1 ls`, `export FOO=1`, `sleep 9 &`, `env`, `uniq a b`, `uniq a*`, `uniq a -c`, `date -s now`,
+		`make test`, `git status`, `./build.sh`, `bash build.sh`, `FOO=1 ls`, `export FOO=1`, `sleep 9 &`, `uniq a b`, `uniq a*`, `uniq a -c`, `date -s now`,
 		`date 0101`, `sort --compress-program=x a`, `sort --out=b a`, `sort -ub -oa`, `sed -n 'w a' b`, `sed 1e a`, `rg --pre x y`, `rg -z y`, `file -C`,
 		`awk 1 a`, `nohup ls`, "cat <<'E'\n$(rm a)\nE", `sed -n 1p a -f b`, `rg -e --pre=x`,
 	},
+	"secret":            {`echo $TOKEN`, `ls "$db_password"`, `ps axe`},
+	"secret execute":    {`env`, `printenv`, `gh auth token`, `xclip -o`},
+	"secret unknown":    {`echo ${!x}`, `set`},
 	"permission delete": {`sudo rm a`, `sudo -n env rm a`},
 	"execute overwrite": {`sed -i s/a/b/ c`, `sort -o a b`, `sed -n 1p a -i`, "cat > a <<E\nx\nE"},
 	"execute delete":    {`git clean -fd`, `setsid rm a`, `exec rm a`, `watch -n 1 'rm a'`, `flock l rm a`, `busybox rm a`},
@@ -63,7 +66,7 @@ var judged = map[string][]string{
 	"unknown": {
 		`$x a`, `$(echo ls)`, `l? a`, `{ls,a}`, `PATH=. ls`, `PATH=.; ls`, `export PATH=.`, `export "PATH=."`, `env PATH=. ls`, `BASH_ENV=a bash -c ls`,
 		`env 'BASH_FUNC_ls%%=() { :; }' bash -c ls`, `LD_PRELOAD=a ls`, `for PATH in .; do ls; done`, `for path in .; do ls; done`, `hash -p a ls; ls`, `. a`, `alias ls=a`,
-		`echo $((x))`, `echo $[x]`, `((x))`, `echo ${x@P}`, `echo ${!x}`, `echo ${a[x]}`, `echo $a[x]`, `echo $~x`, `echo ${x:y}`, `xargs -I ~ sh -c ls`, `a[x]=1`, `echo ${PATH:=.}`, `printf -v x y`, `printf %n PATH`,
+		`echo $a{b,}`, `echo {$,}a`, `echo $((x))`, `echo $[x]`, `((x))`, `echo ${x@P}`, `echo ${a[x]}`, `echo $a[x]`, `echo $~x`, `echo ${x:y}`, `xargs -I ~ sh -c ls`, `a[x]=1`, `echo ${PATH:=.}`, `printf -v x y`, `printf %n PATH`,
 		`printf "$x"`, `test -v 'a[x]'`, `[ $x ]`, `read x`, `set -k`, `ls {x}>/dev/null`, `cat < $x`, `echo $"a"`, `find *`, `find . $x`, `find . -exec cat * -o \;`, `ls (`,
 		`ls | xargs -I ls ls`, `ls | xargs env`, `ls | xargs sh -c`, `timeout $x ls`, `env -S 'ls'`, `sh -c 'ls &>/dev/null a'`, `sh -c '((ls))'`, `sh -c "echo \$'a'"`,
 		`sh -c 'echo $[x]'`, "echo a\r#; rm a", "echo \"$\\\n(ls)\"", "echo a # b \\\nls", `ls *(e:x:)`, `coproc ls`, `bash -ic ls`, `bash --rcfile a -c ls`, `%1`,
@@ -148,9 +151,7 @@ func FuzzRead(f *testing.F) {
 		if len(reading.Risks) > 0 {
 			return
 		}
-		if inputs, _ := reading.Inputs(); len(inputs) > maxWords {
-			t.Fatalf("it has %d inputs", len(inputs))
-		}
+		reading.Endless() // it must return
 		// The blank line ends one that a backslash continues.
 		if after := classesOf(command + "\n\nrm a"); after == "" {
 			t.Fatal("it hides the line that follows it")

@@ -41,6 +41,9 @@ func (w *walker) visit(node syntax.Node) bool {
 		if read.certainty == variable {
 			w.unsettled = chosenLater
 		}
+		if bracesBuildExpansion(node) {
+			w.doubt("its braces may put together the name of a variable")
+		}
 	case *syntax.Assign:
 		w.assignment(node)
 	case *syntax.WordIter:
@@ -69,6 +72,26 @@ func (w *walker) visit(node syntax.Node) bool {
 		w.doubt("it uses arithmetic, arrays or other syntax that may run what a variable holds")
 	}
 	return true
+}
+
+// bracesBuildExpansion finds the likes of $TOK{EN,} and {$,}TOKEN, since bash expands braces first.
+func bracesBuildExpansion(word *syntax.Word) bool {
+	bare := ""
+	for _, part := range word.Parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			bare += part.Value
+		case *syntax.ParamExp:
+			if part.Short {
+				bare += "$"
+				continue
+			}
+			bare += "_"
+		default:
+			bare += "_"
+		}
+	}
+	return matches(`\$[{,}]`, bare) && matches(`(?s)\{.*(,|\.\.).*\}`, bare)
 }
 
 // comment doubts a # that bash may take for part of a word.
@@ -112,9 +135,6 @@ func (w *walker) redirection(r *syntax.Redirect) {
 		w.doubt("a redirection begins with what may be a variable or an argument")
 	}
 	target, duplicates := readWord(r.Word, w.text), r.Op == syntax.DplIn || r.Op == syntax.DplOut
-	if r.Op == syntax.RdrIn {
-		w.appetite.inputs = append(w.appetite.inputs, target)
-	}
 	switch {
 	case r.Op == syntax.WordHdoc:
 	case r.Op == syntax.Hdoc, r.Op == syntax.DashHdoc:

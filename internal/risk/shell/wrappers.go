@@ -70,11 +70,28 @@ func (r *reader) unwrap(name string, args []word, c command) bool {
 		len(rest) > 0 && strings.HasPrefix(rest[0].text, "-") {
 		r.doubt("guard cannot tell which program " + quote(name) + " starts")
 		r.guessAtTexts(args, c)
+		if name == "env" && matches(`^( (-0|--null|(-u|--unset) \S+|--unset=\S+))+$`, " "+joined(args)) {
+			r.risk(action.Secret, "“env” may print the environment")
+		}
 		r.command(c.inner(fromRiskyName(rest)))
 		return true
 	}
 	r.start(name, rest, given, c)
 	return true
+}
+
+// Unwrap gives the command that a wrapper starts, and the wrapper's options. It is false for any other program, and where that cannot be told.
+func Unwrap(name string, args []string) (inner []string, given map[string]string, ok bool) {
+	w, ok := wrapperNamed(name)
+	if !ok {
+		return nil, nil, false
+	}
+	words := make([]word, len(args))
+	for i, arg := range args {
+		words[i].text = arg
+	}
+	rest, given, ok := w.parse(words)
+	return texts(rest[min(w.own, len(rest)):]), given, ok
 }
 
 // fromRiskyName guesses where a command begins. It goes only by names that guard
@@ -102,7 +119,10 @@ func (r *reader) start(name string, rest []word, given map[string]string, c comm
 			}
 		}
 		if inner.words = rest; len(rest) == 0 {
-			r.risk(action.Execute, quote(name)+" has no command, and may print secrets")
+			r.risk(action.Execute, quote(name)+" has no command")
+		}
+		if len(rest) == 0 && name == "env" {
+			r.risk(action.Secret, "“env” may print the environment")
 		}
 	case "xargs":
 		r.unsettled = chosenLater

@@ -76,10 +76,12 @@ func (p Proposal) Inheriting() Proposal {
 			p.Blind = name + " is set, which may change what the command does"
 		}
 	}
-	if p.onlyReads() {
-		if why := p.endless(reading); why != "" {
-			p.Blind = why + ", and guard cannot limit a command that the agent runs itself"
-		}
+	why := reading.Endless()
+	if p.bottomless {
+		why = "it reads a device, or a file with no end in sight"
+	}
+	if why != "" && p.onlyReads() {
+		p.Blind = why + ", and guard cannot limit a command that the agent runs itself"
 	}
 	return p
 }

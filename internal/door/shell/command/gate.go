@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"guard/action"
@@ -44,7 +45,7 @@ func (t *trip) Admit(a action.Action) (action.Action, error) { return a, nil }
 // TakeTurn lets a command that will not ask go ahead of a prompt. Any other
 // waits, so that it is judged knowing the answer to the prompt before it.
 func (t *trip) TakeTurn(ctx context.Context) (func(), error) {
-	if t.proposal.onlyReads() && t.session.Caller.Origin != "mcp" {
+	if t.proposal.onlyReads() && !slices.ContainsFunc(t.proposal.Files, func(f File) bool { return f.Secret }) && t.session.Caller.Origin != "mcp" {
 		return t.leaveTurn, nil
 	}
 	p, err := t.session.Home.Policy()

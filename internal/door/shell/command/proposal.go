@@ -35,6 +35,17 @@ type Proposal struct {
 	Tool string `json:"tool,omitempty"`
 	// Depth counts the commands that this one is inside.
 	Depth int `json:"depth,omitempty"`
+	// Files are some that it reads or changes: among them a credential, a place that runs later and one of guard's own, if it reaches any.
+	Files []File `json:"files,omitempty"`
+
+	bottomless, guarded, own bool
+}
+
+// Valid is false for files that no client of guard's would give.
+func (p Proposal) Valid() bool {
+	return len(p.Files) <= MaxFiles && !slices.ContainsFunc(p.Files, func(f File) bool {
+		return !filepath.IsAbs(f.Path) || len(f.Path) > 3*maxPath || !slices.Contains([]action.Use{action.Opened, action.Placed, action.Taken, action.Browsed}, f.Use)
+	})
 }
 
 // Action is what the gate is asked to do.
@@ -42,6 +53,22 @@ func (p Proposal) Action() action.Action { return action.Action{Op: action.Shell
 
 // Resolve looks up a command's programs as bash would in dir, with this process's environment.
 func Resolve(text, dir string) (Proposal, error) {
+	p, err := resolvePrograms(text, dir)
+	if err == nil {
+		r := reachOf(text, p.Directory)
+		p.Files, p.Blind, p.bottomless = r.files(), cmp.Or(p.Blind, r.lost), r.bottomless
+		p.own, p.guarded = len(r.own) > 0, len(r.own)+len(r.secret) > 0 || r.lost != ""
+	}
+	return p, err
+}
+
+// Guarded reports whether the command reaches a credential or one of guard's own files, or may.
+func (p Proposal) Guarded() bool { return p.guarded }
+
+// ReachesOwn foresees that the gate will refuse the command for one of guard's own files.
+func (p Proposal) ReachesOwn() bool { return p.own }
+
+func resolvePrograms(text, dir string) (Proposal, error) {
 	p := Proposal{Command: text, Installed: true}
 	err := p.Action().Validate()
 	if err != nil {
@@ -93,7 +120,11 @@ func readsUTF8() bool {
 
 // Recheck returns a *screenstate.Change unless the command still leads, from dir, where it did.
 func (p Proposal) Recheck(dir string) error {
-	if now, err := Resolve(p.Command, dir); err != nil || now.Resolution != p.Resolution {
+	resolve := Resolve
+	if p.onlyReads() && !p.guarded { // it has not waited for a person, and a search may be long
+		resolve = resolvePrograms
+	}
+	if now, err := resolve(p.Command, dir); err != nil || now.Resolution != p.Resolution || now.guarded && !p.guarded {
 		return ErrChanged()
 	}
 	return nil
@@ -101,7 +132,7 @@ func (p Proposal) Recheck(dir string) error {
 
 // ErrChanged is the error of a Recheck that fails.
 func ErrChanged() error {
-	return &screenstate.Change{Reason: action.TargetChanged, What: "the command's directory or one of its programs changed after it was judged"}
+	return &screenstate.Change{Reason: action.TargetChanged, What: "the command's directory, or one of its programs or files, changed after it was judged"}
 }
 
 // Target is the evidence that the gate judges by. The digest's key is in stateDir.
@@ -117,14 +148,18 @@ func (p Proposal) Target(stateDir string) (action.Target, error) {
 	if p.Blind != "" { // even a comment may count, as it does in a tool's input
 		meaning = "verbatim " + p.Command
 	}
+	files := make([]action.File, len(p.Files))
+	for i, file := range p.Files {
+		files[i] = action.File{Path: file.Path, Use: file.Use, Secret: file.Secret, RunsLater: file.RunsLater}
+	}
 	digest, err := keyedDigest(stateDir, meaning, p.Directory, p.Resolution, p.Tool)
 	return action.Target{
 		Control: action.Control{Role: "command"}, App: cmp.Or(p.Tool, strings.Join(names, ", "), "bash"), Window: p.Directory,
-		CommandDigest: digest, Installed: p.Installed, Blind: p.Blind,
+		CommandDigest: digest, Installed: p.Installed, Blind: p.Blind, Files: files,
 	}, err
 }
 
-// onlyReads foresees that the gate will call the command ordinary. It decides nothing.
+// onlyReads foresees that the gate will call the command ordinary, unless for a file that it reads. It decides nothing.
 func (p Proposal) onlyReads() bool {
 	return p.Installed && p.Blind == "" && len(shell.Read(p.Command).Risks) == 0
 }

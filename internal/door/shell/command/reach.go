@@ -1,0 +1,247 @@
+package command
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/action"
+	"guard/internal/places"
+	"guard/internal/store"
+)
+
+const (
+	// maxSteps bounds the words and the folders' entries that are looked at for one command.
+	maxSteps = 250_000
+	// MaxFiles bounds the files of a proposal.
+	MaxFiles = 32
+	maxPath  = 4096
+	// hugeFile is a size past which reading a file is no everyday work, as with /proc/kcore.
+	hugeFile = 8 << 30
+	// environment stands for a variable that holds a secret.
+	environment = "/proc/self/environ"
+
+	unforeseen = "which files it reads is decided only as it runs, so one may hold credentials"
+	tooMany    = "it reaches too many files to check them for credentials"
+)
+
+// File is one that a command bears on. The marks are found where the command runs, which a host may not see.
+type File struct {
+	Path      string     `json:"path"`
+	Use       action.Use `json:"use"`
+	Secret    bool       `json:"secret,omitempty"`
+	RunsLater bool       `json:"runs_later,omitempty"`
+}
+
+// reach finds the files that a command may read or change, without running any of it.
+// For a command that only reads it errs towards too many, and says where it is lost. For any other it finds what the words show.
+type reach struct {
+	places *places.Survey
+	// own, secret and later hold the first of each kind. named holds other paths that the words give, since a host has folders of its own.
+	own, secret, later, named []File
+	// lost says why there may be more.
+	lost string
+	// bottomless is set if it reads a device or a huge file.
+	bottomless bool
+	steps      int
+	judged     map[File]bool
+}
+
+func reachOf(text, dir string) (r *reach) {
+	paths, _ := store.Locate("") // the usual folders are still known
+	r = &reach{places: places.New(paths).Survey(), judged: map[File]bool{}}
+	defer func() {
+		if recover() != nil { // the expander panics on syntax that it lacks
+			r.lose(unforeseen)
+		}
+	}()
+	r.script(text, &state{dirs: []string{dir}, previous: []string{os.Getenv("OLDPWD")}}, input{lines: anyLines})
+	return r
+}
+
+func (r *reach) files() []File {
+	all := slices.Concat(r.own, r.secret, r.later, r.named)
+	return all[:min(len(all), MaxFiles)]
+}
+
+func (r *reach) lose(why string) { r.lost = cmp.Or(r.lost, why) }
+
+// spend is false once the command has had its share of time.
+func (r *reach) spend(steps int) bool {
+	if r.steps += steps; r.steps > maxSteps {
+		r.lose(tooMany)
+	}
+	return r.steps <= maxSteps
+}
+
+// note judges one use of a file, and reports whether it is of any concern.
+func (r *reach) note(path string, use action.Use) bool {
+	file := File{Path: strings.ReplaceAll(path, anyText, "…"), Use: use}
+	if concerns, done := r.judged[file]; done || len(path) > maxPath {
+		return concerns
+	}
+	key, moves, list := file, use == action.Taken || use == action.Placed, (*[]File)(nil)
+	switch {
+	case r.places.Own(file.Path), moves && r.places.AboveOwn(file.Path):
+		list = &r.own
+	case use == action.Opened && r.places.Secret(file.Path):
+		list, file.Secret = &r.secret, true
+	case use == action.Placed && r.places.RunsLater(file.Path):
+		list, file.RunsLater = &r.later, true
+	}
+	if r.judged[key] = list != nil; list != nil && len(*list) == 0 {
+		*list = append(*list, file)
+	}
+	return list != nil
+}
+
+// use notes a file that a word names.
+func (r *reach) use(path string, use action.Use) {
+	if use == action.Taken && r.places.Secret(path) && !r.places.AboveOwn(path) {
+		use = action.Browsed // removing a credential does not show it
+	}
+	file := File{Path: path, Use: use}
+	if !r.note(path, use) && len(r.named) < MaxFiles && len(path) <= maxPath && !strings.Contains(path, anyText) && !slices.Contains(r.named, file) {
+		r.named = append(r.named, file)
+	}
+}
+
+// locate gives the paths that a word may name from a directory. It does not clean them, since a .. after a link is for the system to follow.
+func (r *reach) locate(dir, name string) []string {
+	if name == "" || name == "-" || !r.spend(1) {
+		return nil
+	}
+	if !filepath.IsAbs(name) {
+		name = dir + "/" + name
+	}
+	if strings.Contains(name, anyNumber) && !strings.Contains(name, anyText) {
+		if strings.ContainsAny(name, "*?[") { // a glob that could not be expanded
+			return []string{name + anyText}
+		}
+		pattern := strings.NewReplacer(`\`, `\\`, anyNumber, "[0-9]*").Replace(name)
+		found, _ := filepath.Glob(pattern) // it is escaped
+		return found
+	}
+	return []string{name}
+}
+
+// foreseeable is false for a path that is not known yet, or that leads elsewhere for the command than for guard.
+func (r *reach) foreseeable(path string) bool {
+	_, links := r.places.Trace(path)
+	self := slices.IndexFunc(links, func(l places.Link) bool { return l.Path == "/proc/self" || l.Path == "/proc/thread-self" })
+	if strings.Contains(path, anyText) || self >= 0 && (self < len(links)-1 || strings.Contains(r.places.Resolve(path)+"/", "/fd/")) {
+		r.lose(unforeseen)
+		return false
+	}
+	return true
+}
+
+// isStream is true of a name for one of the command's own streams, whose redirection is judged instead.
+func isStream(path string) bool {
+	number, isNumbered := strings.CutPrefix(path, "/dev/fd/")
+	return path == "/dev/stdin" || path == os.DevNull || isNumbered && number != "" && strings.Trim(number, "0123456789") == ""
+}
+
+// read notes the files whose content a program takes.
+func (r *reach) read(dir string, names ...string) {
+	for _, name := range names {
+		for _, path := range r.locate(dir, name) {
+			if !isStream(path) {
+				r.foreseeable(path)
+				r.use(path, action.Opened)
+				r.bottomless = r.bottomless || bottomless(path)
+			}
+		}
+	}
+}
+
+// readTree notes a file, or the files under a folder that a program chooses. It returns their names as the program would print them.
+func (r *reach) readTree(dir, name string, follow bool, chooses func(entry) bool) (names []string) {
+	for _, root := range r.locate(dir, name) {
+		if !isFolder(root) {
+			r.read(dir, root)
+			names = append(names, name)
+			continue
+		}
+		r.read(dir, root)
+		r.walk(root, name, follow, func(e entry) bool {
+			// Once it must ask, only guard's own files can make it worse.
+			if e.depth > 0 && (len(r.own) > 0 || !chooses(e) || len(r.secret) > 0 && !(e.IsDir() && r.leadsToOwn(e.path)) && !r.places.Own(e.path)) {
+				return false
+			}
+			if e.Type().IsRegular() {
+				r.note(e.path, action.Opened)
+				names = append(names, e.name)
+			}
+			return true
+		})
+	}
+	if strings.Contains(name, anyNumber) || r.lost != "" {
+		names = append(names, anyText)
+	}
+	return names
+}
+
+func (r *reach) leadsToOwn(folder string) bool {
+	return r.places.AboveOwn(folder) || r.places.Own(folder)
+}
+
+func everything(entry) bool { return true }
+
+// entry is a file that a walk has come to.
+type entry struct {
+	fs.DirEntry
+	// path is absolute, and name begins as the program was told.
+	path, name string
+	depth      int
+}
+
+// walk visits a root and what is under it, for as long as visit says to go in. Past the bound it goes only towards guard's files.
+func (r *reach) walk(root, name string, follow bool, visit func(entry) bool) {
+	var enter func(e entry)
+	enter = func(e entry) {
+		if e.depth == 0 || follow && e.Type() == fs.ModeSymlink {
+			info, err := os.Stat(e.path)
+			if !r.foreseeable(e.path) || e.depth > 0 && places.Within(r.places.Resolve(filepath.Dir(e.path)), r.places.Resolve(e.path)) {
+				return
+			}
+			if err != nil {
+				if info, err = os.Lstat(e.path); err != nil {
+					return
+				}
+			}
+			e.DirEntry = fs.FileInfoToDirEntry(info)
+		}
+		if !r.spend(1) && (len(r.own) > 0 || r.steps > 2*maxSteps || !r.leadsToOwn(e.path)) || !visit(e) || !e.IsDir() {
+			return
+		}
+		children, _ := os.ReadDir(e.path) // the command cannot list it either
+		for _, child := range children {
+			enter(entry{child, strings.TrimSuffix(e.path, "/") + "/" + child.Name(), strings.TrimSuffix(e.name, "/") + "/" + child.Name(), e.depth + 1})
+		}
+	}
+	enter(entry{path: root, name: name})
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func bottomless(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	target := realPath(path)
+	return target != os.DevNull && info.Mode()&os.ModeDevice != 0 || info.Size() > hugeFile ||
+		strings.HasPrefix(target, "/proc/") && slices.Contains([]string{"pagemap", "kmsg"}, filepath.Base(target))
+}
