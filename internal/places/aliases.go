@@ -28,10 +28,12 @@ type aliases struct {
 type inode struct{ device, number uint64 }
 
 // sharedInode identifies a regular file that has more than one name.
-func sharedInode(path string) (inode, bool) {
-	var stat syscall.Stat_t
-	err := syscall.Stat(path, &stat)
-	return inode{uint64(stat.Dev), stat.Ino}, err == nil && stat.Mode&syscall.S_IFMT == syscall.S_IFREG && stat.Nlink > 1 //nolint:unconvert // Dev is narrower on macOS
+func sharedInode(info fs.FileInfo) (inode, bool) {
+	if info == nil || !info.Mode().IsRegular() {
+		return inode{}, false
+	}
+	stat := info.Sys().(*syscall.Stat_t)
+	return inode{uint64(stat.Dev), stat.Ino}, stat.Nlink > 1 //nolint:unconvert // Dev is narrower on macOS
 }
 
 // note takes a listed place, if it is there.
@@ -88,7 +90,7 @@ func (a *aliases) search(places []string, depth int, skip func(path string) bool
 }
 
 // of gives a resolved path and the known paths that lead to the same file.
-func (a *aliases) of(resolved string) []string {
+func (a *aliases) of(resolved string, info fs.FileInfo) []string {
 	for folder := filepath.Dir(resolved); !a.searched[folder]; folder = filepath.Dir(folder) {
 		a.searched[folder] = true
 		for _, name := range a.nearby {
@@ -101,9 +103,10 @@ func (a *aliases) of(resolved string) []string {
 			paths = append(paths, link.path+resolved[len(link.real):])
 		}
 	}
-	if id, shared := sharedInode(resolved); shared {
+	if id, shared := sharedInode(info); shared {
 		for _, file := range a.files {
-			if other, shared := sharedInode(file); shared {
+			info, _ := os.Stat(file) // it has just gone
+			if other, shared := sharedInode(info); shared {
 				a.inodes[other] = append(a.inodes[other], file)
 			}
 		}

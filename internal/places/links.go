@@ -1,6 +1,7 @@
 package places
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,12 +33,25 @@ func (s *Survey) Resolve(path string) string { return s.follow(path, func(Link, 
 // target is empty for what is no link.
 func (s *Survey) target(path string) string {
 	target, known := s.targets[path]
-	if !known {
-		if target, _ = os.Readlink(path); s.targets != nil {
-			s.targets[path] = target
-		}
+	if known {
+		return target
+	}
+	if info := s.stat(path); info != nil && info.Mode().Type() == fs.ModeSymlink {
+		target, _ = os.Readlink(path) // it has just gone
+	}
+	if s.targets != nil {
+		s.targets[path] = target
 	}
 	return target
+}
+
+// stat is nil for what is not there. A search asks several things of each file in turn, so the last answer is kept.
+func (s *Survey) stat(path string) fs.FileInfo {
+	if s.last.path != path {
+		s.last.path = path
+		s.last.info, _ = os.Lstat(path)
+	}
+	return s.last.info
 }
 
 // follow resolves path, and tells of each link with the names that come after it.

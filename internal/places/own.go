@@ -77,8 +77,8 @@ func (o ownFiles) has(resolved string) bool {
 // Own is Map.Own.
 func (s *Survey) Own(path string) bool {
 	own, resolved := s.own(), s.Resolve(path)
-	if _, shared := sharedInode(resolved); shared {
-		return slices.ContainsFunc(own.inside().of(resolved), own.has)
+	if _, shared := sharedInode(s.stat(resolved)); shared {
+		return slices.ContainsFunc(own.inside().of(resolved, s.stat(resolved)), own.has)
 	}
 	return own.has(resolved)
 }

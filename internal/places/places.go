@@ -3,6 +3,7 @@
 package places
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,7 +38,11 @@ type Survey struct {
 	home string
 	// targets holds what each path that was passed is a link to.
 	targets map[string]string
-	own     func() ownFiles
+	last    struct {
+		path string
+		info fs.FileInfo
+	}
+	own func() ownFiles
 	// moved holds the places that a variable puts elsewhere.
 	moved            func() []alias
 	secrets, runners func() *aliases
@@ -74,7 +79,7 @@ func (s *Survey) namesOf(path string, known *aliases) (names []name, resolved st
 			paths = append(paths, filepath.Join(link.Path, filepath.Join(rest...)))
 		}
 	})
-	for _, path := range append(paths, known.of(resolved)...) {
+	for _, path := range append(paths, known.of(resolved, s.stat(resolved))...) {
 		names = append(names, s.name(path))
 		for _, a := range s.moved() {
 			if Within(path, a.real) {

@@ -2,7 +2,6 @@ package places
 
 import (
 	"bytes"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -36,8 +35,8 @@ func lazily(pattern string) func() *regexp.Regexp {
 // Secret is Map.Secret.
 func (s *Survey) Secret(path string) bool {
 	names, resolved := s.namesOf(path, s.secrets())
-	info, err := os.Stat(resolved)
-	isFolder, l := err == nil && info.IsDir(), lists()
+	info := s.stat(resolved)
+	isFolder, l := info != nil && info.IsDir(), lists()
 	for _, n := range names {
 		switch excepted := l["secret except"].holds(n); {
 		case !excepted && l["secret folders"].holds(n):
@@ -72,14 +71,15 @@ func begin(path string, info fs.FileInfo, most int64) []byte {
 	if info == nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return nil
 	}
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+	// Package os would add three calls to each file of a search.
+	file, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return nil
 	}
-	defer file.Close()
+	defer syscall.Close(file)
 	text := make([]byte, min(most, info.Size()))
-	n, _ := io.ReadFull(file, text) // what could be read is judged
-	return text[:n]
+	n, _ := syscall.Read(file, text) // what could be read is judged
+	return text[:max(n, 0)]
 }
 
 // findSecrets looks for the listed credentials in the home folder, and where variables have moved them.

@@ -67,7 +67,7 @@ func Read(command string) Reading {
 	if r.usesTemporary && r.Runs("sort") && len(r.Risks) == 0 {
 		r.doubt("it uses $TMPDIR, which guard must change for “sort” to run unasked")
 	}
-	if r.unsettled != "" && len(r.Risks) > 0 {
+	if r.unsettled != "" && slices.ContainsFunc(r.Risks, func(risk Risk) bool { return risk.Class != action.Secret }) {
 		r.doubt(r.unsettled)
 	}
 	if slices.ContainsFunc(r.Risks, func(risk Risk) bool { return risk.Class == action.Unknown }) {

@@ -143,6 +143,8 @@ func (r *reach) command(node syntax.Command, s *state, in input) lines {
 		if each, ok := node.Loop.(*syntax.WordIter); ok {
 			return r.forEach(node, each, s, in)
 		}
+	case *syntax.FuncDecl:
+		r.setsUnseen = true
 	case *syntax.DeclClause:
 		for _, assign := range node.Args {
 			r.assign(assign, s, in)
@@ -188,7 +190,16 @@ func (r *reach) binary(node *syntax.BinaryCmd, s *state, in input) lines {
 	}
 	out := noLines
 	for _, link := range chain {
+		c, simple := link.Cmd.(*syntax.CallExpr)
+		if node.Op == syntax.AndStmt && simple && !link.Negated && len(c.Args) == 2 && c.Args[0].Lit() == "cd" {
+			// It may fail, but what follows it in the chain is surely where it leads.
+			failed := *s
+			r.statement(link, &failed, in)
+			defer s.merge(failed)
+			r.arriving = c
+		}
 		out = either(out, r.statement(link, s, in))
+		r.arriving = nil
 		defer s.merge(*s)
 	}
 	return out
@@ -295,7 +306,7 @@ func (r *reach) simple(node *syntax.CallExpr, s *state, outer, in input) lines {
 	s.merge(during) // a POSIX shell keeps them after some builtins
 	run := func() (out []lines, dirs, previous []string) {
 		words.each(func(dir string, argv []string) {
-			c := call{reach: r, shell: new(during), dir: dir, in: in}
+			c := call{reach: r, shell: new(during), dir: dir, in: in, succeeds: r.arriving == node}
 			c.shell.dirs = []string{dir}
 			out = append(out, c.run(argv))
 			if dirs = append(dirs, c.shell.dirs...); r.spend(len(c.shell.previous) / 16) {
@@ -341,7 +352,7 @@ func (c call) changeDirectory(args []string) {
 		}
 	}
 	previous := []string{c.dir}
-	if !sure {
+	if !sure && (!c.succeeds || len(reached) == 0 || len(args) != 1 || strings.HasPrefix(args[0], "-")) {
 		reached, previous = append(reached, c.dir), append(previous, c.shell.previous...)
 	}
 	c.shell.dirs, c.shell.previous = unique(reached), previous

@@ -23,6 +23,8 @@ type call struct {
 	shell *state
 	dir   string
 	in    input
+	// succeeds is set where only its success is of interest.
+	succeeds bool
 }
 
 // run notes what a program reads and changes, and gives what it may print.
@@ -31,6 +33,7 @@ func (c call) run(argv []string) lines {
 		return noLines
 	}
 	name, args := path.Base(argv[0]), argv[1:]
+	c.setsUnseen = c.setsUnseen || among(name, "read readarray mapfile getopts source . eval")
 	if name == "ps" && (shell.Reveals(name, args) != "" || slices.ContainsFunc(args, unknown)) {
 		c.note(environment, action.Opened)
 	}

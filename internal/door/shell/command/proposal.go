@@ -124,7 +124,7 @@ func (p Proposal) Recheck(dir string) error {
 	if p.onlyReads() && !p.guarded { // it has not waited for a person, and a search may be long
 		resolve = resolvePrograms
 	}
-	if now, err := resolve(p.Command, dir); err != nil || now.Resolution != p.Resolution || now.guarded && !p.guarded {
+	if now, err := resolve(p.Command, dir); err != nil || now.Resolution != p.Resolution || now.guarded && !p.guarded || now.own && !p.own {
 		return ErrChanged()
 	}
 	return nil

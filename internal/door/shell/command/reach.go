@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"guard/action"
 	"guard/internal/places"
 	"guard/internal/store"
@@ -46,8 +48,12 @@ type reach struct {
 	lost string
 	// bottomless is set if it reads a device or a huge file.
 	bottomless bool
-	steps      int
-	judged     map[File]bool
+	// setsUnseen is set once it may have set variables in a way that is not followed. Such a command asks anyway.
+	setsUnseen bool
+	// arriving is a cd that is taken to succeed.
+	arriving *syntax.CallExpr
+	steps    int
+	judged   map[File]bool
 }
 
 func reachOf(text, dir string) (r *reach) {

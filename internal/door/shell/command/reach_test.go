@@ -127,6 +127,7 @@ const showingSecrets = `
 	cd ~/.ssh; cat work  ·  cd; cd .config/gh && cat hosts.yml  ·  cd none; cat .e*  ·  (cd src); cat .e*  ·  cd src | :; cat .e*  ·  false && cd src; cat .e*
 	cd src <none; cat .e*  ·  cd src; cd -; cat .e*  ·  cd ../links/src/; cat ../.e*  ·  cd -P ../links/src/..; cat .e*  ·  command cd ~/.ssh; cat work  ·  pushd ~/.ssh; cat work
 	cd src; for i in 1 2; do cat .e*; cd ..; done  ·  if cd ~/.ssh; then cat work; fi  ·  case a in a) cd ~/.ssh;; esac; cat work  ·  time cd ~/.ssh; cat work
+	cd none && :; cat .e*  ·  cd "" && cat .e*  ·  : && cd none || cat .e*  ·  ! cd none && cat .e*  ·  cd -L && cat .ssh/w*
 	"cd" ~/.ssh; cat work  ·  tail -50c .env  ·  sh -c 'cat .?/odd/notes.txt'  ·  x='A/a .env/a'; grep $(dirname $x)  ·  echo .env | echo $(xargs cat) </dev/null
 	ls | rg -u A 0>/dev/null  ·  xargs cat < <(ls -A)  ·  rg -u -g '!certs/*' A src/../certs
 	cat ../links/key  ·  cat ../links/keys/work  ·  cat ../links/src/../.env  ·  cat ../odd/notes.txt  ·  cat ../odd/part$(seq 1)  ·  cat /proc/self/cwd/.env
@@ -199,6 +200,7 @@ func TestWhatAsksAlreadyGetsNoGraverForNothing(t *testing.T) {
 		`make test`: "execute", `git status .env`: "execute", `git commit -m .env`: "execute", `git config user.name`: "execute", `printenv HOME`: "execute", `jq .env main.go`: "execute",
 		`rm .env`: "delete", `cp .env.example .env`: "overwrite", `echo A=1 >>.env`: "overwrite", `cp main.go ~`: "overwrite", `mv main.go ~/`: "overwrite", `cp -r src/. ~`: "overwrite",
 		`ssh -i ~/.ssh/work example.invalid`: "execute send", `tar czf a.tgz src`: "execute", `tar xf a.tgz -C ~`: "execute", `mkdir -p ~/.config`: "execute", `pass ls`: "execute",
+		`cd && mkdir b && cd b && tar cf ../a .`: "execute", `d=$(mktemp -d); rm -r ~/"$d"`: "execute delete unknown", `read d; rm -r ~/"$d"`: "execute delete unknown",
 		`xclip -i main.go`: "execute", `xsel -bi`: "execute", `python3 -c 'import os; print(os.environ["HOME"])'`: "execute", `export A=1`: "execute", `chmod 600 ~/.ssh/work`: "permission",
 	} {
 		if got := strings.Join(w.judge(text), " "); got != want {
@@ -310,6 +312,17 @@ func FuzzReach(f *testing.F) {
 			t.Fatalf("%+v", p)
 		}
 	})
+}
+
+func BenchmarkResolve(b *testing.B) {
+	w := newWorkplace(b)
+	for name, resolve := range map[string]func(text, dir string) (Proposal, error){"programs and files": Resolve, "programs": resolvePrograms} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				_, _ = resolve("cat main.go | head -3", w.home+"/app")
+			}
+		})
+	}
 }
 
 func BenchmarkRecursiveSearch(b *testing.B) {

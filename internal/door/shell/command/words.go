@@ -102,6 +102,9 @@ func substituted(node *syntax.CmdSubst, out lines) lines {
 		for _, line := range asArguments(out()) {
 			values = append(values, line, line+"\n"+line)
 		}
+		if slices.Contains(values, anyText) { // and "$(…)/" is not to be refused as the root
+			return values
+		}
 		return append(values, "")
 	})
 }
@@ -132,6 +135,8 @@ func (r *reach) valuesOf(p *syntax.ParamExp, v *variable) lines {
 		return either(v.values, just(strings.Join(v.values(), " ")))
 	case !v.inherited:
 		return v.values
+	case r.setsUnseen && value == "":
+		return either(v.values, anyLines)
 	case shell.ShowsValue(p) && value != "" && (shell.SecretName(name) || places.WrittenSecret([]byte(value))):
 		r.note(environment, action.Opened)
 	}
