@@ -85,6 +85,7 @@ func Reveals(name string, args []string) string {
 		if entry[0] == '[' {
 			what = strings.Trim(program, "[]")
 		}
+		// A look at the name's start spares most commands the compiling of every pattern.
 		if first, _, _ := strings.Cut(name, "-"); !isRule || !strings.Contains(program, first[:min(len(first), 3)]) || !matches(`^(`+program+`)$`, name) {
 			continue
 		}

@@ -175,7 +175,7 @@ func (r *reach) readTree(dir, name string, follow bool, chooses func(entry) bool
 		r.read(dir, root)
 		r.walk(root, name, follow, func(e entry) bool {
 			// Once it must ask, only guard's own files can make it worse.
-			if e.depth > 0 && (len(r.own) > 0 || !chooses(e) || len(r.secret) > 0 && !(e.IsDir() && r.leadsToOwn(e.path)) && !r.places.Own(e.path)) {
+			if e.depth > 0 && (len(r.own) > 0 || !chooses(e) || len(r.secret) > 0 && !r.leadsToOwn(e.path)) {
 				return false
 			}
 			if e.Type().IsRegular() {
