@@ -1,7 +1,7 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"os"
 	"os/user"
@@ -92,7 +92,11 @@ func auditVerifyCommand() *cobra.Command {
 			progress, quiet := auditProgress(false)
 			defer quiet()
 			proof, err = log.Verify(cmd.Context(), given, progress)
-			return errors.Join(checkNoLoss(cmd), err)
+			loss := checkNoLoss(cmd)
+			if loss != nil && err != nil {
+				return fmt.Errorf("%w. Besides, %w", loss, err)
+			}
+			return cmp.Or(loss, err)
 		})
 		if err != nil {
 			if *asJSON {
