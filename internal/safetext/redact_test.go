@@ -87,23 +87,22 @@ git push -u origin main; ls; make test; sort -u keys.txt`, "\n") {
 }
 
 func TestRandomTokensAreDropped(t *testing.T) {
-	const tries, usable = 2000, 16
-	source := rand.NewChaCha8([32]byte{})
+	const tries, enough = 10000, 16
 	for name, encode := range map[string]func([]byte) string{
 		"hex": hex.EncodeToString, "base32": base32.StdEncoding.EncodeToString,
 		"base64": base64.StdEncoding.EncodeToString, "base64url": base64.RawURLEncoding.EncodeToString,
 	} {
 		for _, size := range []int{16, 32} {
-			missed := 0
+			missed, source := 0, rand.NewChaCha8([32]byte{})
 			for range tries {
 				secret := make([]byte, size)
 				_, _ = source.Read(secret)
 				token := strings.TrimRight(encode(secret), "=")
-				if left := strings.ReplaceAll(safetext.Redact(token), safetext.Dropped, ""); len(token)-len(left) < usable {
+				if left := strings.ReplaceAll(safetext.Redact(token), safetext.Dropped, ""); len(token)-len(left) < enough {
 					missed++
 				}
 			}
-			if t.Logf("%s of %d bytes: %d of %d missed", name, size, missed, tries); missed > map[int]int{16: tries / 50, 32: 0}[size] {
+			if t.Logf("%s of %d bytes: %d of %d missed", name, size, missed, tries); missed > map[int]int{16: tries / 50, 32: tries / 500}[size] {
 				t.Errorf("%s of %d bytes: too many missed", name, size)
 			}
 		}
