@@ -119,6 +119,7 @@ func auditReportCommand() *cobra.Command {
 			*output = "guard-report.html"
 		}
 		report.Source, report.Scope = auditScope(cmd)
+		report.Loss = checkNoLoss(cmd)
 		return filter.read(cmd, false, func(s review.Selection, quiet func()) error {
 			var fault error
 			report.Selection, report.Copies = s, review.ReadCopies(cmd.Context(), auditCopies(cmd))

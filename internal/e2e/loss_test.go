@@ -28,7 +28,7 @@ func (s *session) inUsualFolders() string {
 
 func (s *session) expectLossReported(reported bool) {
 	s.Helper()
-	for _, command := range [][]any{{"doctor"}, {"audit", "verify"}} {
+	for _, command := range [][]any{{"doctor"}, {"audit", "verify"}, {"audit", "report"}} {
 		if reported {
 			s.start("", command...).ended(1).mentions(missingLog).mentions("guard audit acknowledge")
 		} else {

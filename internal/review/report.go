@@ -48,6 +48,8 @@ func (e Entry) weight() weight {
 
 // Report is one self-contained HTML page.
 type Report struct {
+	// Loss, if not nil, says that a log has gone missing.
+	Loss      error
 	Selection Selection
 	// Copies is nil for another desktop's log.
 	Copies *Copies
@@ -109,6 +111,7 @@ func (e Entry) item(grant Entry, copies *Copies) reportItem {
 func (r Report) Write(ctx context.Context, out io.Writer) (fault, err error) {
 	data := reportData{Source: clean(r.Source, 256), Scope: clean(r.Scope, maxProse), Made: time.Now().Format(time.DateTime + " MST"), Stats: newStats()}
 	proof, fault := r.Selection.Log.Verify(ctx, nil, r.Selection.Progress)
+	fault = cmp.Or(r.Loss, fault)
 	if data.Verified, data.Anchored = fault == nil, proof.Own.Seq > 0; !data.Verified {
 		data.Proof = clean(fault.Error(), maxProse)
 	} else if data.Proof = strings.Join(Proved(proof), " "); proof.Head.Seq > 0 {
