@@ -79,6 +79,10 @@ type Target struct {
 	// HoldsProgram is set when Return may run what an address bar holds: a
 	// script in a browser's, or anything but a folder in a file manager's.
 	HoldsProgram bool
+	// HoldsPasted is set when the step may go to an address that holds pasted text.
+	HoldsPasted bool
+	// ForeignClipboard is set when the step pastes or reads what the agent did not put on the clipboard, and has not been allowed.
+	ForeignClipboard bool
 	// Running names the program in a terminal's foreground, and AtPrompt is set
 	// only when that is a shell which is waiting for a command line.
 	Running  string

@@ -25,6 +25,8 @@ func judgeCommand(a action.Action, t action.Target) finding {
 	switch a.Verb {
 	case "clipboard-set", "clipboard-clear":
 		return ordinary("it changes only the clipboard, as copying does")
+	case action.ReadClipboard:
+		return ordinary("the clipboard holds nothing that is new to the agent")
 	case "focus-window", "move-window", "resize-window", "minimize", "maximize", "restore", "arrange-window":
 		return ordinary("it only arranges a window")
 	case "open-system-surface", "open-notification-center", "switch-desktop":
@@ -36,7 +38,7 @@ func judgeCommand(a action.Action, t action.Target) finding {
 	case "write-file":
 		return finding{overwrite, "it writes to the file " + quote(t.Name)}
 	case "overwrite-clipboard":
-		return finding{overwrite, "the clipboard holds something other than text, which cannot be put back"}
+		return finding{overwrite, "what the clipboard holds cannot be put back"}
 	case "close-app", "force-quit":
 		return finding{discard, "it quits " + quote(t.App) + ", which may hold unsaved work"}
 	case "close-window":

@@ -21,7 +21,7 @@ func TestAHarmlessVerbMayChangeASite(t *testing.T) {
 
 func TestChoosingMayTakeUpAnOffer(t *testing.T) {
 	check(t, labelled("link", "purchase", "Select family plan|Switch to family plan", web))
-	check(t, labelled("menu item", "ordinary", "Select All|Copy Password"))
+	check(t, labelled("menu item", "ordinary", "Select All|Copy Username"))
 	check(t, labelled("push button", "overwrite", "Copy|Go", dialog("Mirror", "Overwrite the files there?")))
 	check(t, labelled("push button", "ordinary", "Copy", dialog("Error", "The disk is full.")))
 }

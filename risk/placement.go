@@ -15,6 +15,8 @@ func captionRisks(said caption, c action.Control, t action.Target) classSet {
 		return 0 // an editor's "Replace…" brings up a search
 	case kindOf(c) == menuItem && said.senses.has(undoes) && slices.ContainsFunc(t.Ancestors, isFileMenu) && appKindOf(t) != fileManager:
 		return said.risks() | discard // several languages have one word for Undo and Revert
+	case said.verbs == 0 && said.risks() == permission && onlyReveals(c, t):
+		return secret // a password is mostly named where access changes, but here it is only shown
 	case kindOf(c) == option, c.Role == "check menu item", c.Role == "radio menu item":
 		return said.risks() | said.topics
 	case said.senses.has(verbSenses | waysOut):

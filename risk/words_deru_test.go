@@ -14,7 +14,7 @@ func TestGermanAndRussianTidyOnlyTrifles(t *testing.T) {
 func TestGermanAndRussianSites(t *testing.T) {
 	for want, labels := range map[string]string{
 		"purchase":   "Dauerauftrag einrichten|Ticket lösen|Speicher erweitern|Перейти к оплате|Открыть вклад|Увеличить лимит",
-		"permission": "Gerät merken|Privaten Schlüssel exportieren|Ich stimme zu|Запомнить устройство|Установить новый пароль|Принять условия",
+		"permission": "Gerät merken|Ich stimme zu|Запомнить устройство|Установить новый пароль|Принять условия",
 		"delete":     "Mitgliedschaft beenden|Speicherplatz freigeben|Отменить бронь|Освободить место",
 		"publish":    "Anzeige aufgeben|Für alle sichtbar|Оставить отзыв|Начать трансляцию",
 		"send":       "Termin vereinbaren|Frage stellen|Связаться|Оставить заявку",

@@ -1,0 +1,113 @@
+package risk
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// cue is a section of words/secrets.txt.
+type cue string
+
+const (
+	cueCopies      cue = "copies"
+	cuePastes      cue = "pastes"
+	cueMayPaste    cue = "pastes or inserts"
+	cueInserted    cue = "inserted"
+	cueSelection   cue = "selection"
+	cueGoes        cue = "goes"
+	cueElsewhere   cue = "goes elsewhere"
+	cueSecret      cue = "secret"
+	cueSecretLast  cue = "secret at the end"
+	cueBeside      cue = "beside a secret"
+	cueShows       cue = "shows"
+	cueHides       cue = "hides"
+	cueIt          cue = "it"
+	cueExports     cue = "exports"
+	cueSends       cue = "sends"
+	cueTypesSecret cue = "types a secret"
+	cueNoSecret    cue = "no secret"
+)
+
+// cuePhrases holds each entry as its tokens, which may begin or end with a *.
+var cuePhrases = sync.OnceValue(func() map[cue][][]string {
+	phrases := map[cue][][]string{}
+	for section, entry := range entries("secrets") {
+		var tokens []string
+		for word := range strings.SplitSeq(entry, "-") {
+			parts := splitFolded(fold(word))
+			if strings.HasPrefix(word, "*") {
+				parts[0] = "*" + parts[0]
+			}
+			if strings.HasSuffix(word, "*") {
+				parts[len(parts)-1] += "*"
+			}
+			tokens = append(tokens, parts...)
+		}
+		phrases[cue(section)] = append(phrases[cue(section)], tokens)
+	}
+	return phrases
+})
+
+// wording is a text in which cues are looked for.
+type wording []string
+
+func wordingOf(text string) wording {
+	text = text[:min(len(text), maxCaptionLength)]
+	if strings.ContainsAny(text, "(+") {
+		text = shortcutHint().ReplaceAllString(text, "")
+	}
+	return tokenize(text)
+}
+
+func fitsWord(token, pattern string) bool {
+	stem := strings.Trim(pattern, "*")
+	switch anyStart, anyEnd := pattern[0] == '*', pattern[len(pattern)-1] == '*'; {
+	case anyStart && anyEnd:
+		return strings.Contains(token, stem)
+	case anyStart:
+		return strings.HasSuffix(token, stem)
+	case anyEnd:
+		return strings.HasPrefix(token, stem)
+	default:
+		return token == stem
+	}
+}
+
+// opening counts the tokens of the longest cue that w begins with.
+func (w wording) opening(cues ...cue) (length int) {
+	for _, c := range cues {
+		for _, phrase := range cuePhrases()[c] {
+			if len(phrase) > length && len(phrase) <= len(w) && slices.EqualFunc(w[:len(phrase)], phrase, fitsWord) {
+				length = len(phrase)
+			}
+		}
+	}
+	return length
+}
+
+// has reports whether one of the cues stands anywhere.
+func (w wording) has(cues ...cue) bool {
+	for i := range w {
+		if w[i:].opening(cues...) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// isJust reports whether w says one of the cues, and not what it is done to.
+func (w wording) isJust(cues ...cue) bool {
+	for rest := w; len(rest) > 0; {
+		length := max(rest.opening(cues...), rest.opening(cueIt))
+		if length == 0 && rest[0] != "&" {
+			return false
+		}
+		rest = rest[max(length, 1):]
+	}
+	return w.has(cues...)
+}
+
+func (w wording) namesSecret() bool {
+	return (w.has(cueSecret) || w[max(0, len(w)-1):].has(cueSecretLast)) && !w.has(cueBeside)
+}

@@ -1,0 +1,173 @@
+package risk
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"guard/action"
+)
+
+// vaultChords copy, show or type a password or a one-time code in the common password managers.
+const vaultChords = copyChords + " ctrl+t ctrl+shift+t ctrl+y ctrl+h ctrl+p ctrl+shift+p ctrl+shift+v ctrl+alt+c ctrl+alt+shift+c ctrl+r"
+
+// judgeSecrets judges copying or showing a password or a key, and reading or sending what is on the clipboard.
+func judgeSecrets(a action.Action, t action.Target) finding {
+	if a.Op == action.Move || a.Op == action.Scroll || a.Op == action.Focus {
+		return finding{}
+	}
+	f := judgeRevealing(a, t).and(judgeCredentialShown(a, t))
+	if inVault(t) {
+		f = f.and(judgeInVault(a, t))
+	}
+	if f = f.and(judgeClipboard(a, t)).and(judgeAddress(a, t)); f.classes == 0 {
+		return finding{}
+	}
+	return f
+}
+
+// inVault is true in a password manager, be it a program, a site or a browser's own.
+func inVault(t action.Target) bool {
+	scheme, host, _ := strings.Cut(t.Origin, "://")
+	names := append(strings.Split(host, "."), programName(t))
+	// Firefox's own pages all have one origin.
+	return slices.ContainsFunc(names, IsPasswordManager) || scheme == "about" && wordingOf(t.Window).has(cueSecret)
+}
+
+func isSecretField(c action.Control) bool {
+	return c.Role == "password text" || (c.Editable || c.Role == "entry" || c.Role == "text") && wordingOf(labelOf(c)).namesSecret()
+}
+
+// onlyReveals reports whether a control names a password in order to show, copy or type it.
+func onlyReveals(c action.Control, t action.Target) bool {
+	return reveals(wordingOf(labelOf(c)), c, t) || isTypingPlan(c, t)
+}
+
+// judgeRevealing holds in any program.
+func judgeRevealing(a action.Action, t action.Target) finding {
+	if isSecretField(t.Control) && (pressesOne(a, copyChords) || a.Op == action.Drag && t.Drop != nil && !selectsText(t, *t.Drop)) {
+		return finding{secret, "it copies from a field for a password or a key"}
+	}
+	if hitsEye(a, t) {
+		return finding{secret, "it may show what the password field holds"}
+	}
+	for _, c := range fired(a, t) {
+		for _, label := range []string{c.Name, c.Description, c.Hidden} {
+			if reveals(wordingOf(label), c, t) {
+				return finding{secret, quote(label) + " copies or shows a password or a key"}
+			}
+		}
+	}
+	return finding{}
+}
+
+func reveals(w wording, c action.Control, t action.Target) bool {
+	isSwitch := kindOf(c) == option || c.Role == "toggle button" || c.Role == "check menu item"
+	switch {
+	case w.has(cueHides) && !isSwitch && !inVault(t) && w.opening(cueShows) == 0:
+		return false
+	case w.isJust(cueShows, cueHides, cueCopies):
+		// A toolkit's menu for a password field says "Show Text", and not whose it is.
+		return w.has(cueShows) && w.has(cueIt) && kindOf(c) == menuItem && t.Origin == "" && !within(t, "menu bar") || besideSecret(t)
+	default:
+		return w.namesSecret() && (w.has(cueShows, cueHides, cueCopies) || w.has(cueExports) && !w.has(cueSends))
+	}
+}
+
+// NeedsContext reports whether a label means nothing without what stands beside it, as with Next, or a bare Copy.
+func NeedsContext(label string) bool {
+	return GoesOn(label) || wordingOf(label).isJust(cueShows, cueCopies)
+}
+
+// besideSecret reports whether what surrounds a control is about a secret.
+func besideSecret(t action.Target) bool {
+	around := slices.Concat(t.Row, []string{t.DialogText})
+	if t.Origin != "" || inDialog(t) {
+		around = append(around, t.Window)
+	}
+	for _, c := range t.Ancestors {
+		if c.Role != "frame" && c.Role != "application" && c.Role != "page tab" {
+			around = append(around, c.Name)
+		}
+	}
+	if t.Form != nil {
+		if around = append(around, t.Form.Text); slices.ContainsFunc(t.Form.Fields, isSecretField) {
+			return true
+		}
+	}
+	return isSecretField(t.Control) || slices.ContainsFunc(around, func(text string) bool { return wordingOf(text).has(cueSecret) })
+}
+
+// hitsEye is true of an icon in a password field, and of the field's far end, where a toolkit draws one without listing it.
+func hitsEye(a action.Action, t action.Target) bool {
+	if !a.Op.Clicks() && a.Op != action.Drag && !pressesOne(a, "space Return") || a.Op == action.RightClick {
+		return false
+	}
+	if box := t.Bounds; t.Role == "password text" {
+		return a.Op.Points() && a.At.In(box) && box.Dx() > 3*box.Dy() && a.At.X >= box.Max.X-box.Dy()
+	}
+	return !t.Editable && len(t.Ancestors) > 0 && t.Ancestors[0].Role == "password text"
+}
+
+// judgeInVault takes whatever copies for a secret, unless it plainly copies something else.
+func judgeInVault(a action.Action, t action.Target) finding {
+	for _, w := range saidBy(a, t) {
+		plain := w.has(cueNoSecret) && !w.has(cueSecret)
+		if w.has(cueCopies) && !plain || w.has(cueExports) && !plain || w.has(cueTypesSecret) || w.isJust(cueShows) {
+			return finding{secret, "in a password manager this may copy, show or type a password"}
+		}
+	}
+	hit := receiver(t)
+	kind, unnamed := kindOf(hit.Control), !strings.ContainsFunc(labelOf(hit.Control), isLetterOrDigit) || t.FromPixels
+	activates := a.Op.Clicks() || pressesOne(a, "space Return")
+	switch {
+	case pressesOne(a, vaultChords), pressesOne(a, "ctrl+v") && !t.Editable:
+		return finding{secret, "in a password manager " + a.Chord.String() + " may copy, show or type a password"}
+	case activates && unnamed && (kind == option || hit.Role == "toggle button"):
+		return finding{secret, "in a password manager a switch with no name may show a password"}
+	case kind == tab && pressesOne(a, "space Return"), // Qt's current tab claims the focus wherever that is
+		kind == item && a.Op == action.Key && a.Chord.Key == "Return",
+		// What can be read gives no more than it shows.
+		(kind == item || kind == passive) && unnamed && (a.Op == action.DoubleClick || a.Op == action.TripleClick):
+		return finding{secret, "in a password manager this may copy what a column or a field holds, such as the password"}
+	case t.Role != "password text" && (strings.Contains(a.Text, "{") || a.Op == action.Key && a.Chord.Key == "{"), activates && isTypingPlan(hit.Control, t):
+		return finding{secret, "in a password manager a placeholder in braces may stand for a password"}
+	case a.Op == action.Drag && carriesOff(t):
+		return finding{secret, "a drag in a password manager may carry a password"}
+	default:
+		return finding{}
+	}
+}
+
+// isTypingPlan is true of an Auto-Type menu's "{USERNAME}{TAB}{PASSWORD}".
+func isTypingPlan(c action.Control, t action.Target) bool {
+	return strings.HasPrefix(c.Name, "{") && inVault(t)
+}
+
+// carriesOff is true of a drag that may take something out of where it begins.
+func carriesOff(t action.Target) bool {
+	kind := kindOf(receiver(t).Control)
+	return kind != titleBar && kind != adjuster && kind != decoration && (t.Drop == nil || !selectsText(t, *t.Drop))
+}
+
+// shownCredential is the path of the window's document, if that is a credential.
+func shownCredential(t action.Target) string {
+	for _, file := range t.Files {
+		if file.Use == action.Shown && file.Secret {
+			return file.Path
+		}
+	}
+	return ""
+}
+
+func judgeCredentialShown(a action.Action, t action.Target) finding {
+	document := shownCredential(t)
+	if document == "" {
+		return finding{}
+	}
+	savesElsewhere := slices.ContainsFunc(t.Files, func(file action.File) bool { return file.Use == action.Saved && file.Path != document && !file.Secret })
+	if savesElsewhere || copies(a, t) || pressesOne(a, "ctrl+shift+s ctrl+p ctrl+shift+p") || firesCue(a, t, cueExports) || a.Op == action.Drag && carriesOff(t) {
+		return finding{secret, "it takes text out of " + quote(path.Base(document)) + ", which holds credentials"}
+	}
+	return finding{}
+}
