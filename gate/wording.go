@@ -114,6 +114,8 @@ func (s *step) request(agent string) confirm.Request {
 		r.Object = s.App
 	case s.Op == action.Shell:
 		r.Operation, r.Command, r.Target = "Run a command", s.Text, action.Label{}
+	case s.Verb == action.ReadClipboard:
+		r.Operation, r.Target = "Read the "+cmp.Or(t.Name, "clipboard"), action.Label{}
 	case s.Verb != "" && s.Op != action.SetValue:
 		r.Operation = strings.ToUpper(s.Verb[:1]) + s.Verb[1:]
 	case s.Op == action.Key && t.Role != "" && !t.Editable:

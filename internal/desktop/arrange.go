@@ -28,7 +28,7 @@ func (d *Desktop) lookAtCommand(ctx context.Context, a action.Action) (gate.Scen
 	case a.Text == Relayed:
 		return d.lookAtRelayed(a)
 	default:
-		return lookAtClipboard(a)
+		return d.lookAtClipboard(ctx, a)
 	}
 }
 

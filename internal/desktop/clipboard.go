@@ -1,48 +1,162 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
 
 	"guard/action"
 	"guard/gate"
+	"guard/internal/desktop/x11"
 	"guard/screenstate"
 )
 
-// X11 keeps no clipboard: some program has to stay and serve it, and xclip does.
+// ErrClipboardChanged refuses a step that was judged on other content than the clipboard's.
+var ErrClipboardChanged error = &screenstate.Change{Reason: action.TargetChanged, What: "something else was copied after this was judged"}
 
-const clipboardDeadline = 5 * time.Second
+// Known is the record of this display's clipboards.
+func (d *Desktop) Known() Known {
+	return Known(strings.TrimSuffix(d.historyPath, ".json") + ".clipboards")
+}
 
-// Clipboard reads the clipboard's text; ok is false if it holds none.
-func Clipboard(ctx context.Context) (text string, ok bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, clipboardDeadline)
-	defer cancel()
-	out, err := exec.CommandContext(ctx, "xclip", "-selection", "clipboard", "-out").Output()
-	if _, declined := errors.AsType[*exec.ExitError](err); declined && ctx.Err() == nil {
-		return "", false, nil
+// holding is what one clipboard held at one moment.
+type holding struct {
+	clipboard action.Clipboard
+	// sum is zero if it is empty, the agent's own program holds it, or it cannot be read.
+	sum     Sum
+	foreign bool
+}
+
+func (d *Desktop) holdingOf(ctx context.Context, watch *x11.Watch, clipboard action.Clipboard) (holding, error) {
+	h := holding{clipboard: clipboard}
+	owner, held, err := watch.Owner()
+	// This process holds a clipboard only for a client of its relay, which may be waiting for this very step.
+	if err != nil || !held || owner == os.Getpid() {
+		return h, err
 	}
+	content, err := watch.Substance(ctx)
+	if errors.Is(err, x11.ErrUnreadable) {
+		h.foreign, err = true, nil
+	} else if len(content) > 0 {
+		h.sum = sha256.Sum256(content)
+		h.foreign = !d.Known().Holds(h.sum)
+	}
+	return h, err
+}
+
+func (d *Desktop) holdingNow(ctx context.Context, clipboard action.Clipboard) (holding, error) {
+	watch, err := d.display.Watch(string(clipboard))
 	if err != nil {
-		return "", false, fmt.Errorf("cannot read the clipboard with xclip: %w", err)
+		return holding{}, err
 	}
-	return string(out), true, nil
+	defer watch.Close()
+	return d.holdingOf(ctx, watch, clipboard)
 }
 
-// clipboardScene implements gate.Scene for replacing the clipboard's text.
-type clipboardScene struct{ text string }
-
-func lookAtClipboard(a action.Action) (gate.Scene, error) {
-	if a.Verb != "clipboard-set" && a.Verb != "clipboard-clear" {
-		return nil, fmt.Errorf("%w: X11 has no command %.40q", action.ErrInvalid, a.Verb)
+// confirm refuses if the clipboard now holds something that is neither what was judged nor the agent's.
+func (d *Desktop) confirm(ctx context.Context, judged holding) error {
+	now, err := d.holdingNow(ctx, judged.clipboard)
+	if err == nil && now.foreign && (!judged.foreign || now.sum != judged.sum) {
+		return ErrClipboardChanged
 	}
-	return clipboardScene{a.Text}, nil
+	return err
 }
 
-func (clipboardScene) Target() action.Target {
-	return action.Target{Control: action.Control{Role: "clipboard"}}
+// release makes one approval enough for that content.
+func (d *Desktop) release(h holding) {
+	if h.foreign && h.sum != (Sum{}) {
+		d.Known().Allowed(string(h.clipboard), h.sum)
+	}
+}
+
+// ReadClipboard gives a clipboard in one form, which is an atom, or as text if that is 0. It
+// gives only what a step with the verb action.ReadClipboard would now be let to read unasked.
+func (d *Desktop) ReadClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error) {
+	return d.readClipboard(ctx, clipboard, func(watch *x11.Watch) (content x11.Content, err error) {
+		for range 3 { // a clipboard manager may take over meanwhile
+			var h holding
+			if h, err = d.holdingOf(ctx, watch, clipboard); err != nil || h.foreign {
+				return x11.Content{}, cmp.Or(err, unreadable(h), ErrClipboardChanged)
+			}
+			if form == 0 {
+				content, err = watch.Text(ctx)
+			} else {
+				content, err = watch.Read(ctx, form)
+			}
+			if !watch.Changed() {
+				return content, err
+			}
+			watch.Forget()
+		}
+		return x11.Content{}, ErrClipboardChanged
+	})
+}
+
+func unreadable(h holding) error {
+	if h.sum == (Sum{}) {
+		return fmt.Errorf("%w: the program that holds it does not answer, or it is too large", x11.ErrUnreadable)
+	}
+	return nil
+}
+
+// DescribeClipboard gives a form that only describes a clipboard, such as the list of its forms.
+func (d *Desktop) DescribeClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error) {
+	return d.readClipboard(ctx, clipboard, func(watch *x11.Watch) (x11.Content, error) {
+		content, err := watch.Read(ctx, form)
+		// xclip answers any question with its text.
+		if content.Format != 32 {
+			content = x11.Content{}
+		}
+		return content, err
+	})
+}
+
+func (d *Desktop) readClipboard(ctx context.Context, clipboard action.Clipboard, read func(*x11.Watch) (x11.Content, error)) (_ x11.Content, err error) {
+	end, err := d.TakeTurn(ctx)
+	if err != nil {
+		return x11.Content{}, err
+	}
+	defer end()
+	defer d.explain(&err)
+	watch, err := d.display.Watch(string(clipboard))
+	if err != nil {
+		return x11.Content{}, err
+	}
+	defer watch.Close()
+	return read(watch)
+}
+
+// clipboardScene implements gate.Scene for reading a clipboard, and for replacing its text.
+type clipboardScene struct {
+	desktop *Desktop
+	action  action.Action
+	held    holding
+}
+
+func (d *Desktop) lookAtClipboard(ctx context.Context, a action.Action) (_ gate.Scene, err error) {
+	s := clipboardScene{desktop: d, action: a, held: holding{clipboard: action.Copied}}
+	switch a.Verb {
+	case action.ReadClipboard:
+		s.held, err = d.holdingNow(ctx, cmp.Or(action.Clipboard(a.Text), action.Copied))
+	case "clipboard-set", "clipboard-clear":
+	default:
+		err = fmt.Errorf("%w: X11 has no command %.40q", action.ErrInvalid, a.Verb)
+	}
+	return s, err
+}
+
+func (s clipboardScene) Target() action.Target {
+	t := action.Target{Control: action.Control{Role: "clipboard"}, ForeignClipboard: s.held.foreign}
+	if s.held.clipboard != action.Copied {
+		t.Name = "selected text"
+	}
+	return t
 }
 
 func (clipboardScene) SecondClick() bool { return false }
@@ -52,18 +166,41 @@ func (clipboardScene) Capture(context.Context) (screenstate.State, error) {
 	return screenstate.State{}, nil
 }
 
+// Send only grants a read, which ReadClipboard then makes.
 func (s clipboardScene) Send(ctx context.Context, _ *screenstate.State, commit func() error) (action.Delivery, error) {
+	if s.action.Verb != action.ReadClipboard {
+		return s.set(ctx, commit)
+	}
+	if s.held.foreign {
+		if err := cmp.Or(unreadable(s.held), s.desktop.confirm(ctx, s.held)); err != nil {
+			return action.NotDelivered, err
+		}
+	}
+	if err := commit(); err != nil {
+		return action.NotDelivered, err
+	}
+	s.desktop.release(s.held)
+	return action.DeliveredUnverified, nil
+}
+
+// set needs xclip, since X11 keeps no clipboard: some program has to stay and serve it.
+func (s clipboardScene) set(ctx context.Context, commit func() error) (action.Delivery, error) {
 	// Its output streams stay closed, or the caller would wait for the process that it leaves behind.
 	server := exec.Command("xclip", "-selection", "clipboard", "-in")
-	server.Stdin = strings.NewReader(s.text)
+	server.Stdin = strings.NewReader(s.action.Text)
 	if err := errors.Join(server.Err, commit()); err != nil {
 		return action.NotDelivered, err
+	}
+	var want Sum
+	if s.action.Text != "" {
+		want = sha256.Sum256([]byte(s.action.Text))
+		s.desktop.Known().Filled(string(action.Copied), want)
 	}
 	if err := server.Run(); err != nil {
 		return action.DeliveryUncertain, fmt.Errorf("cannot set the clipboard with xclip: %w", err)
 	}
 	for giveUp := time.Now().Add(time.Second); time.Now().Before(giveUp) && pause(ctx, pollInterval) == nil; {
-		if text, _, err := Clipboard(ctx); err == nil && text == s.text {
+		if now, err := s.desktop.holdingNow(ctx, action.Copied); err == nil && !now.foreign && now.sum == want {
 			return action.DeliveredVerified, nil
 		}
 	}

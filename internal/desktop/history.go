@@ -32,6 +32,8 @@ type history struct {
 	Pressed *image.Point `json:"pressed,omitempty"`
 	// Doubt is set while the focus should have moved.
 	Doubt *doubt `json:"doubt,omitempty"`
+	// Pastings outlive the step: each lasts as long as its program.
+	Pastings []pasting `json:"pastings,omitempty"`
 }
 
 // age is 0 after the clock is set back, which errs towards waiting.

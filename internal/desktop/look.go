@@ -21,6 +21,7 @@ type scene struct {
 	sight
 	previous    history
 	secondClick bool
+	carriage    carriage
 	// mustEcho is set when only the first character's showing can prove where the focus is.
 	mustEcho bool
 	// pointer is where the pointer rested when the screen was captured.
@@ -35,7 +36,7 @@ type scene struct {
 func (s *scene) Target() action.Target {
 	t := s.Finding.Target
 	t.Files = slices.Concat(t.Files, s.document.files)
-	return t
+	return s.carriage.describe(t)
 }
 
 func (s *scene) SecondClick() bool { return s.secondClick }
@@ -93,7 +94,8 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 	if s.document, err = s.findDocument(ctx); err != nil {
 		return nil, err
 	}
-	return s.inSetting(ctx).namedByPixels(ctx), nil
+	seen := s.inSetting(ctx).namedByPixels(ctx)
+	return seen, s.lookAtCarriage(ctx, seen.Target())
 }
 
 // buttonsOf lists the buttons that an action presses.
@@ -149,7 +151,7 @@ func (s *scene) adopt(now sight) {
 // read looks now. With facts it also reads all that an approval is bound to.
 func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 	a := s.action
-	q := atspi.Query{GoesOn: risk.GoesOn, Facts: facts, Selection: facts || a.Op == action.Key || a.Op == action.Type}
+	q := atspi.Query{GoesOn: risk.NeedsContext, Facts: facts, Selection: facts || a.Op == action.Key || a.Op == action.Type}
 	switch {
 	case a.Op.Points():
 		q.Point, q.Scrolls = &a.At, max(a.Notches.X, -a.Notches.X)+max(a.Notches.Y, -a.Notches.Y) > 1

@@ -25,7 +25,9 @@ type pixelScene struct {
 
 func (s pixelScene) Target() action.Target {
 	t := s.settingScene.Target()
-	t.Name, t.Bounds, t.FromPixels = s.label.Text, s.label.Bounds.Inset(-4), true
+	if !t.HoldsPasted { // or the name would repeat what was pasted
+		t.Name, t.Bounds, t.FromPixels = s.label.Text, s.label.Bounds.Inset(-4), true
+	}
 	return t
 }
 

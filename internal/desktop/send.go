@@ -22,7 +22,7 @@ func (s *scene) Send(ctx context.Context, approved *screenstate.State, commit fu
 	if err := s.checkDocument(ctx); err != nil {
 		return action.NotDelivered, err
 	}
-	next := history{Time: time.Now(), Op: s.action.Op, At: s.action.At, Pressed: s.previous.Pressed}
+	next := history{Time: time.Now(), Op: s.action.Op, At: s.action.At, Pressed: s.previous.Pressed, Pastings: s.pastingsAfter(ctx, false)}
 	if op := s.action.Op; clicksLeft(op) || op == action.Drag {
 		next.Pressed = &s.action.At
 	}
@@ -33,13 +33,14 @@ func (s *scene) Send(ctx context.Context, approved *screenstate.State, commit fu
 	if err := s.desktop.saveHistory(next); err != nil {
 		return action.NotDelivered, err
 	}
-	var delivery action.Delivery
-	if approved != nil {
-		delivery, err = s.desktop.betweenTouches(ctx, func() (action.Delivery, error) { return s.sendApproved(ctx, *approved, commit) })
-	} else {
-		delivery, err = s.sendOrdinary(ctx, commit)
-	}
-	next.Time, next.Settled = time.Now(), delivery == action.DeliveredVerified
+	delivery, err := s.carry(ctx, approved != nil, commit, func(commit func() error) (action.Delivery, error) {
+		defer func() { next.Time = time.Now() }()
+		if approved == nil {
+			return s.sendOrdinary(ctx, commit)
+		}
+		return s.desktop.betweenTouches(ctx, func() (action.Delivery, error) { return s.sendApproved(ctx, *approved, commit) })
+	})
+	next.Settled, next.Pastings = delivery == action.DeliveredVerified, s.pastingsAfter(ctx, err == nil)
 	if delivery == action.NotDelivered {
 		next = s.previous
 	}

@@ -37,7 +37,7 @@ func TestABrokenPolicyDoesNotCostTheUserTheirClipboard(t *testing.T) {
 	n.desk.Env = append(n.desk.Env, "GUARD_REAL_BINARY="+n.binary)
 	c := n.client("Notes")
 	c.begin("set-value", c.pick("SetValue", "textfield", "Search").Ref, "draft").reply(1)
-	c.do("clipboard-get")
+	c.allowed("clipboard-get")
 	c.do("clipboard-set", "draft")
 	n.must(os.WriteFile(filepath.Join(n.desk.Getenv("GUARD_HOME"), "policy.toml"), []byte("mode ="), 0o600))
 	c.begin("clipboard-set", "other").reply(1)

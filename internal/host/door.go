@@ -9,10 +9,15 @@ import (
 	"guard/audit"
 	"guard/confirm"
 	"guard/gate"
+	"guard/internal/authority"
+	"guard/internal/desktop"
+	"guard/internal/desktop/x11"
 	"guard/internal/gesture"
 	"guard/internal/safetext"
 	"guard/internal/sealed"
+	"guard/internal/wiring"
 	"guard/policy"
+	"guard/screenstate"
 )
 
 // door is the host as the relay sees it.
@@ -38,6 +43,12 @@ func (d door) Forbidden(ctx context.Context, program string, what error) {
 	intent := g.Caller
 	intent.Operation, intent.Classes, intent.User = "x11-request", []action.Class{action.Unknown}, ""
 	result := audit.Result{Status: action.Refused, Reason: action.PolicyForbids, Delivery: action.NotDelivered, Message: message}
+	if refusal, ok := errors.AsType[*authority.Refusal](what); ok {
+		message = fmt.Sprintf("%s: %s", safetext.Line(program, 80), refusal.Message)
+		result.Reason, result.Message = refusal.Reason, message
+	} else if change, ok := errors.AsType[*screenstate.Change](what); ok {
+		result.Reason = change.Reason
+	}
 	err := g.Log.Ready()
 	if err == nil {
 		_, err = g.Log.Record(context.WithoutCancel(ctx), intent, result)
@@ -47,6 +58,18 @@ func (d door) Forbidden(ctx context.Context, program string, what error) {
 	}
 	d.options.Complain(fmt.Errorf("refused (%s): %s", result.Reason, message))
 }
+
+func (d door) MaySee() error { return d.session.Home.MaySee() }
+
+func (d door) ReadClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error) {
+	return wiring.Seeing(d.MaySee, func() (x11.Content, error) { return d.session.Desktop.ReadClipboard(ctx, clipboard, form) })
+}
+
+func (d door) DescribeClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error) {
+	return wiring.Seeing(d.MaySee, func() (x11.Content, error) { return d.session.Desktop.DescribeClipboard(ctx, clipboard, form) })
+}
+
+func (d door) Served(content desktop.Sum) { d.session.Desktop.Known().Served(content) }
 
 // heard is told of every trip through the gate, from either door, once it is in the log.
 func (h *Host) heard(outcomes []action.Outcome, _ error) {

@@ -1,7 +1,9 @@
 package agentdesktop
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,18 +22,32 @@ func (d *Desktop) ClipboardText(ctx context.Context) (*string, error) {
 
 // ClipboardSurvives is true if the clipboard is empty, or holds only text and that was saved.
 func (d *Desktop) ClipboardSurvives(ctx context.Context, textSaved bool) bool {
+	held, _, err := d.clipboardOtherwise(ctx)
+	return err == nil && (held.Found != nil && !*held.Found || textSaved && held.Text != nil)
+}
+
+type clipboardReply struct {
+	Found *bool
+	Text  *string
+	whole json.RawMessage
+}
+
+// clipboardOtherwise reads the clipboard in its richest form.
+func (d *Desktop) clipboardOtherwise(ctx context.Context) (held clipboardReply, picture []byte, err error) {
 	// The program can report a picture only by writing it out.
 	dir, err := os.MkdirTemp("", "guard-clipboard-")
 	if err != nil {
-		return false
+		return held, nil, err
 	}
 	defer os.RemoveAll(dir)
-	var held struct {
-		Found *bool
-		Text  *string
+	path := filepath.Join(dir, "held.png")
+	if err := d.program.query(ctx, reader{}.command("clipboard-get", "format", "auto", "out", path), &held.whole); err != nil {
+		return held, nil, err
 	}
-	err = d.program.query(ctx, reader{}.command("clipboard-get", "format", "auto", "out", filepath.Join(dir, "held.png")), &held)
-	return err == nil && (held.Found != nil && !*held.Found || textSaved && held.Text != nil)
+	picture, _ = os.ReadFile(path) // there is one only for a picture
+	err = json.Unmarshal(held.whole, &held)
+	held.whole = bytes.ReplaceAll(held.whole, []byte(dir), nil)
+	return held, picture, err
 }
 
 // GiveBackClipboard runs a command that puts back the user's own clipboard, with no gate.

@@ -83,5 +83,8 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (gate.Scene, error)
 	if s.sight, err = s.look(ctx); err != nil {
 		return nil, err
 	}
+	if s.reads() {
+		s.held = d.holdingNow(ctx)
+	}
 	return s, nil
 }

@@ -6,7 +6,7 @@ import "guard/internal/door/skill/protocol"
 func Observes(c protocol.Command) bool {
 	switch c.Name {
 	case "snapshot", "find", "get", "is", "list-windows", "list-displays", "list-apps", "list-surfaces",
-		"status", "version", "skills", "screenshot", "clipboard-get":
+		"status", "version", "skills", "screenshot":
 		return true
 	case "permissions":
 		return !c.Has("request") && !c.Has("guide")

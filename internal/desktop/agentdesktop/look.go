@@ -18,9 +18,15 @@ type scene struct {
 	order   Order
 	reader  reader
 	sight   sight
+	// held is what the step would paste or read.
+	held holding
 }
 
-func (s *scene) Target() action.Target { return s.sight.target }
+func (s *scene) Target() action.Target {
+	t := s.sight.target
+	t.ForeignClipboard = s.held.foreign
+	return t
+}
 
 // SecondClick is false: the program presses elements, and each of its pointer clicks carries its own count.
 func (s *scene) SecondClick() bool { return false }
@@ -47,6 +53,8 @@ func (s *scene) look(ctx context.Context) (sight, error) {
 		seen := named("application", c.Arg(0), c.Arg(0))
 		seen.target.Installed = !slices.ContainsFunc([]string{"arg", "env", "cwd", "cdp"}, c.Has)
 		return seen, nil
+	case action.ReadClipboard:
+		return named("clipboard", "", ""), nil
 	case "notification-action":
 		return named("push button", c.Arg(1), c.Flags["expected-app"]), nil
 	case "dismiss-notification", "dismiss-all-notifications":

@@ -22,10 +22,14 @@ func (s *scene) Send(ctx context.Context, approved *screenstate.State, commit fu
 	if err == nil && s.action.Op == action.SetValue && s.order.Command.Name == "press" {
 		err = s.requireClipboard(ctx, s.action.Text)
 	}
-	if err == nil {
-		err = commit()
+	if err != nil {
+		return action.NotDelivered, err
 	}
-	if err != nil || s.order.OnlyAsks {
+	return s.carry(ctx, approved != nil, func() (action.Delivery, error) { return s.run(ctx, commit) })
+}
+
+func (s *scene) run(ctx context.Context, commit func() error) (action.Delivery, error) {
+	if err := commit(); err != nil || s.order.OnlyAsks {
 		return action.NotDelivered, err
 	}
 	reply, err := s.desktop.program.call(ctx, s.order.command(s.action, s.sight.target.App))

@@ -50,7 +50,7 @@ func (s *server) status(ctx context.Context) (*sdk.CallToolResult, error) {
 	if halted, err := w.desktop.Halted(ctx); err != nil {
 		return nil, err
 	} else if halted {
-		state = "guard has been halted: it refuses all input."
+		state = "guard has been halted: it refuses all input, and shows nothing of the screen."
 	}
 	geometry, err := w.geometry(ctx, scale)
 	return said(fmt.Sprintf("The mode is %s. %s %s", mode, state, geometry)), err

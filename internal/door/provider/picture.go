@@ -2,11 +2,15 @@ package provider
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
 	"image"
+	"image/draw"
 	"time"
 
+	"guard/gate"
 	"guard/internal/view"
 )
 
@@ -23,12 +27,28 @@ func (e *Executor) illustrate(ctx context.Context, r *result) {
 	if r.picture, err = e.screenshot(ctx); err == nil {
 		return
 	}
+	if errors.Is(err, gate.ErrRefused) {
+		e.withhold(r, err)
+		return
+	}
 	if r.problem == nil {
 		r.problem = &problem{brief: "It was carried out, but the screen could not be captured afterwards.", detail: err.Error()}
 	}
 	if r.problem.cause == nil {
 		r.problem.cause = err
 	}
+}
+
+// withhold gives a blank picture, since some formats have no reply without one.
+func (e *Executor) withhold(r *result, refusal error) {
+	blank := image.NewRGBA(image.Rectangle{Max: e.scale.Sent})
+	draw.Draw(blank, blank.Rect, image.Black, image.Point{}, draw.Src)
+	r.picture, _ = encode(view.Fit(blank.Rect, image.Point{}), blank) // it is written to memory
+	if r.problem == nil {
+		r.problem = &problem{brief: "It was carried out."}
+	}
+	r.problem.brief += " The screen is not shown: " + refusal.Error() + ". Tell the user."
+	r.problem.cause = cmp.Or(r.problem.cause, refusal)
 }
 
 // screenshot is only a preview, since the endpoint chose the turn's later points without it.

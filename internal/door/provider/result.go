@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/safetext"
 	"guard/policy"
 )
@@ -69,7 +70,7 @@ func (p *problem) full() string {
 
 // problemFrom words an error that came with no outcome.
 func problemFrom(err error) *problem {
-	if errors.Is(err, action.ErrInvalid) {
+	if errors.Is(err, action.ErrInvalid) || errors.Is(err, gate.ErrRefused) {
 		return &problem{brief: "Not executed: " + safetext.Line(err.Error(), maxDetail) + ".", cause: err}
 	}
 	return &problem{brief: "Not executed: guard could not do it.", detail: err.Error(), cause: err}

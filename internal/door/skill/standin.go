@@ -103,7 +103,7 @@ func openBackend(realBinary, command string) (protocol.Backend, func(), error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		return linux.New(own.Desktop, own, own.Home.Paths.StateDir), func() { _ = own.Close() }, nil
+		return linux.New(own.Desktop, own, own.Home), func() { _ = own.Close() }, nil
 	}
 	open := wiring.Open
 	if command == "clipboard-set" || command == "clipboard-clear" {

@@ -25,7 +25,7 @@ func (x *exchange) skill(ctx context.Context) (reply, error) {
 	if slices.ContainsFunc(x.request.Argv, func(word string) bool { return strings.ContainsRune(word, utf8.RuneError) }) {
 		return reply{}, invalid.Input("an argument holds a lone surrogate or the replacement character")
 	}
-	answer := protocol.Answer(ctx, x.request.Argv, linux.New(x.session.Desktop, overheard{x}, x.session.Home.Paths.StateDir))
+	answer := protocol.Answer(ctx, x.request.Argv, linux.New(x.session.Desktop, overheard{x}, x.session.Home))
 	output, err := json.Marshal(answer)
 	if err != nil {
 		return reply{}, err

@@ -30,6 +30,7 @@ type client struct {
 	amendments chan amendment
 	deaf       chan struct{}
 	pastes     pastes
+	reading    reading
 	windows    map[uint32]ownWindow
 
 	// shows and acts are set once the client has shown a window, and once it has sent input.
@@ -147,6 +148,12 @@ func (c *client) forbidLoudly(r request, what string) error {
 
 func (c *client) report(r request, what string) error {
 	err := fmt.Errorf("guard's display does not allow %s", what)
+	c.tell(r, err)
+	return err
+}
+
+// tell lets the host hear of the first refusal of each kind of request.
+func (c *client) tell(r request, err error) {
 	kind := [2]byte{r.major()}
 	if r.major() >= firstExtension {
 		kind[1] = r.minor()
@@ -155,5 +162,4 @@ func (c *client) report(r request, what string) error {
 		c.reported[kind] = true
 		c.relay.host.Forbidden(c.ctx, c.program, err)
 	}
-	return err
 }

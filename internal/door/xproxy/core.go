@@ -43,7 +43,9 @@ func (c *client) routeCore(r request) error {
 		polyRectangle, polyArc, fillPoly, polyFillRectangle, polyFillArc, putImage, polyText8, polyText16, imageText8,
 		imageText16, freeColormap, storeColors, storeNamedColor, freeCursor, recolorCursor:
 		return c.passIfOwn(r, 4)
-	case copyGC, copyArea, copyPlane, copyColormapAndFree:
+	case copyArea, copyPlane:
+		return c.copyPixels(r)
+	case copyGC, copyColormapAndFree:
 		return c.passIfOwn(r, 8)
 	case freeGC:
 		// It is how Xlib closes a display: the last chance to report a refusal.
@@ -64,11 +66,7 @@ func (c *client) routeCore(r request) error {
 		return c.forbid(r, fmt.Sprintf("changing the server's settings (request %d)", r.major()))
 
 	case getImage:
-		// A program reads its own pixels in order to repaint.
-		if !c.owns(r.uint32(4)) {
-			c.relay.hands.catchUp(c.ctx)
-		}
-		return c.pass(r)
+		return c.getImage(r)
 	case createWindow:
 		return c.createWindow(r)
 	case reparentWindow:
@@ -88,10 +86,7 @@ func (c *client) routeCore(r request) error {
 	case changeProperty:
 		return c.changeProperty(r)
 	case getProperty:
-		if deletes := r.minor() != 0; deletes && !c.owns(r.uint32(4)) {
-			return c.forbidLoudly(r, "deleting another program's property")
-		}
-		return c.pass(r)
+		return c.getProperty(r)
 	case setSelectionOwner:
 		return c.setSelectionOwner(r)
 	case convertSelection:

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"guard/action"
+	"guard/internal/desktop"
+	"guard/internal/desktop/x11"
 	"guard/internal/desktop/x11/xdial"
 	"guard/internal/gesture"
 	"guard/internal/testdesk"
@@ -45,6 +47,18 @@ func (r *recorder) Forbidden(_ context.Context, _ string, what error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.forbidden = append(r.forbidden, what.Error())
+}
+
+func (*recorder) MaySee() error { return nil }
+
+func (*recorder) Served(desktop.Sum) {}
+
+func (*recorder) ReadClipboard(context.Context, action.Clipboard, uint32) (x11.Content, error) {
+	return x11.Content{}, nil
+}
+
+func (*recorder) DescribeClipboard(context.Context, action.Clipboard, uint32) (x11.Content, error) {
+	return x11.Content{}, nil
 }
 
 func (r *recorder) drain() (actions []action.Action, forbidden []string) {

@@ -19,7 +19,7 @@ func arrangements() map[string]string {
 }
 
 func knownAtoms() []string {
-	return slices.Concat(slices.Collect(maps.Keys(arrangements())), clipboards, editingTargets,
+	return slices.Concat(slices.Collect(maps.Keys(arrangements())), clipboards, editingTargets, descriptions,
 		[]string{"INCR", "_NET_WM_PID", "WM_STATE", "WM_PROTOCOLS", "WM_DELETE_WINDOW", "_NET_CLOSE_WINDOW", "_NET_WM_PING", "_NET_REQUEST_FRAME_EXTENTS"})
 }
 

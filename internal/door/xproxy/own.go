@@ -109,7 +109,7 @@ func (c *client) speaksToManager(property uint32) bool {
 
 func (c *client) changeProperty(r request) error {
 	window, property := r.uint32(4), r.uint32(8)
-	if !c.speaksToManager(property) && c.pastes.admitsWrite(paste{window, property}, c.relay.server.atoms[r.uint32(12)] == "INCR", r.uint32(propertyLength) == 0) {
+	if !c.speaksToManager(property) && c.servesPaste(r) {
 		return c.pass(r)
 	}
 	if !c.owns(window) || !c.speaksToManager(property) {

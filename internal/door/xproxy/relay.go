@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 
 	"guard/action"
+	"guard/internal/desktop"
+	"guard/internal/desktop/x11"
 	"guard/internal/desktop/x11/xdial"
 	"guard/internal/gesture"
 )
@@ -26,6 +28,13 @@ type Host interface {
 	Do(ctx context.Context, a action.Action, rest gesture.Live) error
 	// Forbidden hears of a request that the relay itself refused.
 	Forbidden(ctx context.Context, program string, what error)
+	// MaySee gives a refusal while the screen may not be read.
+	MaySee() error
+	// ReadClipboard and DescribeClipboard are desktop.Desktop's, and refuse as MaySee does.
+	ReadClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error)
+	DescribeClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error)
+	// Served hears of content that a client is handing to a program that pastes.
+	Served(desktop.Sum)
 }
 
 // Access says who may connect: the relay's own user and UIDs, with Cookie.

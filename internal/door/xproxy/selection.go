@@ -2,10 +2,14 @@ package xproxy
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"hash"
 	"slices"
 	"sync"
 
 	"github.com/jezek/xgb/xproto"
+
+	"guard/internal/desktop"
 )
 
 const selectionRequestEvent = xproto.SelectionRequest
@@ -29,14 +33,6 @@ func (c *client) setSelectionOwner(r request) error {
 	return c.passIfAllowed(r, "clipboard-set", "")
 }
 
-func (c *client) convertSelection(r request) error {
-	target := r.uint32(12)
-	if !c.isClipboard(r.uint32(8)) || slices.Contains(editingTargets, c.relay.server.atoms[target]) || c.speaksToManager(cmp.Or(r.uint32(16), target)) {
-		return c.forbid(r, "using a selection other than to read the clipboard")
-	}
-	return c.passIfOwn(r, 4)
-}
-
 // pastes remembers where other programs have asked for this client's clipboard
 // to be put, which are the only foreign properties that it may write. Each is
 // answered once, since some terminals take any answer for a paste.
@@ -51,6 +47,8 @@ type paste struct{ window, property uint32 }
 type transfer struct {
 	paste
 	answered, inParts bool
+	// content digests what has been written.
+	content hash.Hash
 }
 
 // expect takes a SelectionRequest event that the server itself made.
@@ -60,14 +58,28 @@ func (p *pastes) expect(event request) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.open = slices.DeleteFunc(p.open, func(t *transfer) bool { return t.answered && t.paste == asked })
-	p.open = append(p.open[max(0, len(p.open)-kept):], &transfer{paste: asked})
+	p.open = append(p.open[max(0, len(p.open)-kept):], &transfer{paste: asked, content: sha256.New()})
 }
 
-func (p *pastes) admitsWrite(to paste, announcesParts, empty bool) bool {
-	return p.advance(func(t *transfer) bool { return t.paste == to }, func(t *transfer) bool {
-		t.inParts = t.answered || announcesParts
-		return t.answered && empty
+// servesPaste reports whether a ChangeProperty is part of a transfer. The host hears of each
+// whole content first, since a clipboard manager takes over as soon as it has that.
+func (c *client) servesPaste(r request) bool {
+	to, announcesParts := paste{r.uint32(4), r.uint32(8)}, c.relay.server.atoms[r.uint32(12)] == "INCR"
+	length, data := r.uint32(propertyLength), r.from(propertyData)
+	var whole []byte
+	admitted := c.pastes.advance(func(t *transfer) bool { return t.paste == to }, func(t *transfer) bool {
+		if t.inParts = t.answered || announcesParts; !announcesParts && r.uint8(propertyFormat) == 8 {
+			t.content.Write(data[:min(uint32(len(data)), length)])
+			if !t.inParts || length == 0 {
+				whole = t.content.Sum(nil)
+			}
+		}
+		return t.answered && length == 0
 	})
+	if whole != nil {
+		c.relay.host.Served(desktop.Sum(whole))
+	}
+	return admitted
 }
 
 // admitsAnswer takes a property of 0 for an owner that declines.

@@ -25,8 +25,9 @@ func TestAPasteIsAnsweredOnce(t *testing.T) {
 	owner.finish()
 	window := paster.idBase + 1
 	ask := func() {
-		paster.send(convertSelection, 0, window, primary, text, property, uint32(0))
-		paster.finish()
+		// As a program outside the relay would.
+		must(t, xproto.ConvertSelectionChecked(f.server.conn, xproto.Window(window), xproto.AtomPrimary, xproto.AtomString, xproto.AtomCutBuffer0, 0).Check())
+		owner.finish()
 	}
 	write := func(kind uint32, value string) func() {
 		return func() {

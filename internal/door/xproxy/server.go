@@ -3,6 +3,7 @@ package xproxy
 import (
 	"fmt"
 	"image"
+	"sync"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
@@ -22,6 +23,8 @@ type server struct {
 	atoms   map[uint32]string
 	wmState xproto.Atom
 	gone    chan struct{}
+	// describing remembers describesWindow's answers.
+	describing sync.Map
 }
 
 func openServer(display string) (*server, error) {

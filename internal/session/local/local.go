@@ -125,12 +125,12 @@ func (s *Session) Skip(ctx context.Context, actions ...action.Action) error {
 
 // Screenshot captures the screen as viewer's latest view of it.
 func (s *Session) Screenshot(ctx context.Context, viewer string) (*image.RGBA, error) {
-	return s.Desktop.Screenshot(ctx, viewer)
+	return wiring.Seeing(s.Home.MaySee, func() (*image.RGBA, error) { return s.Desktop.Screenshot(ctx, viewer) })
 }
 
 // Preview captures the screen, which becomes viewer's view only at Show.
 func (s *Session) Preview(ctx context.Context, viewer string) (*image.RGBA, error) {
-	return s.Desktop.Preview(ctx, viewer)
+	return wiring.Seeing(s.Home.MaySee, func() (*image.RGBA, error) { return s.Desktop.Preview(ctx, viewer) })
 }
 
 // Show makes viewer's last preview its view.
@@ -142,7 +142,7 @@ func (s *Session) Controls(ctx context.Context, viewer, app string) (controls.Li
 	if _, err := s.Preview(ctx, viewer); err != nil {
 		return controls.Listing{}, err
 	}
-	listing, err := controls.Read(ctx, s.Desktop, app)
+	listing, err := wiring.Seeing(s.Home.MaySee, func() (controls.Listing, error) { return controls.Read(ctx, s.Desktop, app) })
 	if err != nil || viewer == "" {
 		return listing, err
 	}

@@ -20,7 +20,7 @@ type Front struct {
 	desktop *agentdesktop.Desktop
 	gate    *gate.Gate
 	memory  memoryFile
-	halted  func() bool
+	home    *wiring.Home
 }
 
 // Open finds the real program. screen captures the whole screen; if it is nil
@@ -30,7 +30,7 @@ func Open(binary string, home *wiring.Home, prompter gate.Prompter, caller wirin
 	if err != nil {
 		return nil, err
 	}
-	return &Front{desktop, home.Gate(desktop, prompter, caller), memoryOf(home.Paths.StateDir, caller), home.Halted}, nil
+	return &Front{desktop, home.Gate(desktop, prompter, caller), memoryOf(home.Paths.StateDir, caller), home}, nil
 }
 
 // Run answers one command.
@@ -61,7 +61,11 @@ func (f *Front) forward(ctx context.Context, c protocol.Command) protocol.Reply 
 	if len(agentdesktop.FilesWritten(c)) > 0 {
 		return f.do(ctx, f.gate, c)
 	}
-	reply, err := f.desktop.Read(ctx, c)
+	maySee := f.home.MaySee
+	if slices.Contains([]string{"status", "version", "skills", "permissions", "session", "list-displays"}, c.Name) {
+		maySee = func() error { return nil } // these tell nothing of what is on the screen
+	}
+	reply, err := wiring.Seeing(maySee, func() (protocol.Reply, error) { return f.desktop.Read(ctx, c) })
 	if err != nil {
 		return protocol.FromOutcomes(c.Name, nil, err)
 	}

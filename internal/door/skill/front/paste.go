@@ -85,7 +85,7 @@ func (f *Front) restoreClipboard(ctx context.Context, c protocol.Command, restor
 		reply = f.do(ctx, &unruled, c, restore)
 	}
 	// Refusing for want of a log would only lose the user's text.
-	if reply.Reason == action.AuditUnavailable && !f.halted() {
+	if reply.Reason == action.AuditUnavailable && !f.home.Halted() {
 		var err error
 		if reply, err = f.desktop.GiveBackClipboard(ctx, c); err != nil {
 			reply = protocol.FromOutcomes(c.Name, nil, err)

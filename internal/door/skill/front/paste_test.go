@@ -24,7 +24,12 @@ func startPaste(t *testing.T, clipboardFile string) *stage {
 		t.Fatalf("the program's own failure did not pass on: %+v", reply.Error)
 	}
 	s.ok("focus", field)
-	s.ok("clipboard-get")
+	s.decision = confirm.Allowed
+	if s.ok("clipboard-get"); clipboardFile != "unrelated" {
+		s.wantAsked(action.Secret)
+		s.asked = nil
+	}
+	s.decision = confirm.Denied
 	return s
 }
 

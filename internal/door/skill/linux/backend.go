@@ -13,6 +13,7 @@ import (
 	"guard/internal/desktop"
 	"guard/internal/desktop/atspi"
 	"guard/internal/door/skill/protocol"
+	"guard/internal/wiring"
 )
 
 // Gate is where the back end's actions go.
@@ -26,11 +27,12 @@ type Backend struct {
 	desktop *desktop.Desktop
 	gate    Gate
 	refs    refStore
+	maySee  func() error
 }
 
-// New reads from screen, acts through gate, and keeps its refs under stateDir.
-func New(screen *desktop.Desktop, gate Gate, stateDir string) *Backend {
-	return &Backend{screen, gate, refStore{filepath.Join(stateDir, "refs")}}
+// New reads from screen, acts through gate, and keeps its refs in home.
+func New(screen *desktop.Desktop, gate Gate, home *wiring.Home) *Backend {
+	return &Backend{screen, gate, refStore{filepath.Join(home.Paths.StateDir, "refs")}, home.MaySee}
 }
 
 // Run answers one command.
@@ -39,6 +41,9 @@ func (b *Backend) Run(ctx context.Context, c protocol.Command) protocol.Reply {
 		if c.Has(flag) {
 			return reply(c, nil, unsupported("--"+flag))
 		}
+	}
+	if c.Name == action.ReadClipboard {
+		return b.readClipboard(ctx, c)
 	}
 	if data, err := b.read(ctx, c); !errors.Is(err, errNotARead) {
 		return reply(c, data, err)

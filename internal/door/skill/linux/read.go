@@ -5,9 +5,11 @@ import (
 	"errors"
 	"slices"
 
+	"guard/action"
 	"guard/internal/controls"
 	"guard/internal/desktop"
 	"guard/internal/desktop/atspi"
+	"guard/internal/desktop/x11"
 	"guard/internal/door/skill/protocol"
 	"guard/internal/wiring"
 )
@@ -18,17 +20,11 @@ var errNotARead = errors.New("not a reading command")
 func (b *Backend) read(ctx context.Context, c protocol.Command) (any, error) {
 	switch c.Name {
 	case "snapshot":
-		return b.snapshot(ctx, c)
+		return wiring.Seeing(b.maySee, func() (any, error) { return b.snapshot(ctx, c) })
 	case "get":
-		return b.get(ctx, c)
+		return wiring.Seeing(b.maySee, func() (any, error) { return b.get(ctx, c) })
 	case "list-windows":
-		return b.listWindows(c)
-	case "clipboard-get":
-		text, found, err := desktop.Clipboard(ctx)
-		if !found {
-			return map[string]any{"found": false}, err
-		}
-		return map[string]any{"found": true, "type": "text", "text": text}, nil
+		return wiring.Seeing(b.maySee, func() (any, error) { return b.listWindows(c) })
 	case "session":
 		if len(c.Args) == 0 || c.Args[0] != "start" {
 			return nil, unsupported("stored sessions")
@@ -40,6 +36,18 @@ func (b *Backend) read(ctx context.Context, c protocol.Command) (any, error) {
 	default:
 		return nil, errNotARead
 	}
+}
+
+func (b *Backend) readClipboard(ctx context.Context, c protocol.Command) protocol.Reply {
+	outcomes, err := b.gate.Do(ctx, action.Action{Op: action.Command, Verb: action.ReadClipboard})
+	if granted := protocol.FromOutcomes(c.Name, outcomes, err); !granted.OK {
+		return granted
+	}
+	content, err := wiring.Seeing(b.maySee, func() (x11.Content, error) { return b.desktop.ReadClipboard(ctx, action.Copied, 0) })
+	if content.Type == 0 {
+		return reply(c, map[string]any{"found": false}, err)
+	}
+	return reply(c, map[string]any{"found": true, "type": "text", "text": string(content.Data)}, err)
 }
 
 // target is the live control behind a ref.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"guard/action"
+	"guard/internal/authority"
 	"guard/internal/safetext"
 )
 
@@ -19,10 +20,14 @@ const maxQuoted = 80
 func FromOutcomes(command string, outcomes []action.Outcome, err error) Reply {
 	delivery := weakest(outcomes)
 	stopped := slices.IndexFunc(outcomes, func(o action.Outcome) bool { return o.Status != action.Executed })
+	refusal, refused := errors.AsType[*authority.Refusal](err)
 	var reply Reply
 	switch {
 	case stopped >= 0:
 		reply = stoppedAt(command, outcomes[stopped], err)
+	case refused:
+		reply = Failure(command, "POLICY_DENIED", fmt.Sprintf("guard: %s was refused (%s): %s", command, refusal.Reason, refusal.Message))
+		reply.Reason, reply.final = refusal.Reason, true
 	case err != nil:
 		reply = Failure(command, codeOf(err), "guard: "+err.Error())
 	case delivery == action.NotDelivered:

@@ -1,0 +1,59 @@
+package atspi
+
+import (
+	"context"
+	"errors"
+)
+
+// Entry is a one-line field as it is now.
+type Entry struct {
+	Text string
+	// Unselected counts the characters that typing would leave.
+	Unselected int
+	// InUse is set while it has the focus or shows suggestions.
+	InUse bool
+}
+
+// Entry reads the field that has a handle.
+func (b *Bus) Entry(ctx context.Context, handle string) (Entry, error) {
+	field, ok := parseHandle(handle)
+	if !ok {
+		return Entry{}, errors.New("the field is not known")
+	}
+	r, done := b.read(ctx)
+	defer done()
+	var text string
+	length, selections := int32(-1), int32(0)
+	r.call(field, "Text.GetText", &text, int32(0), int32(-1))
+	r.get(field, "Text", "CharacterCount", &length)
+	r.call(field, "Text.GetNSelections", &selections)
+	n := r.node(field)
+	r.load(state, n)
+	if r.wait(); r.err != nil || length < 0 {
+		return Entry{}, errors.Join(r.err, errors.New("the field cannot be read"))
+	}
+	var start, end int32
+	if selections > 0 {
+		r.call(field, "Text.GetSelection", []any{&start, &end}, int32(0))
+		r.wait()
+	}
+	return Entry{text, int(length - max(end-start, start-end)), n.has(stateFocused) || n.has(stateExpanded)}, r.err
+}
+
+// Addresses lists those of the pages that a browser's window shows.
+func (b *Bus) Addresses(ctx context.Context, q Query) (all []string) {
+	r, done := b.read(ctx)
+	defer done()
+	window, _, why := r.surfaces(q)
+	if why != "" || r.toolkit != browser {
+		return nil
+	}
+	for _, page := range r.pages(window) {
+		var chromium, firefox string
+		r.call(page.ref, "Document.GetAttributeValue", &chromium, "URI")
+		r.call(page.ref, "Document.GetAttributeValue", &firefox, "DocURL")
+		r.wait()
+		all = append(all, chromium, firefox)
+	}
+	return all
+}

@@ -1,0 +1,145 @@
+package desktop
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"guard/action"
+	"guard/internal/desktop/atspi"
+	"guard/risk"
+)
+
+// Pasted text can be edited, left in another tab, or brought back by Undo. So once a program's location
+// field may have been pasted into, what it holds counts as pasted unless it is seen to be something
+// else: nothing, the page's own address, or what has been typed over one of these or over everything.
+
+// pasting is a program whose location field may have been pasted into. It holds no text.
+type pasting struct {
+	PID int `json:"pid"`
+	// Field is the handle of the location field that last had a step.
+	Field string `json:"field,omitempty"`
+	// Typed is set while that holds nothing pasted, and Fresh from a paste, Undo or Redo until the next step.
+	Typed bool `json:"typed,omitempty"`
+	Fresh bool `json:"fresh,omitempty"`
+}
+
+// address is what a step has to do with pasted text in a location field.
+type address struct {
+	holdsPasted bool
+	// after, if not nil, is the program's record once the step has been sent.
+	after *pasting
+	// room, if not 0, is how long the field may be after a step that types over it.
+	room int
+}
+
+var (
+	remoteAddress = regexp.MustCompile(`^\s*(?i:[a-z][a-z0-9+.-]*://[^/]|//|\\\\)`)
+	addressFrills = regexp.MustCompile(`^(https?://)?(www\.)?|/$`)
+)
+
+func (s *scene) lookAtAddress(ctx context.Context, t action.Target) {
+	a, c := s.action, &s.carriage
+	if risk.MayFillAddress(a, t) {
+		c.after = &pasting{PID: s.window.PID, Fresh: true}
+		if s.drop != nil {
+			c.after.PID, c.after.Field = s.drop.window.PID, s.drop.Handle
+		} else if risk.IsLocationField(t) {
+			c.after.Field = s.Handle
+		} else {
+			c.after.Field = s.previous.pastingIn(s.window.PID).Field
+		}
+		return
+	}
+	before := s.previous.pastingIn(s.window.PID)
+	if before.PID == 0 || a.Op == action.Move || a.Op == action.Scroll {
+		return
+	}
+	inField, follows := risk.IsLocationField(t) && !t.FocusUnsure, risk.MayFollowAddress(a, t)
+	c.after = &pasting{PID: before.PID, Field: before.Field, Fresh: a.Op == action.Key && slices.Contains([]string{"z", "y"}, a.Chord.Key) && !a.Chord.Types()}
+	// Firefox's suggestions lie over the page, which is all that a point there finds.
+	overPage := !follows && !inField && risk.IsBrowser(t.App) && (a.Op.Clicks() || a.Op == action.Drag) && (t.Origin != "" || t.Blind != "")
+	if inField {
+		c.after.Field = s.Handle
+	} else if !follows && !overPage {
+		c.after.Typed = before.Typed && (a.Op == action.Focus || !a.Op.Points() && edits(a)) // as among the suggestions
+		return
+	}
+	entry, err := s.entry(ctx, c.after.Field)
+	if overPage && !entry.InUse {
+		return
+	} else if overPage {
+		follows = true
+	} else if !risk.IsBrowser(t.App) {
+		follows = follows && (inField && err != nil || remoteAddress.MatchString(entry.Text))
+	}
+	typed := before.Typed && before.Field == c.after.Field
+	if !typed && err == nil && (entry.Text == "" || entry.Unselected == 0 && replaces(a) || s.isPageAddress(ctx, entry.Text)) {
+		// A field that has yet to show a paste looks just the same.
+		typed = !before.Fresh || replaces(a)
+		if replaces(a) {
+			c.room = entry.Unselected + max(1, utf8.RuneCountInString(a.Text))
+		}
+	}
+	c.holdsPasted = follows && !typed
+	c.after.Typed = inField && (typed && edits(a) || a.Op == action.SetValue)
+}
+
+// replaces is true of input that takes the place of the selected text.
+func replaces(a action.Action) bool {
+	return a.Op == action.Type || a.Op == action.Key && a.Chord.Types()
+}
+
+// edits is true of input that brings nothing into a field but what it types.
+func edits(a action.Action) bool {
+	keys := []string{"BackSpace", "Delete", "Left", "Right", "Home", "End", "Up", "Down"}
+	return replaces(a) || clicksLeft(a.Op) || a.Op == action.Key && (slices.Contains(keys, a.Chord.Key) && a.Chord.Mods&^(action.Ctrl|action.Shift) == 0 || a.Chord.String() == "ctrl+a")
+}
+
+func (s *scene) entry(ctx context.Context, handle string) (atspi.Entry, error) {
+	bus, err := s.desktop.accessibility(ctx)
+	if err != nil {
+		return atspi.Entry{}, err
+	}
+	return bus.Entry(ctx, handle)
+}
+
+func (s *scene) isPageAddress(ctx context.Context, text string) bool {
+	bus, err := s.desktop.accessibility(ctx)
+	if err != nil || !risk.IsBrowser(s.Finding.Target.App) {
+		return false
+	}
+	bare := func(address string) string { return addressFrills.ReplaceAllString(strings.TrimSpace(address), "") }
+	return slices.ContainsFunc(bus.Addresses(ctx, atspi.Query{Window: s.window}), func(page string) bool { return bare(page) == bare(text) })
+}
+
+func (h history) pastingIn(pid int) pasting {
+	if i := slices.IndexFunc(h.Pastings, func(p pasting) bool { return p.PID == pid }); i >= 0 {
+		return h.Pastings[i]
+	}
+	return pasting{}
+}
+
+// pastingsAfter is the record that a step leaves. Until it has been sent, nothing counts as typed.
+func (s *scene) pastingsAfter(ctx context.Context, sent bool) []pasting {
+	c := s.carriage
+	if c.after == nil {
+		return s.previous.Pastings
+	}
+	after := *c.after
+	if after.Typed = after.Typed && sent; after.Typed && c.room > 0 {
+		entry, err := s.entry(ctx, after.Field)
+		after.Typed = err == nil && entry.Unselected <= c.room
+	}
+	if sent && after.Fresh && risk.IsBrowser(s.Finding.Target.App) {
+		_ = s.awaitApplication(ctx) // so that the next step sees the paste; if it does not, Fresh covers it
+	}
+	return append(slices.DeleteFunc(slices.Clone(s.previous.Pastings), func(p pasting) bool {
+		_, err := os.Stat(fmt.Sprint("/proc/", p.PID))
+		return p.PID == after.PID || err != nil
+	}), after)
+}

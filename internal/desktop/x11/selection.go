@@ -1,0 +1,230 @@
+package x11
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+)
+
+const (
+	// ownerPatience bounds each silence of the program that holds a selection.
+	ownerPatience = 3 * time.Second
+	maxContent    = 64 << 20
+	// transferProperty is where an owner is asked to put its data.
+	transferProperty = "_GUARD_TRANSFER"
+)
+
+// ErrUnreadable is wrapped when a selection's owner does not hand over its content.
+var ErrUnreadable = errors.New("the clipboard cannot be read")
+
+// Content is a selection in one of its forms. Type is 0 if the owner has none in that form.
+type Content struct {
+	Type   uint32
+	Format byte
+	Data   []byte
+}
+
+// Watch reads one selection, and knows whether that has changed hands since it began.
+// A display has one at a time.
+type Watch struct {
+	display     *Display
+	selection   xproto.Atom
+	window      xproto.Window
+	changeEvent byte
+	woken       chan struct{}
+
+	mutex sync.Mutex
+	// takers are the windows that have taken the selection, in order; 0 where it was given up.
+	takers []xproto.Window
+	// answer is set once the owner has replied, and written when it has written since the last read.
+	answer  *xproto.Atom
+	written bool
+}
+
+// Watch begins to watch a selection, such as "CLIPBOARD". Close it when done.
+func (d *Display) Watch(selection string) (*Watch, error) {
+	const name, queryVersion, selectSelectionInput, everyChange = "XFIXES", 0, 2, 7
+	fixes, err := xproto.QueryExtension(d.conn, uint16(len(name)), name).Reply()
+	if err != nil || !fixes.Present {
+		return nil, cmp.Or(err, errors.New("the X server cannot tell who fills the clipboard: it has no XFIXES extension"))
+	}
+	w := &Watch{display: d, selection: d.atom(selection), changeEvent: fixes.FirstEvent, woken: make(chan struct{}, 1)}
+	if w.window, err = xproto.NewWindowId(d.conn); err != nil {
+		return nil, err
+	}
+	if _, err := d.ask(encode(fixes.MajorOpcode, queryVersion, 8, 1, 0)).Reply(); err != nil {
+		return nil, err
+	}
+	d.wire.listener.Store(w)
+	err = xproto.CreateWindowChecked(d.conn, 0, w.window, d.hidden, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0,
+		xproto.CwEventMask, []uint32{xproto.EventMaskPropertyChange}).Check()
+	if err == nil {
+		err = d.play(script{encode(fixes.MajorOpcode, selectSelectionInput, 12, uint32(w.window), uint32(w.selection), everyChange)})
+	}
+	if err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// Close ends the watch.
+func (w *Watch) Close() {
+	w.display.wire.listener.CompareAndSwap(w, nil)
+	_ = xproto.DestroyWindowChecked(w.display.conn, w.window).Check() // it fails only with the connection
+}
+
+func (w *Watch) hear(event []byte) {
+	word := func(offset int) uint32 { return xgb.Get32(event[offset:]) }
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	switch kind := event[0]; {
+	case kind == w.changeEvent && word(4) == uint32(w.window):
+		w.takers = append(w.takers, xproto.Window(word(8)))
+	case kind&0x7f == xproto.SelectionNotify && word(8) == uint32(w.window):
+		w.answer = new(xproto.Atom(word(20)))
+	case kind == xproto.PropertyNotify && word(4) == uint32(w.window) && event[16] == xproto.PropertyNewValue:
+		w.written = true
+	default:
+		return
+	}
+	select {
+	case w.woken <- struct{}{}:
+	default:
+	}
+}
+
+// await calls done with the mutex held.
+func (w *Watch) await(ctx context.Context, patience time.Duration, done func() bool) error {
+	for giveUp := time.After(patience); ; {
+		w.mutex.Lock()
+		finished := done()
+		w.mutex.Unlock()
+		if finished {
+			return nil
+		}
+		select {
+		case <-w.woken:
+		case <-giveUp:
+			return fmt.Errorf("%w: the program that holds it has not answered for %v", ErrUnreadable, patience)
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// Changed reports whether the selection has been taken or given up since the watch began. It works under a server grab.
+func (w *Watch) Changed() bool {
+	_, err := xproto.GetInputFocus(w.display.conn).Reply() // every earlier event comes before the reply
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return err != nil || len(w.takers) > 0
+}
+
+// Forget starts the watch afresh.
+func (w *Watch) Forget() {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.takers = nil
+}
+
+// AwaitTaker gives the process that was the first to take the selection; 0 if none does in time.
+func (w *Watch) AwaitTaker(ctx context.Context, patience time.Duration) (pid int) {
+	var taker xproto.Window
+	if w.await(ctx, patience, func() bool { taker = cmp.Or(w.takers...); return taker != 0 }) != nil {
+		return 0
+	}
+	return w.display.askProcess(taker)()
+}
+
+// Owner is the process that holds the selection; held is false if none does.
+func (w *Watch) Owner() (pid int, held bool, err error) {
+	reply, err := xproto.GetSelectionOwner(w.display.conn, w.selection).Reply()
+	if err != nil || reply.Owner == 0 {
+		return 0, false, err
+	}
+	return w.display.askProcess(reply.Owner)(), true, nil
+}
+
+// Text reads the selection as UTF-8.
+func (w *Watch) Text(ctx context.Context) (Content, error) {
+	return w.Read(ctx, uint32(w.display.atom("UTF8_STRING")))
+}
+
+// Substance reads the selection's text or, without any, the first form that holds something.
+func (w *Watch) Substance(ctx context.Context) ([]byte, error) {
+	text, err := w.Text(ctx)
+	if err != nil || len(text.Data) > 0 {
+		return text.Data, err
+	}
+	forms, err := w.Read(ctx, uint32(w.display.atom("TARGETS")))
+	var noData []uint32
+	for _, name := range []string{"TARGETS", "TIMESTAMP", "MULTIPLE", "SAVE_TARGETS", "DELETE", "INSERT_SELECTION", "INSERT_PROPERTY", "UTF8_STRING"} {
+		noData = append(noData, uint32(w.display.atom(name)))
+	}
+	for _, form := range numbers(forms.Data) {
+		if form == 0 || slices.Contains(noData, form) {
+			continue
+		}
+		if content, err := w.Read(ctx, form); err != nil || len(content.Data) > 0 {
+			return content.Data, err
+		}
+	}
+	return nil, err
+}
+
+// Read asks the owner for the selection in one form, which is an atom.
+func (w *Watch) Read(ctx context.Context, form uint32) (Content, error) {
+	d := w.display
+	w.mutex.Lock()
+	w.answer = nil
+	w.mutex.Unlock()
+	if err := xproto.ConvertSelectionChecked(d.conn, w.window, w.selection, xproto.Atom(form), d.atom(transferProperty), xproto.TimeCurrentTime).Check(); err != nil {
+		return Content{}, err
+	}
+	var declined bool
+	answered := func() bool {
+		declined, w.written = w.answer != nil && *w.answer == 0, false
+		return w.answer != nil
+	}
+	if err := w.await(ctx, ownerPatience, answered); err != nil || declined {
+		return Content{}, err
+	}
+	first, err := w.take()
+	if err != nil || first.Type != uint32(d.atom("INCR")) {
+		return first, err
+	}
+	for whole := (Content{}); len(whole.Data) <= maxContent; {
+		if err := w.await(ctx, ownerPatience, func() (written bool) { written, w.written = w.written, false; return written }); err != nil {
+			return Content{}, err
+		}
+		part, err := w.take()
+		if err != nil || len(part.Data) == 0 {
+			return whole, err
+		}
+		whole = Content{part.Type, part.Format, append(whole.Data, part.Data...)}
+	}
+	return Content{}, errTooLarge
+}
+
+var errTooLarge = fmt.Errorf("%w: it holds more than %d MiB", ErrUnreadable, maxContent>>20)
+
+// take deletes what it reads, which asks for the next part.
+func (w *Watch) take() (Content, error) {
+	d := w.display
+	reply, err := xproto.GetProperty(d.conn, true, w.window, d.atom(transferProperty), xproto.GetPropertyTypeAny, 0, maxContent/4).Reply()
+	if err != nil {
+		return Content{}, err
+	}
+	if reply.BytesAfter > 0 {
+		return Content{}, errTooLarge
+	}
+	return Content{uint32(reply.Type), reply.Format, reply.Value}, nil
+}
