@@ -60,12 +60,21 @@ func (d *Desktop) holdingNow(ctx context.Context, clipboard action.Clipboard) (h
 }
 
 // confirm refuses if the clipboard now holds something that is neither what was judged nor the agent's.
-func (d *Desktop) confirm(ctx context.Context, judged holding) error {
-	now, err := d.holdingNow(ctx, judged.clipboard)
-	if err == nil && now.foreign && (!judged.foreign || now.sum != judged.sum) {
-		return ErrClipboardChanged
+// Otherwise it gives a watch that has been on since before it looked.
+func (d *Desktop) confirm(ctx context.Context, judged holding) (*x11.Watch, error) {
+	watch, err := d.display.Watch(string(judged.clipboard))
+	if err != nil {
+		return nil, err
 	}
-	return err
+	now, err := d.holdingOf(ctx, watch, judged.clipboard)
+	if err == nil && now.foreign && (!judged.foreign || now.sum != judged.sum) {
+		err = ErrClipboardChanged
+	}
+	if err != nil {
+		watch.Close()
+		return nil, err
+	}
+	return watch, nil
 }
 
 // release makes one approval enough for that content.
@@ -172,7 +181,11 @@ func (s clipboardScene) Send(ctx context.Context, _ *screenstate.State, commit f
 		return s.set(ctx, commit)
 	}
 	if s.held.foreign {
-		if err := cmp.Or(unreadable(s.held), s.desktop.confirm(ctx, s.held)); err != nil {
+		watch, err := s.desktop.confirm(ctx, s.held)
+		if err == nil {
+			watch.Close()
+		}
+		if err = cmp.Or(err, unreadable(s.held)); err != nil {
 			return action.NotDelivered, err
 		}
 	}

@@ -58,44 +58,55 @@ func (c carriage) describe(t action.Target) action.Target {
 	return t
 }
 
+// sending sends a step, with commit as its last word.
+type sending func(commit func() error) (action.Delivery, error)
+
 // carry sends a step. It pastes only what was judged, and notes what it copied.
-func (s *scene) carry(ctx context.Context, approved bool, commit func() error, send func(commit func() error) (action.Delivery, error)) (action.Delivery, error) {
-	d, c := s.desktop, s.carriage
-	watched := c.fills
-	if len(c.reads) > 0 {
-		watched = c.reads[0].clipboard
-	}
-	if watched == "" {
+func (s *scene) carry(ctx context.Context, approved bool, commit func() error, send sending) (action.Delivery, error) {
+	switch c := s.carriage; {
+	case len(c.reads) > 0:
+		return s.paste(ctx, commit, send)
+	// A program behind a relay needs a step of its own to take a clipboard, and so would wait for this one to end.
+	case c.fills == "", ProgramName(s.window.PID) == ProgramName(os.Getpid()):
 		return send(commit)
 	}
-	for _, judged := range c.reads {
-		if err := d.confirm(ctx, judged); err != nil {
-			return action.NotDelivered, err
-		}
-	}
-	watch, err := d.display.Watch(string(watched))
+	watch, err := s.desktop.display.Watch(string(s.carriage.fills))
 	if err != nil {
 		return action.NotDelivered, err
 	}
 	defer watch.Close()
 	delivery, err := send(func() error {
-		if watch.Changed() && len(c.reads) > 0 {
-			return ErrClipboardChanged
-		}
 		watch.Forget()
 		return commit()
 	})
-	if err != nil {
-		return delivery, err
-	}
-	for _, judged := range c.reads {
-		d.release(judged)
-	}
-	// A program behind a relay needs a step of its own to take a clipboard, and so waits for this one to end.
-	if len(c.reads) == 0 && ProgramName(s.window.PID) != ProgramName(os.Getpid()) {
+	if err == nil {
 		s.claim(ctx, watch, approved)
 	}
-	return delivery, nil
+	return delivery, err
+}
+
+func (s *scene) paste(ctx context.Context, commit func() error, send sending) (action.Delivery, error) {
+	var watches []*x11.Watch
+	for _, judged := range s.carriage.reads {
+		watch, err := s.desktop.confirm(ctx, judged)
+		if err != nil {
+			return action.NotDelivered, err
+		}
+		defer watch.Close()
+		watches = append(watches, watch)
+	}
+	delivery, err := send(func() error {
+		if slices.ContainsFunc(watches, (*x11.Watch).Changed) {
+			return ErrClipboardChanged
+		}
+		return commit()
+	})
+	if err == nil {
+		for _, judged := range s.carriage.reads {
+			s.desktop.release(judged)
+		}
+	}
+	return delivery, err
 }
 
 // claim notes a clipboard as the agent's if the step's own program took it, with no person at work meanwhile.

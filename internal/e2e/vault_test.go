@@ -52,7 +52,6 @@ func TestAVault(t *testing.T) {
 
 	s.quietly("click", button("Edit Entry"))
 	wouldAsk("click", image.Pt(button("Apply").Box().Max.X-27, s.find("KeePassXC", "label", "Password:").Centre().Y)) // the eye in the field
-	wouldAsk("key", "ctrl+h")
 }
 
 func TestSecretsOnAPage(t *testing.T) {

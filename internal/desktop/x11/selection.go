@@ -32,7 +32,6 @@ type Content struct {
 }
 
 // Watch reads one selection, and knows whether that has changed hands since it began.
-// A display has one at a time.
 type Watch struct {
 	display     *Display
 	selection   xproto.Atom
@@ -62,7 +61,7 @@ func (d *Display) Watch(selection string) (*Watch, error) {
 	if _, err := d.ask(encode(fixes.MajorOpcode, queryVersion, 8, 1, 0)).Reply(); err != nil {
 		return nil, err
 	}
-	d.wire.listener.Store(w)
+	d.wire.watches.Store(w, nil)
 	err = xproto.CreateWindowChecked(d.conn, 0, w.window, d.hidden, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0,
 		xproto.CwEventMask, []uint32{xproto.EventMaskPropertyChange}).Check()
 	if err == nil {
@@ -77,7 +76,7 @@ func (d *Display) Watch(selection string) (*Watch, error) {
 
 // Close ends the watch.
 func (w *Watch) Close() {
-	w.display.wire.listener.CompareAndSwap(w, nil)
+	w.display.wire.watches.Delete(w)
 	_ = xproto.DestroyWindowChecked(w.display.conn, w.window).Check() // it fails only with the connection
 }
 
@@ -128,8 +127,9 @@ func (w *Watch) Changed() bool {
 	return err != nil || len(w.takers) > 0
 }
 
-// Forget starts the watch afresh.
+// Forget starts the watch afresh. It works under a server grab.
 func (w *Watch) Forget() {
+	w.Changed() // for the events that are on their way
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.takers = nil

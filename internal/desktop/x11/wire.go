@@ -33,8 +33,8 @@ type wire struct {
 	unread int
 	// ping is the start of a message that an application has yet to send back.
 	ping atomic.Uint64
-	// listener, if set, is given every event.
-	listener atomic.Pointer[Watch]
+	// watches, which are its keys, are given every event.
+	watches sync.Map
 
 	mutex sync.Mutex
 	// greeting replaces xgb's, which lacks the cookie for a socket that it did not dial.
@@ -152,8 +152,8 @@ func (w *wire) nextPacket() error {
 		if head[0] == xproto.ClientMessage|sentByClient && xgb.Get64(head[12:]) == w.ping.Load() {
 			w.ping.Store(0)
 		}
-		if watch := w.listener.Load(); watch != nil {
-			watch.hear(head)
+		for watch := range w.watches.Range {
+			watch.(*Watch).hear(head)
 		}
 		_, err := w.incoming.Discard(size)
 		return err
