@@ -43,40 +43,46 @@ var (
 )
 
 func (s *scene) lookAtAddress(ctx context.Context, t action.Target) {
-	a, c := s.action, &s.carriage
-	if risk.MayFillAddress(a, t) {
-		c.after = &pasting{PID: s.window.PID, Fresh: true}
-		if s.drop != nil {
-			c.after.PID, c.after.Field = s.drop.window.PID, s.drop.Handle
-		} else if risk.IsLocationField(t) {
-			c.after.Field = s.Handle
-		} else {
-			c.after.Field = s.previous.pastingIn(s.window.PID).Field
+	a, before := s.action, s.previous.pastingIn(s.window.PID)
+	switch {
+	case !risk.MayFillAddress(a, t):
+		if before.PID != 0 && a.Op != action.Move && a.Op != action.Scroll {
+			s.followPasting(ctx, t, before)
 		}
-		return
+	case s.drop != nil:
+		s.carriage.after = &pasting{PID: s.drop.window.PID, Field: s.drop.Handle, Fresh: true}
+	case risk.IsLocationField(t):
+		s.carriage.after = &pasting{PID: s.window.PID, Field: s.Handle, Fresh: true}
+	default:
+		s.carriage.after = &pasting{PID: s.window.PID, Fresh: true}
 	}
-	before := s.previous.pastingIn(s.window.PID)
-	if before.PID == 0 || a.Op == action.Move || a.Op == action.Scroll {
-		return
-	}
+}
+
+// followPasting is for a step in a program that has been pasted into.
+func (s *scene) followPasting(ctx context.Context, t action.Target, before pasting) {
+	a, c, inBrowser := s.action, &s.carriage, risk.IsBrowser(t.App)
 	inField, follows := risk.IsLocationField(t) && !t.FocusUnsure, risk.MayFollowAddress(a, t)
-	c.after = &pasting{PID: before.PID, Field: before.Field, Fresh: a.Op == action.Key && slices.Contains([]string{"z", "y"}, a.Chord.Key) && !a.Chord.Types()}
 	// Firefox's suggestions lie over the page, which is all that a point there finds.
-	overPage := !follows && !inField && risk.IsBrowser(t.App) && (a.Op.Clicks() || a.Op == action.Drag) && (t.Origin != "" || t.Blind != "")
-	if inField {
+	overPage := !follows && !inField && inBrowser && (a.Op.Clicks() || a.Op == action.Drag) && (t.Origin != "" || t.Blind != "")
+	undoes := a.Op == action.Key && slices.Contains([]string{"z", "y"}, a.Chord.Key) && !a.Chord.Types()
+	c.after = &pasting{PID: before.PID, Field: before.Field, Fresh: undoes}
+	switch {
+	case inField:
 		c.after.Field = s.Handle
-	} else if !follows && !overPage {
+	case !follows && !overPage:
 		c.after.Typed = before.Typed && (a.Op == action.Focus || !a.Op.Points() && edits(a)) // as among the suggestions
 		return
+	default:
+		// A paste from a menu did not say which field it was for.
+		if focus, err := s.desktop.inspect(ctx, place{window: s.window, focus: s.focus}, atspi.Query{}); err == nil && risk.IsLocationField(focus.Target) {
+			c.after.Field = focus.Handle
+		}
 	}
 	entry, err := s.entry(ctx, c.after.Field)
 	if overPage && !entry.InUse {
 		return
-	} else if overPage {
-		follows = true
-	} else if !risk.IsBrowser(t.App) {
-		follows = follows && (inField && err != nil || remoteAddress.MatchString(entry.Text))
 	}
+	follows = overPage || follows && (inBrowser || inField && err != nil || remoteAddress.MatchString(entry.Text))
 	typed := before.Typed && before.Field == c.after.Field
 	if !typed && err == nil && (entry.Text == "" || entry.Unselected == 0 && replaces(a) || s.isPageAddress(ctx, entry.Text)) {
 		// A field that has yet to show a paste looks just the same.

@@ -103,8 +103,11 @@ func TestOutThroughTheAddressBar(t *testing.T) {
 
 			toBar()
 			s.quietly("type", server.URL+"/allowed?k=")
-			s.quietly("key", "ctrl+v")
+			s.quietly("key", "Menu")
+			wouldSend("click", s.find("", "menu item", "Paste and"))
+			s.quietly("click", s.find("", "menu item", "Paste"))
 			holds(canary)
+			wouldSend("click", bar.Centre().Add(image.Pt(0, 44)))
 			s.approved("key", "Return")
 			s.await("the allowed address", func() bool { return server.got(canary) })
 		})
