@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"slices"
 	"unicode/utf8"
 
 	"guard/action"
@@ -31,7 +32,12 @@ func (s *step) streams() bool {
 	_, canContinue := s.scene.(typist)
 	t := s.target()
 	return s.live != nil && s.Op == action.Type && canContinue && s.decision.Effect == policy.Send &&
-		s.verdict.Ordinary() && (t.Editable || t.Role == "terminal")
+		s.verdict.Ordinary() && !s.names() && (t.Editable || t.Role == "terminal")
+}
+
+// names is true of typing that renames a file as it goes, where each character changes what was judged.
+func (s *step) names() bool {
+	return slices.ContainsFunc(s.files, func(f action.File) bool { return f.Use == action.Placed })
 }
 
 func (s *step) needsWhole(execute bool) bool {

@@ -34,8 +34,9 @@ func (s *scene) lookAtCarriage(ctx context.Context, t action.Target) error {
 	}
 	if _, fills := risk.Fills(s.action, t); fills {
 		t.Files = slices.Clone(t.Files)
+		known := places.New(store.Paths{}).Survey()
 		for i, file := range t.Files {
-			t.Files[i].Secret = file.Path != "" && places.New(store.Paths{}).Secret(file.Path)
+			t.Files[i].Secret = file.Path != "" && known.Secret(file.Path)
 		}
 		if clipboard, fills := risk.Fills(s.action, t); fills {
 			s.carriage.fills = clipboard

@@ -17,14 +17,23 @@ import (
 type launchScene struct {
 	desktop *Desktop
 	program program
+	files   []action.File
 }
 
 func (d *Desktop) lookAtLaunch(a action.Action) (gate.Scene, error) {
 	p, err := findProgram(a.App)
-	return &launchScene{d, p}, err
+	s := &launchScene{desktop: d, program: p}
+	if err == nil && p.entry == "" {
+		s.files = p.files()
+	}
+	return s, err
 }
 
-func (s *launchScene) Target() action.Target { return s.program.target() }
+func (s *launchScene) Target() action.Target {
+	t := s.program.target()
+	t.Files = s.files
+	return t
+}
 
 func (s *launchScene) SecondClick() bool { return false }
 

@@ -31,6 +31,7 @@ type scene struct {
 	// typed is what TypeMore carries on from.
 	typed    *fieldWatch
 	document document
+	filed    filing
 }
 
 func (s *scene) Target() action.Target {
@@ -94,7 +95,11 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 	if s.document, err = s.findDocument(ctx); err != nil {
 		return nil, err
 	}
-	seen := s.inSetting(ctx).namedByPixels(ctx)
+	set, err := s.inSetting(ctx)
+	if err != nil {
+		return nil, err
+	}
+	seen := set.namedByPixels(ctx)
 	return seen, s.lookAtCarriage(ctx, seen.Target())
 }
 

@@ -89,7 +89,10 @@ func (s *scene) recheck(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.compare(now)
+	if err := s.compare(now); err != nil {
+		return err
+	}
+	return s.checkFiles(ctx)
 }
 
 // hover goes to the point ahead of the recheck, since a row may grow a Delete
@@ -191,7 +194,7 @@ func (s *scene) probeHover(ctx context.Context, approved screenstate.State) (scr
 func (s *scene) tryApproved(ctx context.Context, approved screenstate.State, commit func() error) (action.Delivery, error) {
 	state, _, err := s.observe(ctx)
 	if err == nil {
-		err = screenstate.Compare(approved, state)
+		err = cmp.Or(screenstate.Compare(approved, state), s.checkFiles(ctx))
 	}
 	if err != nil {
 		return action.NotDelivered, err

@@ -3,12 +3,14 @@ package desktop
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"guard/action"
 	"guard/internal/desktop/atspi"
 	"guard/risk"
+	"guard/screenstate"
 )
 
 // settingScene is a scene with the evidence that no control gives of itself. That
@@ -23,6 +25,7 @@ type settingScene struct {
 func (s settingScene) Target() action.Target {
 	t := s.scene.Target()
 	t.Blank, t.OpensOnClick = s.blank, s.opensOnClick
+	t.Chooser, t.Files = s.filed.chooser, slices.Concat(t.Files, s.filed.files)
 	t.FocusLeapt = t.FocusUnsure && !s.previous.Doubt.Nearby
 	if s.uploadsTo != "" {
 		t.Upload, t.Origin = true, s.uploadsTo
@@ -30,16 +33,37 @@ func (s settingScene) Target() action.Target {
 	return t
 }
 
-func (s *scene) inSetting(ctx context.Context) settingScene {
-	set, t := settingScene{scene: s}, s.Target()
-	if s.action.Op == action.Move || s.action.Op == action.Scroll {
-		return set
+// Send pastes only the files that were judged, and notes where the step leaves a file manager or a chooser.
+func (s settingScene) Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error) {
+	if p := s.filed.peeked; p != nil && p.forms != nil && p.err == nil {
+		if now, err := s.desktop.peek(ctx, p.forms); err != nil || now != p.text {
+			return action.NotDelivered, cmp.Or(err, error(ErrClipboardChanged))
+		}
 	}
-	set.blank, set.uploadsTo = s.isBlank(), s.uploadSite(ctx)
-	if clicksLeft(s.action.Op) && risk.Selects(t) && !t.InDialog && !inSideBar(t) {
+	delivery, err := s.scene.Send(ctx, approved, commit)
+	if delivery != action.NotDelivered && s.filed.visit != nil {
+		err = errors.Join(err, s.desktop.noteVisit(*s.filed.visit))
+	}
+	return delivery, err
+}
+
+func (s *scene) inSetting(ctx context.Context) (set settingScene, err error) {
+	set, t := settingScene{scene: s}, s.Finding.Target
+	switch op := s.action.Op; {
+	case op == action.Scroll, op == action.Move && len(s.popups) == 0:
+		return set, nil
+	case op == action.Move: // over a menu, whose item may then take the status bar
+		s.filed, err = s.findFiles(ctx, t)
+		return set, err
+	case clicksLeft(op) && risk.Selects(t) && !t.InDialog && !inSideBar(t):
 		set.opensOnClick = opensOnOneClick(ctx, s.window.PID)
 	}
-	return set
+	t.OpensOnClick = set.opensOnClick && s.action.Held&(action.Shift|action.Ctrl) == 0
+	if s.filed, err = s.findFiles(ctx, t); s.filed.chooser {
+		s.document = document{}
+	}
+	set.blank, set.uploadsTo = s.isBlank(), s.uploadSite(ctx)
+	return set, err
 }
 
 // uploadSite finds the page that asked for a chooser, which is the browser's own or a portal's.
@@ -47,7 +71,7 @@ func (s *scene) uploadSite(ctx context.Context) string {
 	const unread = "unknown origin"
 	t := s.Target()
 	isPortal := strings.HasPrefix(t.App, "xdg-desktop-por")
-	if t.Origin != "" || !isIn(t, "file chooser") && !isPortal {
+	if t.Origin != "" || !s.filed.chooser && !risk.InChooser(t) {
 		return ""
 	}
 	owner, owned := s.desktop.ownerOf(s.window)

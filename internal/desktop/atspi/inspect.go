@@ -55,6 +55,8 @@ type Finding struct {
 	Enclosing []string
 	// Lazy is set for Firefox, which gathers each kind of fact about its pages only after it is first asked for one.
 	Lazy bool
+	// Lists is set in a dialog that has a list, and so may be a chooser.
+	Lists bool
 	// Field is set when the control accepts typing.
 	Field *Field
 	// Ground is set when the point is on a container, or on an item that has no name.
@@ -129,6 +131,9 @@ func (r *reader) inspect(q Query) Finding {
 		if control.editable() && !control.isSheet() {
 			found.Field = &Field{address: control.ref, secret: control.is("password text")}
 		}
+	}
+	if q.Window.Kind == x11.Dialog || window.root.is(dialogs...) {
+		found.Lists = r.toolkit != browser && r.mayChoose(window.root)
 	}
 	if q.Facts {
 		found.Facts = r.facts(append(popups, window))

@@ -154,8 +154,11 @@ func (w *Watch) Owner() (pid int, held bool, err error) {
 }
 
 // Text reads the selection as UTF-8.
-func (w *Watch) Text(ctx context.Context) (Content, error) {
-	return w.Read(ctx, uint32(w.display.atom("UTF8_STRING")))
+func (w *Watch) Text(ctx context.Context) (Content, error) { return w.ReadAs(ctx, "UTF8_STRING") }
+
+// ReadAs reads the selection in the form of that name.
+func (w *Watch) ReadAs(ctx context.Context, form string) (Content, error) {
+	return w.Read(ctx, uint32(w.display.atom(form)))
 }
 
 // Substance reads the selection's text or, without any, the first form that holds something.

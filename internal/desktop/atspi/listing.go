@@ -1,0 +1,380 @@
+package atspi
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Listing is what a window says of the folder that it lists. Any of it may be wrong: the file system has the last word.
+type Listing struct {
+	// Addresses are the texts, outside its lists, that have the form of a path or a URI. No file's name has.
+	Addresses []string
+	// Trails are the rows of buttons that may be a path bar, each from its first folder to the current one.
+	Trails []Trail
+	// Entries are its showing fields of one line.
+	Entries []Line
+	// Choices are what its closed lists show, such as a filter.
+	Choices []string
+	// Chooses is set if it has GTK 4's widget for choosing files, and Saves if it is laid out as GTK's chooser is for saving.
+	Chooses, Saves bool
+	// Default names its default button.
+	Default string
+	// Views has the handles of the lists and panes of files.
+	Views []string
+	// Rows has the texts of each of the first rows, and Selected those of each selected one.
+	Rows, Selected [][]string
+	// Partial is set if there are more rows, and Unsure if more may be selected.
+	Partial, Unsure bool
+	// Status is the status bar's text, unless that describes a menu's item.
+	Status string
+}
+
+// Trail is a row of buttons.
+type Trail struct {
+	Names, Handles []string
+	// Marked is set if the last name is that of a button which is down.
+	Marked bool
+}
+
+// From is the path that the trail leads to, if its first name stands for start.
+func (t Trail) From(start string) string {
+	return path.Join(append([]string{start}, t.Names[1:]...)...)
+}
+
+// Line is a field of one line, with its selection or caret in characters.
+type Line struct {
+	Handle, Text string
+	Start, End   int
+	Focused      bool
+	// InChoice is set for the field of a list of choices.
+	InChoice bool
+	// Beside names the one button that shares its box.
+	Beside string
+}
+
+// maxRows bounds the rows that are read of a selection, or of a list that is wanted whole.
+const maxRows = 200
+
+// List reads the query's window as a file manager's or a chooser's, with up to so many of its rows.
+// It reports false if the application does not describe the window.
+func (b *Bus) List(ctx context.Context, q Query, rows int) (l Listing, ok bool, err error) {
+	r, done := b.read(ctx)
+	defer done()
+	q.Popups = nil
+	window, _, why := r.surfaces(q)
+	if why != "" {
+		return l, false, r.err
+	}
+	nodes := r.walk(window.root, func(n *node) bool { return outsidePages(n) && !n.is(lists...) && !n.is("menu bar", "menu") })
+	r.load(labels|box, nodes...)
+	l.Trails = r.trails(nodes)
+	l.Chooses = slices.ContainsFunc(nodes, func(n *node) bool { return n.name == "GtkFileChooserWidget" })
+	if top := first(nodes, func(n *node) bool { return n.editable() || n.is(lists...) }); top != nil && top.editable() {
+		l.Saves = r.toolkit != qt && slices.ContainsFunc(l.Trails, func(t Trail) bool { return t.Marked })
+	}
+	r.readFields(&l, nodes)
+	r.readViews(&l, nodes, min(rows, maxRows))
+	l.Chooses = l.Chooses || r.toolkit == gtk4 && len(l.Rows) > 0 && isAddress(l.Rows[0][len(l.Rows[0])-1])
+	if c := first(nodes, func(n *node) bool { return n.is("push button") && n.has(stateDefault) }); c != nil {
+		l.Default = c.name
+	}
+	if l.Unsure {
+		l.Status = r.statusOf(nodes, q.Window.PID)
+	}
+	return l, true, r.err
+}
+
+func isAddress(text string) bool {
+	return strings.HasPrefix(text, "/") || strings.Contains(text, ":/") && !strings.Contains(text[:strings.Index(text, ":/")], " ")
+}
+
+func (r *reader) readFields(l *Listing, nodes []*node) {
+	for _, n := range nodes {
+		switch {
+		case n.is("combo box"):
+			l.Choices = append(l.Choices, n.name)
+			l.Addresses = append(l.Addresses, n.name)
+		case n.is("label"):
+			l.Addresses = append(l.Addresses, n.name)
+		case n.is("text", "entry") && n.editable() && !n.has(stateMultiline):
+			l.Entries = append(l.Entries, r.entry(n))
+		case n.is("page tab", "filler"):
+			l.Addresses = append(l.Addresses, n.help) // a tab's tooltip
+		}
+	}
+	// KDE keeps the address in a list that is hidden while its buttons show.
+	for _, bar := range filter(nodes, func(n *node) bool { return r.toolkit == qt && slices.ContainsFunc(n.children, withRole("check box")) }) {
+		r.load(role|labels, bar.children...)
+		for _, hidden := range filter(bar.children, withRole("combo box")) {
+			l.Addresses = append(l.Addresses, hidden.name)
+		}
+	}
+	l.Addresses = slices.DeleteFunc(l.Addresses, func(text string) bool { return !isAddress(text) })
+}
+
+func (r *reader) entry(n *node) Line {
+	var length, start, end, selections int32
+	r.get(n.ref, "Text", "CharacterCount", &length)
+	r.get(n.ref, "Text", "CaretOffset", &start)
+	r.call(n.ref, "Text.GetNSelections", &selections)
+	r.wait()
+	e := Line{Handle: n.String(), Focused: n.has(stateFocused), InChoice: n.enclosing("combo box") != nil}
+	// GTK 4 does not take -1 for the end.
+	r.call(n.ref, "Text.GetText", &e.Text, int32(0), min(length, maxFieldText))
+	if end = start; selections > 0 {
+		r.call(n.ref, "Text.GetSelection", []any{&start, &end}, int32(0))
+	}
+	r.wait()
+	e.Start, e.End = int(min(start, end)), int(max(start, end))
+	if n.parent != nil {
+		if beside := r.names(filter(n.parent.children, withRole("push button"))); len(beside) == 1 {
+			e.Beside = beside[0]
+		}
+	}
+	return e
+}
+
+// trails includes the buttons that a path bar has no room to show.
+func (r *reader) trails(nodes []*node) (trails []Trail) {
+	isCrumb := withRole("push button", "toggle button")
+	var bars []*node
+	for _, n := range filter(nodes, isCrumb) {
+		if n.parent != nil && !slices.Contains(bars, n.parent) {
+			bars = append(bars, n.parent)
+		}
+	}
+	var all []*node
+	for _, bar := range bars {
+		all = append(all, bar.children...)
+	}
+	r.load(state|role|labels, all...)
+	for _, bar := range bars {
+		crumbs := filter(bar.children, isCrumb)
+		if r.toolkit == gtk3 {
+			crumbs = filter(crumbs, withRole("toggle button"))
+			slices.Reverse(crumbs)
+		}
+		var trail Trail
+		for _, crumb := range crumbs {
+			name := crumb.name
+			if r.toolkit == gtk4 {
+				name = r.shownIn(crumb)
+			}
+			trail.Handles = append(trail.Handles, crumb.String())
+			isDown := crumb.has(stateChecked) || crumb.has(statePressed)
+			if !trail.Marked && (name != "" || isDown) {
+				trail.Names, trail.Marked = append(trail.Names, name), isDown && (len(bar.children) > 2 || r.toolkit == gtk4 && crumb.enclosing("scroll pane") != nil)
+			}
+		}
+		if len(trail.Names) > 0 {
+			trails = append(trails, trail)
+		}
+	}
+	return trails
+}
+
+// shownIn gives the text inside a node of GTK 4, which may itself be named after its class.
+func (r *reader) shownIn(n *node) string {
+	if texts := r.names(filter(r.walk(n, anywhere), withRole("label"))); len(texts) > 0 {
+		return texts[0]
+	}
+	return ""
+}
+
+// views picks the lists of files from those of places.
+func (r *reader) views(nodes []*node) []*node {
+	nodes = filter(nodes, func(n *node) bool { return n.enclosing("combo box") == nil })
+	var views []*node
+	if panes := filter(nodes, withRole("directory pane")); len(panes) > 0 {
+		for _, pane := range panes {
+			views = append(views, pane)
+			if table := first(nodes, func(n *node) bool { return n.is(lists...) && n.enclosing("directory pane") == pane }); table != nil {
+				views[len(views)-1] = table
+			}
+		}
+	} else if views = filter(nodes, withRole("table", "tree", "tree table", "layered pane")); len(views) == 0 {
+		// Qt's compact view is a list, as its side bar is.
+		if views = filter(nodes, withRole("list")); len(views) > 1 {
+			views = []*node{slices.MaxFunc(views, func(a, b *node) int { return a.box.Min.X - b.box.Min.X })}
+		}
+	} else if len(views) > 1 && r.toolkit == gtk3 {
+		views = filter(views, func(n *node) bool { return r.columns(n) != 1 })
+	}
+	if focused := filter(views, func(n *node) bool { return n.has(stateFocused) }); len(focused) == 1 {
+		return focused
+	}
+	return views
+}
+
+func (r *reader) columns(list *node) (columns int32) {
+	r.get(list.ref, "Table", "NColumns", &columns)
+	r.wait()
+	return columns
+}
+
+func (r *reader) readViews(l *Listing, nodes []*node, rows int) {
+	views := r.views(nodes)
+	l.Unsure = len(views) == 0
+	for _, view := range views {
+		l.Views = append(l.Views, view.String())
+		var listed, selected [][]*node
+		var more, sure bool
+		switch {
+		case !view.is(lists...):
+		case r.toolkit == gtk3:
+			listed, selected, more, sure = r.tableRows(view, rows)
+		default:
+			listed, selected, more, sure = r.childRows(view, rows)
+		}
+		l.Rows, l.Selected = append(l.Rows, r.rowTexts(listed)...), append(l.Selected, r.rowTexts(selected)...)
+		l.Partial, l.Unsure = l.Partial || more, l.Unsure || !sure
+	}
+}
+
+// tableRows gives the cells of a table's first rows and of its selected ones.
+func (r *reader) tableRows(table *node, rows int) (listed, selected [][]*node, more, sure bool) {
+	const mostColumns = 8
+	var count int32
+	var chosen []int32
+	r.get(table.ref, "Table", "NRows", &count)
+	r.call(table.ref, "Table.GetSelectedRows", &chosen)
+	columns := min(r.columns(table), mostColumns)
+	if sure = len(chosen) <= maxRows; !sure {
+		chosen = nil
+	}
+	wanted := slices.Clone(chosen)
+	for row := range min(count, int32(rows)) {
+		wanted = append(wanted, row)
+	}
+	addresses := make([][]ref, len(wanted))
+	for i, row := range wanted {
+		addresses[i] = make([]ref, columns)
+		for column := range columns {
+			r.call(table.ref, "Table.GetAccessibleAt", &addresses[i][column], row, column)
+		}
+	}
+	r.wait()
+	cells := make([][]*node, len(wanted))
+	for i := range cells {
+		cells[i] = r.nodesAt(addresses[i])
+	}
+	return cells[len(chosen):], cells[:len(chosen)], int(count) > rows, sure
+}
+
+// childRows serves the toolkits whose items are a list's children. Under headers, these are cells, a row at a time.
+func (r *reader) childRows(list *node, rows int) (listed, selected [][]*node, more, sure bool) {
+	if r.load(childCount, list); list.count > 4*maxItemsToMeasure {
+		return nil, nil, true, false
+	}
+	r.load(children, list)
+	r.load(role, list.children[:min(len(list.children), maxTilesToMeasure)]...)
+	if body := first(list.children, withRole("list box")); body != nil {
+		return r.childRows(body, rows) // GTK 4 has its rows beside its headers
+	}
+	cells := filter(list.children, func(n *node) bool { return !n.is("table column header", "column header") })
+	width := max(1, len(list.children)-len(cells))
+	var firsts []*node
+	for row := range slices.Chunk(cells, width) {
+		firsts = append(firsts, row[0])
+	}
+	r.load(state, firsts...)
+	for row := range slices.Chunk(cells, width) {
+		if listed = append(listed, row[:1]); row[0].has(stateSelected) {
+			selected = append(selected, row)
+		}
+	}
+	// GTK 4 has nodes only for the items near those in view.
+	if sure = len(selected) <= maxRows && (r.toolkit != gtk4 || len(listed) < maxRows); !sure {
+		selected = nil
+	}
+	return listed[:min(rows, len(listed))], selected, len(listed) > rows, sure
+}
+
+// rowTexts gives each cell's text, in a few round trips for all of them.
+func (r *reader) rowTexts(rows [][]*node) (texts [][]string) {
+	const deepest = 8
+	level := slices.Concat(rows...)
+	for range deepest {
+		r.load(labels|role, level...)
+		level = filter(level, func(n *node) bool { return n.name == "" || r.toolkit == gtk4 && !n.is("label") })
+		r.load(children, level...)
+		var next []*node
+		for _, n := range level {
+			next = append(next, n.children...)
+		}
+		level = next
+	}
+	var inside func(n *node) []string
+	inside = func(n *node) (names []string) {
+		if n.name != "" && (r.toolkit != gtk4 || n.is("label")) {
+			return []string{n.name}
+		}
+		for _, child := range n.children {
+			names = append(names, inside(child)...)
+		}
+		return names
+	}
+	for _, row := range slices.DeleteFunc(rows, func(row []*node) bool { return len(row) == 0 }) {
+		var cells []string
+		for _, cell := range row {
+			cells = append(cells, inside(cell)...)
+		}
+		// GTK 4's chooser gives a file's path as its tooltip.
+		if tipped := first(slices.Concat(row, row[0].children), func(n *node) bool { return n.is("table cell") && isAddress(n.help) }); tipped != nil && len(cells) > 0 {
+			cells = append(cells, path.Dir(tipped.help))
+		}
+		if len(cells) > 0 {
+			texts = append(texts, cells)
+		}
+	}
+	return texts
+}
+
+// statusOf is empty while a menu's item is highlighted, since Thunar then shows its description there.
+func (r *reader) statusOf(nodes []*node, pid int) string {
+	status := strings.Join(r.names(filter(nodes, withRole("status bar"))), " ")
+	if status == "" {
+		return ""
+	}
+	for _, top := range r.topLevels(pid) {
+		if r.load(role, top); top.is("window") || top == nodes[0] {
+			lit := filter(r.walk(top, func(n *node) bool { return !n.is(lists...) && r.outsideClosedMenus(n) }), func(n *node) bool { return n.is(menuItems...) && highlighted(n) })
+			if r.load(labels, lit...); slices.ContainsFunc(lit, func(n *node) bool { return n.help == status }) {
+				return ""
+			}
+		}
+	}
+	return status
+}
+
+// mayChoose reports whether a dialog has a list, as a chooser does. It reads nothing that dialogText has not.
+func (r *reader) mayChoose(dialog *node) bool {
+	nodes := r.walk(dialog, func(n *node) bool { return !n.holdsTypedText() && !n.is(buttons...) && !n.is("combo box") })
+	return slices.ContainsFunc(nodes, withRole(lists...))
+}
+
+// Link gives the address of the link that is, or is around, a control of a page.
+func (b *Bus) Link(ctx context.Context, handles []string) (address string, err error) {
+	r, done := b.read(ctx)
+	defer done()
+	for _, handle := range handles {
+		n, ok := parseHandle(handle)
+		if !ok {
+			continue
+		}
+		if r.load(role, r.node(n)); r.node(n).is("link") {
+			r.call(n, "Hyperlink.GetURI", &address, int32(0))
+			r.wait()
+		}
+	}
+	return address, r.err
+}
+
+// Line reads all that a field holds.
+func (f *Field) Line(ctx context.Context) (Line, error) {
+	r, done := f.bus.read(ctx)
+	defer done()
+	return r.entry(r.node(f.address)), r.err
+}

@@ -1,0 +1,89 @@
+package desktop
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"guard/action"
+	"guard/internal/desktop/proc"
+	"guard/risk"
+)
+
+// This file covers the ways to open a file that need no chooser.
+
+// numbered finds what goes before a name in a list of recent files.
+var numbered = regexp.MustCompile(`^[~_&]?\d+[.:]?\s+`)
+
+// byName covers a menu of recent files, a dialog that asks for a location, and a browser's address bar and links.
+func (r filer) byName(ctx context.Context) (files []action.File, err error) {
+	a, t := r.action, r.t
+	inBrowser := risk.IsBrowser(t.App)
+	var text string
+	switch returns := a.Op == action.Key && a.Chord.Key == "Return"; {
+	case (inBrowser || t.InDialog) && t.Origin == "" && returns && r.Field != nil && !t.Multiline && !r.Field.Secret():
+		entry, err := r.Field.Line(ctx)
+		return visited(those(r.local(entry.Text), exists)...), err
+	case t.Origin == "file://" && isIn(t, "link") && (returns || a.Op.Clicks() || a.Op == action.Drag):
+		bus, err := r.desktop.accessibility(ctx)
+		if err == nil {
+			text, err = bus.Link(ctx, r.Enclosing)
+		}
+		return visited(r.local(text)...), err
+	case t.Origin != "", len(r.popups) == 0 && len(t.Reaches) == 0 && !inBrowser:
+		return nil, nil
+	case inBrowser && a.Op.Clicks() && !t.Editable && !isIn(t, "page tab"):
+		files = visited(namerOf(r.window.PID).mentioned(t.Name)...) // a suggestion or a bookmark
+	}
+	for _, c := range risk.Fired(a, t) {
+		if !strings.HasSuffix(c.Role, "menu item") {
+			continue
+		}
+		n := namerOf(r.window.PID)
+		paths := n.mentioned(c.Name + "\n" + c.Description)
+		switch {
+		case inBrowser && risk.Says(c.Name).Has(risk.Pastes):
+			text, err = r.peek(ctx, "UTF8_STRING") // Paste and Go
+			paths = r.local(text)
+		case len(paths) == 0 && slices.ContainsFunc(t.Ancestors, func(menu action.Control) bool {
+			return risk.Says(menu.Name).Has(risk.Recent) && strings.HasPrefix(menu.Role, "menu")
+		}):
+			name := numbered.ReplaceAllString(c.Name, "")
+			paths = append(n.recent(name), filepath.Join(elsewhere, name))
+		}
+		files = append(files, visited(paths...)...)
+	}
+	return files, err
+}
+
+// local gives the paths that a browser may take an address for; none if it is on the web.
+func (r filer) local(address string) []string {
+	n := namerOf(r.window.PID)
+	address = strings.TrimSpace(address)
+	if _, local, isURI := n.fromURI(address); isURI && !local {
+		return nil
+	}
+	return n.readings(address, nil)
+}
+
+// files lists those that a launch's arguments name, also inside an option or a shell's command.
+func (p program) files() (files []action.File) {
+	n, here := namer{proc.Environment(os.Environ())}, []string{workingFolder(os.Getpid())}
+	for _, argument := range p.arguments[1:] {
+		paths := n.readings(argument, here)
+		for _, word := range strings.FieldsFunc(argument, func(r rune) bool { return strings.ContainsRune(" \t\n='\";|&<>", r) }) {
+			paths = append(paths, n.readings(word, here)...)
+		}
+		for _, path := range append(paths, n.mentioned(argument)...) {
+			if exists(path) {
+				files = append(files, used(action.Opened, path)...)
+			} else {
+				files = append(files, used(action.Browsed, path)...) // the program may make it
+			}
+		}
+	}
+	return distinct(files)
+}

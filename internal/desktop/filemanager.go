@@ -1,0 +1,193 @@
+package desktop
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/action"
+	"guard/risk"
+)
+
+// inManager covers a file manager's main window.
+func (r filer) inManager(ctx context.Context) (filing, error) {
+	a := r.action
+	does := risk.HandlingOf(a, r.t, "")
+	rows := sampleRows
+	if does&^risk.Leaves != 0 {
+		rows = maxEntries
+	}
+	v, err := r.desktop.readView(ctx, r.window, r.focus, rows)
+	if v == nil {
+		return filing{}, err
+	}
+	// The pointer's arrival on a menu's item takes the status bar, between judging and sending.
+	if judged := r.filed.visit; judged != nil && len(r.popups) > 0 {
+		v.last.Selection = judged.Selection
+	}
+	v.locateManager()
+	if r.isOnTrail(v) && a.Op != action.RightClick {
+		does = risk.Leaves
+	}
+	f := filing{visit: r.visitAfter(v, does)}
+	if files, isNaming := r.inNameField(ctx, v, does); isNaming {
+		f.files = files
+		return f, nil
+	}
+	switch inView, inMenu := r.isOn(v.Views), len(r.popups) > 0; {
+	case r.t.Editable && does.Has(risk.Accepts):
+		f.files = visited(those(v.readings(r.focused(v).Text, v.folders), exists)...)
+	case does == risk.Leaves, r.t.Editable, a.Op == action.Move:
+	case !inView && !inMenu && does&^risk.Opens == 0 && a.Op != action.Drag && len(risk.Fired(a, r.t)) == 0 && r.t.Blind == "":
+		// A side bar, a tab or a menu bar, or only the way to one.
+	case inMenu && does == 0 && r.t.Blind == "" && len(risk.Fired(a, r.t)) == 0:
+	default:
+		if inMenu && r.t.Blind != "" {
+			does |= risk.Copies // it may be any item
+		}
+		f.files = append(used(action.Browsed, v.folders...), r.handle(ctx, v, does)...)
+	}
+	if a.Op == action.Drag && risk.Selects(r.t) {
+		dropped, err := r.dropped(ctx, v)
+		f.files = append(f.files, dropped...)
+		return f, err
+	}
+	return f, nil
+}
+
+// handle lists what a command does to the selection and the folder.
+func (r filer) handle(ctx context.Context, v *folderView, does risk.Handling) (files []action.File) {
+	if does&^(risk.Creates|risk.Accepts|risk.Stores) == 0 {
+		return nil
+	}
+	s := r.aimedAt(ctx, v)
+	if does.Has(risk.Pastes) {
+		return r.paste(ctx, v, s)
+	}
+	switch {
+	case does.Has(risk.Renames|risk.Moves|risk.Deletes) || does.Has(risk.Cuts) && !s.Unsure:
+		files = s.handled(action.Taken, v.home())
+	case does.Has(risk.Copies | risk.Cuts | risk.Duplicates | risk.Extracts): // what is cut is known for sure when it is pasted
+		files = s.handled(action.Opened, v.home())
+	case does.Has(risk.Opens) && (v.last.Aside == nil || len(r.popups) == 0):
+		files = s.opened()
+	case !s.Unsure:
+		files = used(action.Browsed, s.Paths...)
+	}
+	switch {
+	case does.Has(risk.Carries) && !r.asksWhere():
+		files = append(files, used(action.Placed, "")...)
+	case does.Has(risk.Duplicates):
+		for _, name := range s.names() {
+			files = append(files, used(action.Placed, within(v.folders, strings.TrimSuffix(name, filepath.Ext(name))+" (copy)"+filepath.Ext(name))...)...)
+		}
+	case does.Has(risk.Extracts) && !does.Has(risk.Carries), does.Has(risk.Opens) && risk.ExtractsOnOpening(r.t.App):
+		files = append(files, s.extracted(v.folders)...)
+	}
+	return files
+}
+
+// asksWhere is true of a command that brings up a chooser.
+func (r filer) asksWhere() bool {
+	return slices.ContainsFunc(risk.Fired(r.action, r.t), func(c action.Control) bool {
+		return (strings.Contains(c.Name, "…") || strings.Contains(c.Name, "...")) && len(strings.Fields(c.Name)) <= 2
+	})
+}
+
+func (s selection) extracted(folders []string) (files []action.File) {
+	for _, path := range s.Paths {
+		if !slices.Contains(archiveEndings, strings.ToLower(filepath.Ext(path))) {
+			continue
+		}
+		for _, folder := range folders {
+			files = append(files, used(action.Placed, unpacked(path, folder)...)...)
+		}
+	}
+	return files
+}
+
+// paste allows for either place, since programs differ on whether a selected folder takes it.
+func (r filer) paste(ctx context.Context, v *folderView, s selection) []action.File {
+	folders := v.folders
+	if len(s.Paths) == 1 && isFolder(s.Paths[0]) || v.last.Aside != nil && len(s.Lost) > 0 {
+		folders = slices.Concat(folders, s.Paths)
+	}
+	pasted, use := r.clipboardFiles(ctx, v.namer)
+	names := pasted.names()
+	if len(names) == 0 {
+		names = []string{"Pasted"} // text or a picture becomes a file
+	}
+	files := append(pasted.handled(use, v.home()), used(action.Placed, within(folders, names...)...)...)
+	if len(v.folders) == 0 || slices.Contains(s.Lost, "") && !s.Unsure {
+		files = append(files, used(action.Placed, "")...)
+	}
+	return files
+}
+
+// clipboardFiles gives the files on the clipboard, and what pasting does to them.
+func (r filer) clipboardFiles(ctx context.Context, n namer) (s selection, use action.Use) {
+	text, err := r.peek(ctx, "x-special/gnome-copied-files", "x-special/mate-copied-files", "text/uri-list", "application/x-kde-cutselection")
+	if err != nil {
+		return selection{Lost: []string{""}}, action.Taken
+	}
+	use = action.Opened
+	for line := range strings.Lines(text) {
+		line = strings.TrimRight(line, "\r\n\x00")
+		if path, _, isURI := n.fromURI(line); isURI {
+			s.Paths = append(s.Paths, filepath.Clean(path))
+		} else if line == "cut" || line == "1" {
+			use = action.Taken
+		}
+	}
+	s.Paths = distinct(s.Paths)
+	return s, use
+}
+
+// dropped lists what a drag takes, and where it may land: on an item, or in the folder that a window lists.
+func (r filer) dropped(ctx context.Context, from *folderView) ([]action.File, error) {
+	s := r.aimedAt(ctx, from)
+	// An icon view does not say what is under the point, which need not be what is selected.
+	if from.Unsure && r.isOn(from.Views) && !r.previous.clickedAt(r.action.At) {
+		s = from.everything(ctx, false)
+	}
+	files := s.handled(action.Taken, from.home())
+	if r.drop == nil || !risk.IsFileManager(r.drop.Target.App) {
+		return files, nil
+	}
+	to, err := r.desktop.readView(ctx, r.drop.window, r.focus, sampleRows)
+	if to == nil {
+		return append(files, used(action.Placed, "")...), err
+	}
+	to.locateManager()
+	folders, under := to.folders, append(rowOf(r.drop.Target), r.drop.Target.Name)
+	switch onView := slices.ContainsFunc(to.Views, func(view string) bool { return slices.Contains(r.drop.Enclosing, view) }); {
+	case !onView:
+		folders = to.foldersNamed(under[0])
+	case to.Unsure:
+		folders = slices.Concat(folders, those(to.everything(ctx, false).Paths, isFolder))
+	case under[0] != "":
+		if items := those(to.pathsOf(under), isFolder); len(items) > 0 {
+			folders = items
+		}
+	}
+	names := those(s.names(), func(name string) bool { return name != "" })
+	if len(names)*len(folders) > maxEntries {
+		names = nil
+	}
+	return append(files, used(action.Placed, those(within(folders, names...), func(path string) bool { return !slices.Contains(s.Paths, path) })...)...), nil
+}
+
+// foldersNamed finds the folders of a name that a side bar or a path bar may show.
+func (v *folderView) foldersNamed(name string) []string {
+	if name == "" || strings.Contains(name, "/") {
+		return nil
+	}
+	paths := []string{filepath.Join(v.home(), name)}
+	for _, folder := range v.folders {
+		for ; folder != "/"; folder = filepath.Dir(folder) {
+			paths = append(paths, filepath.Join(filepath.Dir(folder), name))
+		}
+	}
+	return distinct(those(paths, isFolder))
+}

@@ -1,0 +1,200 @@
+package desktop
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"guard/action"
+	"guard/internal/desktop/x11"
+	"guard/risk"
+	"guard/screenstate"
+)
+
+// filing is what a step does with files that it picks or names, rather than with an open document.
+type filing struct {
+	// target is what it was worked out for.
+	target  action.Target
+	files   []action.File
+	chooser bool
+	// peeked is what the step would paste.
+	peeked *peeked
+	// visit, if set, is what the step leaves for the next.
+	visit *visit
+}
+
+// filer works out one step's filing.
+type filer struct {
+	*scene
+	t      action.Target
+	peeked *peeked
+}
+
+// peeked is a clipboard in some of its forms. It goes to no agent.
+type peeked struct {
+	forms []string
+	text  string
+	err   error
+}
+
+// findFiles costs nothing outside file managers, dialogs with a list, and steps that may open a file by its name.
+func (s *scene) findFiles(ctx context.Context, t action.Target) (f filing, err error) {
+	r := filer{s, t, cmp.Or(s.filed.peeked, &peeked{})}
+	isDialog := t.InDialog || s.window.Kind == x11.Dialog
+	switch isManager := risk.IsFileManager(t.App); {
+	case t.Role == "terminal":
+	case isManager && !isDialog:
+		f, err = r.inManager(ctx)
+	case t.Origin == "" && (s.Lists || risk.InChooser(t)):
+		if f, err = r.inChooser(ctx); err != nil || f.chooser || !isManager {
+			break
+		}
+		fallthrough
+	case isDialog && t.Origin == "":
+		if f, err = r.inDialog(ctx, isManager); err == nil && f.visit == nil && len(f.files) == 0 {
+			f.files, err = r.byName(ctx)
+		}
+	default:
+		f.files, err = r.byName(ctx)
+	}
+	f.target, f.files, f.peeked = t, distinct(f.files), r.peeked
+	return f, err
+}
+
+// checkFiles refuses a step whose files are no longer those that were judged.
+func (s *scene) checkFiles(ctx context.Context) error {
+	if len(s.filed.files) == 0 && s.filed.visit == nil {
+		return nil
+	}
+	now, err := s.findFiles(ctx, s.filed.target)
+	if err == nil && !slices.Equal(now.files, s.filed.files) {
+		return &screenstate.Change{Reason: action.TargetChanged, What: "the files that it would act on changed"}
+	}
+	return err
+}
+
+// peek reads the clipboard once for a step. While that is being sent, another watch has it.
+func (r filer) peek(ctx context.Context, forms ...string) (string, error) {
+	if p := r.peeked; p.forms == nil {
+		p.forms = forms
+		p.text, p.err = r.desktop.peek(ctx, forms)
+	}
+	return r.peeked.text, r.peeked.err
+}
+
+// peek gives the clipboard in each of the forms that it has, a line apart.
+func (d *Desktop) peek(ctx context.Context, forms []string) (text string, err error) {
+	watch, err := d.display.Watch(string(action.Copied))
+	if err != nil {
+		return "", err
+	}
+	defer watch.Close()
+	for _, form := range forms {
+		content, err := watch.ReadAs(ctx, form)
+		if err != nil {
+			return "", err
+		}
+		text += string(content.Data) + "\n"
+	}
+	return text, nil
+}
+
+// ownerView reads the file manager or chooser that the dialog belongs to; nil if it is neither's.
+func (r filer) ownerView(ctx context.Context) (*folderView, error) {
+	owner, owned := r.desktop.ownerOf(r.window)
+	isManager := owned && owner.Kind != x11.Dialog && risk.IsFileManager(ProgramName(owner.PID))
+	if !isManager && (!owned || len(r.desktop.lastVisit(owner).Folders) == 0) {
+		return nil, nil
+	}
+	v, err := r.desktop.readView(ctx, owner, r.focus, sampleRows)
+	switch {
+	case v == nil:
+	case isManager:
+		v.locateManager()
+	default:
+		v.locateChooser()
+	}
+	return v, err
+}
+
+func (r filer) isOn(handles []string) bool {
+	return slices.ContainsFunc(handles, func(handle string) bool { return slices.Contains(r.Enclosing, handle) })
+}
+
+func (r filer) isOnTrail(v *folderView) bool {
+	for _, trail := range v.Trails {
+		last := trail.Names[len(trail.Names)-1]
+		if r.isOn(trail.Handles) && (trail.Marked || slices.Contains(baseNames(v.folders), last)) {
+			return true
+		}
+	}
+	return false
+}
+
+// aimedAt is the selection, unless the step is on an item that is not part of it.
+func (r filer) aimedAt(ctx context.Context, v *folderView) selection {
+	inMenu := len(r.popups) > 0
+	row := rowOf(r.t)
+	switch {
+	case inMenu && v.last.Aside != nil:
+		return *v.last.Aside
+	case inMenu || r.t.Editable:
+	case !r.isOn(v.Views) && r.isAside():
+		return r.aside(v)
+	case r.action.Op.Points() && r.isOn(v.Views) && len(row) > 0 && !slices.ContainsFunc(v.Selected, func(cells []string) bool { return slices.Contains(cells, row[0]) }):
+		return v.selectionOf(row)
+	}
+	return v.selected(ctx, inMenu)
+}
+
+// rowOf gives the texts of the item that a control is, or is part of.
+func rowOf(t action.Target) []string {
+	if len(t.Row) > 0 {
+		return those(t.Row, func(cell string) bool { return cell != "" })
+	}
+	for _, c := range append([]action.Control{t.Control}, t.Ancestors...) {
+		if c.Name != "" && slices.Contains([]string{"table cell", "list item", "icon", "label"}, c.Role) {
+			return []string{c.Name}
+		}
+	}
+	return nil
+}
+
+// isAside is true, outside the view, of a side bar's item, and of a right click on a path bar.
+func (r filer) isAside() bool {
+	return risk.Selects(r.t) || isIn(r.t, "list box") || r.action.Op == action.RightClick
+}
+
+// aside guesses at the folder that a side bar or a path bar shows only the name of.
+func (r filer) aside(v *folderView) selection {
+	return selection{Paths: v.foldersNamed(append(rowOf(r.t), r.t.Name)[0]), Lost: []string{""}}
+}
+
+// visitAfter is what the step leaves, given what it does.
+func (r filer) visitAfter(v *folderView, does risk.Handling) *visit {
+	next := v.last
+	if len(v.folders) > 0 {
+		next.Folders = v.folders
+	}
+	a, inMenu := r.action, len(r.popups) > 0
+	if told, ok := v.told(); ok && v.Unsure {
+		next.Selection = &told
+	} else if !inMenu {
+		next.Selection = nil
+	}
+	if !inMenu && a.Op != action.Move {
+		if next.Aside = nil; !r.isOn(v.Views) && r.isAside() {
+			next.Aside = new(r.aside(v))
+		}
+		if a.Op.Points() && r.isOn(v.Views) {
+			next.Selection = nil // the click may change it
+		}
+	}
+	switch ends := a.Op.Clicks() || a.Op == action.Key && (a.Chord.Key == "Return" || a.Chord.Key == "Escape"); {
+	case (does.Has(risk.Renames) || does.Has(risk.Creates) && r.t.InDialog) && !r.t.Editable && !slices.ContainsFunc(v.Entries, asksForName):
+		next.Naming = true
+	case ends:
+		next.Naming = false
+	}
+	return &next
+}

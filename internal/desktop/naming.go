@@ -1,0 +1,223 @@
+package desktop
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/action"
+	"guard/internal/desktop/atspi"
+	"guard/risk"
+)
+
+// This file covers the fields and dialogs in which a file gets its name.
+
+// focused is the field that the step is in.
+func (r filer) focused(v *folderView) atspi.Line {
+	if i := slices.IndexFunc(v.Entries, func(e atspi.Line) bool { return e.Handle == r.Handle }); i >= 0 {
+		return v.Entries[i]
+	}
+	if i := slices.IndexFunc(v.Entries, func(e atspi.Line) bool { return e.Focused }); i >= 0 {
+		return v.Entries[i]
+	}
+	return atspi.Line{}
+}
+
+func asksForName(e atspi.Line) bool {
+	return e.Beside != "" && (e.Focused || e.Text != "") && risk.Says(e.Beside).Has(risk.Renames|risk.Creates)
+}
+
+// inNameField covers a name that is edited in the window itself: in a popover with a button, or in place.
+func (r filer) inNameField(ctx context.Context, v *folderView, does risk.Handling) (files []action.File, ok bool) {
+	a := r.action
+	for _, entry := range v.Entries {
+		if !asksForName(entry) {
+			continue
+		}
+		purpose := risk.Says(entry.Beside)
+		// A popover's controls are often misplaced, or its focus is not told.
+		if !does.Has(risk.Accepts|purpose) && a.Chord.Key != "Return" && (len(r.popups) == 0 || !a.Op.Clicks() || r.t.Editable) {
+			return nil, entry.Focused
+		}
+		if files = v.named(entry.Text); purpose.Has(risk.Renames) {
+			files = append(files, v.selected(ctx, true).handled(action.Taken, v.home())...)
+		}
+		return files, true
+	}
+	// An editor in a list is no part of the tree, and renames when the focus leaves it. So each edit is judged by its result.
+	inPlace := r.t.Editable && r.isOn(v.Views)
+	unseen := v.last.Naming && !r.t.Editable && len(r.popups) == 0 && (a.Op == action.Type || a.Op == action.Key && (mayEdit(a.Chord) || a.Chord.Key == "Return"))
+	if !inPlace && !unseen || a.Chord.Key == "Escape" {
+		return nil, false
+	}
+	var entry atspi.Line
+	if inPlace && r.Field != nil {
+		entry, _ = r.Field.Line(ctx) // without it the name is not known
+	}
+	return append(r.edited(v, entry, does), v.selected(ctx, true).handled(action.Taken, v.home())...), true
+}
+
+// named is where a new name puts a file.
+func (v *folderView) named(text string) []action.File {
+	if len(v.folders) == 0 {
+		return used(action.Placed, "", filepath.Join(elsewhere, text))
+	}
+	return used(action.Placed, v.readings(text, v.folders)...)
+}
+
+// edited is where a field's name would put a file after the step.
+func (r filer) edited(v *folderView, entry atspi.Line, does risk.Handling) []action.File {
+	a, text := r.action, []rune(entry.Text)
+	start, end := min(max(entry.Start, 0), len(text)), min(max(entry.End, 0), len(text))
+	typed := a.Text
+	char, isChar := a.Chord.Char()
+	switch plain := a.Chord.Mods&^action.Shift == 0; {
+	case entry.Handle == "":
+		return used(action.Placed, "")
+	case a.Op == action.Type:
+	case a.Op == action.SetValue:
+		start, end = 0, len(text)
+	case a.Op == action.Key && a.Chord.Key == "space" && plain:
+		typed = " "
+	case a.Op == action.Key && isChar && a.Chord.Mods == 0:
+		typed = string(char)
+	case a.Op == action.Key && a.Chord == action.Chord{Key: "BackSpace"} && a.Hold == 0:
+		start = max(0, min(start, end-1))
+	case a.Op == action.Key && a.Chord == action.Chord{Key: "Delete"} && a.Hold == 0:
+		end = min(len(text), max(end, start+1))
+	case a.Op == action.Key && mayEdit(a.Chord), a.Op == action.MiddleClick, a.Op == action.Drag, len(r.popups) > 0 && does.Has(risk.Pastes|risk.Cuts|risk.Deletes):
+		return used(action.Placed, "")
+	default:
+		return v.named(entry.Text)
+	}
+	return v.named(string(text[:start]) + typed + string(text[end:]))
+}
+
+func mayEdit(c action.Chord) bool {
+	return !slices.Contains([]string{"", "Return", "Escape", "Tab", "Left", "Right", "Up", "Down", "Home", "End"}, c.Key) &&
+		c.Mods&action.Alt == 0 && !slices.Contains([]string{"ctrl+a", "ctrl+c", "ctrl+w"}, c.String())
+}
+
+// inDialog covers the dialogs that a file manager or a chooser brings up to rename or create something.
+func (r filer) inDialog(ctx context.Context, isManager bool) (f filing, err error) {
+	owner, err := r.ownerView(ctx)
+	if err != nil || owner == nil && !isManager {
+		return f, err
+	}
+	d, err := r.desktop.readView(ctx, r.window, r.focus, maxEntries)
+	if d == nil {
+		return f, err
+	}
+	if owner == nil {
+		owner = &folderView{namer: d.namer, Listing: atspi.Listing{Unsure: true}}
+	} else {
+		f.visit = new(owner.last)
+		f.visit.Naming = false // the name is asked for here
+	}
+	f.files = r.answered(ctx, owner, d, isManager)
+	return f, nil
+}
+
+func (r filer) answered(ctx context.Context, owner, d *folderView, isManager bool) []action.File {
+	purpose, does := risk.Says(d.window.Title)|risk.Says(d.Default), risk.HandlingOf(r.action, r.t, d.Default)
+	// A window of properties stays while its owner goes elsewhere, and says where its file is.
+	if said := those(d.addressed(d.Addresses), isFolder); len(said) > 0 && purpose.Has(risk.Inspects) {
+		owner.folders = said
+	}
+	accepts := does.Has(risk.Accepts | risk.Renames | risk.Creates | risk.Copies)
+	switch {
+	case purpose.Has(risk.Inspects):
+		return r.inProperties(ctx, owner, d, does)
+	case !accepts && r.t.Blind == "" || !purpose.Has(risk.Renames|risk.Creates|risk.Copies|risk.Pastes) && (len(d.Entries) == 0 || !isManager):
+		return nil
+	case len(d.Rows) > 0 && purpose.Has(risk.Renames):
+		return bulkRenamed(owner, d)
+	}
+	var files []action.File
+	if purpose.Has(risk.Renames) {
+		old := owner.subjectOf(ctx, d.window.Title)
+		files, owner.folders = old.handled(action.Taken, owner.home()), slices.Concat(owner.folders, parentsOf(old.Paths))
+	} else if aside := owner.last.Aside; aside != nil {
+		files, owner.folders = used(action.Placed, ""), slices.Concat(owner.folders, aside.Paths)
+	}
+	if len(d.Entries) > 0 {
+		files = append(files, owner.named(d.Entries[0].Text)...)
+	}
+	return files
+}
+
+// inProperties judges each edit of the name, since that renames the file as soon as the focus leaves it.
+func (r filer) inProperties(ctx context.Context, owner, d *folderView, does risk.Handling) []action.File {
+	subject := owner.subjectOf(ctx, d.window.Title)
+	files := used(action.Browsed, subject.Paths...)
+	if does == risk.Leaves || subject.Unsure {
+		files = nil
+	}
+	if len(d.Entries) == 0 {
+		return files
+	}
+	name := d.Entries[0]
+	if len(subject.Paths) > 0 && !subject.Unsure {
+		owner.folders = parentsOf(subject.Paths)
+	}
+	placed := owner.named(name.Text)
+	if name.Handle == r.Handle || name.Focused && len(r.popups) > 0 {
+		placed = r.edited(owner, name, does)
+	} else if does == risk.Leaves && slices.Contains(subject.names(), name.Text) {
+		return nil
+	}
+	placed = those(placed, func(f action.File) bool { return !slices.Contains(subject.Paths, f.Path) })
+	if len(placed) == 0 || len(subject.Paths) == 0 && !r.t.Editable {
+		return files
+	}
+	return slices.Concat(files, placed, subject.handled(action.Taken, owner.home()))
+}
+
+// subjectOf finds the file that a dialog's title names, or else takes the selection.
+func (v *folderView) subjectOf(ctx context.Context, title string) (s selection) {
+	if v.last.Aside != nil {
+		return *v.last.Aside
+	}
+	paths := slices.Clone(v.folders)
+	for _, folder := range v.folders {
+		entries, _ := os.ReadDir(folder) // then the selection will do
+		for _, entry := range entries {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	const before, after = ` "“„«「'`, ` "”“»」'`
+	for _, path := range paths {
+		head, tail, found := strings.Cut(title, filepath.Base(path))
+		if found && (head == "" || strings.ContainsAny(lastRune(head), before)) && (tail == "" || strings.IndexAny(tail, after) == 0) {
+			s.Paths = append(s.Paths, path)
+		}
+	}
+	// The title's own words may be a file's name too, so the selection still counts if it is known.
+	told, _ := v.told()
+	if s.Paths = distinct(append(s.Paths, those(told.Paths, func(path string) bool { return len(s.Paths) == 0 || strings.Contains(title, filepath.Base(path)) })...)); len(s.Paths) == 0 {
+		return v.selected(ctx, true)
+	}
+	return s
+}
+
+// bulkRenamed reads a table of old names and new ones.
+func bulkRenamed(owner, d *folderView) (files []action.File) {
+	for _, row := range d.Rows {
+		if len(row) > 1 {
+			files = slices.Concat(files, owner.selectionOf(row[:1]).handled(action.Taken, owner.home()), owner.named(row[len(row)-1]))
+		}
+	}
+	if d.Partial {
+		files = append(files, used(action.Placed, "")...)
+	}
+	return files
+}
+
+func parentsOf(paths []string) (parents []string) {
+	for _, path := range paths {
+		parents = append(parents, filepath.Dir(path))
+	}
+	return distinct(parents)
+}
