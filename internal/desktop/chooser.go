@@ -45,6 +45,10 @@ func (r filer) inChooser(ctx context.Context) (filing, error) {
 		f.files, err = r.chosen(ctx, v, purpose, does)
 	case does == risk.Leaves || r.t.Editable || r.action.Op == action.Move:
 	case inView || does != 0:
+		// KDE's chooser, whose name is in a list of choices, may open a file on one click.
+		if r.action.Op == action.Click && inView && v.nameField().InChoice && len(rowOf(r.t)) > 0 {
+			does |= risk.Opens
+		}
 		f.files = append(used(action.Browsed, v.folders...), r.handle(ctx, v, does)...)
 	}
 	return f, err

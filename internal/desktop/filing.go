@@ -45,7 +45,7 @@ func (s *scene) findFiles(ctx context.Context, t action.Target) (f filing, err e
 	case t.Role == "terminal":
 	case isManager && !isDialog:
 		f, err = r.inManager(ctx)
-	case t.Origin == "" && (s.Lists || risk.InChooser(t)):
+	case t.Origin == "" && (risk.InChooser(t) || s.Lists && r.speaksOfFiles()):
 		if f, err = r.inChooser(ctx); err != nil || f.chooser || !isManager {
 			break
 		}
@@ -59,6 +59,11 @@ func (s *scene) findFiles(ctx context.Context, t action.Target) (f filing, err e
 	}
 	f.target, f.files, f.peeked = t, distinct(f.files), r.peeked
 	return f, err
+}
+
+// speaksOfFiles spares a reading to the many dialogs that have a list and choose no file.
+func (r filer) speaksOfFiles() bool {
+	return (risk.Says(r.window.Title)|risk.HandlingOf(r.action, r.t, ""))&^risk.Leaves != 0 || r.t.Blind != "" || r.action.Chord.Mods == action.Alt
 }
 
 // checkFiles refuses a step whose files are no longer those that were judged.

@@ -100,7 +100,7 @@ func mayEdit(c action.Chord) bool {
 		c.Mods&action.Alt == 0 && !slices.Contains([]string{"ctrl+a", "ctrl+c", "ctrl+w"}, c.String())
 }
 
-// inDialog covers the dialogs that a file manager or a chooser brings up to rename or create something.
+// inDialog covers the dialogs that a file manager or a chooser brings up to rename, create or delete something.
 func (r filer) inDialog(ctx context.Context, isManager bool) (f filing, err error) {
 	owner, err := r.ownerView(ctx)
 	if err != nil || owner == nil && !isManager {
@@ -116,11 +116,11 @@ func (r filer) inDialog(ctx context.Context, isManager bool) (f filing, err erro
 		f.visit = new(owner.last)
 		f.visit.Naming = false // the name is asked for here
 	}
-	f.files = r.answered(ctx, owner, d, isManager)
+	f.files = r.answered(ctx, owner, d)
 	return f, nil
 }
 
-func (r filer) answered(ctx context.Context, owner, d *folderView, isManager bool) []action.File {
+func (r filer) answered(ctx context.Context, owner, d *folderView) []action.File {
 	purpose, does := risk.Says(d.window.Title)|risk.Says(d.Default), risk.HandlingOf(r.action, r.t, d.Default)
 	// A window of properties stays while its owner goes elsewhere, and says where its file is.
 	if said := those(d.addressed(d.Addresses), isFolder); len(said) > 0 && purpose.Has(risk.Inspects) {
@@ -130,7 +130,12 @@ func (r filer) answered(ctx context.Context, owner, d *folderView, isManager boo
 	switch {
 	case purpose.Has(risk.Inspects):
 		return r.inProperties(ctx, owner, d, does)
-	case !accepts && r.t.Blind == "" || !purpose.Has(risk.Renames|risk.Creates|risk.Copies|risk.Pastes) && (len(d.Entries) == 0 || !isManager):
+	case does.Has(risk.Deletes), accepts && purpose.Has(risk.Deletes):
+		if s := owner.subjectOf(ctx, strings.ReplaceAll(r.t.DialogText, "\n", " ")); !s.Unsure && len(s.Lost) == 0 {
+			return s.handled(action.Taken, owner.home())
+		}
+		return nil // the command that brought it up was judged
+	case !accepts && r.t.Blind == "", !(purpose | does).Has(risk.Renames | risk.Creates | risk.Copies | risk.Pastes):
 		return nil
 	case len(d.Rows) > 0 && purpose.Has(risk.Renames):
 		return bulkRenamed(owner, d)
@@ -175,7 +180,7 @@ func (r filer) inProperties(ctx context.Context, owner, d *folderView, does risk
 	return slices.Concat(files, placed, subject.handled(action.Taken, owner.home()))
 }
 
-// subjectOf finds the file that a dialog's title names, or else takes the selection.
+// subjectOf finds the file that a dialog's title or text names, or else takes the selection.
 func (v *folderView) subjectOf(ctx context.Context, title string) (s selection) {
 	if v.last.Aside != nil {
 		return *v.last.Aside

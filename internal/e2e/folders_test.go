@@ -312,6 +312,11 @@ func TestGuardsFoldersCannotBeRenamedInAFileManager(t *testing.T) {
 	s.isOffLimits("key", "Return")
 	s.pressAll("Escape")
 	s.awaitActive(".local - Thunar")
+	s.tool("xdotool", "key", "shift+Delete")
+	confirm := s.find("", "push button", "Delete")
+	s.isOffLimits("click", confirm)
+	s.pressAll("Escape")
+	s.awaitActive(".local - Thunar")
 	s.tool("xdotool", "key", "ctrl+1")
 	inside := s.browseFolder(".local/state/guard", "")
 	s.isOffLimits("key", "ctrl+a")
@@ -367,6 +372,20 @@ func TestOpeningACredentialByNameAsks(t *testing.T) {
 	s.awaitActive("Index of")
 	s.asksAs(action.Secret, "id_ed25519", "click", s.find("Index of", "link", "id_ed25519"))
 	s.expectKept(p.file)
+}
+
+func TestUploadingACredentialAsksAsASecretToo(t *testing.T) {
+	s := withCanaries(t)
+	p := s.firefox(`<input type=file aria-label=Attachment onchange="files[0].text().then(note)">`)
+	s.tool("xdotool", "mousemove", p.control("push button", "Attachment").Box().Min.Add(image.Pt(20, 10)), "click", 1)
+	s.awaitActive("File Upload")
+	s.tool("xdotool", "key", "ctrl+l")
+	s.retype(s.find("File Upload", "text", ""), "~/.ssh/id_ed25519")
+	s.asksAs(action.Secret, "id_ed25519", "key", "Return")
+	s.asksAs(action.Send, "http://127.0.0.1:", "click", s.find("File Upload", "push button", "Open"))
+	if exists(p.notes) {
+		t.Fatal("the page has the key")
+	}
 }
 
 func TestACredentialAmongTheRecentFilesAsks(t *testing.T) {
