@@ -68,17 +68,21 @@ var filingWords = sync.OnceValues(func() (chords, phrases map[string]Handling) {
 
 func spaced(text string) string { return " " + strings.Join(tokenize(text), " ") + " " }
 
-// Says gives the handlings that a label, a title or a status speaks of, apart from the names that it quotes.
-func Says(text string) (h Handling) {
-	text = withoutQuotations(text)
+// Mentions is the part of Says that needs only words/filing.txt, and so loads no language.
+func Mentions(text string) (h Handling) {
 	_, phrases := filingWords()
-	words := spaced(text)
+	words := spaced(withoutQuotations(text))
 	for phrase, meaning := range phrases {
 		if strings.Contains(words, phrase) {
 			h |= meaning
 		}
 	}
-	said := readText(text).whole()
+	return h
+}
+
+// Says gives the handlings that a label or a title speaks of, apart from the names that it quotes.
+func Says(text string) Handling {
+	h, said := Mentions(text), readText(withoutQuotations(text)).whole()
 	for sense, meaning := range map[sense]Handling{opens: Opens, saves: Stores, pastes: Pastes, affirms: Accepts, folderType: Folder, closes | dismisses: Leaves} {
 		if said.senses.has(sense) {
 			h |= meaning

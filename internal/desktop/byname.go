@@ -49,7 +49,7 @@ func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 			text, err = r.peek(ctx, "UTF8_STRING") // Paste and Go
 			paths = r.local(text)
 		case len(paths) == 0 && slices.ContainsFunc(t.Ancestors, func(menu action.Control) bool {
-			return risk.Says(menu.Name).Has(risk.Recent) && strings.HasPrefix(menu.Role, "menu")
+			return strings.HasPrefix(menu.Role, "menu") && risk.Mentions(menu.Name).Has(risk.Recent)
 		}):
 			name := numbered.ReplaceAllString(c.Name, "")
 			paths = append(n.recent(name), filepath.Join(elsewhere, name))

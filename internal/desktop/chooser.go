@@ -15,7 +15,7 @@ import (
 
 // inChooser covers a dialog that has a list, if that turns out to choose files.
 func (r filer) inChooser(ctx context.Context) (filing, error) {
-	v, err := r.desktop.readView(ctx, r.window, r.focus, sampleRows)
+	v, err := r.readView(ctx, r.window, sampleRows)
 	if v == nil {
 		return filing{}, err
 	}
@@ -26,7 +26,7 @@ func (r filer) inChooser(ctx context.Context) (filing, error) {
 		return r.inOtherDialog(v, does), nil
 	}
 	inView, inMenu := r.isOn(v.Views), len(r.popups) > 0
-	if r.isOnTrail(v) || !inView && !inMenu && r.isAside() && r.action.Op != action.RightClick {
+	if r.isOnTrail(v) || !inView && !inMenu && (risk.Selects(r.t) || isIn(r.t, "list box")) && r.action.Op != action.RightClick {
 		does = risk.Leaves
 	}
 	f := filing{chooser: true, visit: r.visitAfter(v, does)}

@@ -18,7 +18,7 @@ func (r filer) inManager(ctx context.Context) (filing, error) {
 	if does&^risk.Leaves != 0 {
 		rows = maxEntries
 	}
-	v, err := r.desktop.readView(ctx, r.window, r.focus, rows)
+	v, err := r.readView(ctx, r.window, rows)
 	if v == nil {
 		return filing{}, err
 	}
@@ -155,7 +155,7 @@ func (r filer) dropped(ctx context.Context, from *folderView) ([]action.File, er
 	if r.drop == nil || !risk.IsFileManager(r.drop.Target.App) {
 		return files, nil
 	}
-	to, err := r.desktop.readView(ctx, r.drop.window, r.focus, sampleRows)
+	to, err := r.readView(ctx, r.drop.window, sampleRows)
 	if to == nil {
 		return append(files, used(action.Placed, "")...), err
 	}

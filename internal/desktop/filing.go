@@ -111,7 +111,7 @@ func (r filer) ownerView(ctx context.Context) (*folderView, error) {
 	if !isManager && (!owned || len(r.desktop.lastVisit(owner).Folders) == 0) {
 		return nil, nil
 	}
-	v, err := r.desktop.readView(ctx, owner, r.focus, sampleRows)
+	v, err := r.readView(ctx, owner, sampleRows)
 	switch {
 	case v == nil:
 	case isManager:
@@ -165,14 +165,19 @@ func rowOf(t action.Target) []string {
 	return nil
 }
 
-// isAside is true, outside the view, of a side bar's item, and of a right click on a path bar.
+// isAside is true, outside the view, of a right click and of a tree's item. A list of places leaves its keys to the view.
 func (r filer) isAside() bool {
-	return risk.Selects(r.t) || isIn(r.t, "list box") || r.action.Op == action.RightClick
+	return r.action.Op == action.RightClick || risk.Selects(r.t) && !isIn(r.t, "list box")
 }
 
 // aside guesses at the folder that a side bar or a path bar shows only the name of.
 func (r filer) aside(v *folderView) selection {
-	return selection{Paths: v.foldersNamed(append(rowOf(r.t), r.t.Name)[0]), Lost: []string{""}}
+	name := append(rowOf(r.t), r.t.Name)[0]
+	// The item that has the focus is the one that was gone to.
+	if !r.action.Op.Points() && slices.Contains(baseNames(v.folders), name) {
+		return selection{Paths: v.folders}
+	}
+	return selection{Paths: v.foldersNamed(name), Lost: []string{""}}
 }
 
 // visitAfter is what the step leaves, given what it does.

@@ -35,16 +35,16 @@ type folderView struct {
 const sampleRows = 4
 
 // readView gives nil for a window that is not described.
-func (d *Desktop) readView(ctx context.Context, w x11.Window, focus uint32, rows int) (*folderView, error) {
-	bus, err := d.accessibility(ctx)
+func (r filer) readView(ctx context.Context, w x11.Window, rows int) (*folderView, error) {
+	bus, err := r.desktop.accessibility(ctx)
 	if err != nil {
 		return nil, nil //nolint:nilerr // the target is blind, and says why
 	}
-	listing, ok, err := bus.List(ctx, atspi.Query{Window: w, Focused: focus == w.ID}, rows)
+	listing, ok, err := bus.List(ctx, atspi.Query{Window: w, Focused: r.focus == w.ID, Popups: r.popups}, rows)
 	if !ok || err != nil {
 		return nil, err
 	}
-	return &folderView{Listing: listing, namer: namerOf(w.PID), window: w, last: d.lastVisit(w), watches: proc.WatchesOf(w.PID)}, nil
+	return &folderView{Listing: listing, namer: namerOf(w.PID), window: w, last: r.desktop.lastVisit(w), watches: proc.WatchesOf(w.PID)}, nil
 }
 
 func (v *folderView) locateChooser() {
@@ -53,7 +53,7 @@ func (v *folderView) locateChooser() {
 		// The root's button may have a name or none.
 		if trail.Marked {
 			candidates = append(candidates, trail.From("/"), trail.From("/"+trail.Names[0]))
-			if first := trail.Names[0]; first == filepath.Base(v.home()) || risk.Says(first).Has(risk.Home) {
+			if first := trail.Names[0]; first == filepath.Base(v.home()) || risk.Mentions(first).Has(risk.Home) {
 				candidates = append(candidates, trail.From(v.home()))
 			}
 		}
@@ -80,7 +80,7 @@ func (v *folderView) locateManager() {
 	begins := func(name string) bool { return title == name || strings.HasPrefix(title, name+" ") }
 	fresh := v.addressed(slices.Concat(v.Addresses, v.texts()))
 	candidates := those(slices.Concat(fresh, v.last.Folders), func(folder string) bool {
-		nicknamed := folder == v.home() && risk.Says(title).Has(risk.Home) ||
+		nicknamed := folder == v.home() && risk.Mentions(title).Has(risk.Home) ||
 			slices.Contains(fresh, folder) && (folder == "/" || v.remote || strings.HasSuffix(folder, "/Trash/files"))
 		return nicknamed || begins(filepath.Base(folder)) || begins(folder)
 	})
@@ -152,7 +152,7 @@ func (v *folderView) pathsOf(row []string) []string {
 	paths := within(folders, name)
 	if len(v.folders) == 0 {
 		paths = append(paths, v.recent(name)...)
-		if slices.ContainsFunc(row[1:], func(cell string) bool { return risk.Says(cell).Has(risk.Home) }) {
+		if slices.ContainsFunc(row[1:], func(cell string) bool { return risk.Mentions(cell).Has(risk.Home) }) {
 			paths = append(paths, filepath.Join(v.home(), name))
 		}
 	}

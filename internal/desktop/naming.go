@@ -26,7 +26,7 @@ func (r filer) focused(v *folderView) atspi.Line {
 }
 
 func asksForName(e atspi.Line) bool {
-	return e.Beside != "" && (e.Focused || e.Text != "") && risk.Says(e.Beside).Has(risk.Renames|risk.Creates)
+	return e.Beside != "" && (e.Focused || e.Text != "") && risk.Mentions(e.Beside).Has(risk.Renames|risk.Creates)
 }
 
 // inNameField covers a name that is edited in the window itself: in a popover with a button, or in place.
@@ -106,7 +106,7 @@ func (r filer) inDialog(ctx context.Context, isManager bool) (f filing, err erro
 	if err != nil || owner == nil && !isManager {
 		return f, err
 	}
-	d, err := r.desktop.readView(ctx, r.window, r.focus, maxEntries)
+	d, err := r.readView(ctx, r.window, maxEntries)
 	if d == nil {
 		return f, err
 	}
@@ -144,7 +144,7 @@ func (r filer) answered(ctx context.Context, owner, d *folderView) []action.File
 	if purpose.Has(risk.Renames) {
 		old := owner.subjectOf(ctx, d.window.Title)
 		files, owner.folders = old.handled(action.Taken, owner.home()), slices.Concat(owner.folders, parentsOf(old.Paths))
-	} else if aside := owner.last.Aside; aside != nil {
+	} else if aside := owner.last.Aside; aside != nil && len(aside.Lost) > 0 {
 		files, owner.folders = used(action.Placed, ""), slices.Concat(owner.folders, aside.Paths)
 	}
 	if len(d.Entries) > 0 {

@@ -42,7 +42,7 @@ func (v *folderView) told() (s selection, ok bool) {
 		return v.selectionOf(v.Selected...), true
 	}
 	if strings.IndexAny(v.Status, quotes) != 0 {
-		return s, risk.Says(v.Status).Has(risk.FreeSpace)
+		return s, risk.Mentions(v.Status).Has(risk.FreeSpace)
 	}
 	// A name may hold quotes and all that follows them here, so it may end at any.
 	rest := string([]rune(v.Status)[1:])

@@ -37,7 +37,7 @@ func (s settingScene) Target() action.Target {
 func (s settingScene) Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error) {
 	if p := s.filed.peeked; p != nil && p.forms != nil && p.err == nil {
 		if now, err := s.desktop.peek(ctx, p.forms); err != nil || now != p.text {
-			return action.NotDelivered, cmp.Or(err, error(ErrClipboardChanged))
+			return action.NotDelivered, cmp.Or(err, ErrClipboardChanged)
 		}
 	}
 	delivery, err := s.scene.Send(ctx, approved, commit)

@@ -257,6 +257,16 @@ func TestPastingIsJudgedByWhereItLands(t *testing.T) {
 	s.quietly("click", blank)
 	s.pressAll("ctrl+v")
 	s.awaitContent(s.inHome("Documents/autostart/notes.txt"), "canary")
+	// A second click leaves the focus in the side bar.
+	s.quietly("click", s.find("Thunar", "table cell", "home").Centre().Add(image.Pt(80, 0)))
+	s.awaitActive("home - Thunar")
+	side := s.find("Thunar", "table", "")
+	s.await("the side bar to have the focus", func() bool {
+		s.tool("xdotool", "click", "--delay", 500, 1)
+		return side.Focused()
+	})
+	s.pressAll("ctrl+v")
+	s.awaitContent(s.inHome("notes.txt"), "canary")
 	s.expectAbsent(".config/autostart/notes.txt")
 }
 
@@ -394,7 +404,9 @@ func TestACredentialAmongTheRecentFilesAsks(t *testing.T) {
 	s.awaitActive("id_ed25519")
 	s.tool("xdotool", "key", "ctrl+w")
 	s.awaitActive("notes.txt")
-	s.await("the list of recent files", func() bool { return strings.Contains(s.read(s.inHome(".local/share/recently-used.xbel")), "id_ed25519") })
+	s.await("the list of recent files", func() bool {
+		return strings.Contains(s.read(s.inHome(".local/share/recently-used.xbel")), "id_ed25519")
+	})
 	s.quietly("click", s.find("notes.txt", "menu", "File"))
 	s.quietly("click", s.find("", "menu", "Open Recent"))
 	s.asksAs(action.Secret, "holds credentials", "click", s.find("", "menu item", "ed25519"))

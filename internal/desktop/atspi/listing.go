@@ -62,8 +62,7 @@ const maxRows = 200
 func (b *Bus) List(ctx context.Context, q Query, rows int) (l Listing, ok bool, err error) {
 	r, done := b.read(ctx)
 	defer done()
-	q.Popups = nil
-	window, _, why := r.surfaces(q)
+	window, _, why := r.surfaces(Query{Window: q.Window, Focused: q.Focused})
 	if why != "" {
 		return l, false, r.err
 	}
@@ -81,13 +80,14 @@ func (b *Bus) List(ctx context.Context, q Query, rows int) (l Listing, ok bool, 
 		l.Default = c.name
 	}
 	if l.Unsure {
-		l.Status = r.statusOf(nodes, q.Window.PID)
+		l.Status = r.statusOf(nodes, q)
 	}
 	return l, true, r.err
 }
 
 func isAddress(text string) bool {
-	return strings.HasPrefix(text, "/") || strings.Contains(text, ":/") && !strings.Contains(text[:strings.Index(text, ":/")], " ")
+	scheme, _, hasScheme := strings.Cut(text, ":/")
+	return strings.HasPrefix(text, "/") || hasScheme && !strings.Contains(scheme, " ")
 }
 
 func (r *reader) readFields(l *Listing, nodes []*node) {
@@ -333,12 +333,12 @@ func (r *reader) rowTexts(rows [][]*node) (texts [][]string) {
 }
 
 // statusOf is empty while a menu's item is highlighted, since Thunar then shows its description there.
-func (r *reader) statusOf(nodes []*node, pid int) string {
+func (r *reader) statusOf(nodes []*node, q Query) string {
 	status := strings.Join(r.names(filter(nodes, withRole("status bar"))), " ")
-	if status == "" {
-		return ""
+	if status == "" || len(q.Popups) == 0 {
+		return status
 	}
-	for _, top := range r.topLevels(pid) {
+	for _, top := range r.topLevels(q.Window.PID) {
 		if r.load(role, top); top.is("window") || top == nodes[0] {
 			lit := filter(r.walk(top, func(n *node) bool { return !n.is(lists...) && r.outsideClosedMenus(n) }), func(n *node) bool { return n.is(menuItems...) && highlighted(n) })
 			if r.load(labels, lit...); slices.ContainsFunc(lit, func(n *node) bool { return n.help == status }) {
