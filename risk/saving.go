@@ -100,10 +100,10 @@ func choosesFormat(c action.Control, t action.Target) bool {
 
 // MayEdit is false of the steps that only look through a document.
 func MayEdit(a action.Action, t action.Target) bool {
-	switch kind := kindOf(receiver(t).Control); {
-	case a.Op == action.Move, a.Op == action.Scroll, a.Op == action.Focus:
+	switch kind := kindOf(receiver(t).Control); a.Op {
+	case action.Move, action.Scroll, action.Focus:
 		return false
-	case a.Op == action.Key:
+	case action.Key:
 		return a.Chord.Key == "Tab" || !isNavigation(a.Chord) || t.Role == "table" && a.Chord.Mods&action.Ctrl != 0 // which may turn to another sheet
 	default:
 		return !a.Op.Clicks() || a.Op == action.MiddleClick || isBlind(t) || kind != field && kind != opener && kind != titleBar
