@@ -62,8 +62,31 @@ func (d *Desktop) clipboardContent(ctx context.Context) ([]byte, error) {
 	}
 }
 
-func (s *scene) reads() bool {
-	return s.action.Verb == action.ReadClipboard || slices.Contains(risk.Reads(s.action, s.sight.target), action.Copied)
+func (s *scene) reads() bool { return s.action.Verb == action.ReadClipboard || s.mayPaste(s.sight) }
+
+// mayPaste allows for the steps that press a control, though their operation does not say which.
+func (s *scene) mayPaste(seen sight) bool {
+	pastes := func(a action.Action, t action.Target) bool { return slices.Contains(risk.Reads(a, t), action.Copied) }
+	isPaste := func(item action.Control) bool {
+		return pastes(action.Action{Op: action.Click}, action.Target{Control: item, App: seen.target.App})
+	}
+	switch name := s.order.Command.Name; {
+	case s.order.File != "":
+		return false
+	case pastes(s.action, seen.target):
+		return true
+	case name == "triple-click":
+		return pastes(action.Action{Op: action.Click}, seen.target)
+	case name == "select":
+		return isPaste(action.Control{Role: "menu item", Name: s.action.Text})
+	case seen.target.Blind == menuTakesKey && (s.action.Op != action.Key || slices.Contains([]string{"Return", "KP_Enter", "space"}, s.action.Chord.Key)):
+		for item := range seen.tree.all {
+			if isPaste(item.control(seen.target.App)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // carry runs a step's command. It lets through only the content that was judged, and notes what the step put on the clipboard.

@@ -10,6 +10,8 @@ import (
 // maxWindowsRead bounds the snapshots that one look takes.
 const maxWindowsRead = 6
 
+const menuTakesKey = "an open menu takes the key"
+
 // locateRef reads an element, and then finds it in its application's windows
 // and surfaces: the read itself has no ancestors, and names the application's
 // main window, which need not be the element's.
@@ -110,7 +112,7 @@ func (r reader) locateFocus(ctx context.Context, app, windowID string) (sight, e
 		return sight{}, err
 	}
 	if menu.Tree != nil {
-		return blindSight(w, menu.Tree, "an open menu takes the key"), nil
+		return blindSight(w, menu.Tree, menuTakesKey), nil
 	}
 	path := contents.Tree.find(func(n *node) bool { return n.is("focused") })
 	// A sheet takes the keys, though the control behind it may still count as focused.
@@ -144,8 +146,14 @@ func (r reader) locatePoint(ctx context.Context, point image.Point) (sight, erro
 			return sight{}, err
 		}
 		seen = blindSight(windows[0], contents.Tree, why)
-		if path := contents.Tree.find(func(n *node) bool { return point.In(n.Bounds.rectangle()) }); path != nil {
-			seen = sightOf(windows[0], path)
+		menu, err := r.contents(ctx, windows[0].App, "", "menu")
+		if err != nil {
+			return sight{}, err
+		}
+		for _, tree := range []*node{contents.Tree, menu.Tree} {
+			if path := tree.find(func(n *node) bool { return point.In(n.Bounds.rectangle()) }); path != nil {
+				seen = sightOf(windows[0], path)
+			}
 		}
 	}
 	const mark = 12

@@ -31,7 +31,17 @@ func (s *scene) Target() action.Target {
 // SecondClick is false: the program presses elements, and each of its pointer clicks carries its own count.
 func (s *scene) SecondClick() bool { return false }
 
+// look makes a Paste item ask as the chord does: it may fill an address bar or a terminal, and neither is followed here.
 func (s *scene) look(ctx context.Context) (sight, error) {
+	seen, err := s.locate(ctx)
+	onlyOpensMenu := s.action.Op == action.RightClick && seen.target.Editable
+	if err == nil && s.action.Verb != "paste" && !onlyOpensMenu && s.mayPaste(seen) {
+		seen.target.Blind = cmp.Or(seen.target.Blind, "it pastes, and the real program does not show where")
+	}
+	return seen, err
+}
+
+func (s *scene) locate(ctx context.Context) (sight, error) {
 	c := s.order.Command
 	switch {
 	case s.order.File != "":

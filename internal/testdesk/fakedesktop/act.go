@@ -6,6 +6,7 @@ import (
 	"image"
 	"os"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -79,23 +80,27 @@ func (d *desk) write(line commandLine, e *element) error {
 }
 
 func (d *desk) choose(e *element, option string) error {
-	if e.id != "more" || option != "Copy" && option != "Delete" {
+	if e.id != "more" || !slices.Contains([]string{"Copy", "Delete", "Paste"}, option) {
 		return &failure{"ELEMENT_NOT_FOUND", "no such option"}
 	}
-	return d.click(&element{id: map[string]string{"Copy": "copy", "Delete": "delete"}[option]})
+	return d.click(&element{id: strings.ToLower(option)})
 }
 
 func (d *desk) press(chord string) {
 	d.Keys = append(d.Keys, chord)
 	switch chord {
 	case "cmd+v":
-		if text, err := os.ReadFile(d.path("clipboard")); err == nil && d.Focus != "" {
-			d.Fields[d.Focus] += string(text)
-		}
+		d.paste()
 	case "tab":
 		d.Focus = map[string]string{"": "Search", "Search": "Comment", "Comment": "Search"}[d.Focus]
 	case "escape":
 		d.Overlay = ""
+	}
+}
+
+func (d *desk) paste() {
+	if text, err := os.ReadFile(d.path("clipboard")); err == nil && d.Focus != "" {
+		d.Fields[d.Focus] += string(text)
 	}
 }
 

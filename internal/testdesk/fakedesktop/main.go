@@ -12,7 +12,7 @@
 // folder. The window has the textfields "Search" and "Comment", the checkbox
 // "Sort by date", a treeitem for each folder, a cell for each note of the open
 // folder, and the menubutton "More". That opens a menu, on the surface "menu",
-// with the menuitems "Copy" and "Delete", which removes the selected note's
+// with the menuitems "Copy", "Paste" and "Delete", which removes the selected note's
 // file. So a task of five steps is: set-value "Search", and click "Archive",
 // "Old draft", "More" and "Delete". Searching hides no notes.
 //

@@ -68,9 +68,10 @@ func (d *desk) overlay() *element {
 	}
 	switch d.Overlay {
 	case "menu":
-		return &element{id: "menu", role: "menu", box: place(220, 110, 90, 40), children: []*element{
+		return &element{id: "menu", role: "menu", box: place(220, 110, 90, 60), children: []*element{
 			{id: "copy", role: "menuitem", name: "Copy", box: place(220, 110, 90, 20), actions: clickable},
 			{id: "delete", role: "menuitem", name: label, box: place(220, 130, 90, 20), actions: clickable},
+			{id: "paste", role: "menuitem", name: "Paste", box: place(220, 150, 90, 20), actions: clickable},
 		}}
 	case "sheet":
 		return &element{id: "sheet", role: "sheet", box: place(60, 110, 200, 80), children: []*element{
@@ -111,6 +112,8 @@ func (d *desk) click(e *element) error {
 		d.Sorted = !d.Sorted
 	case e.id == "more":
 		d.Overlay = "menu"
+	case e.id == "paste":
+		d.paste()
 	case e.id == "delete" && d.on("confirm"):
 		d.Overlay = "sheet"
 	case e.id == "delete" || e.id == "ok":
