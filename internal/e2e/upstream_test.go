@@ -27,12 +27,17 @@ func upstream(t *testing.T) (scripts, decider string) {
 	return scripts, decider
 }
 
+// noKeepAlive has the endpoint close each connection. The scripts block while a command runs, so
+// after a step of more than 5 s they would reuse one that Node has closed meanwhile, and give up.
+const noKeepAlive = `data:text/javascript,import { subscribe } from "node:diagnostics_channel";
+	subscribe("http.server.request.start", ({ response }) => response.setHeader("Connection", "close"));`
+
 // runScript starts a script whose endpoint, on loopback, follows a plan.
 func (s *session) runScript(decider string, plan []planStep, args ...any) *run {
 	s.Helper()
 	encoded, err := json.Marshal(plan)
 	s.must(err)
-	mock := s.desk.Command("node", decider, string(encoded))
+	mock := s.desk.Command("node", "--import", noKeepAlive, decider, string(encoded))
 	out, err := mock.StdoutPipe()
 	s.must(err)
 	_, err = s.desk.Launch(mock)
