@@ -92,8 +92,8 @@ func TestUpstreamInFrontOfTheRealProgram(t *testing.T) {
 			n.flip("unwritable") // so that the script pastes
 			clipboard := filepath.Join(n.dir, "clipboard")
 			n.must(os.WriteFile(clipboard, []byte("the user's own"), 0o600))
-			r := n.runScript(decider, plan, "--real", n.binary, filepath.Join(scripts, "run.mjs"), "--app", "Notes", "--text", "draft", "delete it")
-			r.allow().prompts() // the first is for reading the user's clipboard
+			r := n.runScript(decider, plan, "--real", n.binary, filepath.Join(scripts, "run.mjs"), "--app", "Notes", "--text", "draft", "delete it").prompts()
+			n.awaitContent(clipboard, "draft") // so the paste asked nothing
 			if allowed {
 				r.allow().exits(0).printedAll(`"route":"paste"`, `"stop":"done"`)
 				n.awaitGone(n.draft())

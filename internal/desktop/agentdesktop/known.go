@@ -36,6 +36,9 @@ func (d *Desktop) holdingOf(content []byte) holding {
 	return holding{sum, !d.known().Holds(sum)}
 }
 
+// IsNew reports whether an agent would have to ask to read that text from the clipboard.
+func (d *Desktop) IsNew(text string) bool { return d.holdingOf([]byte(text)).foreign }
+
 func (d *Desktop) holdingNow(ctx context.Context) holding {
 	content, err := d.clipboardContent(ctx)
 	if err != nil {
@@ -103,7 +106,7 @@ func (s *scene) carry(ctx context.Context, approved bool, run func() (action.Del
 	}
 	delivery, err := run()
 	switch {
-	case err != nil:
+	case err != nil, s.order.GivesBack:
 	case s.action.Verb == action.ReadClipboard && differs(s.handedOver(ctx)):
 		_ = os.Remove(s.order.Command.Flags["out"]) // only a picture is written there
 		return action.NotDelivered, desktop.ErrClipboardChanged

@@ -28,6 +28,8 @@ type Order struct {
 	File string
 	// OnlyAsks runs nothing: a later step writes File.
 	OnlyAsks bool
+	// GivesBack puts the user's text back on the clipboard, which does not make it the agent's.
+	GivesBack bool
 }
 
 // Element spells the order for action.Action.

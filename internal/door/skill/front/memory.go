@@ -38,6 +38,8 @@ type pendingWrite struct {
 	Failed        time.Time
 	// Copied is set once Text has been put on the clipboard.
 	Copied bool
+	// Borrowed is set once the script has asked for what the clipboard held before.
+	Borrowed bool
 }
 
 // loan is the user's clipboard, which the script has read and will put back.
@@ -45,6 +47,8 @@ type loan struct {
 	// Text is empty if the script was given none.
 	Text    string
 	Changed bool
+	// Seal is set if the script was given the text sealed.
+	Seal *seal
 }
 
 func (m memory) digest(text string) string {

@@ -2,11 +2,13 @@ package front
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"guard/action"
 	"guard/internal/desktop/agentdesktop"
 	"guard/internal/door/skill/protocol"
+	"guard/internal/wiring"
 	"guard/policy"
 )
 
@@ -25,17 +27,44 @@ func (f *Front) setValue(ctx context.Context, c protocol.Command) protocol.Reply
 }
 
 func (f *Front) borrowClipboard(ctx context.Context, c protocol.Command) protocol.Reply {
-	reply := f.forward(ctx, c)
 	m := f.memory.load()
-	if m.Write == nil || m.Write.Copied {
-		return reply
+	if m.Write == nil || m.Write.Copied || m.Write.Borrowed {
+		return f.forward(ctx, c)
 	}
-	var held struct{ Text *string }
-	m.Loan = &loan{}
-	if reply.OK && agentdesktop.Decode(reply, &held) == nil && held.Text != nil {
-		m.Loan.Text = m.digest(*held.Text)
+	m.Write.Borrowed, m.Loan = true, &loan{}
+	text, seal, lent := f.lend(ctx, c)
+	reply := protocol.Success(c.Name, map[string]any{"type": "text", "found": false})
+	switch {
+	case !lent:
+		reply = f.forward(ctx, c)
+		var held struct{ Text *string }
+		if reply.OK && agentdesktop.Decode(reply, &held) == nil {
+			text = held.Text
+		}
+	case text != nil:
+		reply = protocol.Success(c.Name, map[string]any{"type": "text", "text": *text})
+	}
+	if text != nil && fitsArgument(*text) {
+		m.Loan.Text, m.Loan.Seal = m.digest(*text), seal
 	}
 	return f.remember(m, c, reply)
+}
+
+// lend gives the user's text sealed, or nil if the clipboard holds no text. Neither
+// shows the script anything, so nobody is asked. Any other read is for the gate.
+func (f *Front) lend(ctx context.Context, c protocol.Command) (sealed *string, key *seal, lent bool) {
+	if c.Has("format") || len(agentdesktop.FilesWritten(c)) > 0 {
+		return nil, nil, false
+	}
+	text, err := wiring.Seeing(f.home.MaySee, func() (*string, error) { return f.desktop.ClipboardText(ctx) })
+	if err != nil || text == nil {
+		return nil, nil, err == nil
+	}
+	key = newSeal()
+	if closed := key.close(*text); f.desktop.IsNew(*text) && fitsArgument(*text) && fitsArgument(closed) {
+		return &closed, key, true
+	}
+	return nil, nil, false
 }
 
 func (f *Front) changeClipboard(ctx context.Context, c protocol.Command) protocol.Reply {
@@ -53,6 +82,9 @@ func (f *Front) changeClipboard(ctx context.Context, c protocol.Command) protoco
 	case m.Loan == nil:
 		return f.do(ctx, f.gate, c, change)
 	case !copiesWrite && content == m.Loan.Text && change.Verb == c.Name && !c.Has("trace"):
+		if m.Loan.Seal != nil {
+			return f.restoreSealed(ctx, c, *m.Loan)
+		}
 		return f.restoreClipboard(ctx, c, change, m.Loan.Changed)
 	case !m.Loan.Changed && !f.desktop.ClipboardSurvives(ctx, m.Loan.Text != ""):
 		change.Verb = "overwrite-clipboard" // the script can put back only text
@@ -71,6 +103,24 @@ func (f *Front) changeClipboard(ctx context.Context, c protocol.Command) protoco
 		m.Loan.Changed = false
 	}
 	return f.remember(m, c, reply)
+}
+
+// restoreSealed passes on none of the program's words, which may quote the text.
+func (f *Front) restoreSealed(ctx context.Context, c protocol.Command, lent loan) protocol.Reply {
+	text, err := lent.Seal.open(c.Arg(0))
+	if err != nil {
+		return protocol.FromOutcomes(c.Name, nil, fmt.Errorf("cannot unseal the user's clipboard: %w", err))
+	}
+	order := agentdesktop.Order{Command: protocol.Command{Name: c.Name}, GivesBack: true}
+	restore := action.Action{Op: action.Command, Verb: c.Name, Text: text, Element: order.Element()}
+	switch reply := f.restoreClipboard(ctx, protocol.Command{Name: c.Name, Args: []string{text}}, restore, lent.Changed); {
+	case reply.OK:
+		return protocol.Success(c.Name, map[string]string{"type": "text"})
+	case reply.Reason != "":
+		return reply
+	default:
+		return protocol.Failure(c.Name, reply.Error.Code, "guard: the real agent-desktop did not put the user's clipboard back")
+	}
 }
 
 // restoreClipboard undoes what guard let through, so it is logged but no mode or rule stops it.
