@@ -1,6 +1,8 @@
 package safetext
 
 import (
+	"bytes"
+	"encoding/base64"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,7 +28,8 @@ func Redact(prose string) string {
 func RedactName(name string) string { return Redact(dropQueries(name, true)) }
 
 var (
-	userAfterScheme = lazily(`(://)[^\s/“”]*@`)
+	// A password, unlike a port, is not all digits, and people leave slashes in it.
+	userAfterScheme = lazily(`(://)(?:[^\s/“”:@\[]*:\d*[^\s/“”?#\d][^\s“”?#]*|[^\s/“”]*)@`)
 	userAndPassword = lazily(`(^|[\s“"'=(])([^\s/:@“"'=(]+):[^\s/]+@([\pL\d\[])`)
 )
 
@@ -124,7 +127,9 @@ const (
 var (
 	setting = lazily(`(?i)(\b` + secretName + `(?:[_-]\w+)?(?: ?= ?|\\?["']: ?\\?)|(?:^|\s)--?` + secretName + ` |\bsshpass -p ?|\b(?:mysql\w*|mariadb\S*) (?:\S+ )*?-p)` + anyValue)
 	// After a colon may come prose, so there a plain word stays.
-	labelled = lazily(`(?i)(\b` + secretName + `: ?|\b(?:bearer|basic) |(?:^|\s)(?:-u|--user)[ =]["']?[^\s:]+:)([^\s”"'↵]+)`)
+	labelled = lazily(`(?i)(\b` + secretName + `: ?|\bbearer |(?:^|\s)(?:-u|--user)[ =]["']?[^\s:]+:)([^\s”"'↵]+)`)
+	// Basic is a word too, so only a user and password in base64 after it count.
+	basic    = lazily(`\b([Bb]asic )([A-Za-z\d+/]{6,}=*)`)
 	header   = lazily(`(?i)\b((?:authorization|cookie|x-[\w-]*(?:key|token)): ?)[^”"'↵]+`)
 	pemBlock = lazily(`(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)[^”"']*`)
 )
@@ -137,6 +142,12 @@ func dropNamedValues(text string) string {
 	}
 	text = pemBlock().ReplaceAllString(text, "${1}"+Dropped)
 	text = header().ReplaceAllString(text, "${1}"+Dropped)
+	text = replace(basic(), text, func(m []string) string {
+		if pair, _ := base64.StdEncoding.DecodeString(m[2]); !bytes.Contains(pair, []byte(":")) { // what decodes is judged
+			return m[0]
+		}
+		return m[1] + Dropped
+	})
 	text = replace(setting(), text, func(m []string) string {
 		if strings.HasPrefix(m[2], "--") { // the next option
 			return m[0]

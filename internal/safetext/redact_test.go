@@ -50,6 +50,9 @@ func TestACommandLosesItsSecrets(t *testing.T) {
 		"PGPASSWORD=abc AWS_SECRET_ACCESS_KEY='a b' psql":        "PGPASSWORD=~ AWS_SECRET_ACCESS_KEY=~ psql",
 		"login --password abc --token=abc --no-pass --fast":      "login --password ~ --token=~ --no-pass --fast",
 		"mysql -u root -pabc shop; sshpass -p abc ssh x":         "mysql -u root -p~ shop; sshpass -p ~ ssh x",
+		"psql pg://me:p@ss/w+d@db/shop pg://me:1a/b@db":          "psql pg://~@db/shop pg://~@db",
+		"send Basic bWU6YWJj now":                                "send Basic ~ now",
+		"echo xoxb-1234567-7654321-abcdef sk-proj-aB3dE-fG7hi":   "echo ~ ~",
 		"git clone https://me:abc@example.org/r.git":             "git clone https://~@example.org/r.git",
 		"echo ghp_" + strings.Repeat("a", 36) + " >f":            "echo ~ >f",
 		"echo AKIA" + strings.Repeat("EXAMPLE", 2) + "00":        "echo ~",
@@ -70,7 +73,9 @@ what?.txt
 mailto:ann@example.org, ann@example.org at 12:30
 Enter your password: it is needed to unlock
 the class secret: “id_ed25519” holds credentials
-Basic settings
+Basic settings, Visual Basic 6.0, Basic (free), Basic 2024 plan
+/home/ann/sk-learn-tutorial-notes, hf_transformers_examples, npm_package_version, ASIA_PACIFIC_SALES_2024.xlsx, pypi-publish-workflow.yml, SG.Annual.Report.pdf
+https://example.org:8443/@ann, http://[::1]/@ann, https://example.org/a:b/@ann
 IMG_20240131_123456.jpg, Screenshot_2024-01-31_12-30-45.png, PXL_20240131_123456789.MP.jpg
 QuarterlyReport2024Final.docx, XtAppSetWarningMsgHandler.3.gz, libKF5ConfigWidgets.so, AbstractSingletonProxyFactoryBean.java, libQt5WebEngineWidgets.so.5
 Rechtsschutzversicherungsgesellschaften.pdf, Geschwindigkeitsbeschraenkung, internationalization

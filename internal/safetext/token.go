@@ -26,8 +26,8 @@ func dropTokens(text string) string {
 		return text
 	}
 	text = replace(issued(), text, func(m []string) string {
-		if strings.HasPrefix(m[0], "sk-") && len(m[0]) < 32 && strings.ToLower(m[0]) == m[0] && strings.Contains(m[0], ".") {
-			return m[0] // a file in Slovak, most likely
+		if isPhrase(m[0]) {
+			return m[0]
 		}
 		return Dropped
 	})
@@ -42,6 +42,21 @@ func dropTokens(text string) string {
 			}
 		}
 		return m[1] + dropRandom(m[2]) + m[3]
+	})
+}
+
+// IsIssuedToken reports whether a text begins with a token that bears its issuer's prefix.
+func IsIssuedToken(text string) bool {
+	at := issued().FindStringIndex(text)
+	return at != nil && at[0] == 0 && !isPhrase(text[:at[1]])
+}
+
+// isPhrase is true of a name that only begins as a token does, such as npm_package_version: three or more short words or numbers.
+func isPhrase(text string) bool {
+	parts := chunk().FindAllString(text, -1)
+	return len(parts) >= 3 && !slices.ContainsFunc(parts, func(part string) bool {
+		word := strings.TrimRight(part, digits)
+		return len(part) >= shortestToken || len(part)-len(word) > 4 || !isWord(word)
 	})
 }
 
