@@ -38,6 +38,8 @@ type Survey struct {
 	home string
 	// targets holds what each path that was passed is a link to.
 	targets map[string]string
+	// indexes holds git's index of each project that was asked about.
+	indexes map[string][]byte
 	last    struct {
 		path string
 		info fs.FileInfo
@@ -50,7 +52,7 @@ type Survey struct {
 
 // Survey begins a survey, which looks at nothing until it is asked.
 func (m *Map) Survey() *Survey {
-	s := &Survey{home: "/nonexistent", targets: map[string]string{}}
+	s := &Survey{home: "/nonexistent", targets: map[string]string{}, indexes: map[string][]byte{}}
 	if home, err := os.UserHomeDir(); err == nil {
 		s.home = Resolve(home)
 	}

@@ -2,6 +2,7 @@ package places
 
 import (
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"strings"
@@ -220,4 +221,51 @@ func BenchmarkSecret(b *testing.B) {
 			_, _ = os.ReadFile(a.path("notes.txt"))
 		}
 	})
+}
+
+func TestABackupOfACredentialIsOne(t *testing.T) {
+	newAccount(t).expect((*Map).Secret, `.netrc.bak .git-credentials~ p/id_rsa.old p/#.env# p/prod.env.orig .npmrc.bak.1 .pgpass-2026-01-31 p/tls.key.save Vault.kdbx.backup`,
+		`notes.txt.bak p/2026 p/~ p/netrc.1`)
+}
+
+func TestAKeyIsKnownAfterOtherText(t *testing.T) {
+	a := newAccount(t)
+	body := strings.Repeat("canary", 10) + "\n"
+	whole, certificate := "-----BEGIN PRIVATE KEY-----\n"+body, "-----BEGIN CERTIFICATE-----\n"+body+"-----END CERTIFICATE-----\n"
+	for name, text := range map[string]string{
+		"chain.crt": strings.Repeat(certificate, 100) + key, "windows.txt": "\ufeff" + strings.ReplaceAll(key, "\n", "\r\n"), "server.md": "For the server:\n\n" + whole,
+		"tls.yaml": "key: |\n  " + strings.ReplaceAll(whole, "\n", "\n  "), "locked": "x\n-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n" + body,
+		"roots.crt": strings.Repeat(certificate, 100), "README.md": "A key looks like this:\n-----BEGIN PRIVATE KEY-----\n...\n",
+	} {
+		a.write(name, text)
+	}
+	a.expect((*Map).Secret, `chain.crt windows.txt server.md tls.yaml locked`, `roots.crt README.md`)
+}
+
+// Or an agent could make a key no secret by renaming its folder.
+func TestWhatHoldsInstalledPackagesRunsLater(t *testing.T) {
+	newAccount(t).expect((*Map).RunsLater, strings.Join(lists()["secret packages"].patterns, " "), `p/modules`)
+}
+
+func TestAKeyThatIsPublishedWithCodeIsNoSecret(t *testing.T) {
+	a := newAccount(t)
+	git := func(args ...string) {
+		a.must(exec.CommandContext(t.Context(), "git", append([]string{"-C", a.path("test/p"), "-c", "user.name=a", "-c", "user.email=a@b"}, args...)...).Run())
+	}
+	for name := range strings.FieldsSeq(`tests/certs/tls.key tests/tests/own.key src/testdata/a.p12 tls_test.go deploy/tls.key tests/.env tests/.ssh/work`) {
+		a.write("test/p/"+name, key)
+	}
+	git("init")
+	git("add", ".")
+	git("commit", "-m", "x")
+	git("worktree", "add", "../w")
+	for name := range strings.FieldsSeq(`p/tests/own.key p/node_modules/x/test/a.pem p/node_modules/x/.env p/.venv/lib/python3/site-packages/x/a.key loose/tests/a.key real.key`) {
+		a.write("test/"+name, key)
+	}
+	a.link("test/p/node_modules/x/link.pem", "test/real.key")
+	a.write(".ssh/work", key)
+	a.hardLink("test/p/node_modules/x/twin.pem", ".ssh/work")
+	a.expect((*Map).Secret, `test/p/deploy/tls.key test/p/tests/.env test/p/tests/.ssh/work test/p/tests/own.key test/p/node_modules/x/.env test/loose/tests/a.key
+		test/p/node_modules/x/link.pem test/p/node_modules/x/twin.pem`,
+		`test/p/tests/certs/tls.key test/w/tests/certs/tls.key test/p/src/testdata/a.p12 test/p/tls_test.go test/p/node_modules/x/test/a.pem test/p/.venv/lib/python3/site-packages/x/a.key`)
 }
