@@ -77,7 +77,10 @@ func claudeCodeCommand() *cobra.Command {
 		Long: `Judge the PreToolUse event on standard input.
 
 With no objection it prints nothing and exits 0. After a refusal or any failure
-it says why on standard error and exits 2, which blocks the tool.`,
+it says why on standard error and exits 2, which blocks the tool.
+
+Give it the matcher "Bash|Read|Grep" in Claude Code's settings, since Read and
+Grep can show a credential too.`,
 		Args: arguments(0, 0), DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if deadline <= 0 {

@@ -24,8 +24,10 @@ func SecretName(name string) bool {
 		return false
 	}
 	return len(parts) > 1 && among(last, "PWD PW AUTH DSN WEBHOOK") || among(name, "BW_SESSION DATABASE_URL") || strings.HasPrefix(name, "OP_SESSION_") ||
+		matches(`(WEBHOOK_URL|CONNECTION_STRING|(API|AUTH|ACCESS)_TOKENS)$`, strings.ToUpper(name)) ||
 		slices.ContainsFunc(parts, func(part string) bool {
-			return matches(`^(KEYS?|PASS|PAT|JWT|CREDS|COOKIE|BEARER|SSHPASS)\d*$|(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(API|AUTH|ACCESS|SECRET|PRIVATE)KEY)\d*$`, part)
+			return matches(`^(KEYS?|PASS|PAT|JWT|CREDS|COOKIE|BEARER|SSHPASS)\d*$|(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|PASSCODE|CREDENTIALS?|`+
+				`(API|APP|AUTH|ACCESS|SECRET|PRIVATE|MASTER|SIGNING|ENCRYPTION|DEPLOY|LICENSE|SSH)KEY|(DB|PG|SQL|SMTP|MAIL|FTP|LDAP|ADMIN|ROOT|USER|STORE|KEY)(PASS|PWD))\d*$`, part)
 		})
 }
 

@@ -341,3 +341,20 @@ func BenchmarkRecursiveSearch(b *testing.B) {
 		}
 	})
 }
+
+func TestAVariableIsASecretByItsNameOrItsValue(t *testing.T) {
+	w := newWorkplace(t)
+	for name := range strings.FieldsSeq(`SLACK_WEBHOOK_URL DBPASS MASTERKEY SIGNINGKEY API_TOKENS ADMIN_PASSCODE SQL_CONNECTION_STRING GH`) {
+		t.Setenv(name, map[bool]string{false: canary, true: "ghp_" + strings.Repeat(canary, 6)}[name == "GH"])
+		w.expect(action.Secret, true, "echo $"+name)
+	}
+	t.Setenv("PROJECT", "sk-learn-tutorial-notes")
+	w.expect(action.Ordinary, false, `echo $PROJECT $COMPASS $HOTKEY $OLDPWD`)
+}
+
+// Claude Code's Grep names the project in full.
+func TestAGlobNarrowsASearchOfTheWorkingDirectorysFullPath(t *testing.T) {
+	w := newWorkplace(t)
+	w.expect(action.Ordinary, false, `rg --hidden -g 'src/**' -e . ~/app  ·  rg -uu -g 'src/**/*.go' -e . ~/app/`)
+	w.expect(action.Secret, true, `rg -uu -g 'certs/**' -e . ~/app  ·  rg -uu -g '!app/.env' -g '!.git' -g '!certs' -e . ~/app`)
+}

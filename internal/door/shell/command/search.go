@@ -163,8 +163,9 @@ func (c call) ripgrepChoice(given options) func(entry) bool {
 	narrowed, known := slices.ContainsFunc(rules, func(rule ignoreRule) bool { return !rule.negated }), map[string][]ignoreRule{}
 	return func(e entry) bool {
 		folder := c.places.Resolve(filepath.Dir(e.path))
-		// A glob with a slash is matched against the name as it was given.
-		direct := c.places.Resolve(c.dir)+"/"+strings.TrimPrefix(e.name, "./") == filepath.Join(folder, e.Name())
+		// A glob with a slash is matched against the name as it was given, less the working directory.
+		here := c.places.Resolve(c.dir) + "/"
+		direct := here+strings.TrimPrefix(strings.TrimPrefix(e.name, here), "./") == filepath.Join(folder, e.Name())
 		for _, rule := range slices.Backward(rules) {
 			if plain := direct || rule.folder == ""; !rule.negated && (!plain || rule.matches(folder, e, true)) {
 				return true

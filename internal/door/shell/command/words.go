@@ -16,6 +16,7 @@ import (
 	"guard/action"
 	"guard/internal/places"
 	"guard/internal/risk/shell"
+	"guard/internal/safetext"
 )
 
 // These stand for text that is not known yet. No command that runs unasked has a control character of its own.
@@ -137,7 +138,7 @@ func (r *reach) valuesOf(p *syntax.ParamExp, v *variable) lines {
 		return v.values
 	case r.setsUnseen && value == "":
 		return either(v.values, anyLines)
-	case shell.ShowsValue(p) && value != "" && (shell.SecretName(name) || places.WrittenSecret([]byte(value))):
+	case shell.ShowsValue(p) && value != "" && (shell.SecretName(name) || places.WrittenSecret([]byte(value)) || safetext.IsIssuedToken(value)):
 		r.note(environment, action.Opened)
 	}
 	if steersBash(name+"=") || loadsCode(name+"=") { // guard may remove it
