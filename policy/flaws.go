@@ -69,7 +69,11 @@ func (c conditions) flawOf(s setting) error {
 		return flaw
 	}
 	if sure := mandate.SureClasses(c.apps[0].text, "", pattern.Literal(s.text)); len(sure) > 0 {
-		return fmt.Errorf("the label %s is of the class %s, which no rule can make ordinary; remove the rule, or grant a mandate", text, sure[0])
+		remedy := "remove the rule, or grant a mandate"
+		if i := slices.IndexFunc(sure, func(c action.Class) bool { return !slices.Contains(mandate.Grantable(), c) }); i >= 0 {
+			sure, remedy = sure[i:], "remove the rule, since a person must approve it each time"
+		}
+		return fmt.Errorf("the label %s is of the class %s, which no rule can make ordinary; %s", text, sure[0], remedy)
 	}
 	return nil
 }

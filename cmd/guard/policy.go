@@ -79,6 +79,11 @@ func policyCheckCommand() *cobra.Command {
 			if err := heed(doctor.Review(cmd.Context(), written, home.Paths)); err != nil {
 				return fmt.Errorf("%w: %s: %w", policy.ErrInvalid, path, err)
 			}
+			if len(args) == 0 {
+				if err := heed(doctor.ReviewSystem(cmd.Context(), home.Paths)); err != nil {
+					return fmt.Errorf("%w: %w", policy.ErrInvalid, err)
+				}
+			}
 			for _, m := range authority.MandatesOf(written) {
 				if m.Expires.Before(time.Now()) {
 					complain(fmt.Errorf("a mandate has expired, and can be removed: it let %s", m.Terms()))

@@ -50,6 +50,9 @@ func policyInForce(ctx context.Context, home *wiring.Home) (policy.Policy, []Fin
 	for _, doubt := range Review(ctx, rules, home.Paths) {
 		notes = append(notes, Finding{Subject: "policy rule", Advisory: !doubt.Sure, Problem: errors.New(doubt.Text), Fix: "correct that line of " + home.Paths.Policy})
 	}
+	for _, doubt := range ReviewSystem(ctx, home.Paths) {
+		notes = append(notes, Finding{Subject: "policy rule", Advisory: true, Problem: errors.New(doubt.Text), Fix: "have root correct that line"})
+	}
 	if policies, err := home.Authority.Preview(ctx); err == nil { // or else another finding says why
 		if rules = policies.InForce; policies.Waiting() {
 			notes = append(notes, Finding{Subject: "policy edit", Advisory: true, Problem: errors.New("the file is looser than the policy in force"), Fix: "run `guard policy accept`"})

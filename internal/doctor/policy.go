@@ -55,6 +55,16 @@ func Review(ctx context.Context, p policy.Policy, paths store.Paths) (doubts []D
 	return doubts
 }
 
+// ReviewSystem is Review for the machine's policy, whose lines are not the user's file's.
+func ReviewSystem(ctx context.Context, paths store.Paths) []Doubt {
+	p, _ := policy.Load(authority.SystemPolicy) // one that cannot be read stops guard, and says why
+	doubts := Review(ctx, p, paths)
+	for i := range doubts {
+		doubts[i].Text = authority.SystemPolicy + ": " + doubts[i].Text
+	}
+	return doubts
+}
+
 // ReviewGrant is Review for a Checked mandate that is about to be granted.
 func ReviewGrant(ctx context.Context, terms mandate.Mandate, paths store.Paths) []Doubt {
 	if flaw := terms.Flaw(); flaw != nil {

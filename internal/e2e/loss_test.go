@@ -217,3 +217,11 @@ func TestABrokenSystemPolicyStopsGuard(t *testing.T) {
 	s.mounted(machine, "policy", "check").ended(2).mentions(cause)
 	s.mounted(machine, "doctor").ended(1).mentions(cause)
 }
+
+func TestASystemRuleThatCannotApplyIsNamed(t *testing.T) {
+	s := newSession(t)
+	machine, _ := s.provisioned("[[rule]]\neffect = 'ordinary'\napp = 'zenity'\nlabel = 'Copy Password'")
+	const cause = "/etc/guard/policy.toml: line 4: the label “Copy Password” is of the class secret"
+	s.mounted(machine, "policy", "check").ended(2).mentions(cause).mentions("a person must approve it each time")
+	s.mounted(machine, "doctor").ended(0).mentions(cause)
+}
