@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -236,4 +237,19 @@ func TestReviewSaysWhatCanBeUndoneUntilItIsPruned(t *testing.T) {
 		t.Errorf("left: %s", left)
 	}
 	h.undo(0, "", "no save to undo")
+}
+
+func TestUndoTellsOddNamesApart(t *testing.T) {
+	names := []string{"a b", "a\nb", "a  b", "a \u202eb", "a \x1b[2Jb", "a \xffb", "a\\nb", "é 日本"}
+	if runtime.GOOS == "darwin" {
+		t.Skip("its names are UTF-8")
+	}
+	h := newUndoHome(t, names...)
+	for _, name := range names {
+		h.save(name, "new")
+	}
+	h.undo(0, "--run R1", `/a b”`, `/a\nb”`, `/a \x20b”`, `/a \u202eb”`, `/a \x1b[2Jb”`, `/a \xffb”`, `/a\\nb”`, `/é 日本”`)
+	for _, name := range names {
+		h.holds(name, "old "+name)
+	}
 }

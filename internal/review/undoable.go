@@ -133,7 +133,11 @@ func (c *Copies) JSON(e Entry) (json.RawMessage, error) {
 	return fmt.Appendf(bytes.TrimSuffix(entry, []byte("}")), `,"undoable":%t,"undo":%s}`, possible, words), err
 }
 
-func pathOf(r kept.Restoration) string { return safetext.Quote(r.From.Before.Path, maxProse/2) }
+// pathOf spells out what cannot be shown, so that no file passes for another.
+func pathOf(r kept.Restoration) string {
+	escaped := strconv.QuoteToGraphic(r.From.Before.Path)
+	return safetext.Quote(strings.NewReplacer(`\"`, `"`, "  ", ` \x20`).Replace(escaped[1:len(escaped)-1]), maxProse/2)
+}
 
 func nameOf(n kept.Note) string {
 	if n.Action == 0 {
