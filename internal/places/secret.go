@@ -25,8 +25,6 @@ var (
 	// keyWithin wants a heading on a line of its own, with a body or after a certificate, since prose and code about keys have headings too.
 	keyWithin = lazily(`(?m)^[ \t]*-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----\s*\n(.*: .*\n)*\s*[A-Za-z0-9+/]{40}|` +
 		`^-----END CERTIFICATE-----\s*^-----BEGIN [A-Z0-9 ]*PRIVATE KEY`)
-	// backup finds what people and editors add to the name of a copy.
-	backup = lazily(`(?i)^#|#$|(~|[._-](bak|backup|old|orig|save|saved|copy|tmp|sw[op]|\d[\d_-]*)| \(?(copy|\d+)\)?)+$`)
 	// writtenSecret finds a value that is given to a secret's name, and is no variable or command, or a password in an address.
 	writtenSecret = lazily(`(?im)^[^#;\n]*?((token|secret|passw(or)?d|[_.-]pass|[_.-]pwd|_auth|(api|access|secret|private)[_-]?key|_key)"?[ \t]*[=:][ \t]*["']?[^\s"'$\x60~/{<]{4}|` +
 		`://[^/\s:@$]+:[^/\s@$]+@|https?://[\w-]{20,}@|authorization"?:[ \t]*"?\w+ [^\s$]|ClearTextPassword|PRIVATE KEY-----)`)
@@ -62,16 +60,30 @@ func (s *Survey) Secret(path string) bool {
 func withOriginals(names []name) []name {
 	for _, n := range names {
 		last := n[len(n)-1]
-		if original := backup().ReplaceAllString(last, ""); original != last && original != "" {
+		if original := originalOf(last); original != last && original != "" {
 			names = append(names, append(slices.Clone(n[:len(n)-1]), original))
 		}
 	}
 	return names
 }
 
+// copyMarks are what people and editors add to the name of a copy, besides numbers.
+var copyMarks = []string{"", "bak", "backup", "old", "orig", "save", "saved", "copy", "tmp", "swp", "swo"}
+
+func originalOf(file string) string {
+	for file = strings.Trim(file, "#"); ; {
+		file = strings.TrimRight(file, "~)")
+		at := strings.LastIndexAny(file, "._- (")
+		if at <= 0 || !slices.Contains(copyMarks, strings.ToLower(strings.TrimRight(file[at+1:], "0123456789"))) {
+			return file
+		}
+		file = file[:at]
+	}
+}
+
 func holdsKey(path string, info fs.FileInfo) bool {
 	text := bytes.TrimPrefix(begin(path, info, firstBytes), []byte("\ufeff"))
-	if bytes.Contains(text, []byte("\n-----END CERTIFICATE")) { // a key may follow a chain of any length
+	if bytes.Contains(text, []byte("-----END CERTIFICATE")) { // a key may follow a chain of any length
 		text = bytes.TrimPrefix(begin(path, info, mostBytes), []byte("\ufeff"))
 	}
 	return bytes.HasPrefix(text, vaultMagic) || mentionsKey(text) && (privateKey().Match(text) || keyWithin().Match(text))
@@ -113,9 +125,9 @@ func (s *Survey) gitIndex(root string) []byte {
 // WrittenSecret reports whether a file of settings has a password or a token in it.
 func WrittenSecret(settings []byte) bool { return writtenSecret().Match(settings) }
 
-// mentionsKey spares most files the pattern.
+// mentionsKey spares most files the patterns. Each part begins with a rare byte, which makes the search fast.
 func mentionsKey(text []byte) bool {
-	return slices.ContainsFunc([]string{"PRIVATE KEY", "Static key", "User-Key-File", "SECRET-KEY", "private-key", "private_key"}, func(part string) bool {
+	return slices.ContainsFunc([]string{"KEY", "Key-File", "Static key", "-key", `_key"`}, func(part string) bool {
 		return bytes.Contains(text, []byte(part))
 	})
 }
