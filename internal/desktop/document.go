@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"guard/action"
 	"guard/internal/desktop/atspi"
@@ -89,9 +90,9 @@ func (d *Desktop) pathsOf(ctx context.Context, e editor, w x11.Window) (paths []
 	path, folder, name := e.read(w.Title)
 	switch {
 	case path != "":
-		paths = []string{path}
+		paths = titled(path, w.Title)
 	case folder != "":
-		paths = []string{filepath.Join(inHome(folder, w.PID), name)}
+		paths = titled(filepath.Join(inHome(folder, w.PID), name), w.Title)
 	case name != "" && e.has("handles"):
 		paths = proc.OpenFiles(w.PID)
 		paths = slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(path) != name })
@@ -104,7 +105,40 @@ func (d *Desktop) pathsOf(ctx context.Context, e editor, w x11.Window) (paths []
 		return nil, false, nil
 	}
 	slices.Sort(paths)
-	return slices.Compact(paths), len(paths) == 0 && risk.IsUntitled(name), nil
+	return slices.Compact(paths), len(paths) == 0 && folder == "" && risk.IsUntitled(name), nil
+}
+
+// titled gives the files that a path read from a title may stand for, since a name can look like the
+// marks around it: "*notes [draft]". One that is not there is new, unless the title may have garbled a neighbour's name.
+func titled(path, title string) []string {
+	folder, name := filepath.Split(path)
+	before, after, found := strings.Cut(title, path)
+	var marks []string
+	if !found {
+		before, after, _ = strings.Cut(title, name)
+		marks = []string{before, strings.TrimPrefix(before, "*")}
+	}
+	var paths []string
+	for _, mark := range distinct(append(marks, "")) {
+		paths = append(paths, folder+mark+name)
+		for i, char := range after {
+			if char == ']' {
+				paths = append(paths, folder+mark+name+after[:i+1])
+			}
+		}
+	}
+	if paths = those(paths, exists); len(paths) > 0 {
+		return paths
+	}
+	entries, _ := os.ReadDir(folder) // then nothing can be saved there
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return lettersOf(e.Name()) == lettersOf(name) }) {
+		return nil
+	}
+	return []string{path}
+}
+
+func lettersOf(name string) string {
+	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "")
 }
 
 func (d *Desktop) pathsInTabs(ctx context.Context, w x11.Window, name string) (paths []string, err error) {

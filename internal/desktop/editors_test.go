@@ -1,6 +1,12 @@
 package desktop
 
-import "testing"
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
 
 func TestEditorsTitlesAreRead(t *testing.T) {
 	for _, c := range []struct{ program, title, path, folder, name string }{
@@ -22,6 +28,28 @@ func TestEditorsTitlesAreRead(t *testing.T) {
 		e, _ := editorNamed(c.program)
 		if path, folder, name := e.read(c.title); path != c.path || folder != c.folder || name != c.name {
 			t.Errorf("%+v: got %q, %q, %q", c, path, folder, name)
+		}
+	}
+}
+
+func TestATitleMayStandForSeveralFiles(t *testing.T) {
+	for _, c := range []struct{ there, read, title, want string }{
+		{"a [b]", "a", "DIR/a [b] - Mousepad", "a [b]"},
+		{"a|a [b]", "a", "DIR/a [b] [Read Only] - Mousepad", "a|a [b]"},
+		{"a|a~", "a", "*DIR/a [Read Only] - Mousepad", "a"},
+		{"*a", "a", "*a (DIR) - gedit", "*a"},
+		{"a[*].txt", "a.txt", "DIR/a.txt", ""},
+		{"other", "new", "DIR/new - Mousepad", "new"},
+	} {
+		folder := t.TempDir()
+		for name := range strings.SplitSeq(c.there, "|") {
+			if err := os.WriteFile(filepath.Join(folder, name), nil, 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		got := baseNames(titled(filepath.Join(folder, c.read), strings.ReplaceAll(c.title, "DIR", folder)))
+		if slices.Sort(got); strings.Join(got, "|") != c.want {
+			t.Errorf("%+v: got %q", c, got)
 		}
 	}
 }
