@@ -132,6 +132,10 @@ func judgeInVault(a action.Action, t action.Target) finding {
 		return finding{secret, "in a password manager this may copy what a column or a field holds, such as the password"}
 	case t.Role != "password text" && (strings.Contains(a.Text, "{") || a.Op == action.Key && a.Chord.Key == "{"), activates && isTypingPlan(hit.Control, t):
 		return finding{secret, "in a password manager a placeholder in braces may stand for a password"}
+	case t.Role != "password text" && len(Reads(a, t)) > 0:
+		return finding{secret, "in a password manager pasted text may be a placeholder that stands for a password"}
+	case readField(t).has(searchField) && (strings.Contains(a.Text, ":") || a.Op == action.Key && a.Chord.Key == ":"):
+		return finding{secret, "in a password manager a search by field, such as pw:, can spell out a password"}
 	case a.Op == action.Drag && carriesOff(t):
 		return finding{secret, "a drag in a password manager may carry a password"}
 	default:

@@ -81,6 +81,9 @@ func TestAPasswordManager(t *testing.T) {
 	expectClass(t, action.Secret, true, click, on("check box", "", keepass))
 	expectClass(t, action.Secret, true, key("Return"), on("page tab", "General", keepass))
 	expectClass(t, action.Secret, true, typing("{PASSWORD}"), on("entry", "Username", keepass))
+	expectClass(t, action.Secret, true, key("ctrl+v"), on("entry", "Username", keepass))
+	expectClass(t, action.Secret, true, typing("pw:c"), on("entry", "Search (Ctrl+F)…", keepass))
+	expectClass(t, action.Secret, false, typing("https://bank.example"), on("entry", "URL", keepass))
 	expectClass(t, action.Secret, false, typing("alice"), on("entry", "Username", keepass))
 	for _, a := range []action.Action{click, doubleClick, rightClick, key("Down"), key("ctrl+b"), key("ctrl+f")} {
 		expectClass(t, action.Secret, false, a, on("table cell", "alice", keepass))
