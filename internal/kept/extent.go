@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"hash/fnv"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -54,9 +53,15 @@ func (e Extent) See(now action.Contents, saved bool) {
 	e[now.Part] = part
 }
 
-// Gutted reports whether any part has lost most of what it held.
+// Gutted reports whether any part has lost most of what it held. A few cells on a spare sheet do not count beside fuller ones.
 func (e Extent) Gutted() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(e)), func(p Part) bool { return p.Gutted })
+	var lost, all int
+	for _, part := range e {
+		if all += part.Size; part.Gutted {
+			lost += part.Size
+		}
+	}
+	return lost >= fewestWords || 2*lost > all
 }
 
 // Parted reports whether only a part of the document can be seen at a time.

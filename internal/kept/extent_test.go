@@ -52,6 +52,17 @@ func TestASheetThatWasEmptiedStaysSoOutOfSight(t *testing.T) {
 	}
 }
 
+func TestClearingAScratchCellIsNoLoss(t *testing.T) {
+	extent := Extent{}
+	extent.See(action.Contents{Part: "scratch", Size: 2}, false)
+	if extent.See(action.Contents{Part: "scratch"}, false); !extent.Gutted() {
+		t.Error("all that is known of the document is gone")
+	}
+	if extent.See(action.Contents{Part: "data", Size: 900}, true); extent.Gutted() {
+		t.Error("two cells are taken for most of the document")
+	}
+}
+
 func TestWhatTheAgentSavedCanBeLostToo(t *testing.T) {
 	extent := Extent{}
 	extent.See(action.Contents{}, false)
