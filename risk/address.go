@@ -60,6 +60,8 @@ func judgeAddress(a action.Action, t action.Target) finding {
 	switch {
 	case t.HoldsPasted:
 		return finding{send, "the address may hold pasted text, which would go to its server"}
+	case t.Fetches:
+		return finding{send, "it enters a formula that fetches an address, which can carry what the sheet holds"}
 	case ofBrowserItself(t) && slices.ContainsFunc(saidBy(a, t), goes):
 		return finding{send, "it sends what is on the clipboard as an address or a search"}
 	case a.Op == action.MiddleClick && ofBrowserItself(t) && t.Origin == "" && !t.Editable && takesMiddlePaste(t):

@@ -17,6 +17,8 @@ type filing struct {
 	target  action.Target
 	files   []action.File
 	chooser bool
+	// fetches is set if the step may enter a formula that fetches an address.
+	fetches bool
 	// peeked is what the step would paste.
 	peeked *peeked
 	// visit, if set, is what the step leaves for the next.
@@ -37,7 +39,7 @@ type peeked struct {
 	err   error
 }
 
-// findFiles costs nothing outside file managers, dialogs with a list, and steps that may open a file by its name.
+// findFiles costs nothing outside file managers, spreadsheets, dialogs with a list, and steps that may open a file by its name.
 func (s *scene) findFiles(ctx context.Context, t action.Target) (f filing, err error) {
 	r := filer{s, t, cmp.Or(s.filed.peeked, &peeked{})}
 	isDialog := t.InDialog || s.window.Kind == x11.Dialog
@@ -57,6 +59,11 @@ func (s *scene) findFiles(ctx context.Context, t action.Target) (f filing, err e
 	default:
 		f.files, err = r.byName(ctx)
 	}
+	if err == nil && !f.chooser {
+		var reached []action.File
+		reached, f.fetches, err = r.throughDocument(ctx)
+		f.files = append(f.files, reached...)
+	}
 	f.target, f.files, f.peeked = t, distinct(f.files), r.peeked
 	return f, err
 }
@@ -72,7 +79,7 @@ func (s *scene) checkFiles(ctx context.Context) error {
 		return nil
 	}
 	now, err := s.findFiles(ctx, s.filed.target)
-	if err == nil && !slices.Equal(now.files, s.filed.files) {
+	if err == nil && (!slices.Equal(now.files, s.filed.files) || now.fetches != s.filed.fetches) {
 		return &screenstate.Change{Reason: action.TargetChanged, What: "the files that it would act on changed"}
 	}
 	return err

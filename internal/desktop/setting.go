@@ -26,6 +26,7 @@ func (s settingScene) Target() action.Target {
 	t := s.scene.Target()
 	t.Blank, t.OpensOnClick = s.blank, s.opensOnClick
 	t.Chooser, t.Files = s.filed.chooser, slices.Concat(t.Files, s.filed.files)
+	t.Fetches = s.filed.fetches
 	t.FocusLeapt = t.FocusUnsure && !s.previous.Doubt.Nearby
 	if s.uploadsTo != "" {
 		t.Upload, t.Origin = true, s.uploadsTo

@@ -94,11 +94,33 @@ func (b *Bus) Contents(ctx context.Context, q Query) (c action.Contents, ok bool
 	if document := r.officeDocument(nodes); document == nil {
 		c, ok = r.plainText(nodes)
 	} else if sheet := r.sheetOf(document); sheet != nil {
-		c, ok = r.cells(sheet), true
+		// While a formula is being typed, the sheet is not editable and every cell reads as empty.
+		c = r.cells(sheet)
+		ok = c.Size > 0 || sheet.has(stateEditable)
 	} else {
 		c, ok = r.paragraphs(document)
 	}
 	return c, ok && r.err == nil, r.err
+}
+
+// CellInEdit gives the text of the cell that is being edited in the query's window, if any.
+func (b *Bus) CellInEdit(ctx context.Context, q Query) (string, error) {
+	r, done := b.read(ctx)
+	defer done()
+	window, _, why := r.surfaces(q)
+	if why != "" {
+		return "", r.err
+	}
+	document := r.officeDocument(r.walk(window.root, r.outsideClosedMenus))
+	if document == nil || r.sheetOf(document) == nil {
+		return "", r.err
+	}
+	var lines []*node
+	for _, editor := range filter(document.children, withRole("panel")) {
+		r.load(children, editor)
+		lines = append(lines, editor.children...)
+	}
+	return strings.Join(r.texts(lines), "\n"), r.err
 }
 
 // plainText reads the text area that has the keyboard or, without one, the largest.

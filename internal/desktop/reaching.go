@@ -1,0 +1,101 @@
+package desktop
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/action"
+	"guard/internal/desktop/atspi"
+	"guard/risk"
+)
+
+// This file finds what a step in an editor or a spreadsheet reads, or fetches, besides the open document.
+
+func (r filer) throughDocument(ctx context.Context) (files []action.File, fetches bool, err error) {
+	switch {
+	case r.action.Op == action.Move:
+	case risk.IsEditor(r.t.App):
+		files, err = r.inEditor(ctx)
+	case r.t.App == "soffice.bin" && strings.HasSuffix(r.document.window.Title, "Calc"):
+		return r.inSpreadsheet(ctx)
+	}
+	return files, false, err
+}
+
+// documentFolders are where a relative name is looked for.
+func (r filer) documentFolders() []string {
+	folders := []string{workingFolder(r.window.PID)}
+	for _, file := range r.document.files {
+		if file.Path != "" {
+			folders = append(folders, filepath.Dir(file.Path))
+		}
+	}
+	return distinct(folders)
+}
+
+// inEditor covers a name in the text, a side panel's list of files, and a search of a folder, which shows the lines that match.
+func (r filer) inEditor(ctx context.Context) (files []action.File, err error) {
+	a, n := r.action, namerOf(r.window.PID)
+	switch row := rowOf(r.t); {
+	case risk.OpensSelectedText(a, r.t):
+		return used(action.Opened, ""), nil
+	case risk.Selects(r.t) && len(row) > 0 && (clicksLeft(a.Op) || a.Chord.Key == "Return" || a.Chord.Key == "space"):
+		// A panel does not say which folder it lists.
+		return visited(append(those(n.readings(row[0], r.documentFolders()), exists), filepath.Join(elsewhere, row[0]))...), nil
+	case !risk.MaySearch(a, r.t):
+		return nil, nil
+	}
+	v, err := r.readView(ctx, r.window, 0)
+	if v == nil {
+		return nil, err
+	}
+	for _, entry := range v.Entries {
+		// A choice is where such a folder is typed; a plain field holds what is looked for.
+		if folders := those(n.readings(entry.Text, nil), isFolder); entry.InChoice {
+			files = append(files, selection{Paths: folders}.handled(action.Opened, n.home())...)
+		}
+	}
+	return files, nil
+}
+
+// inSpreadsheet reads a formula as it is entered, by whatever step, so it does not matter how it was put together.
+func (r filer) inSpreadsheet(ctx context.Context) (files []action.File, fetches bool, err error) {
+	a, n := r.action, namerOf(r.window.PID)
+	var text string
+	read := risk.ReadFormula
+	switch reads := risk.Reads(a, r.t); {
+	case slices.Contains(reads, action.Selected):
+		return used(action.Opened, ""), false, nil
+	case len(reads) > 0:
+		if text, err = r.peek(ctx, "UTF8_STRING"); err != nil {
+			return used(action.Opened, ""), false, context.Cause(ctx)
+		}
+	}
+	if r.window.ID != r.document.window.ID && r.Field != nil && !r.Field.Secret() {
+		// A dialog may work its formula out at each key.
+		var line atspi.Line
+		line, err = r.Field.Line(ctx)
+		held := []rune(line.Text)
+		if char, ok := a.Chord.Char(); ok && a.Chord.Types() {
+			text += string(char)
+		}
+		text = string(held[:min(max(line.Start, 0), len(held))]) + text + a.Text + string(held[min(max(line.End, 0), len(held)):])
+		read = risk.ReadExpression
+	} else if bus, unreadable := r.desktop.accessibility(ctx); unreadable == nil && risk.MayEnterCell(a, r.t) {
+		var cell string
+		cell, err = bus.CellInEdit(ctx, atspi.Query{Window: r.document.window, Focused: r.focus == r.document.window.ID})
+		text += cell + a.Text
+	} else if r.t.Role == "table" {
+		text += a.Text // a cell that is out of view gets no editor
+	}
+	fetches, names := read(text)
+	for _, name := range names {
+		if name == "" {
+			files = append(files, used(action.Opened, "")...)
+		}
+		files = append(files, used(action.Opened, n.readings(name, r.documentFolders())...)...)
+	}
+	return files, fetches, err
+}

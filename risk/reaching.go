@@ -1,0 +1,64 @@
+package risk
+
+import (
+	"slices"
+	"strings"
+
+	"guard/action"
+)
+
+// This file covers the ways in which an editor or a sheet reaches beyond its own document.
+
+var (
+	// The functions' names are those of the eight languages.
+	fetchingCall = lazyRegexp(`(?i)(WEBSERVICE|WEBDIENST|SERVICE\.?WEB|SERVICIO\.?WEB|SERVIÇO\.?WEB|ВЕБСЛУЖБА)\s*\(`)
+	computedLink = lazyRegexp(`(?i)(\bDDE|INDIRE(CTO?|KT|TO)|ДВССЫЛ)\s*\(`)
+	linkedFile   = lazyRegexp(`'((?:[^']|'')+)'#|\[([^\[\]]+)\][^\[\]!]*!`)
+)
+
+// ReadFormula says whether a text, as a formula, fetches an address, and names the files that it reads. An empty name is one that it computes.
+func ReadFormula(text string) (fetches bool, names []string) {
+	if !strings.ContainsAny(text, "=+-") {
+		return false, nil
+	}
+	return ReadExpression(text)
+}
+
+// ReadExpression is ReadFormula for a dialog's field, where a formula needs no sign before it.
+func ReadExpression(text string) (fetches bool, names []string) {
+	fetches = fetchingCall().MatchString(text)
+	if computedLink().MatchString(text) {
+		names = append(names, "")
+	}
+	for _, link := range linkedFile().FindAllStringSubmatch(text, -1) {
+		name := strings.ReplaceAll(link[1]+link[2], "''", "'")
+		if scheme, _, isAddress := strings.Cut(name, ":/"); isAddress && !strings.EqualFold(scheme, "file") {
+			fetches = true
+		} else {
+			names = append(names, name)
+		}
+	}
+	return fetches, names
+}
+
+// MayEnterCell is false of the steps that leave a cell in edit, or abandon it.
+func MayEnterCell(a action.Action, t action.Target) bool {
+	edits := a.Op == action.Type && !strings.ContainsAny(a.Text, "\t\n") || a.Op == action.Key && a.Chord.Types() || pressesOne(a, "BackSpace Delete Escape")
+	return a.Op != action.Move && !(edits && t.Editable)
+}
+
+// IsEditor reports whether a program is a text editor.
+func IsEditor(program string) bool { return appKindOf(action.Target{App: program}) == editor }
+
+// OpensSelectedText is true of an editor's command that takes a file's name from the text.
+func OpensSelectedText(a action.Action, t action.Target) bool {
+	return slices.ContainsFunc(fired(a, t), func(c action.Control) bool {
+		return wordingOf(labelOf(c)).has(cueSelection) && Says(labelOf(c)).Has(Opens)
+	})
+}
+
+// MaySearch is true of a step that may start a search: Return in a field of one line, or a button that says so.
+func MaySearch(a action.Action, t action.Target) bool {
+	return pressesOne(a, "Return") && t.Editable && !t.Multiline ||
+		slices.ContainsFunc(fired(a, t), func(c action.Control) bool { return kindOf(c) == button && purposeOf(labelOf(c)).has(searchField) })
+}
