@@ -54,6 +54,8 @@ type Intent struct {
 	Sandbox string `json:"sandbox,omitempty"`
 	// DropApp is the program that a drag ends in. It bears on what is left out, and is not stored.
 	DropApp string `json:"-"`
+	// FromPixels says, to the same end, that Target was named by OCR, which in a terminal only a short, risky label is.
+	FromPixels bool `json:"-"`
 }
 
 // Result is how an action ended.

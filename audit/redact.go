@@ -35,7 +35,8 @@ func (i Intent) redacted() (Intent, redaction) {
 		// A panel's buttons bear the titles of other programs' windows.
 		listsWindows := strings.HasSuffix(i.App, "panel") && i.Target.Role == "toggle button"
 		r.private = r.terminal || listsWindows || risk.IsPasswordManager(i.App) || risk.IsPasswordManager(i.DropApp)
-		if r.private && (listsWindows || !slices.Contains(commandRoles, i.Target.Role)) {
+		isCommand := slices.Contains(commandRoles, i.Target.Role) || i.FromPixels && i.Target.Role == "terminal"
+		if r.private && (listsWindows || !isCommand) {
 			r.withheld, i.Target.Name = append(r.withheld, i.Target.Name), ""
 		}
 	}

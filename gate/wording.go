@@ -145,7 +145,7 @@ func (g *Gate) intent(s *step) audit.Intent {
 	if s.Op == action.Shell && s.policy.LogShellArguments {
 		intent.Object = safetext.Verbatim(s.Text, nil)
 	}
-	if t.Drop != nil {
+	if intent.FromPixels = t.FromPixels; t.Drop != nil {
 		intent.DropApp = t.Drop.App
 	}
 	if s.device != "" {

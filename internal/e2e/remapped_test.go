@@ -119,6 +119,8 @@ func TestTextIsExactUnderAnInputMethod(t *testing.T) {
 				d := s.zenity(fmt.Sprint("Form", i), options...)
 				if i == 0 || name == "ibus" { // Fcitx stays out of a password box
 					compose()
+				} else {
+					s.await("Fcitx to notice the password box", func() bool { return !isOn() })
 				}
 				wasOn := isOn()
 				s.quietly("type", text)
