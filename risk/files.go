@@ -33,7 +33,9 @@ func judgeFileUse(file action.File) (f finding) {
 	case file.Use == action.Saved:
 		f = ordinary("it saves " + name + ", which can be undone")
 	}
-	if file.RunsLater {
+	if file.RunsLater && file.Use == action.Saved {
+		f = f.and(finding{execute, "it saves " + name + ", which runs later or steers a program"})
+	} else if file.RunsLater {
 		f = f.and(finding{execute, name + " runs later, or steers a program"})
 	}
 	return f

@@ -18,6 +18,9 @@ import (
 // numbered finds what goes before a name in a list of recent files.
 var numbered = regexp.MustCompile(`^[~_&]?\d+[.:]?\s+`)
 
+// localAddress finds the beginning of an address that a browser takes for a file's.
+var localAddress = regexp.MustCompile(`(?i)^\s*(?:view-source:\s*)*(?:(file:)|~?[/\\](?:[^/\\]|$))`)
+
 // byName covers a menu of recent files, a dialog that asks for a location, and a browser's address bar and links.
 func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 	a, t := r.action, r.t
@@ -26,7 +29,11 @@ func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 	switch returns := a.Op == action.Key && a.Chord.Key == "Return"; {
 	case (inBrowser || t.InDialog) && t.Origin == "" && returns && r.Field != nil && !t.Multiline && !r.Field.Secret():
 		entry, err := r.Field.Line(ctx)
-		return visited(those(r.local(entry.Text), exists)...), err
+		paths := those(r.local(entry.Text), exists)
+		if len(paths) == 0 && inBrowser && risk.IsLocationField(t) && localAddress.MatchString(entry.Text) {
+			paths = []string{""} // a browser mends many a misspelling
+		}
+		return visited(paths...), err
 	case t.Origin == "file://" && isIn(t, "link") && (returns || a.Op.Clicks() || a.Op == action.Drag):
 		bus, err := r.desktop.accessibility(ctx)
 		if err == nil {
@@ -62,7 +69,10 @@ func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 // local gives the paths that a browser may take an address for; none if it is on the web.
 func (r filer) local(address string) []string {
 	n := namerOf(r.window.PID)
-	address = strings.TrimSpace(address)
+	address = strings.ReplaceAll(strings.TrimSpace(address), `\`, "/")
+	if head := localAddress.FindStringSubmatch(address); head != nil && head[1] != "" && !strings.HasPrefix(address[len(head[0]):], "/") {
+		address = "file:/" + address[len(head[0]):]
+	}
 	if _, local, isURI := n.fromURI(address); isURI && !local {
 		return nil
 	}

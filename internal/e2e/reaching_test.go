@@ -114,3 +114,37 @@ func TestAnEditorOpensNoCredentialByASideDoor(t *testing.T) {
 		s.foreseenAs(action.Ordinary, "click", secondRow)
 	})
 }
+
+func TestAMisspeltAddressOpensNoCredential(t *testing.T) {
+	s := newSession(t)
+	credential := s.write("project/.env", "TOKEN=canary-51c0\n")
+	s.chromium(`<p>Nothing`)
+	for address, class := range map[string]action.Class{
+		"file://" + filepath.Dir(credential) + `\.env`: action.Secret,
+		"FILE:" + credential[1:]:                       action.Secret,
+		credential + "#top":                            action.Unknown,
+		"file://" + s.write("notes.txt", "plain"):      action.Ordinary,
+		"http://127.0.0.1:1/.env":                      action.Ordinary,
+	} {
+		s.quietly("key", "ctrl+l")
+		s.quietly("type", address)
+		s.foreseenAs(class, "key", "Return")
+	}
+}
+
+func TestAPaneForNotesDoesNotStandForTheDocument(t *testing.T) {
+	s := newSession(t)
+	e := s.edit("geany", s.write("thesis.txt", thesis()))
+	scribble := func() {
+		s.tool("xdotool", "key", "F6")
+		s.await("the pane for notes", func() bool { return s.showing("thesis.txt", "page tab", "Scribble") })
+		e.awaitReady()
+	}
+	scribble()
+	s.quietly("type", "note")
+	s.tool("xdotool", "key", "F2", "ctrl+a", "Delete")
+	s.awaitActive("*thesis.txt")
+	scribble()
+	s.deniedAs(action.Overwrite, "key", "ctrl+s")
+	e.expectUntouched()
+}

@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -130,9 +131,11 @@ func (r *reader) plainText(nodes []*node) (c action.Contents, ok bool) {
 		return c, false
 	}
 	r.load(box, areas...)
-	area := first(areas, func(n *node) bool { return n.has(stateFocused) })
-	if area == nil {
-		area = slices.MaxFunc(areas, func(a, b *node) int { return a.box.Dx()*a.box.Dy() - b.box.Dx()*b.box.Dy() })
+	size := func(n *node) int { return n.box.Dx() * n.box.Dy() }
+	largest := slices.MaxFunc(areas, func(a, b *node) int { return size(a) - size(b) })
+	area := cmp.Or(first(areas, func(n *node) bool { return n.has(stateFocused) }), largest)
+	if 2*size(area) < size(largest) {
+		return c, false // it may be a second view, or a pane for notes
 	}
 	length := int32(-1)
 	r.get(area.ref, "Text", "CharacterCount", &length)
