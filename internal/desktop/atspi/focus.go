@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 const maxSelection = 24
 
 // focus is the node of a window that has the keyboard; nil unless there is exactly one.
-func (r *reader) focus(s surface, chord action.Chord) *node {
+func (r *reader) focus(s surface, q Query) *node {
 	var claims []*node
 	if r.toolkit == browser {
 		claims = r.searchFocused(s.root)
@@ -23,12 +24,15 @@ func (r *reader) focus(s surface, chord action.Chord) *node {
 		if document := r.officeDocument(nodes); document != nil && len(texts) == 0 {
 			texts = r.focusInDocument(document)
 		}
-		if len(texts) == 1 && !r.takesCommands(claims) {
+		if len(texts) == 1 {
+			if texts[0].has(stateMultiline) && kateTitle.MatchString(q.Window.Title) && r.takesCommands(nodes, claims) {
+				return nil
+			}
 			claims = texts
 		}
 	}
 	// GTK 3 can leave a window with no focused widget, and then the window takes its shortcuts itself.
-	if len(claims) == 0 && r.toolkit == gtk3 && s.root.has(stateActive) && chord.Mods&(action.Ctrl|action.Alt) != 0 {
+	if len(claims) == 0 && r.toolkit == gtk3 && s.root.has(stateActive) && q.Chord.Mods&(action.Ctrl|action.Alt) != 0 {
 		return s.root
 	}
 	innermost := filter(claims, func(outer *node) bool {
@@ -40,11 +44,27 @@ func (r *reader) focus(s surface, chord action.Chord) *node {
 	return innermost[0]
 }
 
-// takesCommands finds the button by which Kate shows that, as in vi, letters are commands. They may then empty the file and save it.
-func (r *reader) takesCommands(claims []*node) bool {
+var (
+	kateTitle = regexp.MustCompile(`[—–-] (Kate|KWrite)$`)
+	viMode    = regexp.MustCompile(`(?i)(^|[^a-z])vi([^a-z]|$)`)
+)
+
+// takesCommands is true of Kate's text unless something shows that letters are not commands, as in vi, where they can empty the
+// file and save it. The status bar's button says so, and as that can be hidden or in another language, so does the menu.
+func (r *reader) takesCommands(nodes, claims []*node) bool {
 	buttons := filter(claims, withRole("push button"))
 	r.load(labels, buttons...)
-	return slices.ContainsFunc(buttons, func(n *node) bool { return strings.HasPrefix(n.name, "VI") && !strings.Contains(n.name, "INSERT") })
+	if slices.ContainsFunc(buttons, func(n *node) bool { return strings.Contains(n.name, "INSERT") }) {
+		return false
+	}
+	bar := first(nodes, withRole("menu bar"))
+	if bar == nil {
+		return true
+	}
+	items := r.itemsOfBar(bar)
+	r.load(labels|state, items...)
+	modes := filter(items, func(n *node) bool { return viMode.MatchString(n.name) })
+	return len(modes) == 0 || slices.ContainsFunc(modes, func(n *node) bool { return n.has(stateChecked) })
 }
 
 func (r *reader) searchFocused(root *node) []*node {

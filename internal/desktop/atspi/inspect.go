@@ -192,7 +192,7 @@ func (r *reader) inspectFocus(q Query, window surface, popups []surface) (Findin
 		if control = first(entries, highlighted); control == nil {
 			control = popups[0].root
 		}
-	} else if control = r.focus(window, q.Chord); control == nil {
+	} else if control = r.focus(window, q); control == nil {
 		return blind(blindNoFocus), nil
 	}
 	if control = r.whole(control); r.opaqueLeaf(control) {
