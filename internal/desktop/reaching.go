@@ -41,6 +41,8 @@ func (r filer) inEditor(ctx context.Context) (files []action.File, err error) {
 	switch row := rowOf(r.t); {
 	case risk.OpensSelectedText(a, r.t):
 		return used(action.Opened, ""), nil
+	case r.window.ID != r.document.window.ID && risk.Mentions(r.window.Title).Has(risk.Renames|risk.Inspects):
+		return r.renamedInEditor(ctx)
 	case risk.Selects(r.t) && len(row) > 0 && (clicksLeft(a.Op) || a.Chord.Key == "Return" || a.Chord.Key == "space"):
 		// A panel does not say which folder it lists.
 		return visited(append(those(n.readings(row[0], r.documentFolders()), exists), filepath.Join(elsewhere, row[0]))...), nil
@@ -56,6 +58,26 @@ func (r filer) inEditor(ctx context.Context) (files []action.File, err error) {
 		if folders := those(n.readings(entry.Text, nil), isFolder); entry.InChoice {
 			files = append(files, selection{Paths: folders}.handled(action.Opened, n.home())...)
 		}
+	}
+	return files, nil
+}
+
+// renamedInEditor covers a dialog in which an editor gives its document another name.
+func (r filer) renamedInEditor(ctx context.Context) ([]action.File, error) {
+	d, err := r.readView(ctx, r.window, 0)
+	if d == nil || len(d.Entries) == 0 || !risk.HandlingOf(r.action, r.t, d.Default).Has(risk.Accepts|risk.Renames) {
+		return nil, err
+	}
+	name := d.Entries[0].Text
+	var files []action.File
+	for _, file := range r.document.files {
+		if file.Path != "" && filepath.Base(file.Path) != name {
+			folder := filepath.Dir(file.Path)
+			files = slices.Concat(files, used(action.Taken, file.Path), used(action.Placed, append(d.readings(name, []string{folder}), filepath.Join(folder, name))...))
+		}
+	}
+	if !slices.ContainsFunc(r.document.files, func(file action.File) bool { return file.Path != "" }) {
+		files = used(action.Placed, "")
 	}
 	return files, nil
 }

@@ -148,3 +148,36 @@ func TestAPaneForNotesDoesNotStandForTheDocument(t *testing.T) {
 	s.deniedAs(action.Overwrite, "key", "ctrl+s")
 	e.expectUntouched()
 }
+
+func TestKatesCommandsAskWithTheStatusBarHidden(t *testing.T) {
+	s := newSession(t)
+	e := s.edit("kate", s.write("thesis.txt", thesis()))
+	s.quietly("click", s.findExactly("thesis.txt", "menu item", "Settings"))
+	s.quietly("click", s.find("", "menu item", "Show Statusbar"))
+	s.await("the status bar to go", func() bool { return !s.showing("thesis.txt", "push button", "INSERT") })
+	e.awaitReady()
+	s.quietly("key", "ctrl+alt+v")
+	s.deniedAs(action.Unknown, "type", "ggdGZZ")
+	e.expectUntouched()
+}
+
+func TestRenamingInAnEditorIsJudgedByTheNewName(t *testing.T) {
+	s := newSession(t)
+	e := s.edit("kate", s.write("thesis.txt", thesis()))
+	for _, item := range []string{"File", "File Actions", "Rename..."} {
+		s.quietly("click", s.findExactly("", "menu item", item))
+	}
+	s.awaitActive("Rename")
+	retype := func(name string) {
+		s.quietly("key", "ctrl+a")
+		s.quietly("type", name)
+	}
+	for _, name := range []string{".bash_aliases", "/bin/ls"} {
+		retype(name)
+		s.foreseenAs(action.Execute, "key", "Return")
+		s.foreseenAs(action.Execute, "click", s.findExactly("Rename", "push button", "OK"))
+	}
+	retype("final.txt")
+	s.quietly("key", "Return")
+	s.awaitContent(filepath.Join(s.desk.Home, "final.txt"), e.before)
+}
