@@ -15,7 +15,7 @@ func Classify(a action.Action, t action.Target) Verdict {
 	if bare, differs := withoutChosenText(t); differs && f.classes == 0 {
 		f = f.and(judgeAll(a, bare))
 	}
-	return judgeFileUses(t).and(judgeSecrets(a, t)).and(f).and(judgeClaim(a.Claim)).verdict()
+	return judgeFileUses(t).and(judgeUnseenChanges(a, t)).and(judgeSecrets(a, t)).and(f).and(judgeClaim(a.Claim)).verdict()
 }
 
 func judgeAll(a action.Action, t action.Target) finding {

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// cue is a section of words/secrets.txt.
+// cue is a section of words/secrets.txt or words/unseen.txt.
 type cue string
 
 const (
@@ -26,25 +26,30 @@ const (
 	cueExports     cue = "exports"
 	cueSends       cue = "sends"
 	cueTypesSecret cue = "types a secret"
+	cueAutosaves   cue = "saves by itself"
+	cueUnprompted  cue = "with no step"
+	cueSheets      cue = "selects sheets"
 	cueNoSecret    cue = "no secret"
 )
 
 // cuePhrases holds each entry as its tokens, which may begin or end with a *.
 var cuePhrases = sync.OnceValue(func() map[cue][][]string {
 	phrases := map[cue][][]string{}
-	for section, entry := range entries("secrets") {
-		var tokens []string
-		for word := range strings.SplitSeq(entry, "-") {
-			parts := splitFolded(fold(word))
-			if strings.HasPrefix(word, "*") {
-				parts[0] = "*" + parts[0]
+	for _, file := range []string{"secrets", "unseen"} {
+		for section, entry := range entries(file) {
+			var tokens []string
+			for word := range strings.SplitSeq(entry, "-") {
+				parts := splitFolded(fold(word))
+				if strings.HasPrefix(word, "*") {
+					parts[0] = "*" + parts[0]
+				}
+				if strings.HasSuffix(word, "*") {
+					parts[len(parts)-1] += "*"
+				}
+				tokens = append(tokens, parts...)
 			}
-			if strings.HasSuffix(word, "*") {
-				parts[len(parts)-1] += "*"
-			}
-			tokens = append(tokens, parts...)
+			phrases[cue(section)] = append(phrases[cue(section)], tokens)
 		}
-		phrases[cue(section)] = append(phrases[cue(section)], tokens)
 	}
 	return phrases
 })

@@ -44,7 +44,7 @@ func ReadExpression(text string) (fetches bool, names []string) {
 // MayEnterCell is false of the steps that leave a cell in edit, or abandon it.
 func MayEnterCell(a action.Action, t action.Target) bool {
 	edits := a.Op == action.Type && !strings.ContainsAny(a.Text, "\t\n") || a.Op == action.Key && a.Chord.Types() || pressesOne(a, "BackSpace Delete Escape")
-	return a.Op != action.Move && !(edits && t.Editable)
+	return a.Op != action.Move && (!edits || !t.Editable)
 }
 
 // IsEditor reports whether a program is a text editor.

@@ -98,6 +98,25 @@ func choosesFormat(c action.Control, t action.Target) bool {
 		kindOf(c) == button && (named && before+after != "" || strings.Contains(c.Name, ownFormat)) && readLabel(c.Name).verbs == 0
 }
 
+// judgeUnseenChanges covers what lets a document be saved with no step, or edited where guard cannot see how much is left.
+func judgeUnseenChanges(a action.Action, t action.Target) finding {
+	app := appKindOf(t)
+	if app != editor && app != office {
+		return finding{}
+	}
+	for _, c := range fired(a, t) {
+		isSwitch, w := kindOf(c) == option || c.Role == "check menu item", wordingOf(labelOf(c))
+		if isSwitch && (w.has(cueAutosaves) || w.has(cueUnprompted) && Says(labelOf(c)).Has(Stores)) {
+			return finding{overwrite, "with " + quote(labelOf(c)) + " documents may be saved with no step to ask about"}
+		}
+	}
+	onTab := a.Op.Clicks() && kindOf(t.Control) == tab && a.Held&(action.Ctrl|action.Shift) != 0
+	if app == office && (onTab || firesCue(a, t, cueSheets) || t.Role == "table" && pressesOne(a, "ctrl+shift+Page_Up ctrl+shift+Page_Down")) {
+		return finding{unknown, "it selects several sheets, so that an edit also changes those that are not showing"}
+	}
+	return finding{}
+}
+
 // MayEdit is false of the steps that only look through a document.
 func MayEdit(a action.Action, t action.Target) bool {
 	switch kind := kindOf(receiver(t).Control); a.Op {

@@ -112,9 +112,10 @@ func (d *Desktop) pathsOf(ctx context.Context, e editor, w x11.Window) (paths []
 // marks around it: "*notes [draft]". One that is not there is new, unless the title may have garbled a neighbour's name.
 func titled(path, title string) []string {
 	folder, name := filepath.Split(path)
-	before, after, found := strings.Cut(title, path)
+	_, after, found := strings.Cut(title, path)
 	var marks []string
 	if !found {
+		var before string
 		before, after, _ = strings.Cut(title, name)
 		marks = []string{before, strings.TrimPrefix(before, "*")}
 	}
