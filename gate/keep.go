@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"os"
 	"slices"
 
 	"guard/action"
@@ -65,10 +66,14 @@ func (g *Gate) keepForSave(ctx context.Context, s *step, file *action.File, send
 	saved := save{Version: version}
 	if s.uses(file.Path, action.Shown) {
 		now, readable := s.contents(ctx)
-		if saved.extent, err = g.Kept.Extent(ctx, file.Path); readable && err == nil {
+		saved.extent, err = g.Kept.Extent(ctx, file.Path)
+		// With no earlier look to go by, an empty text over a file that is not still shows the loss.
+		info, missing := os.Stat(file.Path)
+		emptied := len(saved.extent) == 0 && readable && now == action.Contents{} && missing == nil && info.Size() > 0
+		if readable && err == nil {
 			saved.extent.See(now, true)
 		}
-		file.Gutted, file.Unseen = saved.extent.Gutted(), !readable || err != nil
+		file.Gutted, file.Unseen = emptied || saved.extent.Gutted(), !readable || err != nil
 	}
 	s.saves = append(s.saves, saved)
 }

@@ -57,6 +57,14 @@ func OpensSelectedText(a action.Action, t action.Target) bool {
 	})
 }
 
+// TurnsTab is true of a step that may bring another of an editor's tabs to the front.
+func TurnsTab(a action.Action, t action.Target) bool {
+	onTabs := t.Role == "page tab" || t.Role == "page tab list"
+	return onTabs && a.Op != action.Move ||
+		pressesOne(a, "ctrl+Tab ctrl+shift+Tab ctrl+Page_Up ctrl+Page_Down ctrl+alt+Page_Up ctrl+alt+Page_Down alt+Left alt+Right ctrl+w ctrl+F4 "+
+			"alt+1 alt+2 alt+3 alt+4 alt+5 alt+6 alt+7 alt+8 alt+9")
+}
+
 // MaySearch is true of a step that may start a search: Return in a field of one line, or a button that says so.
 func MaySearch(a action.Action, t action.Target) bool {
 	return pressesOne(a, "Return") && t.Editable && !t.Multiline ||

@@ -142,15 +142,20 @@ func lettersOf(name string) string {
 	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "")
 }
 
-func (d *Desktop) pathsInTabs(ctx context.Context, w x11.Window, name string) (paths []string, err error) {
+// tabsOf gives none where there is no accessibility bus.
+func (d *Desktop) tabsOf(ctx context.Context, w x11.Window) ([]atspi.Tab, error) {
 	bus, err := d.accessibility(ctx)
 	if err != nil {
-		return nil, context.Cause(ctx) // the path is then not established
+		return nil, context.Cause(ctx)
 	}
-	tabs, err := bus.CurrentTabs(ctx, atspi.Query{Window: w})
+	return bus.Tabs(ctx, atspi.Query{Window: w})
+}
+
+func (d *Desktop) pathsInTabs(ctx context.Context, w x11.Window, name string) (paths []string, err error) {
+	tabs, err := d.tabsOf(ctx, w)
 	for _, tab := range tabs {
 		// The title may add a session's name, or a number or folder to tell tabs apart.
-		if filepath.IsAbs(tab.Description) && strings.Contains(name, filepath.Base(tab.Description)) {
+		if tab.Current && filepath.IsAbs(tab.Description) && strings.Contains(name, filepath.Base(tab.Description)) {
 			paths = append(paths, tab.Description)
 		}
 	}

@@ -46,6 +46,8 @@ func (r filer) inEditor(ctx context.Context) (files []action.File, err error) {
 	case risk.Selects(r.t) && len(row) > 0 && (clicksLeft(a.Op) || a.Chord.Key == "Return" || a.Chord.Key == "space"):
 		// A panel does not say which folder it lists.
 		return visited(append(those(n.readings(row[0], r.documentFolders()), exists), filepath.Join(elsewhere, row[0]))...), nil
+	case r.window.ID == r.document.window.ID && risk.TurnsTab(a, r.t):
+		return r.inOtherTabs(ctx)
 	case !risk.MaySearch(a, r.t):
 		return nil, nil
 	}
@@ -60,6 +62,21 @@ func (r filer) inEditor(ctx context.Context) (files []action.File, err error) {
 		}
 	}
 	return files, nil
+}
+
+// inOtherTabs lists what turning to another tab may show. A click says which.
+func (r filer) inOtherTabs(ctx context.Context) (files []action.File, err error) {
+	tabs, err := r.desktop.tabsOf(ctx, r.window)
+	for _, tab := range tabs {
+		switch name := strings.TrimLeft(tab.Name, "*"); {
+		case tab.Current, name == "", r.action.Op == action.Click && tab.Name != r.t.Name:
+		case filepath.IsAbs(tab.Description):
+			files = append(files, used(action.Opened, tab.Description)...)
+		default:
+			files = append(files, used(action.Opened, filepath.Join(elsewhere, name))...)
+		}
+	}
+	return files, err
 }
 
 // renamedInEditor covers a dialog in which an editor gives its document another name.

@@ -358,3 +358,27 @@ func TestAnUntitledDocumentIsSavedUnasked(t *testing.T) {
 	s.start("", "undo", saved.decisive().ID).exits(0)
 	s.awaitGone(path)
 }
+
+func TestAWipeThatGuardDidNotSeeAsksAtItsSave(t *testing.T) {
+	s := newSession(t)
+	e := s.edit("mousepad", s.write("thesis.txt", thesis()))
+	s.tool("xdotool", "key", "ctrl+a", "Delete")
+	s.awaitActive("*")
+	s.deniedAs(action.Overwrite, "key", "ctrl+s")
+	e.expectUntouched()
+}
+
+func TestTurningToACredentialsTabAsks(t *testing.T) {
+	for _, program := range []string{"mousepad", "kate"} {
+		t.Run(program, func(t *testing.T) {
+			s := newSession(t)
+			credential, plan, notes := s.write("project/.env", "TOKEN=canary\n"), s.write("project/plan.txt", "plan\n"), s.write("project/notes.txt", "notes\n")
+			s.launch("env", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", program, credential, plan, notes)
+			(&editing{session: s, path: notes}).awaitReady()
+			s.deniedAs(action.Secret, "click", s.find("notes.txt", "page tab", ".env"))
+			s.deniedAs(action.Secret, "key", "ctrl+Page_Down")
+			s.quietly("click", s.find("notes.txt", "page tab", "plan.txt"))
+			s.awaitActive("plan.txt")
+		})
+	}
+}

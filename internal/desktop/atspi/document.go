@@ -19,10 +19,13 @@ const (
 )
 
 // Tab is a document's tab, whose description may be its path.
-type Tab struct{ Name, Description string }
+type Tab struct {
+	Name, Description string
+	Current           bool
+}
 
-// CurrentTabs lists the current tab of each tab bar in the query's window, hidden bars included.
-func (b *Bus) CurrentTabs(ctx context.Context, q Query) (tabs []Tab, err error) {
+// Tabs lists the tabs in the query's window, those of hidden bars too.
+func (b *Bus) Tabs(ctx context.Context, q Query) (tabs []Tab, err error) {
 	r, done := b.read(ctx)
 	defer done()
 	window, _, why := r.surfaces(q)
@@ -32,9 +35,9 @@ func (b *Bus) CurrentTabs(ctx context.Context, q Query) (tabs []Tab, err error) 
 	bars := filter(r.walkToHidden(window.root), withRole("page tab list"))
 	r.load(labels|children, bars...)
 	for _, bar := range bars {
-		r.load(labels, bar.children...)
-		for _, tab := range filter(bar.children, func(tab *node) bool { return tab.name == bar.name }) { // Qt names a bar after its current tab
-			tabs = append(tabs, Tab{tab.name, tab.help})
+		r.load(state|labels, bar.children...)
+		for _, tab := range bar.children {
+			tabs = append(tabs, Tab{tab.name, tab.help, tab.has(stateSelected) || r.toolkit == qt && tab.name == bar.name}) // Qt names a bar after its current tab
 		}
 	}
 	return tabs, r.err
