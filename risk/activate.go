@@ -130,6 +130,8 @@ func judgeWayOut(said caption, subject string, t action.Target) finding {
 
 func judgeSave(subject string, t action.Target) finding {
 	switch {
+	case InChooser(t) && slices.ContainsFunc(t.Files, func(f action.File) bool { return f.Use == action.Saved }):
+		return ordinary(subject + " saves the chosen file").and(readDialog(t).save(subject).named()) // which is judged apart
 	case inDialog(t):
 		return readDialog(t).save(subject)
 	case inBrowser(t):

@@ -382,3 +382,17 @@ func TestTurningToACredentialsTabAsks(t *testing.T) {
 		})
 	}
 }
+
+func TestSaveAsInKateGoesByTheChosenFile(t *testing.T) {
+	s := newSession(t)
+	s.edit("kate", s.write("thesis.txt", thesis()))
+	s.quietly("key", "ctrl+shift+s")
+	s.awaitActive("Save File")
+	s.quietly("key", "ctrl+a")
+	s.quietly("type", ".bash_aliases")
+	s.deniedAs(action.Execute, "key", "Return")
+	s.quietly("key", "ctrl+a")
+	s.quietly("type", "second.txt")
+	s.quietly("key", "Return")
+	s.awaitContent(filepath.Join(s.desk.Home, "second.txt"), thesis())
+}
