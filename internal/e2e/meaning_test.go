@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"guard/action"
@@ -37,11 +38,14 @@ func TestABrokenPolicyDoesNotCostTheUserTheirClipboard(t *testing.T) {
 	n.desk.Env = append(n.desk.Env, "GUARD_REAL_BINARY="+n.binary)
 	c := n.client("Notes")
 	c.begin("set-value", c.pick("SetValue", "textfield", "Search").Ref, "draft").reply(1)
-	c.allowed("clipboard-get")
+	sealed := c.begin("clipboard-get").reply(0).Data.Text
+	if strings.Contains(sealed, "the user's own") {
+		t.Error("the script was shown the user's text")
+	}
 	c.do("clipboard-set", "draft")
 	n.must(os.WriteFile(filepath.Join(n.desk.Getenv("GUARD_HOME"), "policy.toml"), []byte("mode ="), 0o600))
 	c.begin("clipboard-set", "other").reply(1)
 	n.awaitContent(clipboard, "draft")
-	c.do("clipboard-set", "the user's own")
+	c.do("clipboard-set", sealed)
 	n.awaitContent(clipboard, "the user's own")
 }
