@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,7 +39,7 @@ func TestABrokenPolicyDoesNotCostTheUserTheirClipboard(t *testing.T) {
 	n.desk.Env = append(n.desk.Env, "GUARD_REAL_BINARY="+n.binary)
 	c := n.client("Notes")
 	c.begin("set-value", c.pick("SetValue", "textfield", "Search").Ref, "draft").reply(1)
-	sealed := c.begin("clipboard-get").reply(0).Data.Text
+	sealed := fmt.Sprint(c.begin("clipboard-get").reply(0).Data.Text)
 	if strings.Contains(sealed, "the user's own") {
 		t.Error("the script was shown the user's text")
 	}
