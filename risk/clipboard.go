@@ -16,7 +16,7 @@ const (
 
 // saidBy gives what each control that a step may fire says. An item of a submenu also says what its menu does.
 func saidBy(a action.Action, t action.Target) (all []wording) {
-	for _, c := range fired(a, t) {
+	for _, c := range Fired(a, t) {
 		label := labelOf(c)
 		if i := slices.IndexFunc(t.Ancestors, func(m action.Control) bool { return m.Role == "menu" && m.Name != "" }); i >= 0 && c == receiver(t).Control {
 			if wordingOf(t.Ancestors[i].Name).has(cueCopies, cuePastes, cueExports) {

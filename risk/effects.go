@@ -9,8 +9,8 @@ import (
 
 // This file says what a step does by whatever route, so that a rule about an effect is written once.
 
-// fired lists the controls that a step may fire.
-func fired(a action.Action, t action.Target) []action.Control {
+// Fired lists the controls that a step may fire.
+func Fired(a action.Action, t action.Target) []action.Control {
 	var aimed []action.Control
 	presses := a.Op == action.Key && (a.Chord.Key == "Return" || a.Chord.Key == "space") || a.Op == action.Type && !takesText(t)
 	switch hit := receiver(t); {
@@ -29,7 +29,7 @@ func fired(a action.Action, t action.Target) []action.Control {
 
 // firesOne reports whether a step may fire a control whose label passes the test.
 func firesOne(a action.Action, t action.Target, test func(caption) bool) bool {
-	return slices.ContainsFunc(fired(a, t), func(c action.Control) bool { return test(readLabel(labelOf(c))) })
+	return slices.ContainsFunc(Fired(a, t), func(c action.Control) bool { return test(readLabel(labelOf(c))) })
 }
 
 // pressesOne reports whether a step is one of the chords, with cmd taken for ctrl.

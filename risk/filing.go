@@ -120,7 +120,7 @@ func HandlingOf(a action.Action, t action.Target, defaultButton string) (h Handl
 	if returns && kindOf(hit.Control) == button {
 		t.Reaches = slices.DeleteFunc(slices.Clone(t.Reaches), func(c action.Control) bool { return c.Name != defaultButton })
 	}
-	for _, c := range fired(a, t) {
+	for _, c := range Fired(a, t) {
 		h |= handlingOfControl(c, t, defaultButton)
 	}
 	if h != Leaves {
@@ -157,9 +157,6 @@ func handlingOfControl(c action.Control, t action.Target, defaultButton string) 
 	}
 	return h
 }
-
-// Fired lists the controls that a step may fire.
-func Fired(a action.Action, t action.Target) []action.Control { return fired(a, t) }
 
 // IsFileManager reports whether a program is a file manager.
 func IsFileManager(program string) bool { return appKindOf(action.Target{App: program}) == fileManager }

@@ -52,7 +52,7 @@ func IsEditor(program string) bool { return appKindOf(action.Target{App: program
 
 // OpensSelectedText is true of an editor's command that takes a file's name from the text.
 func OpensSelectedText(a action.Action, t action.Target) bool {
-	return slices.ContainsFunc(fired(a, t), func(c action.Control) bool {
+	return slices.ContainsFunc(Fired(a, t), func(c action.Control) bool {
 		return wordingOf(labelOf(c)).has(cueSelection) && Says(labelOf(c)).Has(Opens)
 	})
 }
@@ -68,5 +68,5 @@ func TurnsTab(a action.Action, t action.Target) bool {
 // MaySearch is true of a step that may start a search: Return in a field of one line, or a button that says so.
 func MaySearch(a action.Action, t action.Target) bool {
 	return pressesOne(a, "Return") && t.Editable && !t.Multiline ||
-		slices.ContainsFunc(fired(a, t), func(c action.Control) bool { return kindOf(c) == button && purposeOf(labelOf(c)).has(searchField) })
+		slices.ContainsFunc(Fired(a, t), func(c action.Control) bool { return kindOf(c) == button && purposeOf(labelOf(c)).has(searchField) })
 }

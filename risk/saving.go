@@ -25,7 +25,7 @@ func Saves(a action.Action, t action.Target) Saving {
 		return SavesNothing
 	}
 	var saving Saving
-	controls := fired(a, t)
+	controls := Fired(a, t)
 	for _, c := range controls {
 		saving = max(saving, savedBy(c, t))
 	}
@@ -104,7 +104,7 @@ func judgeUnseenChanges(a action.Action, t action.Target) finding {
 	if app != editor && app != office {
 		return finding{}
 	}
-	for _, c := range fired(a, t) {
+	for _, c := range Fired(a, t) {
 		isSwitch, w := kindOf(c) == option || c.Role == "check menu item", wordingOf(labelOf(c))
 		if isSwitch && (w.has(cueAutosaves) || w.has(cueUnprompted) && Says(labelOf(c)).Has(Stores)) {
 			return finding{overwrite, "with " + quote(labelOf(c)) + " documents may be saved with no step to ask about"}

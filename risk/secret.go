@@ -51,7 +51,7 @@ func judgeRevealing(a action.Action, t action.Target) finding {
 	if hitsEye(a, t) {
 		return finding{secret, "it may show what the password field holds"}
 	}
-	for _, c := range fired(a, t) {
+	for _, c := range Fired(a, t) {
 		for _, label := range []string{c.Name, c.Description, c.Hidden} {
 			if reveals(wordingOf(label), c, t) {
 				return finding{secret, quote(label) + " copies or shows a password or a key"}

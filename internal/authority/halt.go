@@ -13,6 +13,7 @@ import (
 
 	"guard/action"
 	"guard/audit"
+	"guard/internal/store"
 )
 
 const haltName = "halted"
@@ -33,7 +34,7 @@ func (a *Authority) Halt() error {
 	defer flag.Close()
 	// The halt holds already. The rest tells it from the last one and carries it over a power cut, if the disk allows.
 	_, _ = flag.WriteString(rand.Text())
-	_ = errors.Join(flag.Sync(), syncFolder(a.paths.StateDir))
+	_ = errors.Join(flag.Sync(), store.SyncFolder(a.paths.StateDir))
 	a.witnessHalt()
 	return nil
 }
@@ -84,14 +85,6 @@ func exists(path string) bool {
 }
 
 func (a *Authority) file(name string) string { return filepath.Join(a.paths.StateDir, name) }
-
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
-}
 
 // Halting names the halt that holds, for Resume.
 func (a *Authority) Halting() string {

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"guard/internal/places"
 )
 
 var archiveEndings = []string{".zip", ".tar", ".gz", ".tgz", ".bz2", ".tbz2", ".xz", ".txz", ".zst", ".7z", ".rar"}
@@ -24,7 +26,7 @@ func unpacked(archive, folder string) (paths []string) {
 	stem, _, _ := strings.Cut(filepath.Base(archive)[1:], ".")
 	for _, name := range append(names, filepath.Base(archive)[:1]+stem) {
 		top, _, _ := strings.Cut(strings.TrimPrefix(filepath.Clean(name), "/"), "/")
-		if top != "." && exists(filepath.Join(folder, top)) {
+		if top != "." && places.Exists(filepath.Join(folder, top)) {
 			top = name
 		}
 		if path := filepath.Join(folder, top); path != folder {

@@ -10,6 +10,7 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop/proc"
+	"guard/internal/places"
 	"guard/risk"
 )
 
@@ -29,7 +30,7 @@ func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 	switch returns := a.Op == action.Key && a.Chord.Key == "Return"; {
 	case (inBrowser || t.InDialog) && t.Origin == "" && returns && r.Field != nil && !t.Multiline && !r.Field.Secret():
 		entry, err := r.Field.Line(ctx)
-		paths := those(r.local(entry.Text), exists)
+		paths := those(r.local(entry.Text), places.Exists)
 		if len(paths) == 0 && inBrowser && risk.IsLocationField(t) && localAddress.MatchString(entry.Text) {
 			paths = []string{""} // a browser mends many a misspelling
 		}
@@ -88,7 +89,7 @@ func (p program) files() (files []action.File) {
 			paths = append(paths, n.readings(word, here)...)
 		}
 		for _, path := range append(paths, n.mentioned(argument)...) {
-			if exists(path) {
+			if places.Exists(path) {
 				files = append(files, used(action.Opened, path)...)
 			} else {
 				files = append(files, used(action.Browsed, path)...) // the program may make it

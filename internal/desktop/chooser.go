@@ -10,6 +10,7 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop/atspi"
+	"guard/internal/places"
 	"guard/risk"
 )
 
@@ -57,7 +58,7 @@ func (r filer) inChooser(ctx context.Context) (filing, error) {
 // inOtherDialog allows for a chooser that shows no folder yet, and still takes a whole path.
 func (r filer) inOtherDialog(v *folderView, does risk.Handling) (f filing) {
 	if text := v.nameField().Text; does.Has(risk.Accepts | risk.Opens) {
-		f.files = visited(those(v.readings(text, nil), exists)...)
+		f.files = visited(those(v.readings(text, nil), places.Exists)...)
 	}
 	return f
 }
@@ -87,7 +88,7 @@ func (r filer) chosen(ctx context.Context, v *folderView, purpose, does risk.Han
 		picked.Lost = append(picked.Lost, name.Text)
 	}
 	if here := r.focused(v); r.t.Editable && here.Handle != name.Handle {
-		files = used(action.Browsed, those(v.readings(here.Text, v.folders), isFolder)...)
+		files = used(action.Browsed, those(v.readings(here.Text, v.folders), places.IsFolder)...)
 	}
 	button := risk.Says(v.Default)
 	saves := v.Saves || (does | button).Has(risk.Stores) || purpose.Has(risk.Stores) && !purpose.Has(risk.Opens) && !button.Has(risk.Opens)
@@ -96,12 +97,12 @@ func (r filer) chosen(ctx context.Context, v *folderView, purpose, does risk.Han
 	}
 	paths := slices.Concat(picked.Paths, typed)
 	// Some programs take a folder, and give it to what they do next.
-	if carried, err := r.carried(ctx, v, purpose, those(paths, isFolder), onItem); carried != nil || err != nil {
+	if carried, err := r.carried(ctx, v, purpose, those(paths, places.IsFolder), onItem); carried != nil || err != nil {
 		return append(files, carried...), err
 	}
 	if !saves {
 		// GTK goes by the list if that had the focus last, or if the field is for searching.
-		if told, _ := v.told(); name.Text != "" && !onItem && (!name.Focused || !slices.ContainsFunc(typed, exists)) {
+		if told, _ := v.told(); name.Text != "" && !onItem && (!name.Focused || !slices.ContainsFunc(typed, places.Exists)) {
 			paths, picked.Lost = append(paths, told.Paths...), append(picked.Lost, told.Lost...)
 		}
 		return slices.Concat(files, visited(paths...), picked.unplaced(action.Opened)), nil
@@ -110,7 +111,7 @@ func (r filer) chosen(ctx context.Context, v *folderView, purpose, does risk.Han
 		paths = typed
 	}
 	for _, path := range paths {
-		if isFolder(path) {
+		if places.IsFolder(path) {
 			files = append(files, used(action.Browsed, path)...)
 		} else {
 			files = append(files, used(action.Saved, withEndings(path, v.Choices)...)...)

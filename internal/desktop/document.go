@@ -16,6 +16,7 @@ import (
 	"guard/internal/desktop/atspi"
 	"guard/internal/desktop/proc"
 	"guard/internal/desktop/x11"
+	"guard/internal/places"
 	"guard/risk"
 	"guard/screenstate"
 )
@@ -41,9 +42,11 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 	}
 	const mostDialogs = 8
 	for range mostDialogs {
-		if owner, owned := s.desktop.ownerOf(d.window); owned && owner.PID == s.window.PID {
-			d.window = owner
+		owner, owned := s.desktop.ownerOf(d.window)
+		if !owned || owner.PID != s.window.PID {
+			break
 		}
+		d.window = owner
 	}
 	var paths []string
 	var untitled bool
@@ -128,7 +131,7 @@ func titled(path, title string) []string {
 			}
 		}
 	}
-	if paths = those(paths, exists); len(paths) > 0 {
+	if paths = those(paths, places.Exists); len(paths) > 0 {
 		return paths
 	}
 	entries, _ := os.ReadDir(folder) // then nothing can be saved there

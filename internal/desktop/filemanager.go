@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/action"
+	"guard/internal/places"
 	"guard/risk"
 )
 
@@ -37,7 +38,7 @@ func (r filer) inManager(ctx context.Context) (filing, error) {
 	}
 	switch inView, inMenu := r.isOn(v.Views), len(r.popups) > 0; {
 	case r.t.Editable && does.Has(risk.Accepts):
-		f.files = visited(those(v.readings(r.focused(v).Text, v.folders), exists)...)
+		f.files = visited(those(v.readings(r.focused(v).Text, v.folders), places.Exists)...)
 	case does == risk.Leaves, r.t.Editable, a.Op == action.Move:
 	case !inView && !inMenu && does&^risk.Opens == 0 && a.Op != action.Drag && len(risk.Fired(a, r.t)) == 0 && r.t.Blind == "":
 		// A side bar, a tab or a menu bar, or only the way to one.
@@ -110,7 +111,7 @@ func (s selection) extracted(folders []string) (files []action.File) {
 // paste allows for either place, since programs differ on whether a selected folder takes it.
 func (r filer) paste(ctx context.Context, v *folderView, s selection) []action.File {
 	folders := v.folders
-	if len(s.Paths) == 1 && isFolder(s.Paths[0]) || v.last.Aside != nil && len(s.Lost) > 0 {
+	if len(s.Paths) == 1 && places.IsFolder(s.Paths[0]) || v.last.Aside != nil && len(s.Lost) > 0 {
 		folders = slices.Concat(folders, s.Paths)
 	}
 	pasted, use := r.clipboardFiles(ctx, v.namer)
@@ -165,9 +166,9 @@ func (r filer) dropped(ctx context.Context, from *folderView) ([]action.File, er
 	case !onView:
 		folders = to.foldersNamed(under[0])
 	case to.Unsure:
-		folders = slices.Concat(folders, those(to.everything(ctx, false).Paths, isFolder))
+		folders = slices.Concat(folders, those(to.everything(ctx, false).Paths, places.IsFolder))
 	case under[0] != "":
-		if items := those(to.pathsOf(under), isFolder); len(items) > 0 {
+		if items := those(to.pathsOf(under), places.IsFolder); len(items) > 0 {
 			folders = items
 		}
 	}
@@ -189,5 +190,5 @@ func (v *folderView) foldersNamed(name string) []string {
 			paths = append(paths, filepath.Join(filepath.Dir(folder), name))
 		}
 	}
-	return distinct(those(paths, isFolder))
+	return distinct(those(paths, places.IsFolder))
 }

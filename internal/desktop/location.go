@@ -10,6 +10,7 @@ import (
 	"guard/internal/desktop/atspi"
 	"guard/internal/desktop/proc"
 	"guard/internal/desktop/x11"
+	"guard/internal/places"
 	"guard/risk"
 )
 
@@ -58,7 +59,7 @@ func (v *folderView) locateChooser() {
 			}
 		}
 	}
-	candidates = append(those(candidates, isFolder), v.addressed(v.Addresses)...)
+	candidates = append(those(candidates, places.IsFolder), v.addressed(v.Addresses)...)
 	// Then the window has only a field for the folder, or has one in place of its path bar.
 	if len(candidates) == 0 && len(v.Entries) > 0 {
 		candidates = v.last.Folders
@@ -90,7 +91,7 @@ func (v *folderView) locateManager() {
 			continue
 		}
 		for _, start := range append(v.bookmarks("user-places.xbel"), "/", "/"+trail.Names[0], v.home()) {
-			if folder := trail.From(start); isFolder(folder) && (len(trail.Names) > 1 || v.watches.Has(folder)) {
+			if folder := trail.From(start); places.IsFolder(folder) && (len(trail.Names) > 1 || v.watches.Has(folder)) {
 				candidates = append(candidates, folder)
 			}
 		}
@@ -112,9 +113,9 @@ func (v *folderView) addressed(texts []string) (folders []string) {
 		switch {
 		case isURI && !local && path != "/":
 			folders, v.remote = append(folders, filepath.Clean(path)), true
-		case isURI && local && isFolder(path):
+		case isURI && local && places.IsFolder(path):
 			folders = append(folders, filepath.Clean(path))
-		case filepath.IsAbs(text) && isFolder(text):
+		case filepath.IsAbs(text) && places.IsFolder(text):
 			folders = append(folders, filepath.Clean(text))
 		}
 	}
@@ -131,7 +132,7 @@ func (v *folderView) confirm(candidates []string) {
 	}
 	// Search results are in no one folder, so a listing only chooses between candidates.
 	if listed := those(v.folders, func(folder string) bool {
-		return slices.ContainsFunc(v.Rows, func(row []string) bool { return exists(filepath.Join(folder, row[0])) })
+		return slices.ContainsFunc(v.Rows, func(row []string) bool { return places.Exists(filepath.Join(folder, row[0])) })
 	}); len(listed) > 0 {
 		v.folders = listed
 	}
@@ -156,7 +157,7 @@ func (v *folderView) pathsOf(row []string) []string {
 			paths = append(paths, filepath.Join(v.home(), name))
 		}
 	}
-	if paths = those(paths, exists); v.remote {
+	if paths = those(paths, places.Exists); v.remote {
 		paths = append(paths, within(v.folders, name)...)
 	}
 	return distinct(paths)

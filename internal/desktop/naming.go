@@ -9,6 +9,7 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop/atspi"
+	"guard/internal/places"
 	"guard/risk"
 )
 
@@ -123,7 +124,7 @@ func (r filer) inDialog(ctx context.Context, isManager bool) (f filing, err erro
 func (r filer) answered(ctx context.Context, owner, d *folderView) []action.File {
 	purpose, does := risk.Says(d.window.Title)|risk.Says(d.Default), risk.HandlingOf(r.action, r.t, d.Default)
 	// A window of properties stays while its owner goes elsewhere, and says where its file is.
-	if said := those(d.addressed(d.Addresses), isFolder); len(said) > 0 && purpose.Has(risk.Inspects) {
+	if said := those(d.addressed(d.Addresses), places.IsFolder); len(said) > 0 && purpose.Has(risk.Inspects) {
 		owner.folders = said
 	}
 	accepts := does.Has(risk.Accepts | risk.Renames | risk.Creates | risk.Copies)

@@ -13,6 +13,7 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop/proc"
+	"guard/internal/places"
 )
 
 // This file turns the names that people and programs write into paths.
@@ -119,7 +120,7 @@ func (n namer) bookmarks(name string) (paths []string) {
 
 // recent lists the recent files of a name.
 func (n namer) recent(name string) []string {
-	return those(n.bookmarks("recently-used.xbel"), func(path string) bool { return filepath.Base(path) == name && exists(path) })
+	return those(n.bookmarks("recently-used.xbel"), func(path string) bool { return filepath.Base(path) == name && places.Exists(path) })
 }
 
 // mentioned lists the files whose paths a text holds, among whatever else.
@@ -133,7 +134,7 @@ func (n namer) mentioned(text string) (paths []string) {
 		}
 		// A path may hold spaces and quotes, so the longest that is there wins.
 		for end := len(text); end > start; end = strings.LastIndexAny(text[:end], around) {
-			if found := those(n.readings(text[start:end], nil), exists); len(found) > 0 {
+			if found := those(n.readings(text[start:end], nil), places.Exists); len(found) > 0 {
 				paths = append(paths, found...)
 				break
 			}
@@ -145,16 +146,6 @@ func (n namer) mentioned(text string) (paths []string) {
 func lastRune(text string) string {
 	runes := []rune(text[max(0, len(text)-4):])
 	return string(runes[len(runes)-1])
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func workingFolder(pid int) string {
@@ -185,7 +176,7 @@ func used(use action.Use, paths ...string) (files []action.File) {
 // visited is what opening paths does: a folder is only listed.
 func visited(paths ...string) (files []action.File) {
 	for _, path := range paths {
-		if isFolder(path) {
+		if places.IsFolder(path) {
 			files = append(files, used(action.Browsed, path)...)
 		} else {
 			files = append(files, used(action.Opened, path)...)

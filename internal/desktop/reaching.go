@@ -8,6 +8,7 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop/atspi"
+	"guard/internal/places"
 	"guard/risk"
 )
 
@@ -45,7 +46,7 @@ func (r filer) inEditor(ctx context.Context) (files []action.File, err error) {
 		return r.renamedInEditor(ctx)
 	case risk.Selects(r.t) && len(row) > 0 && (clicksLeft(a.Op) || a.Chord.Key == "Return" || a.Chord.Key == "space"):
 		// A panel does not say which folder it lists.
-		return visited(append(those(n.readings(row[0], r.documentFolders()), exists), filepath.Join(elsewhere, row[0]))...), nil
+		return visited(append(those(n.readings(row[0], r.documentFolders()), places.Exists), filepath.Join(elsewhere, row[0]))...), nil
 	case r.window.ID == r.document.window.ID && risk.TurnsTab(a, r.t):
 		return r.inOtherTabs(ctx)
 	case !risk.MaySearch(a, r.t):
@@ -57,7 +58,7 @@ func (r filer) inEditor(ctx context.Context) (files []action.File, err error) {
 	}
 	for _, entry := range v.Entries {
 		// A choice is where such a folder is typed; a plain field holds what is looked for.
-		if folders := those(n.readings(entry.Text, nil), isFolder); entry.InChoice {
+		if folders := those(n.readings(entry.Text, nil), places.IsFolder); entry.InChoice {
 			files = append(files, selection{Paths: folders}.handled(action.Opened, n.home())...)
 		}
 	}

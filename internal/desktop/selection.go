@@ -118,7 +118,7 @@ func (s selection) handled(use action.Use, home string) []action.File {
 	})
 	for range deepest {
 		var next []string
-		for _, folder := range those(level, isFolder) {
+		for _, folder := range those(level, places.IsFolder) {
 			entries, _ := os.ReadDir(folder) // what guard cannot list, the program cannot copy
 			for _, entry := range entries[:min(len(entries), max(0, maxEntries-len(files)-len(next)))] {
 				next = append(next, filepath.Join(folder, entry.Name()))

@@ -14,6 +14,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
+
+	"guard/internal/store"
 )
 
 const (
@@ -133,7 +135,7 @@ func (s *Store) copyIn(ctx context.Context, x index, v Version, limited bool) (V
 	if err := os.Rename(draft, s.copyPath(v.digest)); err != nil {
 		return v, err
 	}
-	if err := syncFolder(filepath.Dir(draft)); err != nil {
+	if err := store.SyncFolder(filepath.Dir(draft)); err != nil {
 		return v, err
 	}
 	return v, x.exec(`REPLACE INTO copies VALUES (?, ?, ?, ?)`, v.digest, v.Size, info.ModTime().UnixNano(), s.now().UnixNano())
@@ -158,14 +160,6 @@ func duplicate(ctx context.Context, path string, from *os.File, size int64, fini
 	}()
 	digest, err := digestOf(ctx, from, size)
 	return digest, cmp.Or(err, <-written)
-}
-
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
 }
 
 // noteAge is how long a note outlives its copy, to say what became of it.

@@ -17,6 +17,8 @@ import (
 	"golang.org/x/sys/unix"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"guard/internal/store"
 )
 
 const format = 1
@@ -93,7 +95,7 @@ func (s *Store) create() error {
 	} else if err != nil {
 		return err
 	}
-	return cmp.Or(file.Close(), syncFolder(filepath.Dir(s.dir)))
+	return cmp.Or(file.Close(), store.SyncFolder(filepath.Dir(s.dir)))
 }
 
 func (s *Store) transact(ctx context.Context, mode, locking string, work func(index) error) (err error) {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/zeebo/blake3"
 	"golang.org/x/sys/unix"
+
+	"guard/internal/store"
 )
 
 var errMoved = errors.New("it changed while guard was putting it back")
@@ -92,7 +94,7 @@ func (s *Store) replace(ctx context.Context, now, old Version) error {
 	if err := swap(); err != nil {
 		return err
 	}
-	return syncFolder(folder)
+	return store.SyncFolder(folder)
 }
 
 func (s *Store) writeDraft(ctx context.Context, draft string, old Version) error {

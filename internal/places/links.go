@@ -80,3 +80,15 @@ func Within(path, folder string) bool {
 	rest, under := strings.CutPrefix(path, folder)
 	return folder == "/" || under && (rest == "" || rest[0] == '/')
 }
+
+// Exists is true of a broken link too.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// IsFolder reports whether path leads to a folder.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

@@ -62,3 +62,12 @@ func unlockCompanions(path string) {
 		}
 	}
 }
+
+// SyncFolder puts on disk the names that a folder holds.
+func SyncFolder(path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}

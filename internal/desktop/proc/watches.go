@@ -14,12 +14,11 @@ type Watches map[uint64]bool
 // WatchesOf is empty for a process that has gone, or is another user's.
 func WatchesOf(pid int) Watches {
 	watches := Watches{}
-	descriptors, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
-	for _, descriptor := range descriptors {
-		if kind, _ := os.Readlink(fmt.Sprintf("/proc/%d/fd/%s", pid, descriptor.Name())); kind != "anon_inode:inotify" {
+	for number, target := range descriptors(pid) {
+		if target != "anon_inode:inotify" {
 			continue
 		}
-		info, _ := os.ReadFile(fmt.Sprintf("/proc/%d/fdinfo/%s", pid, descriptor.Name())) // it may have been closed
+		info, _ := os.ReadFile(fmt.Sprintf("/proc/%d/fdinfo/%s", pid, number)) // it may have been closed
 		for line := range strings.Lines(string(info)) {
 			var inode uint64
 			if _, err := fmt.Sscanf(line, "inotify wd:%x ino:%x", new(uint64), &inode); err == nil {

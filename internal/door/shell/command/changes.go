@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guard/action"
+	"guard/internal/places"
 	"guard/internal/risk/shell"
 )
 
@@ -33,7 +34,7 @@ func (c call) other(name string, args []string) {
 		}
 	case "tee", "touch", "truncate", "mkdir", "mkfifo":
 		_, operands := getopt(args, spec{valued: "dmrst"})
-		c.changeAll(slices.DeleteFunc(operands, func(operand string) bool { return slices.ContainsFunc(c.locate(c.dir, operand), isFolder) }), action.Placed)
+		c.changeAll(slices.DeleteFunc(operands, func(operand string) bool { return slices.ContainsFunc(c.locate(c.dir, operand), places.IsFolder) }), action.Placed)
 	case "chmod", "chown", "chgrp", "setfacl", "chattr":
 		given, operands := getopt(args, spec{long: "recursive"})
 		if c.changeAll(operands, action.Browsed); given.has("R", "recursive") {
@@ -134,11 +135,11 @@ func (c call) copy(name string, args []string) {
 		}
 		for _, target := range c.locate(c.dir, targets[0]) {
 			merges := path.Base(source) == "." || name == "rsync" && strings.HasSuffix(source, "/") || given.has("T", "no-target-directory")
-			if (isFolder(target) || strings.HasSuffix(target, "/")) && !merges {
+			if (places.IsFolder(target) || strings.HasSuffix(target, "/")) && !merges {
 				target += "/" + path.Base(source)
 			}
 			// A copy into a folder adds to it, and so takes nothing away from above guard's files.
-			if !isFolder(target) || name == "mv" || name == "ln" || given.has("delete") {
+			if !places.IsFolder(target) || name == "mv" || name == "ln" || given.has("delete") {
 				c.change(c.dir, target, action.Placed)
 			}
 			for _, file := range copied {
@@ -168,7 +169,7 @@ func (c call) archive(name string, args []string) {
 	excluded := c.globs(given.values("exclude"))
 	for _, dir := range dirs {
 		for _, operand := range operands {
-			if slices.ContainsFunc(c.locate(dir, operand), exists) {
+			if slices.ContainsFunc(c.locate(dir, operand), places.Exists) {
 				c.readTree(dir, operand, name == "zip" || given.has("h", "dereference"), func(e entry) bool { return !excluded.surely(e.Name()) && !excluded.surely(e.name) })
 			}
 		}

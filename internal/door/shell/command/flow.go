@@ -11,6 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"guard/action"
+	"guard/internal/places"
 	"guard/internal/risk/shell"
 )
 
@@ -344,7 +345,7 @@ func (c call) changeDirectory(args []string) {
 			switch clean := filepath.Clean(path); {
 			case strings.Contains(path, anyText) || strings.Contains(path, "/proc/"):
 				reached, sure = append(reached, "/"+anyText, clean), false
-			case sure && isFolder(clean) && unix.Access(clean, unix.X_OK) == nil && c.places.Resolve(clean) == c.places.Resolve(path) && isFolder(path):
+			case sure && places.IsFolder(clean) && unix.Access(clean, unix.X_OK) == nil && c.places.Resolve(clean) == c.places.Resolve(path) && places.IsFolder(path):
 				reached = append(reached, clean)
 			default:
 				reached, sure = append(reached, clean, c.places.Resolve(path)), false

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"guard/internal/places"
 )
 
 // This file says what programs print, where that may come to name a file.
@@ -85,7 +87,7 @@ func (c call) listing(operands []string, itself, all bool) (names []string) {
 	}
 	for _, operand := range operands {
 		for _, path := range c.locate(c.dir, operand) {
-			if itself || !isFolder(path) {
+			if itself || !places.IsFolder(path) {
 				names = append(names, operand)
 				continue
 			}

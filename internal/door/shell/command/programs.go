@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/action"
+	"guard/internal/places"
 	"guard/internal/risk/shell"
 )
 
@@ -251,7 +252,7 @@ func (c call) diff(args []string) {
 // mention notes a word that may or may not name a file.
 func (c call) mention(name string) {
 	for _, file := range c.locate(c.dir, inHome(name)) {
-		if exists(file) || strings.Contains(name, "/.") {
+		if places.Exists(file) || strings.Contains(name, "/.") {
 			c.use(file, action.Opened)
 		} else if strings.Contains(name, "/") || c.places.Own(c.dir) {
 			c.note(file, action.Browsed)

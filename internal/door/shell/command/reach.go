@@ -167,7 +167,7 @@ func (r *reach) read(dir string, names ...string) {
 // readTree notes a file, or the files under a folder that a program chooses. It returns their names as the program would print them.
 func (r *reach) readTree(dir, name string, follow bool, chooses func(entry) bool) (names []string) {
 	for _, root := range r.locate(dir, name) {
-		if !isFolder(root) {
+		if !places.IsFolder(root) {
 			r.read(dir, root)
 			names = append(names, name)
 			continue
@@ -230,16 +230,6 @@ func (r *reach) walk(root, name string, follow bool, visit func(entry) bool) {
 		}
 	}
 	enter(entry{path: root, name: name})
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func bottomless(path string) bool {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/pattern"
+
+	"guard/internal/places"
 )
 
 // This file says which files grep and rg search. What they search for never counts,
@@ -251,7 +253,7 @@ func (c call) ignoreRules(folder string, known map[string][]ignoreRule) []ignore
 	if folder != "/" {
 		rules = slices.Clip(c.ignoreRules(filepath.Dir(folder), known))
 	}
-	if exists(folder + "/.git") {
+	if places.Exists(folder + "/.git") {
 		rules = append(slices.DeleteFunc(slices.Clone(rules), func(rule ignoreRule) bool { return rule.ofGit }), ignoreRule{ofGit: true})
 	}
 	inRepository := slices.ContainsFunc(rules, func(rule ignoreRule) bool { return rule.ofGit })
