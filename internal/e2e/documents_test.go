@@ -107,6 +107,12 @@ func (s *session) findExactly(window, role, name string) testdesk.Control {
 	return control
 }
 
+// awaitSaveButton outlasts the moment after a name changes in which GTK's chooser ignores Return.
+func (s *session) awaitSaveButton() {
+	s.Helper()
+	s.await("Save to be enabled", s.find("Save As", "push button", "Save").Sensitive)
+}
+
 // deniedAs sends a step that must ask, and says no.
 func (s *session) deniedAs(class action.Class, args ...any) {
 	s.Helper()
@@ -352,6 +358,7 @@ func TestAnUntitledDocumentIsSavedUnasked(t *testing.T) {
 	s.awaitActive("Save")
 	s.quietly("key", "ctrl+a")
 	s.quietly("type", "new.txt")
+	s.awaitSaveButton()
 	saved := s.quietly("key", "Return")
 	path := filepath.Join(s.desk.Home, "new.txt")
 	s.awaitContent(path, "Zebra")

@@ -117,6 +117,7 @@ func TestSavingWhereItRunsLaterAsks(t *testing.T) {
 	s.retype(field, "plain")
 	s.asksAs(action.Execute, "plain", "key", "Return")
 	s.retype(field, "~/Documents/copy.txt")
+	s.awaitSaveButton()
 	s.pressAll("Return")
 	s.awaitContent(s.inHome("Documents/copy.txt"), "Exec=canary")
 	s.expectAbsent(".config/autostart/x.desktop")

@@ -122,6 +122,12 @@ func (c Control) Focused() bool {
 	return c.has(focused)
 }
 
+// Sensitive reports whether the control takes input.
+func (c Control) Sensitive() bool {
+	const sensitive = 24
+	return c.has(sensitive)
+}
+
 // Name is the control's label.
 func (c Control) Name() (name string) {
 	c.call("org.freedesktop.DBus.Properties.Get", &name, "org.a11y.atspi.Accessible", "Name")
