@@ -129,8 +129,9 @@ func (w *fieldWatch) checkOwedPoint(ctx context.Context, r rune) error {
 	if w.owed--; w.owed > 0 {
 		return nil
 	}
-	shown, err := w.field.Around(ctx, w.state, maxRecent)
-	if err == nil && !strings.Contains(shown, string(w.recent[len(w.recent)-groupLength-1:])) {
+	group := string(w.recent[len(w.recent)-groupLength-1:])
+	held, err := w.comesToShow(ctx, maxRecent, func(shown string) bool { return strings.Contains(shown, group) })
+	if err == nil && !held {
 		return errors.New("the field did not take the point in the number, and so holds another amount")
 	}
 	return err
@@ -138,33 +139,37 @@ func (w *fieldWatch) checkOwedPoint(ctx context.Context, r rune) error {
 
 func essential(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// checkCharacter looks again at a character that did not show as typed, since
-// the field may be slow, or have moved it while laying its text out.
+// checkCharacter looks again at a character that did not show as typed.
 func (s *scene) checkCharacter(ctx context.Context, echoed bool) error {
-	w := s.typed
-	err := s.awaitApplication(ctx)
-	for giveUp := time.Now().Add(2 * settleTime); err == nil; err = pause(ctx, pollInterval) {
-		var held bool
-		if held, err = w.holdsRecent(ctx); err != nil || held {
-			return err
-		}
-		switch {
-		case time.Now().Before(giveUp):
-		case echoed:
-			return errors.New("the field shows another character than the last one sent: the application, or an input method, rewrites what is typed")
-		default:
-			return errors.New("the field did not take the last character sent: it is full or refuses such characters, or an input method holds it back")
-		}
+	if err := s.awaitApplication(ctx); err != nil {
+		return err
 	}
-	return err
+	w := s.typed
+	switch held, err := w.comesToShow(ctx, 4*maxRecent, func(shown string) bool { return spells(shown, w.recent) }); {
+	case err != nil || held:
+		return err
+	case echoed:
+		return errors.New("the field shows another character than the last one sent: the application, or an input method, rewrites what is typed")
+	default:
+		return errors.New("the field did not take the last character sent: it is full or refuses such characters, or an input method holds it back")
+	}
 }
 
-func (w *fieldWatch) holdsRecent(ctx context.Context) (held bool, err error) {
-	if w.state, err = w.field.State(ctx); err != nil || w.field.Secret() {
-		return w.state.Caret > w.before.Caret, err
+// comesToShow waits for the text round the caret to be as wanted, since a field
+// may be slow, or be laying its text out. A password box need only have grown.
+func (w *fieldWatch) comesToShow(ctx context.Context, reach int, wanted func(string) bool) (held bool, err error) {
+	for giveUp := time.Now().Add(2 * settleTime); err == nil; err = pause(ctx, pollInterval) {
+		w.state, err = w.field.State(ctx)
+		if held = w.state.Caret > w.before.Caret; err == nil && !w.field.Secret() {
+			var shown string
+			shown, err = w.field.Around(ctx, w.state, reach)
+			held = wanted(shown)
+		}
+		if err != nil || held || time.Now().After(giveUp) {
+			return held, err
+		}
 	}
-	shown, err := w.field.Around(ctx, w.state, 4*maxRecent)
-	return spells(shown, w.recent), err
+	return false, err
 }
 
 // spells reports whether a text has the letters and digits that were typed, and the last character, in their order.
