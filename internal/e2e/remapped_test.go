@@ -110,10 +110,14 @@ func TestTextIsExactUnderAnInputMethod(t *testing.T) {
 			}
 
 			// The method is really in the way.
-			s.zenity("Proof", "--entry")
+			first := s.zenity("Proof", "--entry")
 			proof := s.find("Proof", "text", "")
 			compose()
 			s.await("Chinese", func() bool { s.tool("xdotool", "type", "ni "); return strings.Contains(proof.Text(), "你") })
+			// Fcitx keeps a state for each window, and would answer with this one's while the focus is on its way.
+			first.program.Stop()
+			forgotten := func() bool { return name == "ibus" || !isOn() }
+			s.await("Fcitx to forget that window", forgotten)
 
 			for i, options := range [][]string{{"--entry"}, {"--entry", "--hide-text"}} {
 				d := s.zenity(fmt.Sprint("Form", i), options...)
@@ -126,10 +130,11 @@ func TestTextIsExactUnderAnInputMethod(t *testing.T) {
 				s.quietly("type", text)
 				s.quietly("key", "a")
 				if isOn() != wasOn {
-					t.Error("the input method is not as it was")
+					t.Errorf("the input method is not as it was in form %d", i)
 				}
 				s.approved("click", d.delete)
 				s.awaitContent(d.file+".answer", text+"a\n")
+				s.await("Fcitx to forget that window", forgotten)
 			}
 
 			s.launch("featherpad", s.write("draft.txt", ""))
