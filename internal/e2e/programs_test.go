@@ -36,6 +36,28 @@ func TestTheExampleUsesTheLibrary(t *testing.T) {
 	s.awaitGone(d.file)
 }
 
+func TestEveryPromisedNameOfTheLibraryStillWorks(t *testing.T) {
+	s := newSession(t)
+	program, home := build(t, "testdata/library"), t.TempDir()
+	d := s.question("Confirm")
+	const want = `dry: dry_run, not_delivered, "", push button Delete, delete
+off the screen: action.ErrInvalid
+named: dry_run, not_delivered, "", push button Delete, delete
+real: refused, not_delivered, "user_denied", push button Delete, delete
+real: ErrRefused
+`
+	r := s.startProgram(program, "", home, d.delete).prompts()
+	s.must(s.person.Deny(s.patiently()))
+	if r.ended(0); r.stdout.String() != want {
+		t.Errorf("the program printed:\n%s", &r.stdout)
+	}
+	s.must(os.WriteFile(filepath.Join(home, "policy.toml"), []byte("mode ="), 0o600))
+	if r = s.startProgram(program, "", home, d.delete).ended(0); strings.Count(r.stdout.String(), "policy.ErrInvalid") != 4 {
+		t.Errorf("under a broken policy it printed:\n%s", &r.stdout)
+	}
+	d.expectUntouched()
+}
+
 var demoStory = regexp.MustCompile(`(?s)user_denied.*is still there.*the user allowed it.*is gone.*screen_changed.*is still there.*ID +TIME.*go install`)
 
 func TestTheDemoWithoutADisplay(t *testing.T) {
