@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"guard/action"
-	"guard/internal/ledger"
 )
 
 // Query selects entries. The zero Query selects all.
@@ -20,7 +19,7 @@ func (l *Log) List(ctx context.Context, query Query) ([]Entry, error) {
 		return nil, fmt.Errorf("%w: the limit %d is negative", action.ErrInvalid, query.Limit)
 	}
 	var entries []Entry
-	err := l.rows.Select(ctx, ledger.Filter{Limit: query.Limit}, ledger.Quietly, func(a ledger.Action) error {
+	err := l.rows.Select(ctx, Filter{Limit: query.Limit}, Quietly, func(a Action) error {
 		entry := Entry{ID: a.ID, Time: a.Begun, Count: a.Count, Last: a.Last}
 		err := a.Decode(&entry.Intent, &entry.Result)
 		entries = append(entries, entry)

@@ -5,13 +5,11 @@ package audit
 import (
 	"context"
 	"sync"
-
-	"guard/internal/ledger"
 )
 
 // Log is an open audit log. Goroutines and processes may share one file.
 type Log struct {
-	rows *ledger.Ledger
+	rows *Chain
 	// redactions has one for each action that has begun and not finished.
 	redactions sync.Map
 }
@@ -20,7 +18,7 @@ type Log struct {
 // corrupt or foreign file gives an error and is left as it was. A read-only
 // file can be listed and verified, but not added to.
 func Open(path string) (*Log, error) {
-	rows, err := ledger.Open(path)
+	rows, err := OpenChain(path)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +66,6 @@ func (l *Log) Record(ctx context.Context, intent Intent, result Result) (id int6
 // hashes were computed again, shows against the checkpoint file beside the log,
 // unless that was changed too.
 func (l *Log) Verify(ctx context.Context) error {
-	_, err := l.rows.Verify(ctx, nil, ledger.Quietly)
+	_, err := l.rows.Verify(ctx, nil, Quietly)
 	return err
 }

@@ -13,8 +13,6 @@ import (
 	"guard/action"
 	"guard/audit"
 	"guard/internal/authority"
-	"guard/internal/ledger"
-	"guard/internal/mandate"
 	"guard/policy"
 )
 
@@ -51,11 +49,11 @@ func TestAReleasedLogOpensWhole(t *testing.T) {
 			t.Errorf("%+v is now logged as %+v", entries[i], again)
 		}
 	}
-	rows, err := ledger.OpenToRead(path)
+	rows, err := audit.OpenChainToRead(path)
 	check(t, err)
 	defer rows.Close()
 	for _, want := range []int64{24, 26} {
-		if proof, err := rows.Verify(t.Context(), nil, ledger.Quietly); err != nil || proof.Own != proof.Head || proof.Own.Seq != want {
+		if proof, err := rows.Verify(t.Context(), nil, audit.Quietly); err != nil || proof.Own != proof.Head || proof.Own.Seq != want {
 			t.Errorf("got %+v, %v", proof, err)
 		}
 		_, err = log.Record(t.Context(), deletion, denied)
@@ -105,11 +103,11 @@ func TestReleasedMandatesKeepTheirCounts(t *testing.T) {
 	check(t, err)
 	distant := time.Date(2999, 1, 31, 18, 0, 0, 0, time.UTC)
 	want := []authority.Standing{
-		{Source: "grant", State: authority.Live, Used: 2, Mandate: mandate.Mandate{
+		{Source: "grant", State: authority.Live, Used: 2, Mandate: policy.Mandate{
 			ID: "mohnmke3u", Agent: "builder", App: "zenity", Classes: []action.Class{action.Delete}, Uses: 3, Expires: time.Date(2027, 1, 1, 5, 18, 39, 619095550, time.UTC)}},
-		{Source: "policy", State: authority.Revoked, Mandate: mandate.Mandate{
+		{Source: "policy", State: authority.Revoked, Mandate: policy.Mandate{
 			ID: "pc8c10ad20b4a", Agent: "mailer", App: "chromium", Origin: "https://mail.example.org", Classes: []action.Class{action.Send}, Uses: 50, Expires: distant}},
-		{Source: "policy", State: authority.Live, Used: 1, Mandate: mandate.Mandate{
+		{Source: "policy", State: authority.Live, Used: 1, Mandate: policy.Mandate{
 			ID: "pe4283441146a", Agent: "tidy", App: "zenity", Classes: []action.Class{action.Delete, action.Discard}, Label: "delete", Uses: 20, Expires: distant}},
 	}
 	got, _ := json.Marshal(all)
@@ -117,7 +115,7 @@ func TestReleasedMandatesKeepTheirCounts(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, wanted)
 	}
 	for agent, left := range map[string]int{"builder": 1, "tidy": 19} {
-		step := mandate.Proposal{Agent: agent, Target: action.Target{App: "zenity", Control: action.Control{Name: "Delete"}}, Classes: []action.Class{action.Secret, action.Delete}}
+		step := policy.Proposal{Agent: agent, Target: action.Target{App: "zenity", Control: action.Control{Name: "Delete"}}, Classes: []action.Class{action.Secret, action.Delete}}
 		if found, err := home.Find(t.Context(), step); found != nil || err != nil {
 			t.Errorf("%s: a secret is covered: %v", agent, err)
 		}

@@ -9,7 +9,6 @@ import (
 	"unicode"
 
 	"guard/action"
-	"guard/internal/ledger"
 )
 
 // Various is the operation of an entry that counts refusals of which there were too many to tell apart.
@@ -29,7 +28,7 @@ func costsNothing(i Intent, r Result) bool {
 
 // formsOf gives the ways to record such an action, fullest first. Each family has
 // its own room, so that a flood of one kind cannot hide an attempt of another.
-func formsOf(i Intent, r Result) (family string, forms []ledger.Form) {
+func formsOf(i Intent, r Result) (family string, forms []Form) {
 	class := gravest(i.Classes)
 	family = fmt.Sprintf("%s %s %s %t", r.Status, r.Reason, class, i.ClaimedHarmless)
 
@@ -41,7 +40,7 @@ func formsOf(i Intent, r Result) (family string, forms []ledger.Form) {
 	agent.Agent, agent.Origin, agent.Sandbox = i.Agent, i.Origin, i.Sandbox
 	rest := r
 	rest.Message = "there were too many different attempts to record each"
-	return family, []ledger.Form{
+	return family, []Form{
 		{Likeness: likeness(i, r), Room: roomInFull, Intent: i, Outcome: r},
 		{Likeness: likeness(agent, rest), Room: roomInFull + roomByAgent, Intent: agent, Outcome: rest},
 		{Likeness: likeness(anyone, rest), Room: math.MaxInt, Intent: anyone, Outcome: rest},

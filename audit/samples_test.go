@@ -14,9 +14,8 @@ import (
 
 	"guard/action"
 	"guard/audit"
+	"guard/audit/review"
 	"guard/internal/authority"
-	"guard/internal/mandate"
-	"guard/internal/review"
 	"guard/internal/store"
 	"guard/policy"
 )
@@ -44,7 +43,7 @@ func homeOf(t *testing.T, database string) *authority.Authority {
 var (
 	typing  = audit.Intent{Operation: action.Type, Classes: []action.Class{action.Send}, Authority: "mandate", Mandate: "m1", Sandbox: "on"}
 	typed   = audit.Result{Status: action.Executed, Delivery: action.DeliveredUnverified, Characters: 12}
-	granted = mandate.Mandate{ID: "m1", Agent: "tidy", App: "thunar", Classes: []action.Class{action.Delete}, Uses: 3}
+	granted = policy.Mandate{ID: "m1", Agent: "tidy", App: "thunar", Classes: []action.Class{action.Delete}, Uses: 3}
 )
 
 func makeSample(t *testing.T, sample string) {

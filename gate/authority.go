@@ -6,7 +6,6 @@ import (
 
 	"guard/action"
 	"guard/internal/authority"
-	"guard/internal/mandate"
 	"guard/policy"
 )
 
@@ -30,8 +29,8 @@ func trueCause(ctx context.Context, cause error) error {
 	return cause
 }
 
-func (g *Gate) proposed(s *step) mandate.Proposal {
-	return mandate.Proposal{Agent: g.Caller.Agent, Door: g.Caller.Origin, Action: s.Action, Target: s.target(), Classes: s.verdict.Classes}
+func (g *Gate) proposed(s *step) policy.Proposal {
+	return policy.Proposal{Agent: g.Caller.Agent, Door: g.Caller.Origin, Action: s.Action, Target: s.target(), Classes: s.verdict.Classes}
 }
 
 // decide is the policy's decision, but for a command that comes through MCP, which nothing lets pass unasked.
@@ -90,19 +89,19 @@ func (g *Gate) passUnderMandate(ctx context.Context, s *step) (err error) {
 }
 
 // offer is the mandate that the prompt may offer, if any.
-func (g *Gate) offer(s *step) *mandate.Mandate {
-	if m, ok := mandate.For(g.proposed(s)); ok && g.mandateMayDecide(s) {
+func (g *Gate) offer(s *step) *policy.Mandate {
+	if m, ok := policy.MandateFor(g.proposed(s)); ok && g.mandateMayDecide(s) {
 		return &m
 	}
 	return nil
 }
 
-func (g *Gate) grant(ctx context.Context, s *step, m mandate.Mandate) error {
+func (g *Gate) grant(ctx context.Context, s *step, m policy.Mandate) error {
 	m.ID = authority.NewMandateID()
-	intent := authority.MandateIntent(authority.OpGrant, m, mandate.UsualDuration)
+	intent := authority.MandateIntent(authority.OpGrant, m, policy.UsualMandateDuration)
 	intent.Run, intent.User, intent.Device, intent.PolicyRevision = g.Caller.Run, g.Caller.User, s.device, s.policy.Revision
 	return authority.Recorded(ctx, g.Log, intent, func() error {
-		return g.shared.Grant(ctx, m, mandate.UsualDuration, s.lease.CheckSignals)
+		return g.shared.Grant(ctx, m, policy.UsualMandateDuration, s.lease.CheckSignals)
 	})
 }
 

@@ -15,7 +15,6 @@ import (
 	"guard/gate"
 	"guard/internal/authority"
 	"guard/internal/batch"
-	"guard/internal/sealed"
 	"guard/policy"
 	"guard/screenstate"
 )
@@ -348,7 +347,7 @@ func BenchmarkAuthority(b *testing.B) {
 	o := newOffice(b, "")
 	o.target = button("files", "Cancel")
 	full, bare := o.gate("tidy", ""), o.gate("tidy", "")
-	sealed.Open(bare).Share(bare, nil)
+	bare.Share(nil)
 	bare.Policy = func() (policy.Policy, error) { return policy.Load(o.home.Paths.Policy) }
 	took := map[*gate.Gate]time.Duration{}
 	for b.Loop() {

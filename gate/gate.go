@@ -83,7 +83,6 @@ type Gate struct {
 	// Execute is false for a dry run. It is never an approval.
 	Execute bool
 
-	forGuard
 	// shared is what the gates of one home have in common; guard.Open sets it.
 	// Without it there is no halt, no mandate and no limit on prompts.
 	shared *authority.Authority

@@ -15,7 +15,7 @@ import (
 	"guard/confirm"
 	"guard/gate"
 	"guard/internal/desktop"
-	"guard/internal/desktop/x11/overlay"
+	"guard/internal/desktop/x11"
 	"guard/internal/testdesk"
 	"guard/policy"
 )
@@ -64,7 +64,7 @@ type agreeable struct {
 func (a agreeable) Ask(ctx context.Context, _ policy.Policy, request confirm.Request) (confirm.Answer, error) {
 	allowed := make(chan error)
 	go func() { allowed <- a.person.Allow(ctx) }()
-	answer, err := overlay.Prompter{Display: a.display}.Ask(ctx, request)
+	answer, err := x11.Prompter{Display: a.display}.Ask(ctx, request)
 	return answer, errors.Join(err, <-allowed)
 }
 

@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"guard/action"
-	"guard/internal/gesture"
 	"guard/policy"
 )
 
@@ -18,7 +17,7 @@ type typist interface {
 // DoLive is Do for guard's X11 relay, whose clients give a gesture bit by bit.
 // Ordinary typing flows through as one step; anything that asks is awaited
 // whole, so that the person answers once and for all of it.
-func (operations) DoLive(ctx context.Context, g *Gate, beginning action.Action, rest gesture.Live) ([]action.Outcome, error) {
+func (g *Gate) DoLive(ctx context.Context, beginning action.Action, rest Live) ([]action.Outcome, error) {
 	queue, err := g.admit([]action.Action{beginning})
 	if err != nil {
 		return nil, err

@@ -13,9 +13,7 @@ import (
 	"guard/confirm"
 	"guard/gate"
 	"guard/internal/authority"
-	"guard/internal/mandate"
-	"guard/internal/steward"
-	"guard/internal/wiring"
+	"guard/internal/session"
 	"guard/policy"
 	"guard/screenstate"
 )
@@ -24,7 +22,7 @@ import (
 // a prompt whose every turn a test scripts, so that events fall exactly between two stages.
 type office struct {
 	testing.TB
-	home  *wiring.Home
+	home  *session.Home
 	clock fakeClock
 	// target is what every action hits.
 	target action.Target
@@ -68,7 +66,7 @@ func newOffice(t testing.TB, policyText string) *office {
 	o := &office{TB: t, answer: says(confirm.TimedOut), beforeInput: func() error { return nil }}
 	o.clock.Store(&authority.Moment{Wall: morning, Boot: "first", Uptime: time.Hour})
 	var err error
-	o.home, err = wiring.Open(t.TempDir())
+	o.home, err = session.OpenHome(t.TempDir())
 	o.must(err)
 	t.Cleanup(func() { o.must(o.home.Close()) })
 	o.home.Authority.Clock = o.clock.now
@@ -102,7 +100,7 @@ func (o *office) edit(text string) {
 }
 
 func (o *office) gate(agent, origin string) *gate.Gate {
-	g := o.home.Gate(o, o, wiring.Caller{Agent: agent, Origin: origin, Execute: true})
+	g := o.home.Gate(o, o, session.Identity{Agent: agent, Origin: origin, Execute: true})
 	g.Now = func() time.Time { return morning.Add(o.clock.now().Uptime) }
 	return g
 }
@@ -114,13 +112,13 @@ func (agreeing) Ask(context.Context, policy.Policy, confirm.Request) (confirm.An
 }
 
 // user runs guard's own commands, and confirms each.
-func (o *office) user() steward.Steward {
-	return steward.Steward{Authority: o.home.Authority, Gate: o.home.Gate(nil, agreeing{}, wiring.Caller{Origin: "user"})}
+func (o *office) user() gate.Steward {
+	return gate.Steward{Authority: o.home.Authority, Gate: o.home.Gate(nil, agreeing{}, session.Identity{Origin: "user"})}
 }
 
 func (o *office) grant(uses int, duration time.Duration) string {
 	o.Helper()
-	m, err := o.user().Grant(o.Context(), mandate.Mandate{Agent: "tidy", App: "files", Classes: []action.Class{action.Delete}, Uses: uses}, duration, "")
+	m, err := o.user().Grant(o.Context(), policy.Mandate{Agent: "tidy", App: "files", Classes: []action.Class{action.Delete}, Uses: uses}, duration, "")
 	o.must(err)
 	return m.ID
 }

@@ -8,7 +8,6 @@ import (
 
 	"guard/action"
 	"guard/confirm"
-	"guard/internal/sealed"
 	"guard/screenstate"
 )
 
@@ -43,7 +42,7 @@ func TestOnlyAPersonsAnswerMarksAStepApproved(t *testing.T) {
 func TestSkipLogsEachStepAndNoText(t *testing.T) {
 	o := newOffice(t, "")
 	g := o.gate("agent", "agent")
-	o.must(sealed.Open(g).Skip(t.Context(), g, action.Action{Op: action.Type, Text: "hunter2\n"}, action.Action{Op: action.Click}))
+	o.must(g.Skip(t.Context(), action.Action{Op: action.Type, Text: "hunter2\n"}, action.Action{Op: action.Click}))
 	rows := o.rows()
 	if len(rows) != 3 || len(o.sent)+len(o.asked) > 0 || strings.Contains(fmt.Sprint(rows), "hunter2") {
 		t.Fatalf("logged %+v", rows)

@@ -9,8 +9,6 @@ import (
 	"guard/action"
 	"guard/audit"
 	"guard/confirm"
-	"guard/internal/authority"
-	"guard/internal/mandate"
 	"guard/policy"
 )
 
@@ -56,7 +54,7 @@ func (w *world) happen() {
 	switch w.random.IntN(12) {
 	case 0, 1, 2:
 		l := &leave{pickFrom(w, "tidy", "other"), pickFrom(w, "files", "mail"), pickFrom(w, action.Delete, action.Send), pickFrom(w, time.Minute, time.Hour), 1 + w.random.IntN(2)}
-		if m, err := user.Grant(ctx, mandate.Mandate{Agent: l.agent, App: l.app, Classes: []action.Class{l.class}, Uses: l.uses}, l.ends, ""); err == nil {
+		if m, err := user.Grant(ctx, policy.Mandate{Agent: l.agent, App: l.app, Classes: []action.Class{l.class}, Uses: l.uses}, l.ends, ""); err == nil {
 			l.ends += w.elapsed
 			w.leaves[m.ID] = l
 		}
@@ -167,7 +165,7 @@ func TestNothingButTheOrdinaryIsSentWithoutLiveAuthority(t *testing.T) {
 			w := &world{office: newOffice(t, loosest.text()), random: rand.New(rand.NewPCG(seed, 6)), inForce: loosest, written: loosest, tally: tally}
 			first, err := w.home.Policy()
 			w.must(err)
-			w.writtenID = authority.MandatesOf(first)[0].ID
+			w.writtenID = first.Mandates()[0].ID
 			w.leaves = map[string]*leave{w.writtenID: {"tidy", "files", action.Delete, time.Hour, 3}}
 			for range 60 {
 				if w.halted && w.random.IntN(2) == 0 {

@@ -9,7 +9,7 @@ import (
 
 // Skip logs actions as skipped, without judging or sending them. It is for a
 // caller that spreads one batch over several calls of Do, after a step has not gone through.
-func (operations) Skip(ctx context.Context, g *Gate, actions ...action.Action) error {
+func (g *Gate) Skip(ctx context.Context, actions ...action.Action) error {
 	var steps []action.Action
 	for _, a := range actions {
 		if err := a.Validate(); err != nil {

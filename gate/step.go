@@ -6,7 +6,6 @@ import (
 	"guard/action"
 	"guard/audit"
 	"guard/internal/authority"
-	"guard/internal/gesture"
 	"guard/policy"
 	"guard/risk"
 	"guard/screenstate"
@@ -18,7 +17,7 @@ type proposal struct {
 	// regrouped steps are already in their final form.
 	regrouped bool
 	// live is set while the agent may still add to the step.
-	live gesture.Live
+	live Live
 }
 
 // step is a proposal and all that has been learnt of it so far.

@@ -6,8 +6,6 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"guard/action"
-	"guard/internal/mandate"
-	"guard/internal/pattern"
 	"guard/risk"
 )
 
@@ -94,16 +92,16 @@ func parseRule(table setting) (c conditions, _ error) {
 func (c conditions) rules(room int) (rules []rule) {
 	var apps, labels []string
 	for _, s := range c.apps {
-		if apps = append(apps, mandate.FoldName(s.text)); c.effect != ordinaryRule {
-			apps = append(apps, pattern.Programs(mandate.FoldName(s.text))...)
+		if apps = append(apps, FoldName(s.text)); c.effect != ordinaryRule {
+			apps = append(apps, Programs(FoldName(s.text))...)
 		}
 	}
 	for _, s := range c.labels {
 		if c.effect == ordinaryRule {
-			labels = append(labels, risk.Label(pattern.Literal(s.text)))
+			labels = append(labels, risk.Label(Literal(s.text)))
 			continue
 		}
-		for _, text := range append([]string{s.text}, pattern.Alternatives(s.trimmed())...) {
+		for _, text := range append([]string{s.text}, alternatives(s.trimmed())...) {
 			if label := risk.Label(text); label != "" {
 				labels = append(labels, label)
 			}

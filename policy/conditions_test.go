@@ -54,7 +54,7 @@ func TestAForbidRuleHoldsHoweverItIsWritten(t *testing.T) {
 				}
 			}
 		}
-		if flaws := edits.Flaws(p); flaws != nil {
+		if flaws := p.Flaws(); flaws != nil {
 			t.Errorf("%s: %v", c.condition, flaws)
 		}
 	}
@@ -80,7 +80,7 @@ func TestWhatCanNeverApplyIsNamedWithItsLine(t *testing.T) {
 		exempt("['gimp', 'krita']", `['Name \*', 'Yes, blur', 'Blur?', 'Blur or sharpen']`):      "",
 		ruleText("forbid", "class = 'send'") + sampleMandate:                                     "",
 	} {
-		flaws := edits.Flaws(mustParse(t, text))
+		flaws := mustParse(t, text).Flaws()
 		if len(flaws) != min(len(want), 1) || want != "" && !strings.Contains(flaws[0].Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, flaws, want)
 		}
@@ -89,7 +89,7 @@ func TestWhatCanNeverApplyIsNamedWithItsLine(t *testing.T) {
 
 // The stored form is that of a release without patterns.
 func TestAnAcceptedRuleNeverComesToAllowMore(t *testing.T) {
-	accepted, err := edits.Decode([]byte(`{"settings":{"Mode":"ask"},"rules":[["ordinary","gimp","","sharp*"],["ordinary","gimp, krita","","blur"]]}`))
+	accepted, err := policy.Decode([]byte(`{"settings":{"Mode":"ask"},"rules":[["ordinary","gimp","","sharp*"],["ordinary","gimp, krita","","blur"]]}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,7 +106,7 @@ func TestAnAcceptedRuleNeverComesToAllowMore(t *testing.T) {
 
 func TestWideningALabelAppliesAtOnceAndNarrowingItWaits(t *testing.T) {
 	narrow, wide := mustParse(t, ruleText("forbid", "label = 'Delete'")), mustParse(t, ruleText("forbid", "label = 'Del*'"))
-	if widened, narrowed := edits.Loosenings(narrow, wide), edits.Loosenings(wide, narrow); len(widened) != 0 || len(narrowed) != 1 {
+	if widened, narrowed := narrow.Loosenings(wide), wide.Loosenings(narrow); len(widened) != 0 || len(narrowed) != 1 {
 		t.Errorf("widening waits for %q, and narrowing for %q", widened, narrowed)
 	}
 }

@@ -4,17 +4,14 @@ import (
 	"fmt"
 	"slices"
 	"time"
-
-	"guard/internal/mandate"
-	"guard/internal/pattern"
 )
 
 // strictness orders the modes. Auto comes before Ask, since it refuses all that Ask would put to a person.
 var strictness = []Mode{Off, Observe, Auto, Ask}
 
-// tighten gives p with those parts of edit that take nothing away from the
+// Tighten gives p with those parts of edit that take nothing away from the
 // person's control. The result allows nothing that either of the two would not.
-func (p Policy) tighten(edit Policy) Policy {
+func (p Policy) Tighten(edit Policy) Policy {
 	next := p
 	if slices.Index(strictness, edit.Mode) < slices.Index(strictness, p.Mode) {
 		next.Mode = edit.Mode
@@ -40,18 +37,18 @@ func (p Policy) tighten(edit Policy) Policy {
 	return next
 }
 
-// adopt gives edit, whose mandates keep the identity, and so the count of uses, of those in p that include them.
-func (p Policy) adopt(edit Policy) Policy {
+// Adopt gives edit, whose mandates keep the identity, and so the count of uses, of those in p that include them.
+func (p Policy) Adopt(edit Policy) Policy {
 	kept, added := p.sortMandates(edit)
 	edit.mandates = slices.Concat(kept, added)
 	return edit
 }
 
-func (p Policy) sortMandates(edit Policy) (kept, added []mandate.Mandate) {
+func (p Policy) sortMandates(edit Policy) (kept, added []Mandate) {
 	for _, m := range edit.mandates {
-		i := slices.IndexFunc(p.mandates, func(old mandate.Mandate) bool { return meaningOf(old) == meaningOf(m) })
+		i := slices.IndexFunc(p.mandates, func(old Mandate) bool { return meaningOf(old) == meaningOf(m) })
 		if i < 0 {
-			i = slices.IndexFunc(p.mandates, func(old mandate.Mandate) bool { return old.Includes(m) })
+			i = slices.IndexFunc(p.mandates, func(old Mandate) bool { return old.Includes(m) })
 		}
 		if i < 0 {
 			added = append(added, m)
@@ -67,12 +64,12 @@ func (p Policy) sortMandates(edit Policy) (kept, added []mandate.Mandate) {
 func (r rule) impliedBy(other rule) bool {
 	return (other.effect == r.effect || other.effect == forbidRule) &&
 		(other.app == "" || other.app == r.app) && (other.class == "" || other.class == r.class) &&
-		(other.label == "" || other.label == r.label || r.label != "" && !pattern.Is(r.label) && pattern.Match(other.label, pattern.Literal(r.label)))
+		(other.label == "" || other.label == r.label || r.label != "" && !IsPattern(r.label) && MatchPattern(other.label, Literal(r.label)))
 }
 
-// loosenings says, a sentence each, what in edit tighten leaves out.
-func (p Policy) loosenings(edit Policy) []string {
-	held := p.tighten(edit)
+// Loosenings says, a sentence each, what in edit Tighten leaves out.
+func (p Policy) Loosenings(edit Policy) []string {
+	held := p.Tighten(edit)
 	var changes []string
 	for _, setting := range []struct {
 		key      string

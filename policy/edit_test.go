@@ -7,11 +7,8 @@ import (
 	"testing"
 
 	"guard/action"
-	"guard/internal/sealed"
 	"guard/policy"
 )
-
-var edits = sealed.Open(policy.Policy{})
 
 const sampleMandate = `[[mandate]]
 agent = "tidy"
@@ -23,9 +20,9 @@ expires = 2027-01-31T18:00:00Z
 
 func throughTheStore(t testing.TB, p policy.Policy) (back policy.Policy) {
 	t.Helper()
-	data, err := edits.Encode(p)
+	data, err := p.Encode()
 	if err == nil {
-		back, err = edits.Decode(data)
+		back, err = policy.Decode(data)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -49,7 +46,7 @@ func TestSpellingsOfAMandateKeepItsIdentity(t *testing.T) {
 		"T18:00:00Z": " 19:00:00+01:00", "2027-01-31T18:00:00Z": `"2027-01-31t18:00z"`,
 	} {
 		got := mustParse(t, strings.ReplaceAll(sampleMandate, from, to))
-		if got.Revision != want.Revision || edits.Mandates(got)[0].ID != edits.Mandates(want)[0].ID {
+		if got.Revision != want.Revision || got.Mandates()[0].ID != want.Mandates()[0].ID {
 			t.Errorf("%q: got %+v", to, got)
 		}
 	}
@@ -93,10 +90,10 @@ func TestWhichEditsWait(t *testing.T) {
 		{sampleMandate, terms("2027", "2028"), "", "until 2028"},
 	} {
 		before, edit := mustParse(t, c.before), mustParse(t, c.edit)
-		if got := edits.Tighten(before, edit); got.Revision != mustParse(t, c.inForce).Revision {
+		if got := before.Tighten(edit); got.Revision != mustParse(t, c.inForce).Revision {
 			t.Errorf("from %q to %q: in force is %+v", c.before, c.edit, got)
 		}
-		if got := edits.Loosenings(before, edit); len(got) != min(len(c.waits), 1) || !strings.Contains(strings.Join(got, ""), c.waits) {
+		if got := before.Loosenings(edit); len(got) != min(len(c.waits), 1) || !strings.Contains(strings.Join(got, ""), c.waits) {
 			t.Errorf("from %q to %q: %q waits, want %q", c.before, c.edit, got, c.waits)
 		}
 	}
@@ -116,8 +113,8 @@ func TestNoEditAllowsMoreUntilItIsAccepted(t *testing.T) {
 	freedom := map[policy.Effect]int{policy.Prompt: 1, policy.Send: 2}
 	for range 1000 {
 		before, edit := anyPolicy(), anyPolicy()
-		held := throughTheStore(t, edits.Tighten(before, edit))
-		if waits := len(edits.Loosenings(before, edit)) > 0; waits != (held.Revision != edit.Revision) || edits.Tighten(held, edit).Revision != held.Revision {
+		held := throughTheStore(t, before.Tighten(edit))
+		if waits := len(before.Loosenings(edit)) > 0; waits != (held.Revision != edit.Revision) || held.Tighten(edit).Revision != held.Revision {
 			t.Fatalf("from %+v to %+v: in force is %+v, and waits is %t", before, edit, held, waits)
 		}
 		for range 10 {

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"guard/action"
-	"guard/internal/mandate"
-	"guard/internal/pattern"
 	"guard/internal/safetext"
 	"guard/risk"
 )
@@ -22,7 +20,7 @@ type written struct {
 }
 
 type writtenMandate struct {
-	mandate.Mandate
+	Mandate
 	table setting
 }
 
@@ -34,7 +32,8 @@ func (s setting) member(key string) setting {
 	return setting{line: s.line}
 }
 
-func (p Policy) flaws() (flaws []error) {
+// Flaws lists what is valid, but cannot be what its writer meant.
+func (p Policy) Flaws() (flaws []error) {
 	add := func(at setting, flaw error) {
 		if flaw != nil {
 			flaws = append(flaws, at.errorf("%v", flaw))
@@ -46,10 +45,10 @@ func (p Policy) flaws() (flaws []error) {
 		}
 	}
 	for _, m := range p.written.mandates {
-		if label := m.table.member("label"); mandate.LabelFlaw(label.trimmed()) != nil {
-			add(label, mandate.LabelFlaw(label.trimmed()))
+		if label := m.table.member("label"); LabelFlaw(label.trimmed()) != nil {
+			add(label, LabelFlaw(label.trimmed()))
 		} else {
-			add(m.table, cmp.Or(m.Flaw(), p.overrules(m.Mandate)))
+			add(m.table, cmp.Or(m.Flaw(), p.Overrules(m.Mandate)))
 		}
 	}
 	return flaws
@@ -57,20 +56,20 @@ func (p Policy) flaws() (flaws []error) {
 
 func (c conditions) flawOf(s setting) error {
 	text := safetext.Quote(s.text, maxQuoted)
-	switch _, err := pattern.Compile(risk.Label(s.text)); {
+	switch _, err := compilePattern(risk.Label(s.text)); {
 	case c.effect != ordinaryRule && err != nil:
 		return fmt.Errorf(`the %s %s is a broken regular expression; write * for any text, and several as a list, such as ["Cut", "Del*"]`, s.key, text)
 	case c.effect != ordinaryRule:
 		return nil
 	case s.key == "app":
-		return mandate.AppFlaw(mandate.FoldName(s.text))
+		return AppFlaw(FoldName(s.text))
 	}
-	if flaw := mandate.LabelFlaw(s.trimmed()); flaw != nil {
+	if flaw := LabelFlaw(s.trimmed()); flaw != nil {
 		return flaw
 	}
-	if sure := mandate.SureClasses(c.apps[0].text, "", pattern.Literal(s.text)); len(sure) > 0 {
+	if sure := SureClasses(c.apps[0].text, "", Literal(s.text)); len(sure) > 0 {
 		remedy := "remove the rule, or grant a mandate"
-		if i := slices.IndexFunc(sure, func(c action.Class) bool { return !slices.Contains(mandate.Grantable(), c) }); i >= 0 {
+		if i := slices.IndexFunc(sure, func(c action.Class) bool { return !slices.Contains(Grantable(), c) }); i >= 0 {
 			sure, remedy = sure[i:], "remove the rule, since a person must approve it each time"
 		}
 		return fmt.Errorf("the label %s is of the class %s, which no rule can make ordinary; %s", text, sure[0], remedy)
@@ -78,18 +77,19 @@ func (c conditions) flawOf(s setting) error {
 	return nil
 }
 
-// overrules is not nil if rules take in all that a mandate for an application could cover.
-func (p Policy) overrules(m mandate.Mandate) (flaw error) {
+// Overrules is not nil if rules take in all that a mandate for an application could cover.
+func (p Policy) Overrules(m Mandate) (flaw error) {
 	t := action.Target{App: m.App, Control: action.Control{Name: m.Label}}
 	for _, class := range m.Classes {
-		if flaw = p.overrulesStep(action.Action{Op: action.Click}, t, []action.Class{class}); flaw == nil {
+		if flaw = p.OverrulesStep(action.Action{Op: action.Click}, t, []action.Class{class}); flaw == nil {
 			break
 		}
 	}
 	return flaw
 }
 
-func (p Policy) overrulesStep(a action.Action, t action.Target, classes []action.Class) error {
+// OverrulesStep is Overrules for a mandate that covers one step.
+func (p Policy) OverrulesStep(a action.Action, t action.Target, classes []action.Class) error {
 	for _, effect := range []ruleEffect{forbidRule, askRule} {
 		if r, found := p.restriction(effect, a, t, classes); found {
 			return fmt.Errorf("the %s rule for %s beats the mandate, which would cover nothing; narrow that rule first", effect, r)
@@ -98,8 +98,8 @@ func (p Policy) overrulesStep(a action.Action, t action.Target, classes []action
 	return nil
 }
 
-// mention is a program that a policy names, which only the machine can tell from a mistake.
-type mention struct {
+// Mention is a program that a policy names, which only the machine can tell from a mistake.
+type Mention struct {
 	Line int
 	App  string
 	// Exact is set where the name is matched to the letter.
@@ -107,26 +107,27 @@ type mention struct {
 	// Labelled is set where the rule also names a control.
 	Labelled bool
 	// Mandate is set if it is in one.
-	Mandate *mandate.Mandate
+	Mandate *Mandate
 }
 
-func (p Policy) mentions() (mentions []mention) {
+// Mentions lists the programs that rules and mandates name.
+func (p Policy) Mentions() (mentions []Mention) {
 	for _, c := range p.written.conditions {
 		for _, s := range c.apps {
-			names := []string{mandate.FoldName(s.text)}
-			if c.effect == ordinaryRule && mandate.AppFlaw(names[0]) != nil {
+			names := []string{FoldName(s.text)}
+			if c.effect == ordinaryRule && AppFlaw(names[0]) != nil {
 				continue
-			} else if meant := pattern.Programs(names[0]); len(meant) > 0 {
+			} else if meant := Programs(names[0]); len(meant) > 0 {
 				names = meant
 			}
 			for _, name := range names {
-				mentions = append(mentions, mention{Line: s.line, App: name, Exact: c.effect == ordinaryRule, Labelled: c.labels != nil})
+				mentions = append(mentions, Mention{Line: s.line, App: name, Exact: c.effect == ordinaryRule, Labelled: c.labels != nil})
 			}
 		}
 	}
 	for _, m := range p.written.mandates {
-		if m.Command == "" && mandate.AppFlaw(m.App) == nil {
-			mentions = append(mentions, mention{Line: m.table.member("app").line, App: m.App, Exact: true, Mandate: &m.Mandate})
+		if m.Command == "" && AppFlaw(m.App) == nil {
+			mentions = append(mentions, Mention{Line: m.table.member("app").line, App: m.App, Exact: true, Mandate: &m.Mandate})
 		}
 	}
 	return mentions

@@ -11,9 +11,10 @@ import (
 
 // Load reads the policy file at path. Only a file that is plainly absent gives
 // the defaults; any other trouble is an error wrapping ErrInvalid.
-func Load(path string) (Policy, error) { return defaults().amendedByFile(path) }
+func Load(path string) (Policy, error) { return defaults().Amend(path) }
 
-func (p Policy) amendedByFile(path string) (Policy, error) {
+// Amend gives p as the file at path changes it.
+func (p Policy) Amend(path string) (Policy, error) {
 	data, err := readIfPresent(path)
 	if err != nil {
 		return Policy{}, fmt.Errorf("%w: cannot read %s: %w", ErrInvalid, path, err)

@@ -1,95 +1,115 @@
 package policy
 
 import (
-	"crypto/sha256"
-	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/pelletier/go-toml/v2/unstable"
-
 	"guard/action"
-	"guard/internal/mandate"
-	"guard/internal/pattern"
+	"guard/internal/safetext"
+	"guard/risk"
 )
 
-var mandateKeys = []string{"agent", "app", "origin", "class", "label", "command_digest", "expires", "uses"}
+// The defaults and limits of a grant.
+const (
+	UsualMandateDuration = 30 * time.Minute
+	MaxMandateDuration   = 24 * time.Hour
+	UsualUses            = 50
+	MaxUses              = 1_000_000
+)
 
-func parseMandate(table setting) (mandate.Mandate, error) {
-	m := mandate.Mandate{Uses: mandate.UsualUses}
-	if table.kind != unstable.ArrayTable {
-		return m, table.errorf("start each mandate with [[mandate]], in double brackets")
+// Mandate is one agent's leave to do some things unasked. Its JSON is a stored format.
+type Mandate struct {
+	ID    string `json:"id"`
+	Agent string `json:"agent"`
+	// App is the application; for a command, its programs' names, which only describe it.
+	App string `json:"app"`
+	// Origin is the one web origin; without it no page is covered.
+	Origin  string         `json:"origin"`
+	Classes []action.Class `json:"classes"`
+	// Label, if not empty, is the only control covered.
+	Label string `json:"label"`
+	// Command, if not empty, is the digest of the one shell command covered, and Directory describes it.
+	Command   string    `json:"command_digest"`
+	Directory string    `json:"directory"`
+	Expires   time.Time `json:"expires"`
+	Uses      int       `json:"uses"`
+}
+
+// Proposal is one judged step, and who made it.
+type Proposal struct {
+	Agent string
+	// Door is the origin of the request: "user", "agent", "mcp" or "hook".
+	Door    string
+	Action  action.Action
+	Target  action.Target
+	Classes []action.Class
+}
+
+// Grantable lists the classes that a mandate may hold, gravest first.
+func Grantable() []action.Class {
+	return slices.DeleteFunc(action.Classes(), func(c action.Class) bool {
+		return c == action.Purchase || c == action.Permission || c == action.Secret || c == action.Unknown || c == action.Ordinary
+	})
+}
+
+// FoldName gives the form in which programs' names are compared. It drops
+// invisible characters, which come along with a pasted name.
+func FoldName(name string) string { return strings.ToLower(safetext.Line(name, math.MaxInt)) }
+
+// coverable is false for what a person must see each time.
+func (p Proposal) coverable() bool {
+	t := p.Target
+	switch {
+	case len(p.Classes) == 0 || !within(p.Classes, Grantable()) || p.Action.Claim.Warning != "":
+		return false
+	case p.Door == "mcp" && (p.Action.Op == action.Shell || slices.Contains(p.Classes, action.Execute)):
+		return false
+	case p.Action.Op == action.Shell:
+		return t.CommandDigest != ""
+	case p.Action.Op == action.Launch: // its application is whatever the agent calls it
+		return false
 	}
-	for _, s := range table.members {
-		if err := setTerm(&m, s); err != nil {
-			return m, err
-		}
+	staysInside := t.Drop == nil || FoldName(t.Drop.App) == FoldName(t.App) && t.Drop.Origin == t.Origin
+	return staysInside && !t.FromPixels && !t.FocusUnsure
+}
+
+// Covers reports whether the mandate's terms take in p. Time and uses are the caller's to count.
+func (m Mandate) Covers(p Proposal) bool {
+	if !p.coverable() || m.Agent == "" || m.Agent != FoldName(p.Agent) {
+		return false
+	}
+	if m.Command != "" || p.Action.Op == action.Shell {
+		return p.Action.Op == action.Shell && m.Command == p.Target.CommandDigest
+	}
+	return m.App == FoldName(p.Target.App) && m.Origin == strings.ToLower(p.Target.Origin) && within(p.Classes, m.Classes) &&
+		(m.Label == "" || m.coversControl(p.Target))
+}
+
+// coversControl needs every control that may fire to bear the label.
+func (m Mandate) coversControl(t action.Target) bool {
+	other := func(c action.Control) bool { return risk.Label(c.Name) != m.Label }
+	return !other(t.Control) && !slices.ContainsFunc(t.Reaches, other)
+}
+
+// Includes reports whether m allows all that other does, as long and as often.
+func (m Mandate) Includes(other Mandate) bool {
+	return m.Agent == other.Agent && m.App == other.App && m.Origin == other.Origin && m.Command == other.Command &&
+		within(other.Classes, m.Classes) && (m.Label == "" || m.Label == other.Label) &&
+		!other.Expires.After(m.Expires) && other.Uses <= m.Uses
+}
+
+// MandateFor gives the mandate that a prompt about p may offer, with no ID or expiry yet.
+func MandateFor(p Proposal) (Mandate, bool) {
+	m := Mandate{Agent: p.Agent, App: p.Target.App, Origin: p.Target.Origin, Classes: p.Classes, Uses: UsualUses}
+	if p.Action.Op == action.Shell {
+		m.Classes, m.Command, m.Directory = nil, p.Target.CommandDigest, p.Target.Window
 	}
 	m, err := m.Checked()
-	switch {
-	case err != nil:
-		return m, table.errorf("%v", err)
-	case m.Expires.IsZero():
-		return m, table.errorf("a mandate needs an end, such as expires = 2027-01-31T18:00:00Z")
-	}
-	// Named by its terms, so that saving the file again does not renew its uses.
-	sum := sha256.Sum256([]byte(meaningOf(m)))
-	m.ID = fmt.Sprintf("p%x", sum[:6])
-	return m, nil
+	return m, err == nil && m.Covers(p)
 }
 
-func meaningOf(m mandate.Mandate) string {
-	return fmt.Sprintf("mandate %x %x %x %s %x %x %d %d\n", m.Agent, m.App, m.Origin, m.Classes, m.Label, m.Command, m.Expires.Unix(), m.Uses)
-}
-
-func setTerm(m *mandate.Mandate, s setting) (err error) {
-	switch s.key {
-	case "agent":
-		m.Agent, err = s.quotedText()
-	case "app":
-		m.App, err = s.app()
-	case "origin":
-		m.Origin, err = s.quotedText()
-	case "class", "classes":
-		var classes []action.Class
-		classes, err = s.classes(mandate.Grantable())
-		m.Classes = append(m.Classes, classes...)
-	case "label":
-		if _, err = s.label(); err == nil {
-			m.Label = pattern.Literal(s.text)
-		}
-	case "command_digest":
-		m.Command, err = s.quotedText()
-	case "expires":
-		m.Expires, err = s.moment()
-	case "uses":
-		m.Uses, err = s.count()
-	default:
-		err = s.strayKey("mandate", mandateKeys)
-	}
-	return err
-}
-
-// classes reads one class, or a list.
-func (s setting) classes(choices []action.Class) (classes []action.Class, _ error) {
-	items, err := s.items()
-	for _, item := range items {
-		class, err := oneOf(item, choices...)
-		if err != nil {
-			return nil, err
-		}
-		classes = append(classes, class)
-	}
-	return classes, err
-}
-
-// moment insists on an offset, since the time zone can be changed without touching the policy.
-func (s setting) moment() (time.Time, error) {
-	text := strings.Replace(strings.ToUpper(strings.TrimSpace(s.text)), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00"} {
-		if t, err := time.Parse(layout, text); err == nil && t.UTC().Year() >= 1970 && t.UTC().Year() <= 9999 {
-			return t.UTC().Truncate(time.Second), nil
-		}
-	}
-	return time.Time{}, s.mustBe("a date and time with its offset, such as 2027-01-31T18:00:00Z or 2027-01-31T18:00:00+01:00")
+func within(some, all []action.Class) bool {
+	return !slices.ContainsFunc(some, func(c action.Class) bool { return !slices.Contains(all, c) })
 }

@@ -6,8 +6,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"guard/internal/mandate"
 )
 
 // maxFileSize holds about a thousand rules. go-toml takes quadratic time in the number of keys.
@@ -77,7 +75,7 @@ func (p *Policy) set(s setting) (err error) {
 	case "rule":
 		err = p.addRule(s)
 	case "mandate":
-		var m mandate.Mandate
+		var m Mandate
 		m, err = parseMandate(s)
 		p.mandates, p.written.mandates = append(p.mandates, m), append(p.written.mandates, writtenMandate{m, s})
 	default:

@@ -173,7 +173,7 @@ func FuzzParse(f *testing.F) {
 		if p.Mode == "" || p.PromptTimeout <= 0 || p.ApprovalTTL <= 0 || p.ApprovalTTL > 10*time.Second || p.Revision == "" {
 			t.Fatalf("accepted %+v", p)
 		}
-		if back := throughTheStore(t, p); back.Revision != p.Revision || len(edits.Loosenings(p, back)) > 0 {
+		if back := throughTheStore(t, p); back.Revision != p.Revision || len(p.Loosenings(back)) > 0 {
 			t.Fatalf("%+v came back as %+v", p, back)
 		}
 	})

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/mandate"
 )
 
 // ErrInvalid is wrapped by every error from Load and Parse.
@@ -63,9 +62,8 @@ type Policy struct {
 	// the order of rules do not change it.
 	Revision string `json:"Revision"`
 
-	forGuard
 	rules    []rule
-	mandates []mandate.Mandate
+	mandates []Mandate
 	written  written
 }
 
@@ -100,3 +98,6 @@ func (p Policy) digest() string {
 		p.Mode, p.PromptTimeout, p.ApprovalTTL, p.PromptDisplay, p.AcceptSyntheticInput, strings.Join(slices.Compact(rules), "")))
 	return hex.EncodeToString(sum[:16])
 }
+
+// Mandates lists those that the policy holds, live or not.
+func (p Policy) Mandates() []Mandate { return slices.Clone(p.mandates) }

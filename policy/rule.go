@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/internal/mandate"
-	"guard/internal/pattern"
 	"guard/internal/safetext"
 	"guard/risk"
 )
@@ -59,7 +57,7 @@ func (p Policy) exemption(a action.Action, t action.Target, classes []action.Cla
 	if !only(action.Unknown, classes) || t.Blind != "" || t.FromPixels || t.FocusUnsure || !activatesOnly(a, t) {
 		return rule{}, false
 	}
-	wanted := rule{effect: ordinaryRule, app: mandate.FoldName(t.App), label: risk.Label(t.Name)}
+	wanted := rule{effect: ordinaryRule, app: FoldName(t.App), label: risk.Label(t.Name)}
 	return wanted, slices.Contains(p.rules, wanted)
 }
 
@@ -83,8 +81,8 @@ type place struct {
 }
 
 func (r rule) covers(p place) bool {
-	fits := func(label string) bool { return pattern.Match(r.label, label) }
-	return (r.app == "" || pattern.MatchProgram(r.app, p.app)) && (r.label == "" || slices.ContainsFunc(p.labels, fits))
+	fits := func(label string) bool { return MatchPattern(r.label, label) }
+	return (r.app == "" || MatchProgram(r.app, p.app)) && (r.label == "" || slices.ContainsFunc(p.labels, fits))
 }
 
 func placesTouched(a action.Action, t action.Target) []place {
@@ -93,11 +91,11 @@ func placesTouched(a action.Action, t action.Target) []place {
 		places = append(places, placeOf(*t.Drop))
 	}
 	if words := strings.Fields(a.App); a.Op == action.Launch && len(words) > 0 {
-		places = append(places, place{app: strings.TrimSuffix(mandate.FoldName(path.Base(words[0])), ".desktop")})
+		places = append(places, place{app: strings.TrimSuffix(FoldName(path.Base(words[0])), ".desktop")})
 	}
 	if a.Op == action.Shell { // its App lists every program that it runs
 		for program := range strings.SplitSeq(t.App, ",") {
-			places = append(places, place{app: mandate.FoldName(program)})
+			places = append(places, place{app: FoldName(program)})
 		}
 	}
 	return places
@@ -110,7 +108,7 @@ func placeOf(t action.Target) place {
 			controls = append(controls, ancestor)
 		}
 	}
-	p := place{app: mandate.FoldName(t.App)}
+	p := place{app: FoldName(t.App)}
 	for _, c := range controls {
 		p.labels = append(p.labels, risk.Label(c.Name), risk.Label(c.Description), risk.Label(c.Hidden))
 	}

@@ -4,18 +4,17 @@ import (
 	"encoding/json"
 
 	"guard/action"
-	"guard/internal/mandate"
 )
 
 // stored is a policy as the database keeps it. Its names never change.
 type stored struct {
-	Settings Policy            `json:"settings"`
-	Rules    [][4]string       `json:"rules"`
-	Mandates []mandate.Mandate `json:"mandates"`
+	Settings Policy      `json:"settings"`
+	Rules    [][4]string `json:"rules"`
+	Mandates []Mandate   `json:"mandates"`
 }
 
-// encode keeps the whole meaning of a policy, which may be one that no file holds.
-func (p Policy) encode() ([]byte, error) {
+// Encode keeps the whole meaning of a policy, which may be one that no file holds.
+func (p Policy) Encode() ([]byte, error) {
 	s := stored{Settings: p, Mandates: p.mandates}
 	for _, r := range p.rules {
 		s.Rules = append(s.Rules, [4]string{string(r.effect), r.app, string(r.class), r.label})
@@ -23,8 +22,8 @@ func (p Policy) encode() ([]byte, error) {
 	return json.Marshal(s)
 }
 
-// decode reads what encode wrote. A setting that is newer than the data has its default.
-func decode(data []byte) (Policy, error) {
+// Decode reads what Encode wrote. A setting that is newer than the data has its default.
+func Decode(data []byte) (Policy, error) {
 	s := stored{Settings: defaults()}
 	if err := json.Unmarshal(data, &s); err != nil {
 		return Policy{}, err

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"guard/internal/safetext"
-	"guard/internal/spelling"
 )
 
 // strayKey is unknownKey inside a table, which takes in every setting written below it.
@@ -18,6 +17,6 @@ func (s setting) strayKey(table string, known []string) error {
 
 func (s setting) unknownKey(known []string) error {
 	typed := strings.ToLower(safetext.Line(s.key, maxQuoted))
-	nearest := spelling.Nearest(typed, known)
+	nearest := safetext.Nearest(typed, known)
 	return s.errorf("unknown key %s; the nearest is %s (the keys here are %s)", safetext.Quote(s.key, maxQuoted), nearest, strings.Join(known, ", "))
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"guard/action"
-	"guard/internal/mandate"
 	"guard/internal/safetext"
 	"guard/risk"
 )
@@ -90,7 +89,7 @@ func (s setting) trimmed() string { return strings.TrimSpace(s.text) }
 
 func (s setting) name() (string, error) {
 	text, err := s.quotedText()
-	app := mandate.FoldName(text)
+	app := FoldName(text)
 	switch {
 	case err == nil && app == "":
 		return "", s.mustBe("a program's name as the audit log shows it")

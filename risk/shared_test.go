@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"guard/action"
-	"guard/internal/door/rows"
 	"guard/risk"
 )
 
@@ -53,7 +52,7 @@ func TestSharedRows(t *testing.T) {
 		}
 		labels := json.NewDecoder(bytes.NewReader(data))
 		number := 0
-		err = rows.Read(bytes.NewReader(data), func(a action.Action, target action.Target) error {
+		err = risk.ReadRows(bytes.NewReader(data), func(a action.Action, target action.Target) error {
 			var want struct{ Class action.Class }
 			if err := labels.Decode(&want); err != nil {
 				return err

@@ -2,8 +2,8 @@ package risk
 
 import (
 	"guard/action"
-	"guard/internal/risk/shell"
 	"guard/internal/safetext"
+	"guard/risk/shell"
 )
 
 // judgeShell goes by the command's words, and by whether the target's programs

@@ -15,7 +15,6 @@ import (
 	"pgregory.net/rapid"
 
 	"guard/action"
-	"guard/internal/capturefile"
 	"guard/screenstate"
 )
 
@@ -45,7 +44,7 @@ func TestRealPairs(t *testing.T) {
 			if err := errors.Join(err, json.Unmarshal(data, &c)); err != nil {
 				t.Fatal(err)
 			}
-			before, after, err := capturefile.Pair{
+			before, after, err := screenstate.Pair{
 				Before: dir + "/before.png", After: dir + "/after.png", Facts: dir + "/facts.json", Window: box(c.Window), Caret: box(c.Caret),
 			}.Load()
 			if err != nil {
@@ -131,7 +130,7 @@ func TestEachLayerRefusesAloneWithItsReason(t *testing.T) {
 }
 
 func TestTheHashSeesAChangeAwayFromTheWindow(t *testing.T) {
-	before, after, err := capturefile.Pair{
+	before, after, err := screenstate.Pair{
 		Before: "../testdata/screens/same-nothing/before.png", After: "../testdata/screens/changed-selected-row/before.png",
 		Window: image.Rect(0, 0, 20, 20),
 	}.Load()

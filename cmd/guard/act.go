@@ -14,7 +14,6 @@ import (
 	"guard/action"
 	"guard/internal/desktop"
 	"guard/internal/door/provider"
-	"guard/internal/invalid"
 	"guard/internal/session"
 )
 
@@ -94,9 +93,9 @@ func (a *actor) refuseStrayFlags(cmd *cobra.Command) error {
 	changed := cmd.Flags().Changed
 	switch {
 	case a.format != "" && (changed("modifiers") || changed("hold")):
-		return invalid.Input("--modifiers and --hold go with an operation, not with --format")
+		return action.Invalid("--modifiers and --hold go with an operation, not with --format")
 	case provider.FormatNamed(a.format) == nil && (changed("screenshot-size") || changed("pixels-per-notch")):
-		return invalid.Input("--screenshot-size and --pixels-per-notch need --format anthropic, openai or gemini")
+		return action.Invalid("--screenshot-size and --pixels-per-notch need --format anthropic, openai or gemini")
 	default:
 		return nil
 	}
@@ -115,7 +114,7 @@ func trailingFlags(cmd *cobra.Command, args []string) ([]string, error) {
 		if strings.HasPrefix(args[i], "--") {
 			// Not quoted, since it may be the rest of an unquoted text.
 			if cmd.Flags().Parse(args[i:]) != nil || cmd.Flags().NArg() > 0 {
-				return nil, invalid.Input("unknown flag or extra argument after the operation (see `guard act --help`)")
+				return nil, action.Invalid("unknown flag or extra argument after the operation (see `guard act --help`)")
 			}
 			if cmd.Flags().Changed("help") {
 				return nil, pflag.ErrHelp
@@ -136,9 +135,9 @@ func (a *actor) run(ctx context.Context, args []string) (err error) {
 	case a.format == "":
 		err = a.runArguments(ctx, args)
 	case endpoint == nil && !strings.EqualFold(a.format, "guard"):
-		return invalid.Input("unknown format %q (use anthropic, openai, gemini or guard)", a.format)
+		return action.Invalid("unknown format %q (use anthropic, openai, gemini or guard)", a.format)
 	case len(args) > 1:
-		return invalid.Input("--format takes at most one file, and no operation")
+		return action.Invalid("--format takes at most one file, and no operation")
 	case endpoint == nil:
 		err = a.runBatches(ctx, args)
 	default:

@@ -8,8 +8,7 @@ import (
 
 	"guard/action"
 	"guard/internal/door/provider"
-	"guard/internal/invalid"
-	"guard/internal/view"
+	"guard/screenstate"
 )
 
 // maxReadAhead bounds the bytes of proposals that are checked before any is run.
@@ -52,7 +51,7 @@ func (p proposals[T]) serve(ctx context.Context, args []string) error {
 			return err
 		}
 		if pending, pendingSize = append(pending, value), pendingSize+size; pendingSize > maxReadAhead {
-			return invalid.Input("past the limit of %d MiB of proposals at once", maxReadAhead>>20)
+			return action.Invalid("past the limit of %d MiB of proposals at once", maxReadAhead>>20)
 		}
 	}
 	return cmp.Or(stopped, p.run(pending, true))
@@ -104,10 +103,10 @@ func (a *actor) executor() (e *provider.Executor, err error) {
 		return printJSON(a.out, reply)
 	}
 	if a.pixelsPerNotch < 1 || a.pixelsPerNotch > 10000 {
-		return nil, invalid.Input("--pixels-per-notch must be from 1 to 10000")
+		return nil, action.Invalid("--pixels-per-notch must be from 1 to 10000")
 	}
 	if a.screenshotSize != "" {
-		e.ScreenshotSize, err = view.ParseSize(a.screenshotSize)
+		e.ScreenshotSize, err = screenstate.ParseSize(a.screenshotSize)
 	}
 	return e, cmp.Or(err, action.Action{Op: action.Move, Claim: action.Claim{Confidence: a.confidence}}.Validate())
 }

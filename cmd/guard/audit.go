@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"guard/internal/invalid"
-	"guard/internal/ledger"
-	"guard/internal/review"
+	"guard/action"
+	"guard/audit"
+	"guard/audit/review"
 )
 
 func auditCommands() []*cobra.Command {
@@ -47,7 +47,7 @@ func auditShowCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return readAudit(cmd, func(log *ledger.Ledger) error {
+		return readAudit(cmd, func(log *audit.Chain) error {
 			entry, err := review.Find(cmd.Context(), log, id)
 			if err != nil {
 				return err
@@ -96,7 +96,7 @@ func auditExportCommand() *cobra.Command {
 		case name == "csv" || name == "" && strings.EqualFold(filepath.Ext(*output), ".csv"):
 			export = review.ExportCSV
 		case name != "" && name != "jsonl" && name != "json" && name != "ndjson":
-			return invalid.Input("--format: %.40q is neither jsonl nor csv", *format)
+			return action.Invalid("--format: %.40q is neither jsonl nor csv", *format)
 		}
 		return filter.read(cmd, cmp.Or(*output, "-") == "-", func(s review.Selection, _ func()) error {
 			return writeAudit(cmd, *output, func(out io.Writer) error { return export(cmd.Context(), out, s) })
@@ -113,7 +113,7 @@ func auditReportCommand() *cobra.Command {
 	cmd.Flags().IntVar(&report.Room, "limit", 5000, "list the newest `N` destructive, N other notable and N everyday actions; 0 lists all")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if report.Room < 0 {
-			return invalid.Input("--limit cannot be negative")
+			return action.Invalid("--limit cannot be negative")
 		}
 		if *output == "" && onTerminal(os.Stdout) {
 			*output = "guard-report.html"

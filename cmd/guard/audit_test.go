@@ -17,8 +17,8 @@ import (
 	"guard/action"
 	"guard/audit"
 	"guard/internal/authority"
-	"guard/internal/mandate"
 	"guard/internal/testlog"
+	"guard/policy"
 )
 
 func auditMust(t testing.TB, err error) {
@@ -103,7 +103,7 @@ func auditNight() []audit.Entry {
 	allowed, mandated := deletion, deletion
 	allowed.Authority = "person"
 	mandated.Authority, mandated.Mandate, mandated.User, mandated.Device, mandated.ClaimedHarmless, mandated.Run = "mandate", "m7", "", "", false, "R2"
-	grant := authority.MandateIntent(authority.OpGrant, mandate.Mandate{ID: "m7", Agent: "tidy", App: "thunar", Classes: deletion.Classes, Uses: 3}, time.Hour)
+	grant := authority.MandateIntent(authority.OpGrant, policy.Mandate{ID: "m7", Agent: "tidy", App: "thunar", Classes: deletion.Classes, Uses: 3}, time.Hour)
 	grant.Authority, grant.User, grant.Device = "person", "owner", "mouse"
 	ordinary := []action.Class{action.Ordinary}
 	return []audit.Entry{

@@ -14,7 +14,6 @@ import (
 
 	"guard/action"
 	"guard/audit"
-	"guard/internal/ledger"
 	"guard/internal/testdesk"
 	"guard/internal/testlog"
 )
@@ -64,7 +63,7 @@ func medians(runs int, works ...func()) []float64 {
 }
 
 // shellQuery is guard's own query, indexes and all, for the newest 50 matches.
-func shellQuery(filter ledger.Filter) string {
+func shellQuery(filter audit.Filter) string {
 	query, args := filter.Query(true, 1, math.MaxInt64)
 	for _, arg := range args {
 		query = strings.Replace(query, "?", strings.ReplaceAll(fmt.Sprintf("%#v", arg), `"`, "'"), 1)
@@ -79,17 +78,17 @@ func (l longLog) benchPages(b *testing.B) {
 	// A filter that matches less than a page has to look at every action.
 	for _, page := range []struct {
 		name, flags string
-		filter      ledger.Filter
+		filter      audit.Filter
 	}{
-		{"agent", "--agent mailer", ledger.Filter{Agents: []string{"mailer"}}},
-		{"class", "--class purchase", ledger.Filter{Classes: []action.Class{action.Purchase}}},
-		{"denied_in_app", "--app thunar --reason user_denied", ledger.Filter{Apps: []string{"thunar"}, Reasons: []action.Reason{action.UserDenied}}},
-		{"oldest_run", "--run RUN000000000", ledger.Filter{Runs: []string{"RUN000000000"}}},
-		{"last_minutes", "--since " + since.Format(time.RFC3339), ledger.Filter{Since: since}},
-		{"long_ago", "--until " + until.Format(time.RFC3339), ledger.Filter{Until: until}},
-		{"none_in_app", "--app thunar --reason halted", ledger.Filter{Apps: []string{"thunar"}, Reasons: []action.Reason{action.Halted}}},
-		{"failed_in_run", "--run RUN000000000 --status failed", ledger.Filter{Runs: []string{"RUN000000000"}, Statuses: []action.Status{action.Failed}}},
-		{"no_match", "--reason halted", ledger.Filter{Reasons: []action.Reason{action.Halted}}},
+		{"agent", "--agent mailer", audit.Filter{Agents: []string{"mailer"}}},
+		{"class", "--class purchase", audit.Filter{Classes: []action.Class{action.Purchase}}},
+		{"denied_in_app", "--app thunar --reason user_denied", audit.Filter{Apps: []string{"thunar"}, Reasons: []action.Reason{action.UserDenied}}},
+		{"oldest_run", "--run RUN000000000", audit.Filter{Runs: []string{"RUN000000000"}}},
+		{"last_minutes", "--since " + since.Format(time.RFC3339), audit.Filter{Since: since}},
+		{"long_ago", "--until " + until.Format(time.RFC3339), audit.Filter{Until: until}},
+		{"none_in_app", "--app thunar --reason halted", audit.Filter{Apps: []string{"thunar"}, Reasons: []action.Reason{action.Halted}}},
+		{"failed_in_run", "--run RUN000000000 --status failed", audit.Filter{Runs: []string{"RUN000000000"}, Statuses: []action.Status{action.Failed}}},
+		{"no_match", "--reason halted", audit.Filter{Reasons: []action.Reason{action.Halted}}},
 	} {
 		b.Run("page_"+page.name, func(b *testing.B) {
 			query := shellQuery(page.filter)

@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/internal/invalid"
-	"guard/internal/ledger"
-	"guard/internal/review"
-	"guard/internal/wiring"
+	"guard/action"
+	"guard/audit"
+	"guard/audit/review"
+	"guard/internal/session"
 )
 
 func auditTailCommand() *cobra.Command {
@@ -35,19 +35,19 @@ func auditTailCommand() *cobra.Command {
 		}
 		switch resumes := flags.Changed("cursor") || tail.CursorFile != ""; {
 		case *limit < 0:
-			err = invalid.Input("--limit cannot be negative")
+			err = action.Invalid("--limit cannot be negative")
 		case resumes && flags.Changed("limit"), flags.Changed("cursor") && tail.CursorFile != "":
-			err = invalid.Input("give only one of --cursor, --cursor-file and --limit")
+			err = action.Invalid("give only one of --cursor, --cursor-file and --limit")
 		case tail.CursorFile != "":
 			tail.Cursor, err = review.ReadCursor(tail.CursorFile)
 		case !resumes:
-			err = readAudit(cmd, func(log *ledger.Ledger) (err error) {
+			err = readAudit(cmd, func(log *audit.Chain) (err error) {
 				tail.Cursor, err = log.Rewind(cmd.Context(), *limit)
 				return err
 			})
 		case *cursor != "start":
-			if tail.Cursor, err = ledger.ParseMark(*cursor); err != nil {
-				err = invalid.Input("--cursor: %v", err)
+			if tail.Cursor, err = audit.ParseMark(*cursor); err != nil {
+				err = action.Invalid("--cursor: %v", err)
 			}
 		}
 		if err == nil && tail.Desktop == "" {
@@ -79,7 +79,7 @@ func auditVerifyCommand() *cobra.Command {
 		if err := checkNotPartOfLog(cmd, *save); err != nil {
 			return err
 		}
-		var given []ledger.Mark
+		var given []audit.Mark
 		for _, textOrPath := range *kept {
 			marks, err := review.Checkpoints(textOrPath)
 			if err != nil {
@@ -87,8 +87,8 @@ func auditVerifyCommand() *cobra.Command {
 			}
 			given = append(given, marks...)
 		}
-		var proof ledger.Proof
-		err := readAudit(cmd, func(log *ledger.Ledger) (err error) {
+		var proof audit.Proof
+		err := readAudit(cmd, func(log *audit.Chain) (err error) {
 			progress, quiet := auditProgress(false)
 			defer quiet()
 			proof, err = log.Verify(cmd.Context(), given, progress)
@@ -126,7 +126,7 @@ func checkNoLoss(cmd *cobra.Command) error {
 	if cmd.Flag("db").Changed {
 		return nil
 	}
-	home, err := wiring.Locate("")
+	home, err := session.LocateHome("")
 	if err != nil {
 		return err
 	}
@@ -144,9 +144,9 @@ func auditAcknowledgeCommand() *cobra.Command {
 		Use:   "acknowledge",
 		Short: "Stop reporting a log that has gone missing, once you confirm it in the prompt",
 		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *wiring.Home) error {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) error {
 			if cmd.Flag("db").Changed {
-				return invalid.Input("--db: only this user's own log can be acknowledged as lost")
+				return action.Invalid("--db: only this user's own log can be acknowledged as lost")
 			}
 			switch wasLost, err := way.steward(home).Acknowledge(cmd.Context()); {
 			case err != nil:
@@ -168,7 +168,7 @@ func auditPruneCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&prune.DryRun, "dry-run", false, "only say what would be erased")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if *before == "" {
-			return invalid.Input("usage: %s", cmd.UseLine())
+			return action.Invalid("usage: %s", cmd.UseLine())
 		}
 		if prune.Before, err = auditTime("before", *before, time.Now(), review.Since); err != nil {
 			return err

@@ -13,10 +13,9 @@ import (
 	"golang.org/x/term"
 
 	"guard/action"
-	"guard/internal/invalid"
+	"guard/audit"
+	"guard/audit/review"
 	"guard/internal/kept"
-	"guard/internal/ledger"
-	"guard/internal/review"
 	"guard/internal/safetext"
 	"guard/internal/store"
 )
@@ -25,7 +24,7 @@ import (
 func auditDatabase(cmd *cobra.Command) (string, error) {
 	if named := cmd.Flag("db"); named.Changed {
 		if _, err := os.Stat(named.Value.String()); err != nil {
-			return "", invalid.Input("--db: %v", err)
+			return "", action.Invalid("--db: %v", err)
 		}
 		return named.Value.String(), nil
 	}
@@ -49,12 +48,12 @@ func sameFile(one, other string) bool {
 }
 
 // readAudit runs work on the log, which it neither creates nor changes.
-func readAudit(cmd *cobra.Command, work func(*ledger.Ledger) error) error {
+func readAudit(cmd *cobra.Command, work func(*audit.Chain) error) error {
 	path, err := auditDatabase(cmd)
 	if err != nil {
 		return err
 	}
-	log, err := ledger.OpenToRead(path)
+	log, err := audit.OpenChainToRead(path)
 	if err != nil {
 		return err
 	}
@@ -64,7 +63,7 @@ func readAudit(cmd *cobra.Command, work func(*ledger.Ledger) error) error {
 
 // auditFilter is the flags that select actions.
 type auditFilter struct {
-	ledger.Filter
+	audit.Filter
 	since, until                           string
 	classes, statuses, reasons, deliveries []string
 }
@@ -89,7 +88,7 @@ func (f *auditFilter) addSinceAndRun(flags *pflag.FlagSet) {
 
 func (f *auditFilter) parse() error {
 	if f.Limit < 0 {
-		return invalid.Input("--limit cannot be negative")
+		return action.Invalid("--limit cannot be negative")
 	}
 	for _, names := range [][]string{f.Agents, f.Runs, f.Apps} {
 		for i, name := range names {
@@ -112,7 +111,7 @@ func (f *auditFilter) parse() error {
 		f.Classes = append(f.Classes, review.Destructive()...)
 	}
 	if !f.Until.IsZero() && f.Since.After(f.Until) {
-		return invalid.Input("--since %s is after --until %s", f.since, f.until)
+		return action.Invalid("--since %s is after --until %s", f.since, f.until)
 	}
 	return cmp.Or(faults[:]...)
 }
@@ -122,7 +121,7 @@ func (f *auditFilter) read(cmd *cobra.Command, streams bool, work func(s review.
 	if err := f.parse(); err != nil {
 		return err
 	}
-	return readAudit(cmd, func(log *ledger.Ledger) error {
+	return readAudit(cmd, func(log *audit.Chain) error {
 		progress, quiet := auditProgress(streams && mayReachTerminal(os.Stdout))
 		defer quiet()
 		return work(review.Selection{Log: log, Filter: f.Filter, Progress: progress}, quiet)
@@ -134,7 +133,7 @@ func auditTime(flag, text string, now time.Time, read func(string, time.Time) (t
 		return moment, nil
 	}
 	if moment, err = read(text, now); err != nil {
-		err = invalid.Input("--%s: %v", flag, err)
+		err = action.Invalid("--%s: %v", flag, err)
 	}
 	return moment, err
 }
@@ -144,7 +143,7 @@ func auditChoices[Choice ~string](flag string, given []string, known ...Choice) 
 	for _, text := range given {
 		choice := Choice(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(text)), "-", "_"))
 		if !slices.Contains(known, choice) {
-			return nil, invalid.Input("--%s: %.40q is not one of %s", flag, text, known)
+			return nil, action.Invalid("--%s: %.40q is not one of %s", flag, text, known)
 		}
 		chosen = append(chosen, choice)
 	}
@@ -152,9 +151,9 @@ func auditChoices[Choice ~string](flag string, given []string, known ...Choice) 
 }
 
 // auditProgress shows progress on a terminal, unless results may be arriving there too.
-func auditProgress(contested bool) (ledger.Progress, func()) {
+func auditProgress(contested bool) (audit.Progress, func()) {
 	if contested || !onTerminal(os.Stderr) {
-		return ledger.Quietly, func() {}
+		return audit.Quietly, func() {}
 	}
 	return review.ShowProgress(os.Stderr)
 }
@@ -185,9 +184,9 @@ func checkNotPartOfLog(cmd *cobra.Command, path string) error {
 	}
 	own, _ := store.Locate("") // with --db, there need be no home
 	for _, db := range []string{database, own.Database} {
-		for _, precious := range []string{db, db + "-wal", db + "-shm", ledger.CheckpointPath(db)} {
+		for _, precious := range []string{db, db + "-wal", db + "-shm", audit.CheckpointPath(db)} {
 			if sameFile(path, precious) {
-				return invalid.Input("%s is part of the log", path)
+				return action.Invalid("%s is part of the log", path)
 			}
 		}
 	}

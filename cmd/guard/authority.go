@@ -12,13 +12,10 @@ import (
 
 	"guard/action"
 	"guard/confirm"
+	"guard/gate"
 	"guard/internal/authority"
 	"guard/internal/desktop"
-	"guard/internal/invalid"
-	"guard/internal/prompter"
 	"guard/internal/session"
-	"guard/internal/steward"
-	"guard/internal/wiring"
 	"guard/policy"
 )
 
@@ -31,22 +28,22 @@ func authorityCommands() []*cobra.Command {
 }
 
 // homeCommand is the body of a command that has to start whatever state guard's files are in.
-type homeCommand func(cmd *cobra.Command, args []string, home *wiring.Home) error
+type homeCommand func(cmd *cobra.Command, args []string, home *session.Home) error
 
 func (body homeCommand) run(cmd *cobra.Command, args []string) error {
-	home, err := wiring.Locate("")
+	home, err := session.LocateHome("")
 	if err != nil {
 		return err
 	}
 	defer home.Close()
 	if _, err := os.Stat(home.Paths.Database); err != nil && session.Socket() != "" {
-		return invalid.Input("this would act on %s, which the host at $GUARD_SOCKET does not use; run it where the host runs", home.Paths.StateDir)
+		return action.Invalid("this would act on %s, which the host at $GUARD_SOCKET does not use; run it where the host runs", home.Paths.StateDir)
 	}
 	return body(cmd, args, home)
 }
 
-func stewardOf(home *wiring.Home) steward.Steward {
-	return steward.Steward{Authority: home.Authority, Gate: home.Gate(nil, ownPrompter{home.Paths.StateDir}, wiring.Caller{Origin: "user"})}
+func stewardOf(home *session.Home) gate.Steward {
+	return gate.Steward{Authority: home.Authority, Gate: home.Gate(nil, ownPrompter{home.Paths.StateDir}, session.Identity{Origin: "user"})}
 }
 
 // lastResort is the flag --terminal, for a user whom the policy in force gives no prompt that they can answer.
@@ -57,10 +54,10 @@ func (l *lastResort) offerOn(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func (l *lastResort) steward(home *wiring.Home) steward.Steward {
+func (l *lastResort) steward(home *session.Home) gate.Steward {
 	s := stewardOf(home)
 	if l.onTerminal {
-		s.Gate.Prompter = prompter.WhileHalted(home.Halted)
+		s.Gate.Prompter = session.PrompterWhileHalted(home.Halted)
 	}
 	return s
 }
@@ -81,14 +78,14 @@ type ownPrompter struct{ stateDir string }
 func (o ownPrompter) Ask(ctx context.Context, p policy.Policy, request confirm.Request) (confirm.Answer, error) {
 	display := os.Getenv("DISPLAY")
 	if runtime.GOOS == "darwin" { // whoever can approve a skill's action there must be able to resume
-		return prompter.ForRealProgram(display).Ask(ctx, p, request)
+		return session.PrompterForRealProgram(display).Ask(ctx, p, request)
 	}
 	end, err := desktop.AwaitTurn(ctx, cmp.Or(display, p.PromptDisplay), o.stateDir)
 	if err != nil {
 		return confirm.Answer{}, err
 	}
 	defer end()
-	return prompter.For(display).Ask(ctx, p, request)
+	return session.PrompterFor(display).Ask(ctx, p, request)
 }
 
 func say(cmd *cobra.Command, format string, args ...any) error {
@@ -101,7 +98,7 @@ func haltCommand() *cobra.Command {
 		Use:   "halt",
 		Short: "Stop every agent now, and refuse all actions until guard resume",
 		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *wiring.Home) error {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) error {
 			if err := home.Halt("by guard halt"); err != nil && !home.Halted() {
 				return err
 			} else if err != nil {
@@ -118,7 +115,7 @@ func resumeCommand() *cobra.Command {
 		Use:   "resume",
 		Short: "Lift a halt, once you confirm it in the prompt",
 		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *wiring.Home) error {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) error {
 			switch wasHalted, err := way.steward(home).Resume(cmd.Context()); {
 			case err != nil:
 				return way.suggest(cmd, err)

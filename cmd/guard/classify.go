@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/action"
-	"guard/internal/door/rows"
 	"guard/risk"
 )
 
@@ -20,7 +19,7 @@ func classifyCommand() *cobra.Command {
 				return err
 			}
 			defer in.Close()
-			return rows.Read(in, func(a action.Action, t action.Target) error {
+			return risk.ReadRows(in, func(a action.Action, t action.Target) error {
 				verdict := risk.Classify(a, t)
 				return printJSON(cmd.OutOrStdout(), struct {
 					Class action.Class `json:"class"`

@@ -17,11 +17,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"guard/internal/invalid"
-	"guard/internal/nested"
+	"guard/action"
+	"guard/internal/host"
 	"guard/internal/sandbox"
 	"guard/internal/store"
-	"guard/internal/view"
+	"guard/screenstate"
 )
 
 // The prompt must fit on the smallest desktop.
@@ -76,23 +76,23 @@ func parseDesktop(cmd *cobra.Command, args []string) (request desktopRequest, er
 		request.run = slices.Concat([]string{"run"}, request.run, []string{"--"}, flags.Args())
 	} else if len(request.run) > 0 {
 		name, _, _ := strings.Cut(request.run[0], "=")
-		return request, invalid.Input("%s is for guard run, and there is no command", name)
+		return request, action.Invalid("%s is for guard run, and there is no command", name)
 	}
 	size, _ := flags.GetString("size")
-	if request.size, err = view.ParseSize(size); err != nil {
+	if request.size, err = screenstate.ParseSize(size); err != nil {
 		return request, err
 	}
 	if request.size.X < minDesktopWidth || request.size.Y < minDesktopHeight || max(request.size.X, request.size.Y) > maxDesktopSide {
-		return request, invalid.Input("--size must be from %dx%d to %dx%[3]d", minDesktopWidth, minDesktopHeight, maxDesktopSide)
+		return request, action.Invalid("--size must be from %dx%d to %dx%[3]d", minDesktopWidth, minDesktopHeight, maxDesktopSide)
 	}
 	applications, _ := flags.GetStringArray("open")
 	for _, application := range applications {
 		words, err := shlex.Split(application)
 		if err != nil || len(words) == 0 {
-			return request, invalid.Input("--open %q is empty or has an unclosed quote", application)
+			return request, action.Invalid("--open %q is empty or has an unclosed quote", application)
 		}
 		if _, err := exec.LookPath(words[0]); err != nil {
-			return request, invalid.Input("--open: %v", err)
+			return request, action.Invalid("--open: %v", err)
 		}
 		request.open = append(request.open, words)
 	}
@@ -105,7 +105,7 @@ func (r desktopRequest) serve(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	desktop, err := nested.Start(ctx, r.size, paths.StateDir)
+	desktop, err := host.StartNested(ctx, r.size, paths.StateDir)
 	if err != nil {
 		return err
 	}
@@ -120,7 +120,7 @@ func (r desktopRequest) serve(cmd *cobra.Command) error {
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "The desktop is display %s. Right-click in it to start applications.\n"+
 		"To put an agent on it, in another terminal:\n  . %s\n  guard run -- COMMAND\n"+
-		"Close its window, or press Ctrl+C here, to end it and all that runs on it.\n", desktop.Display, nested.Quote(desktop.Script))
+		"Close its window, or press Ctrl+C here, to end it and all that runs on it.\n", desktop.Display, host.Quote(desktop.Script))
 	select {
 	case <-desktop.Done():
 		return desktop.Err()
@@ -130,7 +130,7 @@ func (r desktopRequest) serve(cmd *cobra.Command) error {
 }
 
 // runOnDesktop leaves it to guard run what a signal means.
-func runOnDesktop(ctx context.Context, desktop *nested.Desktop, args []string) error {
+func runOnDesktop(ctx context.Context, desktop *host.Nested, args []string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/internal/doctor"
 	"guard/internal/safetext"
 )
 
@@ -18,7 +17,7 @@ func doctorCommand() *cobra.Command {
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			out := cmd.OutOrStdout()
-			for _, finding := range doctor.Examine(cmd.Context(), os.Getenv("DISPLAY"), realBinary) {
+			for _, finding := range examine(cmd.Context(), os.Getenv("DISPLAY"), realBinary) {
 				if finding.Problem == nil {
 					fmt.Fprintf(out, "ok    %-18s %s\n", finding.Subject, safetext.Line(finding.Detail, 300))
 					continue

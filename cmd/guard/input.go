@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"guard/internal/invalid"
+	"guard/action"
 )
 
 // input is a command's FILE argument, or standard input. Unlike a bare file,
@@ -25,11 +25,11 @@ func openInput(ctx context.Context, args []string) (*input, error) {
 	}
 	file, err := os.Open(args[0])
 	if err != nil {
-		return nil, invalid.Input("%v", err)
+		return nil, action.Invalid("%v", err)
 	}
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		file.Close()
-		return nil, invalid.Input("%s is a folder", args[0])
+		return nil, action.Invalid("%s is a folder", args[0])
 	}
 	return &input{ctx: ctx, file: file}, nil
 }

@@ -15,20 +15,15 @@ import (
 
 	"guard/action"
 	"guard/internal/authority"
-	"guard/internal/doctor"
 	"guard/internal/door/shell"
-	"guard/internal/invalid"
-	"guard/internal/mandate"
-	"guard/internal/pattern"
 	"guard/internal/safetext"
-	"guard/internal/sealed"
-	"guard/internal/wiring"
+	"guard/internal/session"
 	"guard/policy"
 	"guard/risk"
 )
 
 func mandateGrantCommand() *cobra.Command {
-	var m mandate.Mandate
+	var m policy.Mandate
 	var classes []string
 	var duration time.Duration
 	var command, directory string
@@ -39,13 +34,13 @@ func mandateGrantCommand() *cobra.Command {
   guard mandate grant --agent mailer --app chromium --origin https://mail.example.org --class send --for 2h
   guard mandate grant --agent claude-code --command 'make test'`,
 		Args: arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *wiring.Home) (err error) {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) (err error) {
 			for _, class := range classes {
 				m.Classes = append(m.Classes, action.Class(class))
 			}
 			switch {
 			case command != "" && m.App != "", command == "" && directory != "":
-				return invalid.Input("give either --app, or --command and perhaps --dir")
+				return action.Invalid("give either --app, or --command and perhaps --dir")
 			case command != "":
 				if m, err = forCommand(m, home, command, directory); err != nil {
 					return err
@@ -68,13 +63,13 @@ func mandateGrantCommand() *cobra.Command {
 	flags.StringVar(&m.Label, "label", "", "cover only the control with this label")
 	flags.StringVar(&command, "command", "", "cover this one shell command instead")
 	flags.StringVar(&directory, "dir", "", "where the command runs (default: here)")
-	flags.DurationVar(&duration, "for", mandate.UsualDuration, "how long it lasts, up to 24h")
-	flags.IntVar(&m.Uses, "uses", mandate.UsualUses, "how many actions it covers")
+	flags.DurationVar(&duration, "for", policy.UsualMandateDuration, "how long it lasts, up to 24h")
+	flags.IntVar(&m.Uses, "uses", policy.UsualUses, "how many actions it covers")
 	return cmd
 }
 
 // forCommand binds the mandate to what the command means here and now.
-func forCommand(m mandate.Mandate, home *wiring.Home, command, directory string) (mandate.Mandate, error) {
+func forCommand(m policy.Mandate, home *session.Home, command, directory string) (policy.Mandate, error) {
 	run := action.Action{Op: action.Shell, Text: command}
 	if err := run.Validate(); err != nil {
 		return m, err
@@ -85,39 +80,39 @@ func forCommand(m mandate.Mandate, home *wiring.Home, command, directory string)
 	}
 	m.Command, m.App, m.Directory = target.CommandDigest, target.App, target.Window
 	if m, err = m.Checked(); err != nil {
-		return m, invalid.Input("%v", err)
+		return m, action.Invalid("%v", err)
 	}
 	switch verdict := risk.Classify(run, target); {
 	case verdict.Ordinary():
-		return m, invalid.Input("that command only reads, so it needs no mandate")
-	case !m.Covers(mandate.Proposal{Agent: m.Agent, Action: run, Target: target, Classes: verdict.Classes}):
-		return m, invalid.Input("no mandate can cover that command, which is of the classes %v: %s", verdict.Classes, verdict.Why)
+		return m, action.Invalid("that command only reads, so it needs no mandate")
+	case !m.Covers(policy.Proposal{Agent: m.Agent, Action: run, Target: target, Classes: verdict.Classes}):
+		return m, action.Invalid("no mandate can cover that command, which is of the classes %v: %s", verdict.Classes, verdict.Why)
 	default:
 		if inForce, err := home.Policy(); err == nil {
-			return m, asBadInput(sealed.Open(inForce).OverrulesStep(inForce, run, target, verdict.Classes))
+			return m, asBadInput(inForce.OverrulesStep(run, target, verdict.Classes))
 		}
 		return m, nil
 	}
 }
 
 // worthGranting gives the mandate Checked, or says why it would cover nothing.
-func worthGranting(ctx context.Context, m mandate.Mandate, home *wiring.Home) (mandate.Mandate, error) {
-	labelFlaw := mandate.LabelFlaw(strings.TrimSpace(m.Label))
-	m.Label = pattern.Literal(m.Label)
+func worthGranting(ctx context.Context, m policy.Mandate, home *session.Home) (policy.Mandate, error) {
+	labelFlaw := policy.LabelFlaw(strings.TrimSpace(m.Label))
+	m.Label = policy.Literal(m.Label)
 	m, err := m.Checked()
 	if err := cmp.Or(err, labelFlaw); err != nil {
 		return m, asBadInput(err)
 	}
-	if err := heed(doctor.ReviewGrant(ctx, m, home.Paths)); err != nil {
+	if err := heed(reviewGrant(ctx, m, home.Paths)); err != nil {
 		return m, asBadInput(err)
 	}
 	switch inForce, err := home.Policy(); {
 	case err != nil:
 		return m, nil //nolint:nilerr // the grant meets the same fault, and words it
 	case inForce.Mode == policy.Off || inForce.Mode == policy.Observe:
-		return m, invalid.Input("the policy's mode is %s, in which nothing is sent, so a mandate would cover nothing; set it to ask or auto first", inForce.Mode)
+		return m, action.Invalid("the policy's mode is %s, in which nothing is sent, so a mandate would cover nothing; set it to ask or auto first", inForce.Mode)
 	default:
-		return m, asBadInput(sealed.Open(inForce).Overrules(inForce, m))
+		return m, asBadInput(inForce.Overrules(m))
 	}
 }
 
@@ -125,7 +120,7 @@ func asBadInput(flaw error) error {
 	if flaw == nil {
 		return nil
 	}
-	return invalid.Input("%v", flaw)
+	return action.Invalid("%v", flaw)
 }
 
 func mandateListCommand() *cobra.Command {
@@ -134,7 +129,7 @@ func mandateListCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List the live mandates",
 		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *wiring.Home) error {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) error {
 			policies, err := home.Authority.Policies(cmd.Context())
 			if err != nil {
 				return err
@@ -186,9 +181,9 @@ func mandateRevokeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "revoke ID... | --agent NAME | --all",
 		Short: "End mandates now, and stop whatever their agents have under way",
-		RunE: homeCommand(func(cmd *cobra.Command, ids []string, home *wiring.Home) (err error) {
+		RunE: homeCommand(func(cmd *cobra.Command, ids []string, home *session.Home) (err error) {
 			if (len(ids) > 0) == (all || strings.TrimSpace(agent) != "") || all && agent != "" {
-				return invalid.Input("usage: %s", cmd.UseLine())
+				return action.Invalid("usage: %s", cmd.UseLine())
 			}
 			_, _ = home.Policy() // so that a new store knows the file's mandates; a broken file must not stop this
 			var revoked []authority.Standing

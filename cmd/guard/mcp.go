@@ -8,7 +8,7 @@ import (
 
 	"guard/internal/desktop"
 	"guard/internal/door/mcp"
-	"guard/internal/view"
+	"guard/screenstate"
 )
 
 const (
@@ -28,7 +28,7 @@ func mcpCommands() []*cobra.Command {
 The client starts this command; ` + "`guard mcp config`" + ` prints the entry for its settings.`,
 		Args: arguments(0, 0), DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			limit, err := view.ParseSize(size)
+			limit, err := screenstate.ParseSize(size)
 			if err != nil {
 				return err
 			}
@@ -43,7 +43,7 @@ The client starts this command; ` + "`guard mcp config`" + ` prints the entry fo
 		Short: "Print a working entry for an MCP client's settings",
 		Args:  arguments(0, 0), DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if _, err := view.ParseSize(size); err != nil {
+			if _, err := screenstate.ParseSize(size); err != nil {
 				return err
 			}
 			args := []string{"mcp"}

@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"guard/action"
-	"guard/internal/review"
+	"guard/audit/review"
 )
 
 func describeStatus(status action.Status, reason action.Reason) string {

@@ -12,10 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/action"
 	"guard/internal/authority"
-	"guard/internal/doctor"
-	"guard/internal/invalid"
-	"guard/internal/wiring"
+	"guard/internal/session"
 	"guard/policy"
 )
 
@@ -27,7 +26,7 @@ func policyInitCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Write a policy.toml that explains the defaults",
 		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *wiring.Home) error {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) error {
 			path := home.Paths.Policy
 			if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 				return err
@@ -53,18 +52,18 @@ func policyCheckCommand() *cobra.Command {
 		Short: "Say whether the policy is valid, and what in it waits to be accepted",
 		Long:  "Say whether the policy is valid, and what in it waits to be accepted.\nWith FILE, check that draft alone; nothing comes into force.",
 		Args:  arguments(0, 1),
-		RunE: homeCommand(func(cmd *cobra.Command, args []string, home *wiring.Home) error {
+		RunE: homeCommand(func(cmd *cobra.Command, args []string, home *session.Home) error {
 			path, verdict := home.Paths.Policy, "The policy is valid"
 			load := home.Authority.Written
 			if len(args) > 0 {
 				path, load = args[0], func() (policy.Policy, error) { return policy.Load(args[0]) }
 			} else {
-				_ = heed(doctor.Unread(home.Paths)) // none is sure
+				_ = heed(unreadFiles(home.Paths)) // none is sure
 			}
 			hasSystem, distrust := authority.CheckSystemPolicy()
 			switch _, err := os.Lstat(path); {
 			case errors.Is(err, fs.ErrNotExist) && len(args) > 0:
-				return invalid.Input("there is no file %s", path)
+				return action.Invalid("there is no file %s", path)
 			case hasSystem && len(args) == 0:
 				if verdict = "The policy, which starts from " + authority.SystemPolicy + ", is valid"; distrust != nil {
 					complain(fmt.Errorf("warning: %w", distrust))
@@ -76,15 +75,15 @@ func policyCheckCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := heed(doctor.Review(cmd.Context(), written, home.Paths)); err != nil {
+			if err := heed(reviewPolicy(cmd.Context(), written, home.Paths)); err != nil {
 				return fmt.Errorf("%w: %s: %w", policy.ErrInvalid, path, err)
 			}
 			if len(args) == 0 {
-				if err := heed(doctor.ReviewSystem(cmd.Context(), home.Paths)); err != nil {
+				if err := heed(reviewSystem(cmd.Context(), home.Paths)); err != nil {
 					return fmt.Errorf("%w: %w", policy.ErrInvalid, err)
 				}
 			}
-			for _, m := range authority.MandatesOf(written) {
+			for _, m := range written.Mandates() {
 				if m.Expires.Before(time.Now()) {
 					complain(fmt.Errorf("a mandate has expired, and can be removed: it let %s", m.Terms()))
 				}
@@ -98,7 +97,7 @@ func policyCheckCommand() *cobra.Command {
 }
 
 // heed gives the first doubt that is sure as an error, and prints the others.
-func heed(doubts []doctor.Doubt) (err error) {
+func heed(doubts []doubt) (err error) {
 	for _, doubt := range doubts {
 		switch {
 		case !doubt.Sure:
@@ -113,7 +112,7 @@ func heed(doubts []doctor.Doubt) (err error) {
 }
 
 // sayWhatWaits makes no store, since that would hold the user to a first draft.
-func sayWhatWaits(cmd *cobra.Command, home *wiring.Home) error {
+func sayWhatWaits(cmd *cobra.Command, home *session.Home) error {
 	p, err := home.Authority.Preview(cmd.Context())
 	if err != nil {
 		return err
@@ -131,9 +130,9 @@ func policyAcceptCommand() *cobra.Command {
 		Use:   "accept",
 		Short: "Bring a looser policy into force, once you confirm the difference in the prompt",
 		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *wiring.Home) error {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) error {
 			if p, err := home.Authority.Policies(cmd.Context()); err == nil && p.Waiting() {
-				if err := heed(doctor.Review(cmd.Context(), p.Written, home.Paths)); err != nil {
+				if err := heed(reviewPolicy(cmd.Context(), p.Written, home.Paths)); err != nil {
 					return fmt.Errorf("%w: %s: %w", policy.ErrInvalid, home.Paths.Policy, err)
 				}
 			}

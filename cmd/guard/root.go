@@ -17,7 +17,6 @@ import (
 	"guard"
 	"guard/action"
 	"guard/internal/door/skill"
-	"guard/internal/invalid"
 	"guard/internal/safetext"
 	"guard/internal/sandbox"
 	"guard/policy"
@@ -67,7 +66,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(slices.Concat(desktopCommands(), mcpCommands(), authorityCommands(), shellCommands(), auditCommands())...)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return invalid.Input("%v (see `%s --help`)", err, cmd.CommandPath())
+		return action.Invalid("%v (see `%s --help`)", err, cmd.CommandPath())
 	})
 	root.Long = overview
 	root.Version = version()
@@ -113,9 +112,9 @@ func group(name, summary string, commands ...*cobra.Command) *cobra.Command {
 			return cmd.Help()
 		}
 		if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
-			return invalid.Input("unknown command %q; did you mean %q?", args[0], similar[0])
+			return action.Invalid("unknown command %q; did you mean %q?", args[0], similar[0])
 		}
-		return invalid.Input("unknown command %q (see `%s --help`)", args[0], cmd.CommandPath())
+		return action.Invalid("unknown command %q (see `%s --help`)", args[0], cmd.CommandPath())
 	}
 	cmd.AddCommand(commands...)
 	return cmd
@@ -125,7 +124,7 @@ func group(name, summary string, commands ...*cobra.Command) *cobra.Command {
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
-			return invalid.Input("usage: %s", cmd.UseLine())
+			return action.Invalid("usage: %s", cmd.UseLine())
 		}
 		return nil
 	}

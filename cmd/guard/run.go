@@ -18,7 +18,6 @@ import (
 	"guard/internal/desktop"
 	"guard/internal/door/xproxy"
 	"guard/internal/host"
-	"guard/internal/invalid"
 	"guard/internal/safetext"
 	"guard/internal/sandbox"
 )
@@ -118,14 +117,14 @@ func hostOptions(agent, display string) (host.Options, error) {
 		fmt.Fprintln(os.Stderr, "guard:", describeOutcome(o))
 	}}
 	if strings.TrimSpace(agent) == "" {
-		return options, invalid.Input("--agent needs a name")
+		return options, action.Invalid("--agent needs a name")
 	}
 	if display == "" {
 		return options, nil
 	}
 	number, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(display), ":"), ".0"), 10, 15)
 	if options.Number = int(number); err != nil {
-		return options, invalid.Input("--display needs a display such as :1, not %s", safetext.Quote(display, 40))
+		return options, action.Invalid("--display needs a display such as :1, not %s", safetext.Quote(display, 40))
 	}
 	return options, nil
 }
@@ -139,7 +138,7 @@ func userIDs(names []string) ([]int, error) {
 		}
 		id, err := strconv.ParseUint(number, 10, 32)
 		if err != nil {
-			return nil, invalid.Input("--user: there is no user %s", safetext.Quote(name, 40))
+			return nil, action.Invalid("--user: there is no user %s", safetext.Quote(name, 40))
 		}
 		ids = append(ids, int(id))
 	}

@@ -8,8 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/internal/capturefile"
-	"guard/internal/invalid"
+	"guard/action"
 	"guard/screenstate"
 )
 
@@ -23,9 +22,9 @@ func screenDiffCommand() *cobra.Command {
 		Args:  arguments(2, 2), DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !cmd.Flags().Changed("window") {
-				return invalid.Input("--window X,Y,W,H is required")
+				return action.Invalid("--window X,Y,W,H is required")
 			}
-			pair := capturefile.Pair{Before: args[0], After: args[1], Facts: facts, Window: window.Rectangle, Caret: caret.Rectangle}
+			pair := screenstate.Pair{Before: args[0], After: args[1], Facts: facts, Window: window.Rectangle, Caret: caret.Rectangle}
 			before, after, err := pair.Load()
 			if err != nil {
 				return err

@@ -7,10 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"guard/action"
 	"guard/internal/desktop"
-	"guard/internal/door/hook"
 	"guard/internal/door/shell"
-	"guard/internal/invalid"
 	"guard/internal/session"
 )
 
@@ -22,7 +21,7 @@ func shellCommands() []*cobra.Command {
 	unknownAgent := hooks.RunE
 	hooks.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 { // help and status 0 would let the tool run
-			return invalid.Input("usage: guard hook claude-code")
+			return action.Invalid("usage: guard hook claude-code")
 		}
 		return unknownAgent(cmd, args)
 	}
@@ -49,7 +48,7 @@ says why on standard error and exits 3 (1 for a failure, 2 for bad input).`,
 				return shell.Keep(cmd.Context(), args)
 			}
 			if !hasCommand || len(args) != 1 {
-				return invalid.Input("usage: %s, with the whole command as one argument", cmd.UseLine())
+				return action.Invalid("usage: %s, with the whole command as one argument", cmd.UseLine())
 			}
 			caller := session.Caller{Agent: desktop.ProgramName(os.Getppid()), Execute: true}
 			status, err := shell.Run(cmd.Context(), shell.Job{Command: args[0], Caller: caller})
@@ -84,10 +83,10 @@ Grep can show a credential too.`,
 		Args: arguments(0, 0), DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if deadline <= 0 {
-				return invalid.Input("--deadline must be more than 0")
+				return action.Invalid("--deadline must be more than 0")
 			}
-			err := hook.Within(cmd.Context(), deadline, func(ctx context.Context) error {
-				return hook.ClaudeCode(ctx, cmd.InOrStdin())
+			err := shell.Within(cmd.Context(), deadline, func(ctx context.Context) error {
+				return shell.ClaudeCode(ctx, cmd.InOrStdin())
 			})
 			if err != nil {
 				complain(err)

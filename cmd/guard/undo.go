@@ -6,12 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"guard/internal/invalid"
+	"guard/action"
+	"guard/audit"
+	"guard/audit/review"
 	"guard/internal/kept"
-	"guard/internal/ledger"
-	"guard/internal/review"
 	"guard/internal/session"
-	"guard/internal/wiring"
 )
 
 func undoCommand() *cobra.Command {
@@ -29,7 +28,7 @@ A file that somebody changed after the agent is left alone, with exit status 3.`
 	flags.BoolVar(&undo.JSON, "json", false, "print a JSON line for each file, and for each action that cannot be undone")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if session.Socket() != "" {
-			return invalid.Input("undo is not available behind a host, which $GUARD_SOCKET names; run it where the host runs")
+			return action.Invalid("undo is not available behind a host, which $GUARD_SOCKET names; run it where the host runs")
 		}
 		for _, arg := range args {
 			id, err := actionID(arg)
@@ -39,18 +38,18 @@ A file that somebody changed after the agent is left alone, with exit status 3.`
 		}
 		// An unset variable must not turn one request into another.
 		if flags.Changed("since") && filter.since == "" {
-			return invalid.Input("--since needs a time")
+			return action.Invalid("--since needs a time")
 		}
-		home, err := wiring.Locate("")
+		home, err := session.LocateHome("")
 		if err = cmp.Or(filter.parse(), err); err != nil {
 			return err
 		}
 		defer home.Close()
-		if undo.Log, err = ledger.OpenToRead(home.Paths.Database); err != nil {
+		if undo.Log, err = audit.OpenChainToRead(home.Paths.Database); err != nil {
 			return err
 		}
 		defer undo.Log.Close()
-		user := home.Gate(nil, nil, wiring.Caller{Origin: "user"})
+		user := home.Gate(nil, nil, session.Identity{Origin: "user"})
 		undo.Store, undo.Recorder, undo.Caller = kept.Open(home.Paths.StateDir), user.Log, user.Caller
 		undo.Since, undo.Runs, undo.Out = filter.Since, filter.Runs, cmd.OutOrStdout()
 		switch stopped, incomplete, err := undo.Run(cmd.Context()); {
@@ -69,7 +68,7 @@ A file that somebody changed after the agent is left alone, with exit status 3.`
 func actionID(text string) (int64, error) {
 	id, err := strconv.ParseInt(text, 10, 64)
 	if err != nil {
-		return 0, invalid.Input("%.40q is not an action's ID, which `guard audit list` shows", text)
+		return 0, action.Invalid("%.40q is not an action's ID, which `guard audit list` shows", text)
 	}
 	return id, nil
 }

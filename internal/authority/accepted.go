@@ -8,15 +8,8 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/mandate"
-	"guard/internal/sealed"
 	"guard/policy"
 )
-
-var edits = sealed.Open(policy.Policy{})
-
-// MandatesOf lists a policy's mandates, live or not.
-func MandatesOf(p policy.Policy) []mandate.Mandate { return edits.Mandates(p) }
 
 // savingTime lets an editor finish. Many empty or move a file before they write it.
 const savingTime = 20 * time.Millisecond
@@ -28,7 +21,7 @@ type Policies struct{ InForce, Written policy.Policy }
 func (p Policies) Waiting() bool { return p.InForce.Revision != p.Written.Revision }
 
 // Loosenings says, a sentence each, what is waiting.
-func (p Policies) Loosenings() []string { return edits.Loosenings(p.InForce, p.Written) }
+func (p Policies) Loosenings() []string { return p.InForce.Loosenings(p.Written) }
 
 // CheckSame gives a Refusal if either policy differs from the one shown.
 func (p Policies) CheckSame(shown Policies) error {
@@ -58,7 +51,7 @@ func (a *Authority) Policies(ctx context.Context) (p Policies, err error) {
 	case err != nil:
 		return p, err
 	case !found || w.misses(id):
-	case p.Waiting() && edits.Tighten(p.InForce, p.Written).Revision != p.InForce.Revision:
+	case p.Waiting() && p.InForce.Tighten(p.Written).Revision != p.InForce.Revision:
 		time.Sleep(savingTime)
 	default:
 		if !w.knows(id) && !a.unwitnessed.Load() {
@@ -75,7 +68,7 @@ func (a *Authority) Accept(ctx context.Context, shown Policies) error {
 		if err := p.CheckSame(shown); err != nil {
 			return p.InForce, err
 		}
-		return edits.Adopt(p.InForce, p.Written), nil
+		return p.InForce.Adopt(p.Written), nil
 	})
 	return err
 }
@@ -92,7 +85,7 @@ func (a *Authority) update(ctx context.Context, choose func(Policies) (policy.Po
 		if err != nil {
 			return err
 		}
-		p.InForce = edits.Tighten(before, p.Written)
+		p.InForce = before.Tighten(p.Written)
 		p.InForce, declined = choose(p)
 		return a.storePolicy(ctx, tx, p.InForce)
 	})
@@ -115,11 +108,11 @@ func (a *Authority) standingPolicy(ctx context.Context, tx *sql.Tx, written, pro
 	}
 	switch w := a.witness(); {
 	case w.misses(id):
-		return edits.Tighten(provided, w.policy()), a.succeed(ctx, tx, w)
+		return provided.Tighten(w.policy()), a.succeed(ctx, tx, w)
 	case found:
 		return accepted, nil
 	case w.Store != "":
-		return edits.Tighten(provided, w.policy()), nil
+		return provided.Tighten(w.policy()), nil
 	}
 	// Schema 1 kept no policy, but its log says which one was in force.
 	var last string
@@ -139,17 +132,17 @@ func acceptedPolicy(ctx context.Context, tx *sql.Tx) (p policy.Policy, found boo
 	case err != nil:
 		return p, false, err
 	}
-	p, err = edits.Decode(data)
+	p, err = policy.Decode(data)
 	return p, true, err
 }
 
 // storePolicy also starts the clocks of its mandates.
 func (a *Authority) storePolicy(ctx context.Context, tx *sql.Tx, p policy.Policy) error {
-	data, err := edits.Encode(p)
+	data, err := p.Encode()
 	if err != nil {
 		return err
 	}
-	for _, m := range MandatesOf(p) {
+	for _, m := range p.Mandates() {
 		if err := insertMandate(ctx, tx, m.ID, nil, a.Clock()); err != nil {
 			return err
 		}

@@ -14,8 +14,8 @@ import (
 
 	"guard/action"
 	"guard/internal/authority"
-	"guard/internal/mandate"
 	"guard/internal/store"
+	"guard/policy"
 )
 
 func open(t *testing.T, home string) (*authority.Authority, store.Paths) {
@@ -38,7 +38,7 @@ const spenderHome = "GUARD_TEST_SPENDER_HOME"
 
 func TestProcessesNeverShareAUse(t *testing.T) {
 	const uses = 40
-	deletion := mandate.Proposal{Agent: "a", Target: action.Target{App: "b"}, Classes: []action.Class{action.Delete}}
+	deletion := policy.Proposal{Agent: "a", Target: action.Target{App: "b"}, Classes: []action.Class{action.Delete}}
 	if home := os.Getenv(spenderHome); home != "" {
 		for a, _ := open(t, home); ; {
 			spent, err := a.Spend(t.Context(), deletion)
@@ -50,7 +50,7 @@ func TestProcessesNeverShareAUse(t *testing.T) {
 	}
 	home := t.TempDir()
 	a, _ := open(t, home)
-	must(t, a.Grant(t.Context(), mandate.Mandate{ID: "m", Agent: "a", App: "b", Classes: deletion.Classes, Uses: uses}, time.Hour, func() error { return nil }))
+	must(t, a.Grant(t.Context(), policy.Mandate{ID: "m", Agent: "a", App: "b", Classes: deletion.Classes, Uses: uses}, time.Hour, func() error { return nil }))
 	printed := make(chan string)
 	for range 4 {
 		go func() {

@@ -11,7 +11,6 @@ import (
 
 	"guard/action"
 	"guard/internal/batch"
-	"guard/internal/mandate"
 	"guard/internal/store"
 	"guard/policy"
 )
@@ -78,7 +77,7 @@ type Lease struct {
 // policy. The context ends, with a Refusal as its cause, soon after Check would fail.
 // Inside a batch the lease runs from the batch's beginning.
 func (a *Authority) Begin(ctx context.Context, agent, revision string, current func() (policy.Policy, error)) (_ context.Context, _ *Lease, end func()) {
-	l := &Lease{a, mandate.FoldName(agent), current, revision, a.signals()}
+	l := &Lease{a, policy.FoldName(agent), current, revision, a.signals()}
 	a.mutex.Lock()
 	if last, ok := a.lastCalls[l.agent]; ok {
 		if gap, _ := a.Clock().since(last.ended); gap < streamGap {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"guard/internal/mandate"
+	"guard/policy"
 )
 
 // State is whether a mandate is live, or why not.
@@ -25,7 +25,7 @@ const (
 
 // Standing is a mandate and what is left of it.
 type Standing struct {
-	mandate.Mandate
+	policy.Mandate
 	// Source is "grant" or "policy".
 	Source string `json:"source"`
 	State  State  `json:"state"`
@@ -75,7 +75,7 @@ func (a *Authority) standings(ctx context.Context, tx *sql.Tx) ([]Standing, erro
 	}
 	defer rows.Close()
 	var all []Standing
-	for reading, written := a.Clock(), MandatesOf(inForce); rows.Next(); {
+	for reading, written := a.Clock(), inForce.Mandates(); rows.Next(); {
 		s := Standing{Source: "grant"}
 		var terms, clock []byte
 		var ended State

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/mandate"
 	"guard/internal/safetext"
+	"guard/policy"
 )
 
 // NewMandateID names a grant, ahead of its record in the log.
@@ -19,7 +19,7 @@ func NewMandateID() string { return "m" + strings.ToLower(rand.Text()[:8]) }
 
 // Grant starts a checked mandate, for a time from now, unless check fails. It
 // checks under the lock that Revoke takes, so no grant slips past a revocation.
-func (a *Authority) Grant(ctx context.Context, m mandate.Mandate, duration time.Duration, check func() error) error {
+func (a *Authority) Grant(ctx context.Context, m policy.Mandate, duration time.Duration, check func() error) error {
 	reading := a.Clock()
 	m.Expires = reading.Wall.Add(duration).UTC()
 	if m.Command != "" { // then these only describe it
@@ -60,12 +60,12 @@ func (a *Authority) Mandates(ctx context.Context) (all []Standing, err error) {
 }
 
 // Find gives a live mandate that covers p, or nil. It uses nothing up.
-func (a *Authority) Find(ctx context.Context, p mandate.Proposal) (*Standing, error) {
+func (a *Authority) Find(ctx context.Context, p policy.Proposal) (*Standing, error) {
 	all, err := a.Mandates(ctx)
 	return covering(all, p), err
 }
 
-func covering(all []Standing, p mandate.Proposal) *Standing {
+func covering(all []Standing, p policy.Proposal) *Standing {
 	if i := slices.IndexFunc(all, func(s Standing) bool { return s.State == Live && s.Covers(p) }); i >= 0 {
 		return &all[i]
 	}
@@ -73,7 +73,7 @@ func covering(all []Standing, p mandate.Proposal) *Standing {
 }
 
 // Spend is Find, and takes one use, which no other process can then take.
-func (a *Authority) Spend(ctx context.Context, p mandate.Proposal) (spent *Standing, err error) {
+func (a *Authority) Spend(ctx context.Context, p policy.Proposal) (spent *Standing, err error) {
 	err = a.change(ctx, func(tx *sql.Tx) error {
 		all, err := a.standings(ctx, tx)
 		if spent = covering(all, p); err != nil || spent == nil {
@@ -123,7 +123,7 @@ func (a *Authority) Revoke(ctx context.Context, chosen func(Standing) bool, agen
 		// Ahead of the commit, so that stopping does not wait for the disk.
 		return a.signal(func(s *signals) {
 			for _, agent := range affected {
-				s.Revoked[mandate.FoldName(agent)] = a.newEvent()
+				s.Revoked[policy.FoldName(agent)] = a.newEvent()
 			}
 		})
 	})

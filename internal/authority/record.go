@@ -10,7 +10,7 @@ import (
 	"guard/action"
 	"guard/audit"
 	"guard/confirm"
-	"guard/internal/mandate"
+	"guard/policy"
 )
 
 // The operations under which changes of authority are logged.
@@ -58,7 +58,7 @@ func ResultOf(err error, success string) audit.Result {
 }
 
 // MandateIntent is the row for a grant or a revocation.
-func MandateIntent(op action.Op, m mandate.Mandate, duration time.Duration) audit.Intent {
+func MandateIntent(op action.Op, m policy.Mandate, duration time.Duration) audit.Intent {
 	intent := audit.Intent{
 		Origin: "user", Operation: op, Mandate: m.ID, Agent: m.Agent, App: m.App, WebOrigin: m.Origin, Detail: m.ID, Object: "lets " + m.Terms(),
 	}

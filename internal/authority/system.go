@@ -21,7 +21,7 @@ func (a *Authority) files() (written, provided policy.Policy, err error) {
 	if provided, err = policy.Load(SystemPolicy); err != nil {
 		return written, provided, err
 	}
-	if written, err = edits.Amend(provided, a.paths.Policy); err == nil && distrust != nil {
+	if written, err = provided.Amend(a.paths.Policy); err == nil && distrust != nil {
 		provided, err = policy.Parse(nil)
 	}
 	return written, provided, err
@@ -42,9 +42,9 @@ func (a *Authority) Preview(ctx context.Context) (p Policies, err error) {
 		return p, err
 	}
 	if w := a.witness(); w.Store != "" {
-		p.InForce = edits.Tighten(p.InForce, w.policy())
+		p.InForce = p.InForce.Tighten(w.policy())
 	}
-	p.InForce = edits.Tighten(p.InForce, p.Written)
+	p.InForce = p.InForce.Tighten(p.Written)
 	return p, nil
 }
 

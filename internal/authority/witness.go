@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"guard/internal/ledger"
+	"guard/audit"
 	"guard/internal/store"
 	"guard/policy"
 )
@@ -69,7 +69,7 @@ func (w witness) misses(id identity) bool {
 
 // policy is in the mode off if it cannot be read, since it may have forbidden anything.
 func (w witness) policy() policy.Policy {
-	p, err := edits.Decode(w.Policy)
+	p, err := policy.Decode(w.Policy)
 	if err != nil {
 		p, _ = policy.Parse([]byte(`mode = "off"`))
 	}
@@ -180,7 +180,7 @@ func (a *Authority) Acknowledge(ctx context.Context, shown *Loss) error {
 			return err
 		}
 		// It may be the lost log's, and the next row makes another.
-		if err := os.Remove(ledger.CheckpointPath(a.paths.Database)); !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Remove(audit.CheckpointPath(a.paths.Database)); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		return nil

@@ -14,7 +14,6 @@ import (
 	"guard/action"
 	"guard/audit"
 	"guard/internal/authority"
-	"guard/internal/mandate"
 	"guard/internal/store"
 	"guard/internal/testdesk"
 	"guard/policy"
@@ -25,7 +24,7 @@ const (
 	rule  = "[[rule]]\neffect = 'forbid'\nclass = 'send'\n"
 )
 
-var deleting = mandate.Proposal{Agent: "a", Target: action.Target{App: "b"}, Classes: []action.Class{action.Delete}}
+var deleting = policy.Proposal{Agent: "a", Target: action.Target{App: "b"}, Classes: []action.Class{action.Delete}}
 
 func forbidsSending(p policy.Policy) bool {
 	return p.Decide(action.Action{}, action.Target{}, []action.Class{action.Send}).Reason == action.PolicyForbids
@@ -53,7 +52,7 @@ func TestEveryLossOfTheStoreShowsAndLoosensNothing(t *testing.T) {
 			ctx, home, older := t.Context(), t.TempDir(), t.TempDir()+"/older"
 			must(t, testdesk.SetPolicy(home, loose))
 			a, paths := open(t, home)
-			grant := mandate.Mandate{ID: "m", Agent: "a", App: "b", Classes: deleting.Classes, Uses: 1}
+			grant := policy.Mandate{ID: "m", Agent: "a", App: "b", Classes: deleting.Classes, Uses: 1}
 			must(t, errors.Join(a.Grant(ctx, grant, time.Hour, func() error { return nil }), a.Close(), os.CopyFS(older, os.DirFS(home))))
 
 			must(t, testdesk.SetPolicy(home, loose+rule))
@@ -70,7 +69,7 @@ func TestEveryLossOfTheStoreShowsAndLoosensNothing(t *testing.T) {
 				t.Errorf("before the next step, got %v, %v", loss, err)
 			}
 			p, err := a.Policies(ctx)
-			if must(t, err); !forbidsSending(p.InForce) || p.InForce.AcceptSyntheticInput || len(authority.MandatesOf(p.InForce)) > 0 || !a.Halted() {
+			if must(t, err); !forbidsSending(p.InForce) || p.InForce.AcceptSyntheticInput || len(p.InForce.Mandates()) > 0 || !a.Halted() {
 				t.Errorf("got %+v; halted: %t", p.InForce, a.Halted())
 			}
 			must(t, errors.Join(a.Accept(ctx, p), a.Resume(ctx, a.Halting())))

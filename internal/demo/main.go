@@ -13,7 +13,7 @@ import (
 	"strings"
 	"syscall"
 
-	"guard/internal/nested"
+	"guard/internal/host"
 	"guard/internal/sandbox"
 	"guard/internal/testdesk"
 )
@@ -39,7 +39,7 @@ func run(binary, picture string) (err error) {
 	}
 	size := image.Pt(1280, 800)
 	s.simulated = os.Getenv("DISPLAY") == ""
-	if !s.simulated && nested.OnWayland() {
+	if !s.simulated && host.OnWayland() {
 		fmt.Println("This is a Wayland session, so the demo runs in a window, as `guard desktop` does. Keep that window focused.")
 		leave, err := enterNestedDesktop(ctx, size)
 		if err != nil {
@@ -76,7 +76,7 @@ func enterNestedDesktop(ctx context.Context, size image.Point) (leave func(), er
 		return nil, err
 	}
 	_ = os.Setenv("GUARD_HOME", state+"/guard") // the reader's own files are left alone
-	desktop, err := nested.Start(ctx, size, state)
+	desktop, err := host.StartNested(ctx, size, state)
 	if err != nil {
 		_ = os.RemoveAll(state)
 		return nil, err

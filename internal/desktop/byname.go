@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/internal/desktop/proc"
 	"guard/internal/places"
+	"guard/internal/proc"
 	"guard/risk"
 )
 

@@ -7,10 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"guard/confirm"
 	"guard/internal/desktop/atspi"
 	"guard/internal/desktop/x11"
-	"guard/internal/pixels"
-	"guard/internal/promptid"
 	"guard/screenstate"
 )
 
@@ -72,7 +71,7 @@ func (s *scene) observe(ctx context.Context) (screenstate.State, sight, error) {
 		Controls: now.Facts.Controls, Field: now.Facts.Field, Screen: hash,
 	}
 	for _, area := range s.areas(now.place) {
-		state.Pixels = append(state.Pixels, pixels.Copy(screen, area.Intersect(screen.Rect)))
+		state.Pixels = append(state.Pixels, screenstate.Copy(screen, area.Intersect(screen.Rect)))
 	}
 	passing, err := s.passing(state)
 	state.Transient = slices.Concat(passing, now.Facts.ScrollBars)
@@ -128,7 +127,7 @@ func (s *scene) passing(state screenstate.State) ([]image.Rectangle, error) {
 	var boxes []image.Rectangle
 	for _, w := range overlays {
 		isTooltip := w.Kind == x11.Tooltip && w.PID == state.Window.PID && len(state.Controls) > 0
-		if isTooltip || w.Kind == x11.Panel && slices.Contains(display.Class(w), promptid.Indicator) {
+		if isTooltip || w.Kind == x11.Panel && slices.Contains(display.Class(w), confirm.IndicatorClass) {
 			boxes = append(boxes, w.Frame)
 		}
 	}
@@ -151,7 +150,7 @@ func (d *Desktop) screen() (*image.RGBA, uint64, error) {
 	}
 	m := monitors[0]
 	place := image.Rect(m.Dx()/4, 0, m.Dx()*3/4, m.Dy()/24).Add(m.Min).Intersect(screen.Rect)
-	kept := pixels.Copy(screen, place)
+	kept := screenstate.Copy(screen, place)
 	draw.Draw(screen, place, image.Black, image.Point{}, draw.Src)
 	hash, err := screenstate.Hash(screen)
 	draw.Draw(screen, place, kept, place.Min, draw.Src)

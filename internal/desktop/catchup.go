@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"guard/internal/desktop/proc"
+	"guard/internal/proc"
 )
 
 // awaitApplication waits until the application has handled all the input that was sent.

@@ -14,9 +14,9 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/proc"
 	"guard/internal/desktop/x11"
 	"guard/internal/places"
+	"guard/internal/proc"
 	"guard/risk"
 	"guard/screenstate"
 )

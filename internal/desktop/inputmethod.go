@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"guard/internal/desktop/ime"
 	"guard/internal/desktop/x11"
 	"guard/risk"
 )
@@ -14,19 +13,19 @@ import (
 // bypassInputMethod goes before any key: one that is composing takes even
 // Return and the arrows. Only characters are refused if that cannot be done.
 func (d *Desktop) bypassInputMethod(ctx context.Context, types bool) error {
-	resume, err := ime.SetAside(ctx, d.display.Number(), d.inputMethods())
+	resume, err := x11.SetInputMethodAside(ctx, d.display.Number(), d.inputMethods())
 	if d.keyboard.resume == nil {
 		d.keyboard.resume = resume
 	}
-	if !types && errors.Is(err, ime.ErrUnknown) {
+	if !types && errors.Is(err, x11.ErrUnknownInputMethod) {
 		return nil
 	}
 	return err
 }
 
-func (d *Desktop) inputMethods() (servers []ime.Server) {
+func (d *Desktop) inputMethods() (servers []x11.InputMethodServer) {
 	for _, pid := range d.display.InputMethods() {
-		servers = append(servers, ime.Server{PID: pid, Program: ProgramName(pid)})
+		servers = append(servers, x11.InputMethodServer{PID: pid, Program: ProgramName(pid)})
 	}
 	return servers
 }

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/proc"
 	"guard/internal/desktop/x11"
 	"guard/internal/places"
+	"guard/internal/proc"
 	"guard/risk"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/godbus/dbus/v5"
 	"gopkg.in/ini.v1"
 
-	"guard/internal/desktop/proc"
+	"guard/internal/proc"
 )
 
 // opensOnOneClick reads a file manager's setting, since nothing in its window

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/internal/desktop/proc"
 	"guard/internal/places"
+	"guard/internal/proc"
 )
 
 // This file turns the names that people and programs write into paths.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"guard/internal/desktop/proc"
+	"guard/internal/proc"
 )
 
 func TestTheReadingsOfATypedName(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 
 	"guard/action"
 	"guard/gate"
-	"guard/internal/desktop/ocr"
 	"guard/risk"
 	"guard/screenstate"
 )
@@ -18,7 +17,7 @@ import (
 // the sight, so that a recheck compares what it always does.
 type pixelScene struct {
 	settingScene
-	label ocr.Label
+	label labelAt
 	// seen is the picture that the label was read from.
 	seen *image.RGBA
 }
@@ -41,7 +40,7 @@ func (s pixelScene) Capture(ctx context.Context) (screenstate.State, error) {
 	if err != nil || bytes.Equal(now.Pix, s.seen.Pix) {
 		return state, err
 	}
-	label, err := ocr.Read(ctx, now, s.action.At)
+	label, err := recognise(ctx, now, s.action.At)
 	if err == nil && !strings.EqualFold(label.Text, s.label.Text) {
 		err = &screenstate.Change{Reason: action.TargetChanged, What: "the text under the point changed while it was being read"}
 	}
@@ -60,11 +59,11 @@ func (s settingScene) namedByPixels(ctx context.Context) gate.Scene {
 	case t.Name != "", t.Description != "", !slices.Contains(risk.Classify(a, t).Classes, action.Unknown):
 		return s
 	}
-	seen, err := s.desktop.display.Image(ocr.Reach(a.At).Intersect(s.receiver().Bounds))
+	seen, err := s.desktop.display.Image(ocrReach(a.At).Intersect(s.receiver().Bounds))
 	if err != nil {
 		return s
 	}
-	label, err := ocr.Read(ctx, seen, a.At)
+	label, err := recognise(ctx, seen, a.At)
 	if err != nil || label.Text == "" {
 		return s
 	}

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"guard/action"
+	"guard/confirm"
 	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/tty"
 	"guard/internal/desktop/x11"
-	"guard/internal/promptid"
+	"guard/internal/proc"
 	"guard/screenstate"
 )
 
@@ -21,12 +21,12 @@ type sight struct {
 	// drop is the far end of a drag.
 	drop *sight
 	// terminal is what a terminal that would get the input is running.
-	terminal tty.State
+	terminal proc.Terminal
 }
 
 // refusePrompt keeps input from the prompt of a guard that has another home, and so takes no turns with this one.
 func (d *Desktop) refusePrompt(p place) error {
-	if w := p.receiver(); w.Kind != x11.Root && slices.Contains(d.display.Class(w), promptid.Name) {
+	if w := p.receiver(); w.Kind != x11.Root && slices.Contains(d.display.Class(w), confirm.WindowClass) {
 		return &screenstate.Change{Reason: action.PolicyForbids, What: "this is aimed at guard's own prompt, which only a person may answer"}
 	}
 	return nil

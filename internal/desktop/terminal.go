@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/desktop/tty"
+	"guard/internal/proc"
 	"guard/screenstate"
 )
 
@@ -18,16 +18,16 @@ var webTerminal = regexp.MustCompile(`^Terminal (input$|\d+,)`)
 
 // terminalState waits until a shell has dealt with all earlier input: a Return
 // that is still on its way makes a prompt no prompt.
-func (d *Desktop) terminalState(ctx context.Context, pid int) (tty.State, error) {
+func (d *Desktop) terminalState(ctx context.Context, pid int) (proc.Terminal, error) {
 	const patience = 3 * time.Second
 	for giveUp := time.Now().Add(patience); ; {
-		var state tty.State
-		rested := d.keysRest(pid, func() { state = tty.Read(pid, ProgramName) })
+		var state proc.Terminal
+		rested := d.keysRest(pid, func() { state = proc.TerminalOf(pid, ProgramName) })
 		if !state.AtPrompt || rested && !state.Unsettled {
 			return state, nil
 		}
 		if time.Now().After(giveUp) {
-			return tty.State{}, nil
+			return proc.Terminal{}, nil
 		}
 		if err := pause(ctx, 200*time.Microsecond); err != nil {
 			return state, err

@@ -8,12 +8,12 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"guard/internal/desktop/x11/xdial"
+	"guard/internal/desktop/x11"
 )
 
 // AwaitTurn is TakeTurn for what shows a window on a display but sends it no input, and so has no Desktop.
 func AwaitTurn(ctx context.Context, display, stateDir string) (end func(), err error) {
-	address, err := xdial.Parse(display)
+	address, err := x11.ParseAddress(display)
 	if err != nil {
 		return nil, err
 	}

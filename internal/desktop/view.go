@@ -12,8 +12,8 @@ import (
 	"slices"
 
 	"guard/action"
+	"guard/confirm"
 	"guard/internal/desktop/x11"
-	"guard/internal/promptid"
 	"guard/internal/store"
 	"guard/screenstate"
 )
@@ -26,7 +26,7 @@ const maxViews = 64
 
 func layoutOf(display *x11.Display) (x11.Layout, error) {
 	return display.Layout(func(w x11.Window) bool {
-		return w.Kind == x11.Tooltip || w.Kind == x11.DragIcon || slices.Contains(display.Class(w), promptid.Name)
+		return w.Kind == x11.Tooltip || w.Kind == x11.DragIcon || slices.Contains(display.Class(w), confirm.WindowClass)
 	})
 }
 

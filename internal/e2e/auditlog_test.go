@@ -17,22 +17,21 @@ import (
 
 	"guard/action"
 	"guard/audit"
-	"guard/internal/ledger"
 	"guard/internal/store"
 )
 
 func (s *session) auditPath() string { return filepath.Join(s.desk.Getenv("GUARD_HOME"), "audit.db") }
 
 // auditedSince verifies the log, and returns the actions after the first few. It leaves any recovery to the next guard.
-func (s *session) auditedSince(known int) (actions []ledger.Action) {
+func (s *session) auditedSince(known int) (actions []audit.Action) {
 	s.Helper()
-	log, err := ledger.OpenToRead(s.auditPath())
+	log, err := audit.OpenChainToRead(s.auditPath())
 	s.must(err)
 	defer log.Close()
-	proof, err := log.Verify(s.Context(), nil, ledger.Quietly)
+	proof, err := log.Verify(s.Context(), nil, audit.Quietly)
 	s.must(err)
 	if fresh := int(proof.Actions) - known; fresh > 0 {
-		s.must(log.Select(s.Context(), ledger.Filter{Limit: fresh}, ledger.Quietly, func(a ledger.Action) error { actions = append(actions, a); return nil }))
+		s.must(log.Select(s.Context(), audit.Filter{Limit: fresh}, audit.Quietly, func(a audit.Action) error { actions = append(actions, a); return nil }))
 	}
 	return actions
 }
@@ -79,7 +78,7 @@ func TestKilledAtRandomMomentsTheLogAccountsForAllThatArrived(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 200))
 	// The moments follow how long each step last took, so that they spread over the run at any load.
 	pace := make([]time.Duration, len(killedSteps))
-	var rounds [][]ledger.Action
+	var rounds [][]audit.Action
 	var known int
 	for round := range kills + 1 {
 		answers, delay := len(killedSteps), time.Duration(0)

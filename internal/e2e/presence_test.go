@@ -17,24 +17,23 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop/x11"
-	"guard/internal/presence"
+	gated "guard/internal/session"
 	"guard/internal/testdesk"
-	"guard/internal/wiring"
 )
 
-func (s *session) startPresence() (home *wiring.Home, stop func()) {
+func (s *session) startPresence() (home *gated.Home, stop func()) {
 	s.Helper()
-	home, err := wiring.Open(s.desk.Getenv("GUARD_HOME"))
+	home, err := gated.OpenHome(s.desk.Getenv("GUARD_HOME"))
 	s.must(err)
 	s.Cleanup(func() { home.Close() })
-	stop, err = presence.Start(s.Context(), s.desk.Display, home)
+	stop, err = gated.StartPresence(s.Context(), s.desk.Display, home)
 	s.must(err)
 	s.Cleanup(stop)
 	return home, stop
 }
 
 func (s *session) indicatorWindows() []string {
-	out, _ := s.desk.Command("xdotool", "search", "--onlyvisible", "--class", presence.Class).Output()
+	out, _ := s.desk.Command("xdotool", "search", "--onlyvisible", "--class", gated.Class).Output()
 	return strings.Fields(string(out))
 }
 

@@ -12,10 +12,8 @@ import (
 	"guard/internal/authority"
 	"guard/internal/desktop"
 	"guard/internal/desktop/x11"
-	"guard/internal/gesture"
 	"guard/internal/safetext"
-	"guard/internal/sealed"
-	"guard/internal/wiring"
+	"guard/internal/session"
 	"guard/policy"
 	"guard/screenstate"
 )
@@ -23,9 +21,9 @@ import (
 // door is the host as the relay sees it.
 type door struct{ *Host }
 
-func (d door) Do(ctx context.Context, a action.Action, rest gesture.Live) error {
+func (d door) Do(ctx context.Context, a action.Action, rest gate.Live) error {
 	g := d.session.Gate(d.session.Desktop)
-	outcomes, err := sealed.Open(g).DoLive(ctx, g, a, rest)
+	outcomes, err := g.DoLive(ctx, a, rest)
 	if len(outcomes) == 0 {
 		d.options.Complain(err)
 	}
@@ -62,11 +60,11 @@ func (d door) Forbidden(ctx context.Context, program string, what error) {
 func (d door) MaySee() error { return d.session.Home.MaySee() }
 
 func (d door) ReadClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error) {
-	return wiring.Seeing(d.MaySee, func() (x11.Content, error) { return d.session.Desktop.ReadClipboard(ctx, clipboard, form) })
+	return session.Seeing(d.MaySee, func() (x11.Content, error) { return d.session.Desktop.ReadClipboard(ctx, clipboard, form) })
 }
 
 func (d door) DescribeClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error) {
-	return wiring.Seeing(d.MaySee, func() (x11.Content, error) { return d.session.Desktop.DescribeClipboard(ctx, clipboard, form) })
+	return session.Seeing(d.MaySee, func() (x11.Content, error) { return d.session.Desktop.DescribeClipboard(ctx, clipboard, form) })
 }
 
 func (d door) Served(content desktop.Sum) { d.session.Desktop.Known().Served(content) }

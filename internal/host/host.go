@@ -13,13 +13,9 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop"
-	"guard/internal/door/socket"
+	"guard/internal/door/skill"
 	"guard/internal/door/xproxy"
-	"guard/internal/presence"
-	"guard/internal/prompter"
 	"guard/internal/session"
-	"guard/internal/session/local"
-	"guard/internal/wiring"
 )
 
 // Options says whom a host serves, and where.
@@ -44,7 +40,7 @@ type Host struct {
 	Files   Files
 
 	options Options
-	session *local.Session
+	session *session.Local
 	relay   *xproxy.Relay
 
 	// ctx ends when the host stops serving, and its cause says why.
@@ -72,7 +68,7 @@ func Start(ctx context.Context, options Options) (*Host, error) {
 }
 
 func (h *Host) open(display string) error {
-	home, err := wiring.Open("")
+	home, err := session.OpenHome("")
 	if err != nil {
 		return err
 	}
@@ -83,8 +79,8 @@ func (h *Host) open(display string) error {
 	if err != nil {
 		return err
 	}
-	caller := wiring.Caller{Agent: h.options.Agent, Sandbox: h.options.Sandbox, Execute: true}
-	h.session = local.New(home, screen, asker{h, prompter.For(display)}, caller)
+	caller := session.Identity{Agent: h.options.Agent, Sandbox: h.options.Sandbox, Execute: true}
+	h.session = session.NewLocal(home, screen, asker{h, session.PrompterFor(display)}, caller)
 	h.atClose(func() { _ = h.session.Close() }) // every row is already on disk
 
 	cookie := make([]byte, 16)
@@ -101,12 +97,12 @@ func (h *Host) open(display string) error {
 	if err != nil {
 		return err
 	}
-	leave, err := presence.Start(h.ctx, display, home)
+	leave, err := session.StartPresence(h.ctx, display, home)
 	if err != nil {
 		return err
 	}
 	h.atClose(leave)
-	server := socket.Server{Session: h.session, UIDs: h.options.UIDs, Heard: h.heard}
+	server := session.Server{Session: h.session, UIDs: h.options.UIDs, Heard: h.heard, Skill: skill.AnswerAtHost}
 	h.serving.Go(func() { h.stop(server.Serve(h.ctx, calls)) })
 	h.serving.Go(func() { h.stop(h.relay.Serve(h.ctx, h.Display.Listeners...)) })
 	return nil

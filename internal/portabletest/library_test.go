@@ -9,7 +9,7 @@ import (
 
 	"guard/action"
 	"guard/confirm"
-	"guard/internal/prompter"
+	gated "guard/internal/session"
 	"guard/policy"
 )
 
@@ -24,7 +24,7 @@ func (s *session) put(request confirm.Request) func() confirm.Answer {
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		answer, err = prompter.For(s.desk.Display).Ask(s.Context(), policy.Policy{}, request)
+		answer, err = gated.PrompterFor(s.desk.Display).Ask(s.Context(), policy.Policy{}, request)
 		done <- err
 	}()
 	return func() confirm.Answer {

@@ -12,7 +12,7 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
-	"guard/internal/screenshot"
+	"guard/internal/desktop/agentdesktop"
 	"guard/internal/testdesk"
 )
 
@@ -34,7 +34,7 @@ func TestTheCapturerSeesKnownPixels(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	screen, err := screenshot.Screen(t.Context())
+	screen, err := agentdesktop.Screen(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,12 +56,12 @@ func TestTheCapturerSeesKnownPixels(t *testing.T) {
 
 func TestTheCapturerFailsRatherThanGiveABlank(t *testing.T) {
 	t.Setenv("DISPLAY", "")
-	if _, err := screenshot.Screen(t.Context()); err == nil || errors.Is(err, errors.ErrUnsupported) {
+	if _, err := agentdesktop.Screen(t.Context()); err == nil || errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("with no display, got %v", err)
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := screenshot.Screen(cancelled); !errors.Is(err, context.Canceled) {
+	if _, err := agentdesktop.Screen(cancelled); !errors.Is(err, context.Canceled) {
 		t.Errorf("once cancelled, got %v", err)
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"strings"
 
-	"guard/internal/invalid"
+	"guard/action"
 	"guard/internal/places"
-	"guard/internal/proctree"
+	"guard/internal/proc"
 )
 
 // bubblewrap is a sandbox whose stage awaits its order.
@@ -58,7 +58,7 @@ func (m means) startBubblewrap(spec Spec, view *layout) (*bubblewrap, error) {
 	command.Env, command.ExtraFiles = []string{"HOME=" + view.home}, inherited
 	command.Stdin, command.Stdout, command.Stderr = stdin, cmp.Or(spec.Stdout, null), stderr
 	if err = errors.Join(nullErr, stdinErr, channelErr, complaintsErr, infoErr, resolverErr); err == nil {
-		undo := proctree.BeExpendable() // inside, root's /proc is read-only
+		undo := proc.BeExpendable() // inside, root's /proc is read-only
 		b.Process, err = launch(command, 0)
 		undo()
 	}
@@ -82,7 +82,7 @@ func detached(stdin *os.File) (io.Reader, error) {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return nil, invalid.Input("standard input is a folder, which would lead out of the sandbox")
+		return nil, action.Invalid("standard input is a folder, which would lead out of the sandbox")
 	case info.Mode().IsRegular():
 		start, err := stdin.Seek(0, io.SeekCurrent)
 		return io.NewSectionReader(stdin, start, math.MaxInt64-start), err

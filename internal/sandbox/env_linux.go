@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/internal/invalid"
+	"guard/action"
 	"guard/internal/places"
 )
 
@@ -31,7 +31,7 @@ func environment(spec Spec, view *layout) (env, notices []string, err error) {
 	for _, entry := range spec.Pass {
 		name, value, ok := strings.Cut(entry, "=")
 		if name == "" || strings.ContainsAny(name, " \t\n\x00") {
-			return nil, nil, invalid.Input("--env needs a variable's name, not %q", name)
+			return nil, nil, action.Invalid("--env needs a variable's name, not %q", name)
 		}
 		if !ok {
 			value, ok = os.LookupEnv(name)

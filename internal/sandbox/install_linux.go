@@ -11,23 +11,23 @@ import (
 	"slices"
 	"strings"
 
-	"guard/internal/invalid"
+	"guard/action"
 	"guard/internal/places"
 )
 
 // locate gives the absolute working directory and program.
 func (spec Spec) locate() (dir, program string, err error) {
 	if len(spec.Command) == 0 || spec.Command[0] == "" {
-		return "", "", invalid.Input("no command to run")
+		return "", "", action.Invalid("no command to run")
 	}
 	if dir, err = filepath.Abs(spec.Dir); err != nil {
 		return "", "", err
 	}
 	if !is(dir, fs.ModeDir) {
-		return "", "", invalid.Input("the working directory %s is not a folder", dir)
+		return "", "", action.Invalid("the working directory %s is not a folder", dir)
 	}
 	if program, err = findProgram(spec.Command[0], dir); err != nil {
-		return "", "", invalid.Input("cannot run the command: %v", err)
+		return "", "", action.Invalid("cannot run the command: %v", err)
 	}
 	return dir, program, nil
 }

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"guard/internal/invalid"
+	"guard/action"
 	"guard/internal/places"
 )
 
@@ -155,10 +155,10 @@ func (l *layout) need(path string) {
 
 func (l *layout) grant(flag, path, dir string, access kind) error {
 	if path == "" {
-		return invalid.Input("%s needs a path", flag)
+		return action.Invalid("%s needs a path", flag)
 	}
 	if _, err := os.Stat(absolute(path, dir)); err != nil {
-		return invalid.Input("%s: %v", flag, err)
+		return action.Invalid("%s: %v", flag, err)
 	}
 	resolved, links := places.Trace(absolute(path, dir))
 	if l.offLimits(resolved) {

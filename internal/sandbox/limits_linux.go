@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"guard/internal/proctree"
+	"guard/internal/proc"
 )
 
 const measurePace = 250 * time.Millisecond
@@ -21,13 +21,13 @@ type limits struct {
 }
 
 func usualLimits() limits {
-	all := proctree.MachineMemory()
+	all := proc.MachineMemory()
 	return limits{processes: 4096, memory: all / 4, reserve: all / 20}
 }
 
 // watch returns nil once the sandbox has ended, or else the limit that it passed.
 func (l limits) watch(sandbox *Process, view *layout) error {
-	census, pace := proctree.Census{Root: sandbox.group}, time.NewTicker(measurePace)
+	census, pace := proc.Census{Root: sandbox.group}, time.NewTicker(measurePace)
 	defer pace.Stop()
 	for {
 		select {
@@ -36,15 +36,15 @@ func (l limits) watch(sandbox *Process, view *layout) error {
 		case <-pace.C:
 		}
 		// The machine's own figures come first, so that a quiet one costs next to nothing.
-		crowded, short := threadsOnMachine() > l.processes, proctree.AvailableMemory() < l.reserve
+		crowded, short := threadsOnMachine() > l.processes, proc.AvailableMemory() < l.reserve
 		if !crowded && !short {
-			census = proctree.Census{Root: sandbox.group} // its numbers would go stale
+			census = proc.Census{Root: sandbox.group} // its numbers would go stale
 			continue
 		}
 		switch members := census.Take(); {
 		case len(members) > l.processes:
 			return fmt.Errorf("it passed its limit of %d processes", l.processes)
-		case short && proctree.WithShared.Exceeds(members, l.memory-view.inMemory(sandbox.group)):
+		case short && proc.WithShared.Exceeds(members, l.memory-view.inMemory(sandbox.group)):
 			return errors.New("the machine was running out of memory, and the agent's processes and temporary files held over a quarter of it")
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"guard/internal/proctree"
+	"guard/internal/proc"
 )
 
 const (
@@ -82,7 +82,7 @@ func owningUsers(network string) (*os.File, error) {
 
 // awaitStage waits until bubblewrap has set the namespaces up.
 func awaitStage(ctx context.Context, sandbox *Process) error {
-	if !await(ctx, sandbox, func() bool { return len((&proctree.Census{Root: sandbox.group}).Take()) > 0 }) {
+	if !await(ctx, sandbox, func() bool { return len((&proc.Census{Root: sandbox.group}).Take()) > 0 }) {
 		return errStageEnded
 	}
 	return nil

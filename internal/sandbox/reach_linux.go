@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"guard/internal/invalid"
+	"guard/action"
 )
 
 const (
@@ -51,7 +51,7 @@ func displayEndpoints(name string) ([]endpoint, error) {
 	digits, _, _ := strings.Cut(name[colon+1:], ".")
 	number, err := strconv.ParseUint(digits, 10, 31)
 	if colon < 0 || err != nil {
-		return nil, invalid.Input("%q is not a display name such as \":0\"", name)
+		return nil, action.Invalid("%q is not a display name such as \":0\"", name)
 	}
 	path := fmt.Sprintf("%s/X%d", displaySockets, number)
 	hosts := []string{"127.0.0.1", "::1"}

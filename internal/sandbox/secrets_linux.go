@@ -10,7 +10,7 @@ import (
 
 	"github.com/adrg/xdg"
 
-	"guard/internal/invalid"
+	"guard/action"
 	"guard/internal/places"
 )
 
@@ -102,7 +102,7 @@ func (l *layout) coverSecrets() error {
 	for _, s := range l.secrets {
 		for _, link := range s.links {
 			if holder, root := l.at(link.Path); s.trusted && holder == writable {
-				return invalid.Input("writing to %s would let the agent replace the link %s, which leads to guard's own files; give --write a narrower folder", root, link.Path)
+				return action.Invalid("writing to %s would let the agent replace the link %s, which leads to guard's own files; give --write a narrower folder", root, link.Path)
 			}
 		}
 	}

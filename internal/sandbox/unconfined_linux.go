@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"guard/internal/proctree"
+	"guard/internal/proc"
 )
 
 const orphanPatience = 500 * time.Millisecond
@@ -58,7 +58,7 @@ func StartUnconfined(ctx context.Context, spec Spec) (*Process, error) {
 func keep(channel *os.File, program string, argv []string) int {
 	_, env, err := awaitOrder(channel)
 	if err == nil {
-		err = proctree.Adopt()
+		err = proc.Adopt()
 	}
 	ended, stop := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(ended, syscall.SIGCHLD)
@@ -80,7 +80,7 @@ func keep(channel *os.File, program string, argv []string) int {
 		time.Sleep(orphanPatience)
 		stop <- syscall.SIGHUP
 	}()
-	defer proctree.KillDescendants()
+	defer proc.KillDescendants()
 	for {
 		var status syscall.WaitStatus
 		switch pid, _ := syscall.Wait4(-1, &status, syscall.WNOHANG, nil); {

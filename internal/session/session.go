@@ -11,25 +11,24 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/controls"
 	"guard/internal/desktop"
-	"guard/internal/door/socket"
-	"guard/internal/presence"
-	"guard/internal/prompter"
-	"guard/internal/session/local"
-	"guard/internal/wiring"
 	"guard/policy"
 )
 
 // SocketVariable names the host's socket in the environment.
 const SocketVariable = "GUARD_SOCKET"
 
-// Session is a gate and the desktop behind it. Goroutines may share it.
-type Session interface {
+// Actor takes actions through a gate.
+type Actor interface {
 	// Check returns the error that Do would give for malformed actions.
 	Check(...action.Action) error
 	// Do is gate.Gate's. Cancelling ctx withdraws a prompt.
 	Do(context.Context, ...action.Action) ([]action.Outcome, error)
+}
+
+// Session is a gate and the desktop behind it. Goroutines may share it.
+type Session interface {
+	Actor
 	// Skip logs actions that will not be attempted, since an earlier step did not go through.
 	Skip(context.Context, ...action.Action) error
 	// Screenshot and Controls count as viewer's latest view, unless that is empty.
@@ -38,7 +37,7 @@ type Session interface {
 	Preview(ctx context.Context, viewer string) (*image.RGBA, error)
 	Show(ctx context.Context, viewer string) error
 	// Controls lists the topmost window of app or, if that is empty, the focused window.
-	Controls(ctx context.Context, viewer, app string) (controls.Listing, error)
+	Controls(ctx context.Context, viewer, app string) (desktop.Listing, error)
 	Pointer(context.Context) (image.Point, error)
 	Bounds(context.Context) (image.Rectangle, error)
 	Mode(context.Context) (policy.Mode, error)
@@ -55,8 +54,8 @@ type Caller struct {
 	PromptTimeout, CallTimeout time.Duration
 }
 
-func (c Caller) terms() local.Terms {
-	return local.Terms{Execute: c.Execute, MCP: c.MCP, PromptTimeout: c.PromptTimeout, CallTimeout: c.CallTimeout}
+func (c Caller) terms() Terms {
+	return Terms{Execute: c.Execute, MCP: c.MCP, PromptTimeout: c.PromptTimeout, CallTimeout: c.CallTimeout}
 }
 
 // Socket is the path of the host's socket; empty if there is no host.
@@ -66,7 +65,7 @@ func Socket() string { return os.Getenv(SocketVariable) }
 // an error, since an embedded gate would be one that the agent configures.
 func Open(caller Caller) (Session, error) {
 	if path := Socket(); path != "" {
-		client := socket.NewClient(path, caller.terms())
+		client := NewClient(path, caller.terms())
 		if _, err := client.Mode(context.Background()); err != nil {
 			return nil, err
 		}
@@ -81,8 +80,8 @@ func Open(caller Caller) (Session, error) {
 
 // Embed opens a gate in this process and, if that may send input, holds the halt
 // hotkey. It is for callers that have found no Socket.
-func Embed(caller Caller) (*local.Session, error) {
-	home, err := wiring.Open(caller.Home)
+func Embed(caller Caller) (*Local, error) {
+	home, err := OpenHome(caller.Home)
 	if err != nil {
 		return nil, err
 	}
@@ -92,8 +91,8 @@ func Embed(caller Caller) (*local.Session, error) {
 		_ = home.Close() // nothing has been written
 		return nil, err
 	}
-	who := wiring.Caller{Agent: caller.Agent, Run: caller.Run, Execute: caller.Execute}
-	embedded := local.New(home, screen, prompter.For(display), who).Under(caller.terms())
+	who := Identity{Agent: caller.Agent, Run: caller.Run, Execute: caller.Execute}
+	embedded := NewLocal(home, screen, PrompterFor(display), who).Under(caller.terms())
 	if caller.Execute {
 		if err := embedded.Attend(display); err != nil {
 			return nil, errors.Join(err, embedded.Close())
@@ -104,11 +103,11 @@ func Embed(caller Caller) (*local.Session, error) {
 
 // Attend holds the halt hotkey for a door whose sessions are in other processes, and come and go.
 func Attend() (leave func()) {
-	home, err := wiring.Locate("")
+	home, err := LocateHome("")
 	if err != nil || Socket() != "" { // the door reports the error, and a host has the hotkey
 		return func() {}
 	}
-	stop := presence.IfItLasts(home)
+	stop := IfItLasts(home)
 	return func() {
 		stop()
 		_ = home.Close() // every row is already on disk

@@ -11,7 +11,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"guard/action"
-	"guard/internal/desktop/x11/xinput"
+	"guard/internal/desktop/x11"
 )
 
 // XInput 1 event numbers, counted from the extension's first.
@@ -26,7 +26,7 @@ const (
 
 // stroke is one movement of a hand.
 type stroke struct {
-	device xinput.Device
+	device x11.Device
 	event  byte
 	code   byte
 	to     image.Point
@@ -71,7 +71,7 @@ func (p *Person) Click() error { return p.gesture(p.click(image.Point{})[1:]...)
 
 // WhileFrozen runs a scene during which the server hears no other client, so
 // that nothing can come between its requests and the person's input.
-func (p *Person) WhileFrozen(scene func(*xinput.Conn) error) error {
+func (p *Person) WhileFrozen(scene func(*x11.Conn) error) error {
 	xproto.GrabServer(p.conn.X)
 	return errors.Join(scene(p.conn), xproto.UngrabServerChecked(p.conn.X).Check())
 }
@@ -150,7 +150,7 @@ func (p *Person) chord(spelling string) ([]stroke, error) {
 	return strokes, nil
 }
 
-func keyFor(keymap xinput.Keymap, keysym xproto.Keysym) xproto.Keycode {
+func keyFor(keymap x11.Keymap, keysym xproto.Keysym) xproto.Keycode {
 	for _, code := range slices.Sorted(maps.Keys(keymap)) {
 		if keymap.Plain(code) == keysym {
 			return code

@@ -13,7 +13,6 @@ import (
 
 	"guard/action"
 	"guard/audit"
-	"guard/internal/ledger"
 	"guard/internal/store"
 )
 
@@ -34,8 +33,8 @@ func insert(tx *sql.Tx, entries iter.Seq[audit.Entry]) error {
 		return err
 	}
 	defer statement.Close()
-	var row ledger.Row
-	add := func(kind ledger.Kind, body any) (err error) {
+	var row audit.Row
+	add := func(kind audit.Kind, body any) (err error) {
 		if row.Body, err = json.Marshal(body); err != nil {
 			return err
 		}
@@ -49,8 +48,8 @@ func insert(tx *sql.Tx, entries iter.Seq[audit.Entry]) error {
 		if e.Classes == nil {
 			e.Classes = []action.Class{}
 		}
-		if err = add(ledger.IntentRow, e.Intent); err == nil && e.Status != "" {
-			err = add(ledger.OutcomeRow, e.Result)
+		if err = add(audit.IntentRow, e.Intent); err == nil && e.Status != "" {
+			err = add(audit.OutcomeRow, e.Result)
 		}
 		if err != nil {
 			return err

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/pixels"
 	"guard/screenstate"
 )
 
@@ -111,7 +110,7 @@ func (s *scene) pictures(ctx context.Context) (shown picture, hash uint64, err e
 	at := s.action.At
 	area := screen.pixelsOf(image.Rectangle{Min: at, Max: at}.Inset(-surroundings)).Intersect(screen.Rect)
 	if s.order.Ref == "" && s.action.Op.Points() && !area.Empty() {
-		shown = picture{pixels.CopyTo(area.Min, screen.RGBA, area), screen.scale}
+		shown = picture{screenstate.CopyTo(area.Min, screen.RGBA, area), screen.scale}
 	}
 	return shown, hash, nil
 }

@@ -1,10 +1,6 @@
 package agentdesktop
 
-import (
-	"context"
-
-	"guard/internal/door/skill/protocol"
-)
+import "context"
 
 // Check asks the real program for its version, and for which of the
 // permissions that guard needs, "Accessibility" and "Screen Recording", it lacks.
@@ -14,14 +10,14 @@ func Check(ctx context.Context, binary string) (version string, missingPermissio
 		return "", nil, err
 	}
 	var about struct{ Version string }
-	if err := p.query(ctx, protocol.Command{Name: "version"}, &about); err != nil {
+	if err := p.query(ctx, Command{Name: "version"}, &about); err != nil {
 		return "", nil, err
 	}
 	var report struct {
 		Accessibility   permission
 		ScreenRecording permission `json:"screen_recording"`
 	}
-	if err := p.query(ctx, protocol.Command{Name: "permissions"}, &report); err != nil {
+	if err := p.query(ctx, Command{Name: "permissions"}, &report); err != nil {
 		return about.Version, nil, err
 	}
 	if !report.Accessibility.held() {

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 
 	"guard/action"
-	"guard/internal/door/skill/protocol"
 	"guard/screenstate"
 )
 
@@ -51,9 +50,9 @@ func (d *Desktop) clipboardOtherwise(ctx context.Context) (held clipboardReply, 
 }
 
 // GiveBackClipboard runs a command that puts back the user's own clipboard, with no gate.
-func (d *Desktop) GiveBackClipboard(ctx context.Context, c protocol.Command) (protocol.Reply, error) {
+func (d *Desktop) GiveBackClipboard(ctx context.Context, c Command) (Reply, error) {
 	if c.Name != "clipboard-set" && c.Name != "clipboard-clear" {
-		return protocol.Reply{}, fmt.Errorf("%s does not restore the clipboard, so it must go through the gate", c.Name)
+		return Reply{}, fmt.Errorf("%s does not restore the clipboard, so it must go through the gate", c.Name)
 	}
 	return d.program.call(ctx, c)
 }

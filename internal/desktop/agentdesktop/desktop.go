@@ -15,7 +15,6 @@ import (
 
 	"guard/action"
 	"guard/gate"
-	"guard/internal/door/skill/protocol"
 )
 
 const pollInterval = 20 * time.Millisecond
@@ -25,7 +24,7 @@ type Desktop struct {
 	program  program
 	stateDir string
 	screen   func(context.Context) (*image.RGBA, error)
-	sent     protocol.Reply
+	sent     Reply
 }
 
 // Open finds the program. Processes that share stateDir take turns. screen
@@ -39,15 +38,15 @@ func Open(binary, stateDir string, screen func(context.Context) (*image.RGBA, er
 }
 
 // Read runs a command that changes nothing, and refuses any other.
-func (d *Desktop) Read(ctx context.Context, c protocol.Command) (protocol.Reply, error) {
+func (d *Desktop) Read(ctx context.Context, c Command) (Reply, error) {
 	if !Observes(c) || len(FilesWritten(c)) > 0 {
-		return protocol.Reply{}, fmt.Errorf("%s is not a read, so it must go through the gate", c.Name)
+		return Reply{}, fmt.Errorf("%s is not a read, so it must go through the gate", c.Name)
 	}
 	return d.program.call(ctx, c)
 }
 
 // LastReply is the program's reply to the last step that was sent.
-func (d *Desktop) LastReply() protocol.Reply { return d.sent }
+func (d *Desktop) LastReply() Reply { return d.sent }
 
 // Admit refuses an action that holds no Order, or more than an order can carry.
 func (d *Desktop) Admit(a action.Action) (action.Action, error) {

@@ -7,11 +7,10 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/door/skill/protocol"
 )
 
 func TestWhatNoCommandCarriesIsRefused(t *testing.T) {
-	element := Order{Command: protocol.Command{Name: "click"}}.Element()
+	element := Order{Command: Command{Name: "click"}}.Element()
 	if _, err := new(Desktop).Admit(action.Action{Op: action.Click, Element: element}); err != nil {
 		t.Fatal(err)
 	}

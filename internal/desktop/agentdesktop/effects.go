@@ -1,9 +1,7 @@
 package agentdesktop
 
-import "guard/internal/door/skill/protocol"
-
 // Observes reports whether a command changes nothing, apart from FilesWritten.
-func Observes(c protocol.Command) bool {
+func Observes(c Command) bool {
 	switch c.Name {
 	case "snapshot", "find", "get", "is", "list-windows", "list-displays", "list-apps", "list-surfaces",
 		"status", "version", "skills", "screenshot":
@@ -22,7 +20,7 @@ func Observes(c protocol.Command) bool {
 }
 
 // FilesWritten lists the paths that a command names for writing.
-func FilesWritten(c protocol.Command) []string {
+func FilesWritten(c Command) []string {
 	var paths []string
 	for _, flag := range []string{"trace", "out"} {
 		if c.Has(flag) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/internal/door/skill/protocol"
 )
 
 // maxElementWait, in milliseconds, is the program's default wait for an element
@@ -19,7 +18,7 @@ const maxElementWait = 5000
 // is aimed at. So an approval, which binds the action, binds the whole command line.
 type Order struct {
 	// Command lacks its text or key, which are the action's Text and Chord.
-	Command protocol.Command
+	Command Command
 	// Ref is the element aimed at, if any, and Snapshot the snapshot of a bare ref.
 	Ref, Snapshot string
 	// NeedsFocus refuses the step unless Ref holds the keyboard focus.
@@ -50,7 +49,7 @@ func orderOf(a action.Action) (o Order, err error) {
 
 // command gives the line for one step, which the gate may have split from the
 // order's own operation. app is the application that a key was judged for.
-func (o Order) command(a action.Action, app string) protocol.Command {
+func (o Order) command(a action.Action, app string) Command {
 	c := o.Command
 	c.Flags = map[string]string{}
 	maps.Copy(c.Flags, o.Command.Flags)

@@ -7,7 +7,7 @@ import (
 	"image"
 	"image/png"
 
-	"guard/internal/pixels"
+	"guard/screenstate"
 )
 
 // maxPixels, a little over two 8K displays, bounds what is decoded.
@@ -41,7 +41,7 @@ func (r reader) screenshot(ctx context.Context, flags ...string) (picture, error
 	if err != nil {
 		return picture{}, err
 	}
-	return picture{pixels.CopyTo(image.Point{}, decoded, decoded.Bounds()), shot.Scale}, nil
+	return picture{screenstate.CopyTo(image.Point{}, decoded, decoded.Bounds()), shot.Scale}, nil
 }
 
 // windowPicture leaves out the shadow, which the program includes and which shrinks when the window loses the focus.
@@ -54,7 +54,7 @@ func (r reader) windowPicture(ctx context.Context, w window) (picture, error) {
 	if solid := opaqueArea(shot.RGBA); area.Size() != place.Size() && !solid.Empty() {
 		area = solid
 	}
-	return picture{pixels.CopyTo(place.Min, shot.RGBA, area), shot.scale}, nil
+	return picture{screenstate.CopyTo(place.Min, shot.RGBA, area), shot.scale}, nil
 }
 
 func (s *scene) screenPicture(ctx context.Context) (picture, error) {

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/door/skill/protocol"
 	"guard/internal/safetext"
 )
 
@@ -31,7 +30,7 @@ var errIsGuard = errors.New("the real agent-desktop is guard itself; name the re
 // Failure is a failure that the real program reported. Its text leaves out the
 // program's message, which may quote typed text and must not reach the log.
 type Failure struct {
-	Reply protocol.Reply
+	Reply Reply
 	// Acting is set for the failure of the judged command, rather than of one of guard's own reads.
 	Acting bool
 }
@@ -68,7 +67,7 @@ func findProgram(binary string) (program, error) {
 }
 
 // call returns an error only if there is no reply.
-func (p program) call(ctx context.Context, c protocol.Command) (protocol.Reply, error) {
+func (p program) call(ctx context.Context, c Command) (Reply, error) {
 	limit := p.patience + declaredWait(c)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("agent-desktop %s did not answer within %v: %w", c.Name, limit, context.DeadlineExceeded))
 	defer cancel()
@@ -79,9 +78,9 @@ func (p program) call(ctx context.Context, c protocol.Command) (protocol.Reply, 
 	child.Env, child.Stdout = append(os.Environ(), nestedVariable+"=1"), output
 	child.WaitDelay = time.Second // a helper that it starts may keep the pipe open
 	if err := child.Run(); child.ProcessState == nil && ctx.Err() == nil {
-		return protocol.Reply{}, fmt.Errorf("cannot run the real agent-desktop: %w", err)
+		return Reply{}, fmt.Errorf("cannot run the real agent-desktop: %w", err)
 	}
-	reply, err := protocol.Relay(output.kept.Bytes())
+	reply, err := Relay(output.kept.Bytes())
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
@@ -89,7 +88,7 @@ func (p program) call(ctx context.Context, c protocol.Command) (protocol.Reply, 
 }
 
 // query runs a command and decodes the data of its success; a failure is a *Failure.
-func (p program) query(ctx context.Context, c protocol.Command, data any) error {
+func (p program) query(ctx context.Context, c Command, data any) error {
 	reply, err := p.call(ctx, c)
 	switch {
 	case err != nil:
@@ -103,12 +102,12 @@ func (p program) query(ctx context.Context, c protocol.Command, data any) error 
 }
 
 // Decode reads the data of one of the real program's replies.
-func Decode(reply protocol.Reply, data any) error {
+func Decode(reply Reply, data any) error {
 	raw, _ := reply.Data.(json.RawMessage)
 	return json.Unmarshal(raw, data)
 }
 
-func declaredWait(c protocol.Command) time.Duration {
+func declaredWait(c Command) time.Duration {
 	waits := []string{c.Flags["timeout"], c.Flags["wait-timeout"], c.Flags["duration"], c.Flags["drop-delay"]}
 	if c.Name == "wait" {
 		waits = append(waits, c.Arg(0))
@@ -123,8 +122,8 @@ func declaredWait(c protocol.Command) time.Duration {
 }
 
 // deliveryOf takes whatever the reply does not vouch for as the weaker case.
-func deliveryOf(reply protocol.Reply) action.Delivery {
-	var data struct{ Disposition protocol.Disposition }
+func deliveryOf(reply Reply) action.Delivery {
+	var data struct{ Disposition Disposition }
 	assumed := action.DeliveredUnverified
 	if reply.OK {
 		_ = Decode(reply, &data) // many commands have no disposition

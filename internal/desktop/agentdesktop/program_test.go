@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/door/skill/protocol"
 )
 
 func TestAgainstTheFake(t *testing.T) {
@@ -40,7 +39,7 @@ func TestAgainstTheFake(t *testing.T) {
 	t.Run("a hung command ends as uncertain", func(t *testing.T) {
 		d := open(t, "hang")
 		d.program.patience = 50 * time.Millisecond
-		scene, err := d.Look(t.Context(), action.Action{Op: action.Command, Element: Order{Command: protocol.Command{Name: "clipboard-clear"}}.Element()})
+		scene, err := d.Look(t.Context(), action.Action{Op: action.Command, Element: Order{Command: Command{Name: "clipboard-clear"}}.Element()})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -52,13 +51,13 @@ func TestAgainstTheFake(t *testing.T) {
 	t.Run("endless output is cut off", func(t *testing.T) {
 		d := open(t, "flood")
 		d.program.maxOutput = 1 << 20
-		if _, err := d.Read(t.Context(), protocol.Command{Name: "version"}); err == nil || !strings.Contains(err.Error(), "printed more than") {
+		if _, err := d.Read(t.Context(), Command{Name: "version"}); err == nil || !strings.Contains(err.Error(), "printed more than") {
 			t.Errorf("got %v", err)
 		}
 	})
 	t.Run("Read runs nothing that acts or writes", func(t *testing.T) {
 		d := open(t, "")
-		for _, c := range []protocol.Command{{Name: "clipboard-clear"}, {Name: "screenshot", Args: []string{filepath.Join(d.stateDir, "a.png")}}} {
+		for _, c := range []Command{{Name: "clipboard-clear"}, {Name: "screenshot", Args: []string{filepath.Join(d.stateDir, "a.png")}}} {
 			if _, err := d.Read(t.Context(), c); err == nil {
 				t.Errorf("%s ran", c.Name)
 			}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"image"
 	"slices"
-
-	"guard/internal/door/skill/protocol"
 )
 
 // wholeDepth is the deepest that the program reads.
@@ -15,7 +13,7 @@ const wholeDepth = "50"
 // reader makes guard's own reads, in the session of the command being judged.
 type reader struct {
 	program program
-	judged  protocol.Command
+	judged  Command
 }
 
 type window struct {
@@ -42,8 +40,8 @@ type snapshot struct {
 }
 
 // command takes flags as names and values in turn, and leaves out those with no value.
-func (r reader) command(name string, flags ...string) protocol.Command {
-	c := protocol.Command{Name: name, Flags: map[string]string{}}
+func (r reader) command(name string, flags ...string) Command {
+	c := Command{Name: name, Flags: map[string]string{}}
 	flags = append(flags, "session", r.judged.Flags["session"], "agent-id", r.judged.Flags["agent-id"])
 	for pair := range slices.Chunk(flags, 2) {
 		if pair[1] != "" {

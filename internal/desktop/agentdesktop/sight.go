@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/internal/promptid"
+	"guard/confirm"
 	"guard/screenstate"
 )
 
@@ -73,7 +73,7 @@ func (s sight) compare(now sight) error {
 // refusePrompt keeps input from guard's prompt, also that of a guard with another home, which takes no turns with this one.
 func refusePrompt(windows ...window) error {
 	for _, w := range windows {
-		if w.PID == os.Getpid() || strings.HasPrefix(w.Title, promptid.Name) || w.App == promptid.Name || w.App == "guard" {
+		if w.PID == os.Getpid() || strings.HasPrefix(w.Title, confirm.WindowClass) || w.App == confirm.WindowClass || w.App == "guard" {
 			return &screenstate.Change{Reason: action.PolicyForbids, What: "this is aimed at guard's own prompt, which only a person may answer"}
 		}
 	}

@@ -9,15 +9,16 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"io"
 	"sync"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xinerama"
 	"github.com/jezek/xgb/xproto"
-
-	"guard/internal/desktop/x11/xdial"
-	_ "guard/internal/quietxgb" // for its effect
 )
+
+// xgb logs what it also returns as an error, and a missing Xauthority file, which is none.
+func init() { xgb.Logger.SetOutput(io.Discard) }
 
 // ErrNoXTEST is returned by Open when the server cannot take synthetic input.
 var ErrNoXTEST = errors.New("the X server has no XTEST extension")
@@ -25,7 +26,7 @@ var ErrNoXTEST = errors.New("the X server has no XTEST extension")
 // Display is a connection to an X server. Goroutines may share it for reading;
 // one at a time may grab the server or send input.
 type Display struct {
-	address                              xdial.Address
+	address                              Address
 	wire                                 *wire
 	conn                                 *xgb.Conn
 	setup                                *xproto.SetupInfo
@@ -55,18 +56,18 @@ func Open(name string) (*Display, error) {
 	return d, nil
 }
 
-func dial(address xdial.Address) (*wire, error) {
+func dial(address Address) (*wire, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	socket, err := address.Dial(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &wire{Conn: socket, incoming: bufio.NewReader(socket), greeting: xdial.Greeting(order, address.Cookie())}, nil
+	return &wire{Conn: socket, incoming: bufio.NewReader(socket), greeting: Greeting(order, address.Cookie())}, nil
 }
 
 func (d *Display) connect(name string) (err error) {
-	if d.address, err = xdial.Parse(name); err != nil {
+	if d.address, err = ParseAddress(name); err != nil {
 		return err
 	}
 	if d.wire, err = dial(d.address); err != nil {

@@ -8,9 +8,6 @@ import (
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
-
-	"guard/internal/desktop/x11/xdial"
-	"guard/internal/desktop/x11/xinput"
 )
 
 // The server counts how long each device has been idle, so a process that has
@@ -32,7 +29,7 @@ type idleCounters struct {
 }
 
 type countedDevice struct {
-	xinput.Device
+	Device
 	counter uint32
 }
 
@@ -43,7 +40,7 @@ func (m moment) after(other moment) bool { return int32(m-other) > 0 }
 
 // use is a device's last event. Counters are read one by one, so its time is known only between two bounds.
 type use struct {
-	xinput.Device
+	Device
 	earliest, latest moment
 }
 
@@ -71,7 +68,7 @@ func (d *Display) idleCounters() (*idleCounters, error) {
 	if err := cmp.Or(countersErr, devicesErr); err != nil {
 		return nil, err
 	}
-	devices, err := xinput.ParseDevices(described)
+	devices, err := ParseDevices(described)
 	named := parseCounters(listed)
 	c := &idleCounters{display: d, opcode: sync.MajorOpcode, clock: named["SERVERTIME"]}
 	for _, device := range devices {
@@ -88,7 +85,7 @@ func (d *Display) idleCounters() (*idleCounters, error) {
 // parseCounters reads the reply to ListSystemCounters, of X11/extensions/syncproto.h.
 func parseCounters(reply []byte) map[string]uint32 {
 	named := map[string]uint32{}
-	r := xdial.Reader{Order: order, Rest: reply}
+	r := WireReader{Order: order, Rest: reply}
 	for r.Take(32); ; {
 		counter, _, length := r.Uint32(), r.Take(8), int(r.Uint16())
 		name := string(r.Take(length))

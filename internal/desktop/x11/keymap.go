@@ -1,14 +1,10 @@
 package x11
 
-import (
-	"github.com/jezek/xgb/xproto"
-
-	"guard/internal/desktop/x11/xkbmap"
-)
+import "github.com/jezek/xgb/xproto"
 
 // keymap finds the keys for a symbol.
 type keymap struct {
-	*xkbmap.Map
+	*XKBMap
 	first, last int
 }
 

@@ -5,8 +5,6 @@ import (
 	"fmt"
 
 	"github.com/jezek/xgb"
-
-	"guard/internal/desktop/x11/xkbmap"
 )
 
 // xgb has no XKB binding; these are the requests that guard needs.
@@ -70,9 +68,9 @@ func (d *Display) readKeyboard() (*keymap, keyboardState, error) {
 	var stateCookie *xgb.Cookie
 	var controls func() (controls, error)
 	d.wire.together(func() { stateCookie, controls = d.askState(), d.askControls() })
-	m, err := xkbmap.ReadDevice(d.conn, d.xkbOpcode, xtestKeyboard)
+	m, err := ReadDeviceXKBMap(d.conn, d.xkbOpcode, xtestKeyboard)
 	if err != nil {
-		m, err = xkbmap.Read(d.conn, d.xkbOpcode)
+		m, err = ReadXKBMap(d.conn, d.xkbOpcode)
 	}
 	if err != nil {
 		return nil, keyboardState{}, err

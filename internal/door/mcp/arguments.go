@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"guard/internal/door/field"
-	"guard/internal/invalid"
+	"guard/action"
+	"guard/internal/jsonfield"
 )
 
 // arguments have been checked against their tool's parameters. One that was left out reads as zero.
@@ -42,10 +42,10 @@ func (a arguments) point(x, y string) image.Point {
 func (t *tool) parse(given []byte) (arguments, error) {
 	var parsed arguments
 	if len(given) > 0 && json.Unmarshal(given, &parsed) != nil {
-		return nil, invalid.Input("the arguments must be a JSON object")
+		return nil, action.Invalid("the arguments must be a JSON object")
 	}
-	if name, twice := field.Repeated(given); twice {
-		return nil, invalid.Input("the argument %.40q is given twice", name)
+	if name, twice := jsonfield.Repeated(given); twice {
+		return nil, action.Invalid("the argument %.40q is given twice", name)
 	}
 	maps.DeleteFunc(parsed, func(_ string, value any) bool { return value == nil })
 	var names []string
@@ -54,16 +54,16 @@ func (t *tool) parse(given []byte) (arguments, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(parsed)) {
 		if !slices.Contains(names, name) {
-			return nil, invalid.Input("%s has no argument %.40q; it takes [%s]", t.name, name, strings.Join(names, ", "))
+			return nil, action.Invalid("%s has no argument %.40q; it takes [%s]", t.name, name, strings.Join(names, ", "))
 		}
 	}
 	for _, p := range t.parameters {
 		value, present := parsed[p.name]
 		if !present && p.required {
-			return nil, invalid.Input("%s needs the argument %q", t.name, p.name)
+			return nil, action.Invalid("%s needs the argument %q", t.name, p.name)
 		}
 		if fault := faultOf(value, p.schema); present && fault != "" {
-			return nil, invalid.Input("%q %s", p.name, fault)
+			return nil, action.Invalid("%q %s", p.name, fault)
 		}
 	}
 	return parsed, nil

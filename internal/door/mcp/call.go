@@ -12,8 +12,7 @@ import (
 
 	"guard/action"
 	"guard/internal/session"
-	"guard/internal/session/local"
-	"guard/internal/view"
+	"guard/screenstate"
 )
 
 const progressInterval = time.Second
@@ -101,16 +100,16 @@ func (w *work) aim(ctx context.Context, a *action.Action) error {
 	return nil
 }
 
-func (w *work) scale(ctx context.Context) (view.Scale, error) {
+func (w *work) scale(ctx context.Context) (screenstate.Scale, error) {
 	if seen := w.seen.Load(); seen != nil {
 		return *seen, nil
 	}
 	return w.presentScale(ctx)
 }
 
-func (w *work) presentScale(ctx context.Context) (view.Scale, error) {
+func (w *work) presentScale(ctx context.Context) (screenstate.Scale, error) {
 	screen, err := w.desktop.Bounds(ctx)
-	return view.Fit(screen, w.ScreenshotSize), err
+	return screenstate.Fit(screen, w.ScreenshotSize), err
 }
 
 // withProgress tells a client that asked for progress what a slow call is waiting for. Nothing is sent after stop.
@@ -136,7 +135,7 @@ func withProgress(ctx context.Context, request *sdk.CallToolRequest) (_ context.
 	var ticker sync.WaitGroup
 	ticking, stopTicking := context.WithCancel(ctx)
 	ticker.Go(func() { every(ticking, progressInterval, tell) })
-	watching := local.WatchPrompts(ctx, func(open bool) {
+	watching := session.WatchPrompts(ctx, func(open bool) {
 		if prompting.Store(open); open {
 			tell()
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"guard/action"
-	"guard/internal/invalid"
 )
 
 // These keep an ordinary call well inside callTimeout.
@@ -72,7 +71,7 @@ func pointed(op action.Op, a arguments) (action.Action, error) {
 	}
 	chord, err := action.ParseChord(a.text("modifiers"))
 	if err == nil && chord.Key != "" {
-		err = invalid.Input(`"modifiers" takes only ctrl, alt, shift and super`)
+		err = action.Invalid(`"modifiers" takes only ctrl, alt, shift and super`)
 	}
 	proposed.Held = chord.Mods
 	return proposed, err
@@ -85,7 +84,7 @@ func click(a arguments) (action.Action, error) {
 		"middle": {action.MiddleClick}, "back": {action.BackClick}, "forward": {action.ForwardClick},
 	}[button]
 	if count > len(ops) {
-		return action.Action{}, invalid.Input("only the left button can click more than once")
+		return action.Action{}, action.Invalid("only the left button can click more than once")
 	}
 	return pointed(ops[count-1], a)
 }
@@ -116,7 +115,7 @@ func key(a arguments) (action.Action, error) {
 func typing(a arguments) (action.Action, error) {
 	proposed := action.Action{Op: action.Type, Text: a.text("text")}
 	if keys := slices.DeleteFunc(proposed.Steps(), func(step action.Action) bool { return step.Op != action.Key }); len(keys) > maxTextKeys {
-		return proposed, invalid.Input("the text is past the limit of %d line breaks and tabs; type it in parts", maxTextKeys)
+		return proposed, action.Invalid("the text is past the limit of %d line breaks and tabs; type it in parts", maxTextKeys)
 	}
 	return proposed, nil
 }

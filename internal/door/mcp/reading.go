@@ -8,7 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"guard/internal/view"
+	"guard/screenstate"
 )
 
 const maxWaitSeconds = 30
@@ -56,7 +56,7 @@ func (s *server) status(ctx context.Context) (*sdk.CallToolResult, error) {
 	return said(fmt.Sprintf("The mode is %s. %s %s", mode, state, geometry)), err
 }
 
-func (w *work) geometry(ctx context.Context, scale view.Scale) (string, error) {
+func (w *work) geometry(ctx context.Context, scale screenstate.Scale) (string, error) {
 	pointer, err := w.desktop.Pointer(ctx)
 	pointer = scale.ToSent(pointer)
 	return fmt.Sprintf("The screen is %dx%d, and the pointer is at (%d, %d).", scale.Sent.X, scale.Sent.Y, pointer.X, pointer.Y), err
@@ -67,7 +67,7 @@ func (w *work) screenshot(ctx context.Context) (*sdk.CallToolResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	scale := view.Fit(screen.Rect, w.ScreenshotSize)
+	scale := screenstate.Fit(screen.Rect, w.ScreenshotSize)
 	w.seen.Store(&scale)
 	geometry, err := w.geometry(ctx, scale)
 	if err != nil {
@@ -82,15 +82,15 @@ func (w *work) zoom(ctx context.Context) (*sdk.CallToolResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	scale, corner := view.Fit(screen.Rect, w.ScreenshotSize), w.point("x", "y")
+	scale, corner := screenstate.Fit(screen.Rect, w.ScreenshotSize), w.point("x", "y")
 	area, err := scale.ToRealArea(image.Rectangle{Min: corner, Max: corner.Add(w.point("width", "height"))})
 	if err != nil {
 		return nil, err
 	}
-	return shown(screen, view.Fit(area, scale.Sent), "This is a part of the screen; do not take coordinates from it.")
+	return shown(screen, screenstate.Fit(area, scale.Sent), "This is a part of the screen; do not take coordinates from it.")
 }
 
-func shown(screen *image.RGBA, scale view.Scale, caption string) (*sdk.CallToolResult, error) {
+func shown(screen *image.RGBA, scale screenstate.Scale, caption string) (*sdk.CallToolResult, error) {
 	png, err := scale.PNG(screen)
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.ImageContent{MIMEType: "image/png", Data: png}, &sdk.TextContent{Text: caption}}}, err
 }

@@ -16,9 +16,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"guard/internal/session"
-	"guard/internal/view"
-	"guard/internal/wiring"
 	"guard/policy"
+	"guard/screenstate"
 )
 
 const (
@@ -50,7 +49,7 @@ type server struct {
 	caller session.Caller
 	queue  *queue
 	// seen is the scale of the agent's latest look; nil before the first.
-	seen atomic.Pointer[view.Scale]
+	seen atomic.Pointer[screenstate.Scale]
 
 	mutex sync.Mutex
 	// session is nil until it could be opened.
@@ -63,7 +62,7 @@ type server struct {
 // guard is unusable, since a client would show no more than that it had exited.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
 	s := &server{Options: options, tools: allTools(), queue: newQueue(), caller: session.Caller{
-		Agent: options.Agent, Run: wiring.NewRun(), Execute: true, MCP: true, PromptTimeout: promptTimeout, CallTimeout: callTimeout,
+		Agent: options.Agent, Run: session.NewRun(), Execute: true, MCP: true, PromptTimeout: promptTimeout, CallTimeout: callTimeout,
 	}}
 	if options.Shell {
 		s.tools = append(s.tools, shellTool())

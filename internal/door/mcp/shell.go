@@ -10,7 +10,7 @@ import (
 
 	"guard/gate"
 	"guard/internal/door/shell"
-	"guard/internal/session/local"
+	"guard/internal/session"
 )
 
 func shellTool() *tool {
@@ -24,7 +24,7 @@ func shellTool() *tool {
 
 func (w *work) shell(ctx context.Context) (*sdk.CallToolResult, error) {
 	job := shell.Job{Command: w.text("command"), Directory: w.text("directory"), Caller: w.caller}
-	job.Caller.CallTimeout = local.Terms{CallTimeout: callTimeout}.Within(ctx).CallTimeout
+	job.Caller.CallTimeout = session.Terms{CallTimeout: callTimeout}.Within(ctx).CallTimeout
 	output, err := shell.Capture(ctx, job)
 	result := said(fmt.Sprintf("exit status %d", output.Status))
 	result.IsError = output.Status != 0

@@ -10,7 +10,7 @@ import (
 
 	"guard/action"
 	"guard/internal/batch"
-	"guard/internal/view"
+	"guard/screenstate"
 )
 
 // Desktop is the part of a session.Session that calls run on.
@@ -41,7 +41,7 @@ type Executor struct {
 	hand hand
 	// scale is what the running turns were placed by. shown is that of the last
 	// screenshot in a reply, and previewed that of one which awaits its reply.
-	scale, shown, previewed view.Scale
+	scale, shown, previewed screenstate.Scale
 	// imagined is where a dry run would have left the pointer.
 	imagined *image.Point
 	// unsettled is when input was sent that no screenshot has shown yet.
@@ -81,7 +81,7 @@ func (e *Executor) admitAll(ctx context.Context, turns []*Turn) error {
 	if err != nil {
 		return err
 	}
-	e.scale = view.Fit(bounds, e.ScreenshotSize)
+	e.scale = screenstate.Fit(bounds, e.ScreenshotSize)
 	for _, t := range turns {
 		for _, c := range t.calls {
 			if err := e.admit(c, e.scale); err != nil {

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"guard/action"
-	"guard/internal/view"
+	"guard/screenstate"
 )
 
 func dated(input string) string {
@@ -40,7 +40,7 @@ func list(items ...string) string { return "[" + strings.Join(items, ",") + "]" 
 func times(n int, item string) string { return strings.Repeat(item+",", n-1) + item }
 
 // halved is a 2000x1000 screen that is sent as 1000x500.
-var halved = view.Fit(image.Rect(0, 0, 2000, 1000), image.Pt(1000, 1000))
+var halved = screenstate.Fit(image.Rect(0, 0, 2000, 1000), image.Pt(1000, 1000))
 
 // translate spells out what the input would send, with the pointer at 7,7.
 func translate(format Format, input string) (string, error) {

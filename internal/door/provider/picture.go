@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"guard/gate"
-	"guard/internal/view"
+	"guard/screenstate"
 )
 
 const (
@@ -43,7 +43,7 @@ func (e *Executor) illustrate(ctx context.Context, r *result) {
 func (e *Executor) withhold(r *result, refusal error) {
 	blank := image.NewRGBA(image.Rectangle{Max: e.scale.Sent})
 	draw.Draw(blank, blank.Rect, image.Black, image.Point{}, draw.Src)
-	r.picture, _ = encode(view.Fit(blank.Rect, image.Point{}), blank) // it is written to memory
+	r.picture, _ = encode(screenstate.Fit(blank.Rect, image.Point{}), blank) // it is written to memory
 	if r.problem == nil {
 		r.problem = &problem{brief: "It was carried out."}
 	}
@@ -57,16 +57,16 @@ func (e *Executor) screenshot(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	e.previewed = view.Fit(screen.Rect, e.ScreenshotSize)
+	e.previewed = screenstate.Fit(screen.Rect, e.ScreenshotSize)
 	return encode(e.previewed, screen)
 }
 
 // show makes a turn's last screenshot, if it has one, the one that later points are checked against.
 func (e *Executor) show(ctx context.Context) error {
-	if e.previewed == (view.Scale{}) {
+	if e.previewed == (screenstate.Scale{}) {
 		return nil
 	}
-	e.shown, e.previewed = e.previewed, view.Scale{}
+	e.shown, e.previewed = e.previewed, screenstate.Scale{}
 	return e.Desktop.Show(ctx, e.Viewer)
 }
 
@@ -77,10 +77,10 @@ func (e *Executor) zoom(ctx context.Context, region image.Rectangle) (string, er
 	if err != nil {
 		return "", err
 	}
-	return encode(view.Fit(region, e.scale.Sent), screen)
+	return encode(screenstate.Fit(region, e.scale.Sent), screen)
 }
 
-func encode(scale view.Scale, screen *image.RGBA) (string, error) {
+func encode(scale screenstate.Scale, screen *image.RGBA) (string, error) {
 	file, err := scale.PNG(screen)
 	return base64.StdEncoding.EncodeToString(file), err
 }

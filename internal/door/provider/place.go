@@ -6,12 +6,12 @@ import (
 	"image"
 
 	"guard/action"
-	"guard/internal/view"
+	"guard/screenstate"
 )
 
 // place turns the call's points into the screen's and its distances into
 // notches. It is done once, so what is looked up is what is sent.
-func (c *call) place(scale view.Scale, pixelsPerNotch int) {
+func (c *call) place(scale screenstate.Scale, pixelsPerNotch int) {
 	convert := func(p *image.Point) {
 		var err error
 		if c.onGrid {
@@ -59,7 +59,7 @@ func fromGrid(p image.Point, screen image.Rectangle) (image.Point, error) {
 }
 
 // admit places a call, and blames it for what the desktop cannot take, such as a point between monitors.
-func (e *Executor) admit(c *call, scale view.Scale) error {
+func (e *Executor) admit(c *call, scale screenstate.Scale) error {
 	c.place(scale, e.PixelsPerNotch)
 	var inputs []action.Action
 	for _, s := range c.steps {

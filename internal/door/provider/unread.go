@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/internal/door/field"
+	"guard/internal/jsonfield"
 )
 
 // This file looks at the fields that a format's reader left unread, since some cannot be dropped.
@@ -46,7 +46,7 @@ func (f *fields) eachUnread(faultOf func(value) string) {
 				f.fail(v, "%s", fault)
 			}
 			// What is in any other object describes something, unless it says not to act.
-			faultOf = func(inner value) string { return field.Withholds(inner.name, inner.content()) }
+			faultOf = func(inner value) string { return jsonfield.Withholds(inner.name, inner.content()) }
 		}
 		if !slices.Contains(definitions, v.key) {
 			for _, inner := range v.children {
@@ -67,7 +67,7 @@ func (f *fields) finishEnvelope(safetyFields ...string) {
 		if slices.ContainsFunc(safetyFields, func(name string) bool { return foldName(name) == v.key }) {
 			return strconv.Quote(v.name) + " is out of its place, where it would be ignored"
 		}
-		return cmp.Or(field.Misspells(v.name, safetyFields), field.Withholds(v.name, v.content()))
+		return cmp.Or(jsonfield.Misspells(v.name, safetyFields), jsonfield.Withholds(v.name, v.content()))
 	})
 }
 
@@ -89,7 +89,7 @@ func (f *fields) finishAction(op action.Op) {
 			v.key == "clicktype" && !slices.Contains([]string{"", "single", "left"}, word) && namedOp(word) != op:
 			return strconv.Quote(v.name) + " names another operation"
 		}
-		return cmp.Or(field.Misspells(v.name, f.read), field.Shapes(v.name, v.content()))
+		return cmp.Or(jsonfield.Misspells(v.name, f.read), jsonfield.Shapes(v.name, v.content()))
 	})
 }
 

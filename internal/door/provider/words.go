@@ -10,10 +10,10 @@ import (
 	"sync"
 
 	"guard/action"
-	"guard/internal/door/field"
+	"guard/internal/jsonfield"
 )
 
-func foldName(name string) string { return field.Fold(name) }
+func foldName(name string) string { return jsonfield.Fold(name) }
 
 var (
 	operations = []action.Op{

@@ -13,8 +13,8 @@ import (
 
 	"guard/action"
 	"guard/gate"
-	"guard/internal/door/shell/command"
-	"guard/internal/session/local"
+	"guard/internal/desktop/command"
+	"guard/internal/session"
 	"guard/policy"
 )
 
@@ -81,7 +81,7 @@ func delegate(ctx context.Context, o order, streams [3]*os.File) (int, error) {
 		case err != nil:
 			return 0, fmt.Errorf("the command's keeper ended without a word, so what became of the command is not known: %w", err)
 		case r.Prompting != nil:
-			local.TellWatcher(ctx, *r.Prompting)
+			session.TellWatcher(ctx, *r.Prompting)
 		case r.Fault != "":
 			return r.Status, fault{r}
 		default:

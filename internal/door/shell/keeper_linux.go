@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"guard/action"
-	"guard/internal/door/shell/command"
-	"guard/internal/session/local"
+	"guard/internal/desktop/command"
+	"guard/internal/session"
 )
 
 // callerFD is the keeper's line to its caller. The command's streams follow it.
@@ -65,7 +65,7 @@ func Keep(ctx context.Context, args []string) error {
 			interrupt(errInterrupted)
 		}
 	}()
-	err := k.keep(local.WatchPrompts(ctx, func(open bool) { k.tell(report{Prompting: &open}) }))
+	err := k.keep(session.WatchPrompts(ctx, func(open bool) { k.tell(report{Prompting: &open}) }))
 	switch {
 	case k.tree == nil:
 		k.answer(reportOf(0, err))

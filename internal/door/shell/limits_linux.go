@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"guard/internal/door/shell/command"
-	"guard/internal/proctree"
-	"guard/internal/risk/shell"
+	"guard/internal/desktop/command"
+	"guard/internal/proc"
+	"guard/risk/shell"
 )
 
 const (
@@ -42,7 +42,7 @@ type output struct {
 
 // limitsFor needs a call of release.
 func limitsFor(p command.Proposal, streams []*os.File) *limits {
-	l := &limits{memory: min(maxMemory, proctree.MachineMemory()/4), temporary: roomAt(os.TempDir()), time: shell.MaxTime, processes: shell.MaxProcesses}
+	l := &limits{memory: min(maxMemory, proc.MachineMemory()/4), temporary: roomAt(os.TempDir()), time: shell.MaxTime, processes: shell.MaxProcesses}
 	for _, stream := range streams {
 		if info, err := stream.Stat(); err == nil && info.Mode().IsRegular() {
 			if fd, err := unix.FcntlInt(stream.Fd(), unix.F_DUPFD_CLOEXEC, 0); err == nil {
@@ -81,7 +81,7 @@ func (l *limits) start(plant func(env ...string) (*tree, error)) (*tree, error) 
 		resident.Cur = min(resident.Cur, uint64(l.memory/8))
 		_ = unix.Setrlimit(unix.RLIMIT_RSS, &resident)
 	}
-	defer proctree.BeExpendable()()
+	defer proc.BeExpendable()()
 	if l.scratch != "" {
 		return plant("TMPDIR=" + l.scratch)
 	}
@@ -90,7 +90,7 @@ func (l *limits) start(plant func(env ...string) (*tree, error)) (*tree, error) 
 
 // watch measures this process's descendants until ctx ends, or gives the limit that they passed.
 func (l *limits) watch(ctx context.Context) error {
-	census, overtime, pace := proctree.Census{Root: os.Getpid()}, time.After(l.time), time.NewTicker(measurePace)
+	census, overtime, pace := proc.Census{Root: os.Getpid()}, time.After(l.time), time.NewTicker(measurePace)
 	defer pace.Stop()
 	for {
 		select {
@@ -103,7 +103,7 @@ func (l *limits) watch(ctx context.Context) error {
 		switch members := census.Take(); {
 		case len(members) > l.processes:
 			return command.Excess{Limit: command.Processes, Amount: int64(l.processes)}
-		case proctree.Private.Exceeds(members, l.memory):
+		case proc.Private.Exceeds(members, l.memory):
 			return command.Excess{Limit: command.Memory, Amount: l.memory}
 		case l.temporaryFiles(members) > l.temporary:
 			return command.Excess{Limit: command.Temporary, Amount: l.temporary}

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"guard/internal/door/shell/command"
+	"guard/internal/desktop/command"
 )
 
 // runWithin runs a command under small limits, with its output in a file that has no name.

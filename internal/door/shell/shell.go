@@ -12,12 +12,8 @@ import (
 
 	"guard/action"
 	"guard/gate"
-	"guard/internal/door/shell/command"
-	"guard/internal/door/socket"
-	"guard/internal/prompter"
+	"guard/internal/desktop/command"
 	"guard/internal/session"
-	"guard/internal/session/local"
-	"guard/internal/wiring"
 )
 
 // KeeperFlag is the flag of guard shell that makes it a warden or a keeper, as its argument says.
@@ -59,7 +55,7 @@ const (
 
 // Submit takes a proposal through the host's gate or, if there is no host,
 // through one of its own. The error is nil only if run was called and went well.
-func Submit(ctx context.Context, origin Origin, caller session.Caller, p command.Proposal, run command.Runner) error {
+func Submit(ctx context.Context, origin Origin, caller session.Caller, p command.Proposal, run session.Runner) error {
 	p.Depth = depth()
 	outcomes, err := authorise(ctx, origin, caller, p, run)
 	switch {
@@ -74,16 +70,16 @@ func Submit(ctx context.Context, origin Origin, caller session.Caller, p command
 	return nil
 }
 
-func authorise(ctx context.Context, origin Origin, caller session.Caller, p command.Proposal, run command.Runner) ([]action.Outcome, error) {
-	terms := local.Terms{Execute: caller.Execute, MCP: caller.MCP, PromptTimeout: caller.PromptTimeout, CallTimeout: caller.CallTimeout}
+func authorise(ctx context.Context, origin Origin, caller session.Caller, p command.Proposal, run session.Runner) ([]action.Outcome, error) {
+	terms := session.Terms{Execute: caller.Execute, MCP: caller.MCP, PromptTimeout: caller.PromptTimeout, CallTimeout: caller.CallTimeout}
 	if path := session.Socket(); path != "" {
-		return socket.NewClient(path, terms).Command(ctx, origin == FromHook, p, run)
+		return session.NewClient(path, terms).Command(ctx, origin == FromHook, p, run)
 	}
-	home, err := wiring.Open(caller.Home)
+	home, err := session.OpenHome(caller.Home)
 	if err != nil {
 		return nil, err
 	}
 	defer home.Close()
-	who := wiring.Caller{Agent: caller.Agent, Run: caller.Run, Origin: string(origin), Execute: caller.Execute}
-	return command.Authorise(ctx, local.New(home, nil, prompter.For(""), who).Under(terms), p, run)
+	who := session.Identity{Agent: caller.Agent, Run: caller.Run, Origin: string(origin), Execute: caller.Execute}
+	return session.Authorise(ctx, session.NewLocal(home, nil, session.PrompterFor(""), who).Under(terms), p, run)
 }

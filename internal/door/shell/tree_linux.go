@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"time"
 
-	"guard/internal/door/shell/command"
-	"guard/internal/proctree"
+	"guard/internal/desktop/command"
+	"guard/internal/proc"
 )
 
 const (
@@ -43,7 +43,7 @@ type tree struct {
 }
 
 func plant(bash string, p command.Proposal, streams []*os.File, group int, env ...string) (*tree, error) {
-	if err := proctree.Adopt(); err != nil {
+	if err := proc.Adopt(); err != nil {
 		return nil, err
 	}
 	t := &tree{grace: time.Second, deaths: make(chan os.Signal, 1)}
@@ -104,12 +104,12 @@ func (t *tree) fell(authority context.Context) bool {
 		t.await(ctx, func(int) {})
 	}
 	if authority.Err() == nil {
-		proctree.SignalDescendants(syscall.SIGTERM)
+		proc.SignalDescendants(syscall.SIGTERM)
 		waitAtMost(authority, t.grace)
 	}
 	// Again and again, since a process may fork between being listed and being killed.
 	for giveUp := time.Now().Add(killPatience); !t.gone && time.Now().Before(giveUp); waitAtMost(context.Background(), killInterval) {
-		proctree.SignalDescendants(syscall.SIGKILL)
+		proc.SignalDescendants(syscall.SIGKILL)
 	}
 	return t.gone
 }
@@ -117,7 +117,7 @@ func (t *tree) fell(authority context.Context) bool {
 // depth counts the keepers above this process. No variable says it, so none can
 // reset it, and a command that detaches itself is still below its keeper.
 func depth() (keepers int) {
-	for pid := os.Getppid(); pid > 0; pid = proctree.Parent(pid) {
+	for pid := os.Getppid(); pid > 0; pid = proc.Parent(pid) {
 		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
 		if slices.Equal(strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")[1:], helperArguments(asKeeper)) {
 			keepers++

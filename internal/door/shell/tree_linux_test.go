@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"guard/internal/door/shell/command"
+	"guard/internal/desktop/command"
 )
 
 func TestAHaltCutsAnInterruptedCommandsGraceShort(t *testing.T) {

@@ -18,7 +18,6 @@ import (
 
 	"guard/action"
 	"guard/internal/session"
-	"guard/internal/wiring"
 )
 
 // Name is the name under which guard acts as the stand-in.
@@ -74,7 +73,7 @@ func Run(ctx context.Context, realBinary, script string, args []string) (int, er
 	}
 	return runNode(ctx, append([]string{resolved}, args...), []string{
 		"AGENT_DESKTOP_BIN=" + standIn, "PATH=" + dir + string(os.PathListSeparator) + os.Getenv("PATH"),
-		realVariable + "=" + realBinary, agentVariable + "=" + filepath.Base(resolved), runVariable + "=" + wiring.NewRun(),
+		realVariable + "=" + realBinary, agentVariable + "=" + filepath.Base(resolved), runVariable + "=" + session.NewRun(),
 	})
 }
 

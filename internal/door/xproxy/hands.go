@@ -10,7 +10,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"guard/action"
-	"guard/internal/gesture"
+	"guard/gate"
 )
 
 // errSkipped ends input that followed on from a refused step.
@@ -104,7 +104,7 @@ func (h *hands) command(c *client, a action.Action) error {
 }
 
 // send finishes the gesture before, and goes on only if that went through.
-func (h *hands) send(c *client, a action.Action, rest gesture.Live) error {
+func (h *hands) send(c *client, a action.Action, rest gate.Live) error {
 	if !h.settleBefore(c) {
 		return errSkipped
 	}

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"time"
 
-	"guard/internal/desktop/x11/xdial"
+	"guard/internal/desktop/x11"
 )
 
 const handshakePatience = 10 * time.Second
@@ -77,7 +77,7 @@ func (c *client) authenticate() error {
 		return err
 	}
 	cookie := credentials[padded(nameLength):][:cookieLength]
-	if string(credentials[:nameLength]) != xdial.CookieProtocol || subtle.ConstantTimeCompare(cookie, c.relay.access.Cookie) != 1 {
+	if string(credentials[:nameLength]) != x11.CookieProtocol || subtle.ConstantTimeCompare(cookie, c.relay.access.Cookie) != 1 {
 		c.turnAway("guard's display needs its own cookie: set XAUTHORITY as guard printed it\n")
 		return errMalformed
 	}
@@ -99,7 +99,7 @@ func (c *client) turnAway(reason string) {
 
 // introduce greets the server with the real cookie, and learns which resources will be the client's.
 func (c *client) introduce(replies io.Reader) error {
-	if _, err := c.upstream.Write(xdial.Greeting(c.order, c.relay.address.Cookie())); err != nil {
+	if _, err := c.upstream.Write(x11.Greeting(c.order, c.relay.address.Cookie())); err != nil {
 		return err
 	}
 	var setup bytes.Buffer

@@ -17,10 +17,9 @@ import (
 	"time"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop"
 	"guard/internal/desktop/x11"
-	"guard/internal/desktop/x11/xdial"
-	"guard/internal/gesture"
 	"guard/internal/testdesk"
 )
 
@@ -33,7 +32,7 @@ type recorder struct {
 	forbidden []string
 }
 
-func (r *recorder) Do(ctx context.Context, a action.Action, rest gesture.Live) error {
+func (r *recorder) Do(ctx context.Context, a action.Action, rest gate.Live) error {
 	if rest != nil {
 		a = rest.Whole(ctx)
 	}
@@ -130,7 +129,7 @@ func (f *fixture) connect(t testing.TB, order binary.ByteOrder) *raw {
 	t.Cleanup(func() { conn.Close() })
 	must(t, conn.SetDeadline(time.Now().Add(testdesk.Patience)))
 	c := &raw{TB: t, fixture: f, conn: conn, in: bufio.NewReader(conn), order: order}
-	c.write(xdial.Greeting(order, testCookie))
+	c.write(x11.Greeting(order, testCookie))
 	setup := c.read(4 * int(order.Uint16(c.read(8)[6:])))
 	c.idBase = order.Uint32(setup[4:])
 	return c

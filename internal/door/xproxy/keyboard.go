@@ -9,7 +9,6 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop/x11"
-	"guard/internal/desktop/x11/xkbmap"
 )
 
 // keyboard is the agent's own: no key that it holds is down on the real one.
@@ -97,7 +96,7 @@ func (k *keyboard) heldModifiers() (mods action.Modifiers) {
 	return mods
 }
 
-func (k *keyboard) symbol(layout *xkbmap.Map, code xproto.Keycode, group int, state byte) xproto.Keysym {
+func (k *keyboard) symbol(layout *x11.XKBMap, code xproto.Keycode, group int, state byte) xproto.Keysym {
 	row, ok := k.remapped[code]
 	switch {
 	case !ok:
@@ -109,7 +108,7 @@ func (k *keyboard) symbol(layout *xkbmap.Map, code xproto.Keycode, group int, st
 	}
 }
 
-func (k *keyboard) press(layout *xkbmap.Map, e event) (stroke, error) {
+func (k *keyboard) press(layout *x11.XKBMap, e event) (stroke, error) {
 	code := xproto.Keycode(e.detail)
 	plain := k.symbol(layout, code, 0, 0)
 	if mods, ok := modifierOf(plain); ok {

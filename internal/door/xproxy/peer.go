@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"guard/internal/desktop"
-	"guard/internal/peercred"
+	"guard/internal/proc"
 )
 
 // oneShots are the programs that do one thing and exit, and whose status is all that their caller sees.
@@ -23,7 +23,7 @@ type peer struct {
 }
 
 func identify(conn *net.UnixConn) peer {
-	who, err := peercred.Of(conn)
+	who, err := proc.PeerOf(conn)
 	if err != nil {
 		return peer{uid: -1}
 	}

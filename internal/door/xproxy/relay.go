@@ -12,10 +12,9 @@ import (
 	"sync/atomic"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop"
 	"guard/internal/desktop/x11"
-	"guard/internal/desktop/x11/xdial"
-	"guard/internal/gesture"
 )
 
 // maxClients leaves the server room for the prompt's own connection.
@@ -25,7 +24,7 @@ const maxClients = 64
 type Host interface {
 	// Do puts an action through the gate; rest may be nil. An error means that
 	// it was not sent, and the host has said why.
-	Do(ctx context.Context, a action.Action, rest gesture.Live) error
+	Do(ctx context.Context, a action.Action, rest gate.Live) error
 	// Forbidden hears of a request that the relay itself refused.
 	Forbidden(ctx context.Context, program string, what error)
 	// MaySee gives a refusal while the screen may not be read.
@@ -47,7 +46,7 @@ type Access struct {
 type Relay struct {
 	host    Host
 	access  Access
-	address xdial.Address
+	address x11.Address
 	server  *server
 	hands   *hands
 	// pause is locked while a prompt is up, and read-locked to forward a request.
@@ -59,7 +58,7 @@ type Relay struct {
 
 // Open connects to the real display.
 func Open(display string, access Access, host Host) (*Relay, error) {
-	address, err := xdial.Parse(display)
+	address, err := x11.ParseAddress(display)
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,7 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
-	"guard/internal/desktop/x11/xkbmap"
-	_ "guard/internal/quietxgb" // for its effect
+	"guard/internal/desktop/x11"
 )
 
 // server is the relay's own connection, for what it must know to read a request.
@@ -82,7 +81,7 @@ func (s *server) discardEvents() {
 	}
 }
 
-func (s *server) keymap() (*xkbmap.Map, error) { return xkbmap.Read(s.conn, s.xkb) }
+func (s *server) keymap() (*x11.XKBMap, error) { return x11.ReadXKBMap(s.conn, s.xkb) }
 
 func (s *server) pointer() (image.Point, error) {
 	reply, err := xproto.QueryPointer(s.conn, xproto.Window(s.root)).Reply()

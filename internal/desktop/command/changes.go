@@ -1,0 +1,235 @@
+package command
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/action"
+	"guard/internal/places"
+	"guard/risk/shell"
+)
+
+// This file is about the programs that ask anyway. What their words show can make them graver, or have them refused.
+
+// change notes a file that is written, made or removed.
+func (r *reach) change(dir, name string, use action.Use) {
+	for _, file := range r.locate(dir, name) {
+		if !isStream(file) && !strings.HasPrefix(file, "/dev/") {
+			r.use(file, use)
+		}
+	}
+}
+
+func (c call) other(name string, args []string) {
+	switch name {
+	case "rm", "rmdir", "unlink", "shred", "trash", "trash-put", "rename":
+		_, operands := getopt(args, spec{})
+		c.changeAll(slices.DeleteFunc(operands, func(operand string) bool { return name == "rm" && among(path.Base(operand), ". ..") }), action.Taken)
+	case "gio":
+		if len(args) > 0 {
+			c.other(map[string]string{"trash": "rm", "remove": "rm", "rename": "rm", "move": "mv", "copy": "cp"}[args[0]], args[1:])
+		}
+	case "tee", "touch", "truncate", "mkdir", "mkfifo":
+		_, operands := getopt(args, spec{valued: "dmrst"})
+		c.changeAll(slices.DeleteFunc(operands, func(operand string) bool { return slices.ContainsFunc(c.locate(c.dir, operand), places.IsFolder) }), action.Placed)
+	case "chmod", "chown", "chgrp", "setfacl", "chattr":
+		given, operands := getopt(args, spec{long: "recursive"})
+		if c.changeAll(operands, action.Browsed); given.has("R", "recursive") {
+			c.changeAll(operands, action.Taken)
+		}
+	case "cp", "mv", "ln", "install", "rsync", "scp":
+		c.copy(name, args)
+	case "tar", "zip", "7z", "7za", "ag", "ack", "ugrep":
+		c.archive(name, args)
+	case "git":
+		c.git(args)
+	case "dd":
+		for _, arg := range args {
+			if file, writes := strings.CutPrefix(arg, "of="); writes {
+				c.change(c.dir, inHome(file), action.Placed)
+			} else {
+				c.anyProgram(name, []string{arg})
+			}
+		}
+	case "curl", "wget":
+		c.download(name, args)
+	default:
+		c.anyProgram(name, args)
+	}
+}
+
+func inHome(name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		return os.Getenv("HOME") + "/" + rest
+	}
+	return name
+}
+
+func (c call) changeAll(names []string, use action.Use) {
+	for _, name := range names {
+		c.change(c.dir, name, use)
+	}
+}
+
+// anyProgram takes every argument for a file that may be read, also where it is an option's value or follows an @.
+func (c call) anyProgram(name string, args []string) {
+	if shell.Interprets(name) && name != "jq" && name != "yq" {
+		c.inScripts(args)
+		if !c.in.piped {
+			c.inScripts(c.in.lines())
+		}
+	}
+	filtered := name != "jq" && name != "yq"
+	for i, arg := range args {
+		switch {
+		case !filtered && !strings.HasPrefix(arg, "-"): // such as .env, which is no file
+			filtered = true
+		case i > 0 && args[i-1] == "-i" && among(name, "ssh sftp"), name == "ssh-add": // they use a key, and do not show it
+			c.change(c.dir, arg, action.Browsed)
+		default:
+			c.mention(arg)
+			if at := strings.LastIndexAny(arg, "=@<"); at >= 0 {
+				c.mention(arg[at+1:])
+			} else if rest, isFile := strings.CutPrefix(arg, "file://"); isFile {
+				c.mention(rest)
+			} else if len(arg) > 2 && arg[0] == '-' && arg[1] != '-' {
+				c.mention(arg[2:])
+			}
+		}
+	}
+}
+
+func (c call) copy(name string, args []string) {
+	given, sources := getopt(args, spec{
+		valued: map[string]string{"scp": "FJPSciol", "rsync": "ef", "install": "gmotS", "cp": "tS", "mv": "tS", "ln": "tS"}[name],
+		long:   "target-directory= no-target-directory recursive archive exclude=",
+	})
+	targets := given.values("target-directory")
+	if name != "rsync" {
+		targets = append(targets, given.values("t")...)
+	}
+	switch {
+	case name == "install" && given.has("d"):
+		c.other("mkdir", sources)
+		return
+	case len(targets) > 0:
+	case len(sources) > 1:
+		targets, sources = sources[len(sources)-1:], sources[:len(sources)-1]
+	default:
+		targets = []string{"."}
+	}
+	excluded := c.globs(given.values("exclude"))
+	for _, source := range sources {
+		if name == "mv" || given.has("remove-source-files") {
+			c.change(c.dir, source, action.Taken)
+		}
+		// A move or a link gives a credential a name that guard may not know.
+		var copied []string
+		if given.has("r", "R", "a", "recursive", "archive") && name != "ln" || name == "mv" && slices.ContainsFunc(c.locate(c.dir, source), c.places.RunsLater) {
+			copied = c.readTree(c.dir, source, given.has("L", "dereference") || name == "scp", func(e entry) bool { return !excluded.surely(e.Name()) })
+		} else {
+			c.mention(source)
+		}
+		for _, target := range c.locate(c.dir, targets[0]) {
+			merges := path.Base(source) == "." || name == "rsync" && strings.HasSuffix(source, "/") || given.has("T", "no-target-directory")
+			if (places.IsFolder(target) || strings.HasSuffix(target, "/")) && !merges {
+				target += "/" + path.Base(source)
+			}
+			// A copy into a folder adds to it, and so takes nothing away from above guard's files.
+			if !places.IsFolder(target) || name == "mv" || name == "ln" || given.has("delete") {
+				c.change(c.dir, target, action.Placed)
+			}
+			for _, file := range copied {
+				c.note(target+strings.TrimPrefix(file, strings.TrimSuffix(source, "/")), action.Placed)
+			}
+		}
+	}
+}
+
+// archive follows a program that reads all that is under its operands.
+func (c call) archive(name string, args []string) {
+	if name == "tar" && len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		args = append([]string{"-" + strings.ReplaceAll(args[0], "f", "") + strings.Repeat("f", strings.Count(args[0], "f"))}, args[1:]...)
+	}
+	given, operands := getopt(args, map[string]spec{"tar": {valued: "CTXf", long: "directory= file= exclude= extract create"}}[name])
+	dirs := []string{c.dir}
+	if moved := given.values("C", "directory"); name == "tar" && len(moved) > 0 {
+		dirs = c.locate(c.dir, moved[len(moved)-1])
+	}
+	if name == "tar" && !given.has("c", "r", "u", "create", "append", "update") || name == "zip" && !given.has("r", "R", "recurse-paths") {
+		c.anyProgram(name, args)
+		return
+	}
+	if c.changeAll(given.values("f", "file"), action.Placed); among(name, "ag ack ugrep") && len(operands) == 1 {
+		operands = []string{"."}
+	}
+	excluded := c.globs(given.values("exclude"))
+	for _, dir := range dirs {
+		for _, operand := range operands {
+			if slices.ContainsFunc(c.locate(dir, operand), places.Exists) {
+				c.readTree(dir, operand, name == "zip" || given.has("h", "dereference"), func(e entry) bool { return !excluded.surely(e.Name()) && !excluded.surely(e.name) })
+			}
+		}
+	}
+}
+
+func (c call) git(args []string) {
+	given, args := getopt(args, spec{valued: "Cc", ordered: true})
+	for _, dir := range given.values("C") {
+		if paths := c.locate(c.dir, dir); len(paths) == 1 {
+			c.dir = paths[0]
+		}
+	}
+	if len(args) == 0 {
+		return
+	}
+	verb := args[0]
+	given, operands := getopt(args[1:], spec{valued: "m", long: "message= grep="})
+	switch {
+	case among(verb, "rm mv") && !given.has("cached"):
+		c.other(verb, operands)
+	case among(verb, "rm commit status check-ignore ls-files restore checkout"):
+		c.changeAll(operands, action.Browsed)
+	case given.has("no-index", "untracked") && verb == "grep":
+		c.archive("ag", operands)
+	case given.has("no-index"):
+		c.diff(append([]string{"-r", "--"}, operands...))
+	case verb == "config" && (given.has("l", "list", "get-regexp") || slices.Contains(operands, "list") || strings.HasSuffix(strings.Join(operands, " "), ".url")),
+		verb == "remote" && (given.has("v", "verbose") || slices.Contains(operands, "get-url") || slices.Contains(operands, "show")):
+		for dir := filepath.Clean(c.dir); dir != "/"; dir = filepath.Dir(dir) {
+			c.note(dir+"/.git/config", action.Opened)
+		}
+		if verb == "config" {
+			c.mention("~/.gitconfig")
+			c.mention("~/.config/git/config")
+		}
+	default:
+		c.anyProgram("git", args[1:])
+		for _, operand := range operands {
+			// A file of another commit need not be here now.
+			if _, file, inCommit := strings.Cut(operand, ":"); inCommit && among(verb, "show cat-file diff") && file != "" {
+				c.note(c.dir+"/"+file, action.Opened)
+			}
+		}
+	}
+}
+
+func (c call) download(name string, args []string) {
+	output := map[string][]string{"curl": {"o", "output"}, "wget": {"O", "output-document"}}[name]
+	given, addresses := getopt(args, spec{valued: output[0] + map[string]string{"curl": "dFHTXAKu", "wget": "Pi"}[name], long: output[1] + "= output-dir= directory-prefix="})
+	c.changeAll(given.values(output...), action.Placed)
+	if name == "curl" && given.has("O", "remote-name") || name == "wget" && !given.has(output...) {
+		for _, address := range addresses {
+			c.change(c.dir, filepath.Join(append(given.values("P", "directory-prefix", "output-dir"), path.Base(address))...), action.Placed)
+		}
+	}
+	for _, o := range given {
+		if !slices.Contains(output, o.name) && !among(o.name, "P directory-prefix output-dir") {
+			addresses = append(addresses, o.value)
+		}
+	}
+	c.anyProgram(name, addresses)
+}

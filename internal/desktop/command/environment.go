@@ -1,0 +1,87 @@
+package command
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/risk/shell"
+)
+
+// searchPath is $PATH as bash reads it, spelt so that env and xargs read it the same.
+func searchPath() string {
+	// Bash's own default ends in the current directory.
+	dirs := filepath.SplitList(cmp.Or(os.Getenv("PATH"), "/usr/local/bin:/usr/bin:/bin"))
+	for i, dir := range dirs {
+		dirs[i] = new(resolver).expandHome(dir)
+	}
+	return strings.Join(dirs, string(os.PathListSeparator))
+}
+
+func named(entry string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(entry, name) })
+}
+
+// steersBash is true of a variable that makes bash run other code, or read a command otherwise.
+func steersBash(entry string) bool {
+	return named(entry, "BASH", "SHELLOPTS=", "POSIXLY_CORRECT=", "CDPATH=", "GLOBIGNORE=", "EXECIGNORE=", "IFS=", "PS4=")
+}
+
+// loadsCode is true of a variable that can make even cat run other code, but that a build may need.
+func loadsCode(entry string) bool {
+	return named(entry, "LD_", "DYLD_", "GCONV_PATH=", "LOCPATH=", "RIPGREP_CONFIG_PATH=", "ENV=")
+}
+
+func loaderSettings() []string {
+	return slices.Sorted(slices.Values(slices.DeleteFunc(os.Environ(), func(entry string) bool { return !loadsCode(entry) })))
+}
+
+// Environment is this process's, without what would make the command other than it was judged to be.
+// Each of settings, as NAME=value, replaces a variable.
+func (p Proposal) Environment(settings ...string) []string {
+	OnlyReads, path := p.OnlyReads(), searchPath()
+	// No program that appears on PATH after the last check may stand in for the system's.
+	if OnlyReads && !shell.Read(p.Command).UsesPath {
+		path = strings.Join(systemDirectories(), string(os.PathListSeparator))
+	}
+	// The outermost bash reads ~/.bashrc if its input is a socket, so none may think that it is that one.
+	settings = append(settings, "PATH="+path, "PWD="+p.Directory, "SHLVL=1")
+	kept := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		replaced := slices.ContainsFunc(settings, func(setting string) bool { return named(setting, name+"=") })
+		return steersBash(entry) || OnlyReads && loadsCode(entry) || replaced
+	})
+	return append(kept, settings...)
+}
+
+// Inheriting is p for a shell that will keep this process's whole environment, and that guard cannot limit.
+func (p Proposal) Inheriting() Proposal {
+	reading := shell.Read(p.Command)
+	steering := []string{"BASH_ENV", "EXECIGNORE", "SHELLOPTS", "BASHOPTS"}
+	if len(reading.Directories) > 0 {
+		steering = append(steering, "CDPATH")
+	}
+	for _, program := range reading.Programs {
+		if filepath.Base(program.Name) == "rg" {
+			steering = append(steering, "RIPGREP_CONFIG_PATH")
+		}
+		if os.Getenv("BASH_FUNC_"+program.Name+"%%") != "" || os.Getenv("BASH_FUNC_"+program.Name+"()") != "" {
+			p.Blind = "an exported function stands in for one of its programs"
+		}
+	}
+	for _, name := range steering {
+		if os.Getenv(name) != "" {
+			p.Blind = name + " is set, which may change what the command does"
+		}
+	}
+	why := reading.Endless()
+	if p.bottomless {
+		why = "it reads a device, or a file with no end in sight"
+	}
+	if why != "" && p.OnlyReads() {
+		p.Blind = why + ", and guard cannot limit a command that the agent runs itself"
+	}
+	return p
+}

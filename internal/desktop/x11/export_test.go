@@ -1,0 +1,3 @@
+package x11
+
+const Tick = tick

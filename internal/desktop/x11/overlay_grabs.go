@@ -1,0 +1,179 @@
+//go:build !darwin || cgo
+
+package x11
+
+import (
+	"context"
+	"errors"
+	"image"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jezek/xgb/xproto"
+	"github.com/jezek/xgb/xtest"
+
+	"guard/action"
+	"guard/confirm"
+)
+
+// dragLimit is how long a prompt waits for the person to finish a drag.
+const dragLimit = 10 * time.Second
+
+// grabs holds the devices that may answer. Each is detached from the desktop,
+// so its input reaches the prompt alone and the real pointer stays put.
+type grabs struct {
+	conn            *Conn
+	acceptSynthetic bool
+	haltHotkey      action.Chord
+	held            map[DeviceID]*device
+	realPointer     image.Point
+}
+
+func newGrabs(conn *Conn, acceptSynthetic bool, haltHotkey action.Chord) *grabs {
+	return &grabs{conn: conn, acceptSynthetic: acceptSynthetic, haltHotkey: haltHotkey, held: map[DeviceID]*device{}}
+}
+
+func (g *grabs) takeAll(ctx context.Context) error {
+	if err := g.awaitButtonsUp(ctx); err != nil {
+		return err
+	}
+	if err := g.take(false); err != nil {
+		return err
+	}
+	if err := g.releaseStrandedKeys(); err != nil {
+		return err
+	}
+	return g.takeNew()
+}
+
+// takeNew follows devices that are plugged in or out.
+func (g *grabs) takeNew() error {
+	if err := g.take(g.acceptSynthetic); err != nil {
+		return err
+	}
+	if len(g.held) == 0 {
+		return errors.New("the display has no physical keyboard or pointer (for a VNC desktop see prompt_display and accept_synthetic_input in the policy)")
+	}
+	return nil
+}
+
+func (g *grabs) take(synthetic bool) error {
+	present, err := g.conn.Devices()
+	if err != nil {
+		return err
+	}
+	// An id can pass to a new device, but that one would not be floating.
+	maps.DeleteFunc(g.held, func(id DeviceID, _ *device) bool {
+		return !slices.ContainsFunc(present, func(d Device) bool { return d.ID == id && d.Floating })
+	})
+	for _, d := range present {
+		if g.held[d.ID] != nil || d.Synthetic() && !synthetic {
+			continue
+		}
+		keymap, err := g.conn.Keymap(d)
+		if err != nil {
+			return err
+		}
+		if err := g.conn.Grab(d); err != nil {
+			return err
+		}
+		g.held[d.ID] = newDevice(d, keymap, g.haltHotkey)
+		if d.Pointer {
+			if err := errors.Join(g.conn.Warp(d, g.realPointer), g.divertWarps()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// divertWarps makes XTEST's pointer the last one used, by releasing a button
+// that is already up. The server applies WarpPointer (xdotool mousemove) to
+// that device even when grabbed, which would let an agent slide the person's
+// cursor on to Allow as they click.
+func (g *grabs) divertWarps() error { return g.fakeRelease(xproto.ButtonRelease, leftButton) }
+
+func (g *grabs) fakeRelease(kind, code byte) error {
+	if _, err := g.conn.Enable("XTEST"); err != nil {
+		return err
+	}
+	return xtest.FakeInputChecked(g.conn.X, kind, code, 0, 0, 0, 0, 0).Check()
+}
+
+// awaitButtonsUp lets a drag end: after the grab the application would never
+// see the release, and a false one would drop whatever is being dragged.
+func (g *grabs) awaitButtonsUp(ctx context.Context) error {
+	const buttons = xproto.ButtonMask1 | xproto.ButtonMask2 | xproto.ButtonMask3
+	for deadline := time.Now().Add(dragLimit); time.Now().Before(deadline); {
+		pointer, err := xproto.QueryPointer(g.conn.X, g.conn.Screen.Root).Reply()
+		if err != nil {
+			return err
+		}
+		if pointer.Mask&buttons == 0 {
+			g.realPointer = image.Pt(int(pointer.RootX), int(pointer.RootY))
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(tick):
+		}
+	}
+	return errors.New("a mouse button is being held down")
+}
+
+// releaseStrandedKeys lifts the keys that were down at the grab, such as the
+// Return that started guard. Their real release now comes here, so the
+// application would otherwise see them repeat without end.
+func (g *grabs) releaseStrandedKeys() error {
+	down, err := xproto.QueryKeymap(g.conn.X).Reply()
+	if err != nil {
+		return err
+	}
+	for code := range 8 * len(down.Keys) {
+		if down.Keys[code/8]&(1<<(code%8)) == 0 {
+			continue
+		}
+		if err := g.fakeRelease(xproto.KeyRelease, byte(code)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// read gives the gesture, if any, that an event makes, and its device's name.
+func (g *grabs) read(event Event) (string, confirm.Gesture, bool) {
+	source := g.held[event.Device]
+	if source == nil {
+		return "", 0, false
+	}
+	gesture, ok := source.read(event)
+	return source.Name, gesture, ok
+}
+
+func (g *grabs) anyHeld() bool {
+	for _, d := range g.held {
+		if len(d.keysDown) > 0 || d.buttonDown {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *grabs) releaseAll() error {
+	pointer, err := xproto.QueryPointer(g.conn.X, g.conn.Screen.Root).Reply()
+	if err != nil {
+		return err
+	}
+	// An error here is a device that was unplugged, which frees it as well.
+	for _, d := range g.held {
+		if d.Pointer {
+			// Else its next twitch would take the real pointer to where the drawn one was.
+			_ = g.conn.Warp(d.Device, image.Pt(int(pointer.RootX), int(pointer.RootY)))
+		}
+		_ = g.conn.Ungrab(d.Device)
+	}
+	_, err = xproto.GetInputFocus(g.conn.X).Reply()
+	return err
+}

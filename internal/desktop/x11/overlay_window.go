@@ -1,0 +1,148 @@
+//go:build !darwin || cgo
+
+package x11
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/shape"
+	"github.com/jezek/xgb/xproto"
+)
+
+// window is an override-redirect window cut to the shape of a picture. The
+// picture is its background, so the server repaints it without being asked.
+type window struct {
+	x       *xgb.Conn
+	root    xproto.Window
+	id      xproto.Window
+	picture xproto.Pixmap
+	pen     xproto.Gcontext
+	format  pixelFormat
+	bounds  image.Rectangle
+}
+
+func newWindow(conn *Conn, class string, picture *image.RGBA, corner image.Point) (*window, error) {
+	format, err := screenFormat(conn)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := conn.Enable("SHAPE"); err != nil {
+		return nil, err
+	}
+	x := conn.X
+	w := &window{x: x, root: conn.Screen.Root, format: format, bounds: picture.Rect.Add(corner)}
+	var idErrs [3]error
+	w.id, idErrs[0] = xproto.NewWindowId(x)
+	w.picture, idErrs[1] = xproto.NewPixmapId(x)
+	w.pen, idErrs[2] = xproto.NewGcontextId(x)
+	if err := errors.Join(idErrs[:]...); err != nil {
+		return nil, err
+	}
+	width, height := uint16(w.bounds.Dx()), uint16(w.bounds.Dy())
+	xproto.CreatePixmap(x, format.depth, w.picture, xproto.Drawable(w.root), width, height)
+	xproto.CreateGC(x, w.pen, xproto.Drawable(w.picture), 0, nil)
+	w.upload(picture)
+	// Else a synthetic click passes on to the root window. Selecting it would
+	// not do: the server skips a client that holds a grab on another device.
+	const swallowed = xproto.EventMaskButtonPress | xproto.EventMaskButtonRelease
+	created := xproto.CreateWindowChecked(x, format.depth, w.id, w.root, int16(corner.X), int16(corner.Y), width, height, 0,
+		xproto.WindowClassInputOutput, conn.Screen.RootVisual,
+		xproto.CwBackPixmap|xproto.CwOverrideRedirect|xproto.CwEventMask|xproto.CwDontPropagate,
+		[]uint32{uint32(w.picture), 1, xproto.EventMaskPropertyChange, swallowed})
+	w.setText(xproto.AtomWmClass, class+"\x00"+class+"\x00")
+	w.setText(xproto.AtomWmName, "guard")
+	w.setShape(shape.SkBounding, opaqueRuns(picture))
+	if err := created.Check(); err != nil {
+		return nil, fmt.Errorf("cannot create its window: %w", err)
+	}
+	return w, nil
+}
+
+func (w *window) setText(property xproto.Atom, text string) {
+	xproto.ChangeProperty(w.x, xproto.PropModeReplace, w.id, property, xproto.AtomString, 8, uint32(len(text)), []byte(text))
+}
+
+func (w *window) setShape(kind shape.Kind, area []xproto.Rectangle) {
+	shape.Rectangles(w.x, shape.SoSet, kind, xproto.ClipOrderingUnsorted, w.id, 0, 0, area)
+}
+
+// opaqueRuns gives the picture's shape, row by row.
+func opaqueRuns(picture *image.RGBA) []xproto.Rectangle {
+	var runs []xproto.Rectangle
+	for y := range picture.Rect.Dy() {
+		for x := 0; x < picture.Rect.Dx(); x++ {
+			start := x
+			for x < picture.Rect.Dx() && picture.Pix[picture.PixOffset(x, y)+3] >= 0x80 {
+				x++
+			}
+			if x > start {
+				runs = append(runs, xproto.Rectangle{X: int16(start), Y: int16(y), Width: uint16(x - start), Height: 1})
+			}
+		}
+	}
+	return runs
+}
+
+func (w *window) upload(part *image.RGBA) {
+	const maxBytes = 1<<18 - 64 // of a request without BIG-REQUESTS
+	rows := max(1, maxBytes/(4*max(1, part.Rect.Dx())))
+	for y := part.Rect.Min.Y; y < part.Rect.Max.Y; y += rows {
+		band := image.Rect(part.Rect.Min.X, y, part.Rect.Max.X, min(y+rows, part.Rect.Max.Y))
+		xproto.PutImage(w.x, xproto.ImageFormatZPixmap, xproto.Drawable(w.picture), w.pen, uint16(band.Dx()), uint16(band.Dy()),
+			int16(band.Min.X), int16(y), 0, w.format.depth, w.format.encode(part, band))
+	}
+}
+
+func (w *window) update(part *image.RGBA) {
+	w.upload(part)
+	// The server may have copied the background, so name it again.
+	xproto.ChangeWindowAttributes(w.x, w.id, xproto.CwBackPixmap, []uint32{uint32(w.picture)})
+	xproto.ClearArea(w.x, false, w.id, int16(part.Rect.Min.X), int16(part.Rect.Min.Y), uint16(part.Rect.Dx()), uint16(part.Rect.Dy()))
+}
+
+// show puts the window at its bounds, on top.
+func (w *window) show() {
+	const mask = xproto.ConfigWindowX | xproto.ConfigWindowY | xproto.ConfigWindowWidth | xproto.ConfigWindowHeight | xproto.ConfigWindowStackMode
+	xproto.ConfigureWindow(w.x, w.id, mask, []uint32{
+		uint32(w.bounds.Min.X), uint32(w.bounds.Min.Y), uint32(w.bounds.Dx()), uint32(w.bounds.Dy()), xproto.StackModeAbove,
+	})
+	xproto.MapWindow(w.x, w.id)
+}
+
+func (w *window) destroy() { xproto.DestroyWindow(w.x, w.id) }
+
+// covered reports whether the window is unmapped, displaced, or under any
+// window but except. It reads the stack, since under a compositor
+// VisibilityNotify calls every window unobscured.
+func (w *window) covered(except xproto.Window) (bool, error) {
+	tree, err := xproto.QueryTree(w.x, w.root).Reply()
+	if err != nil {
+		return false, err
+	}
+	position := slices.Index(tree.Children, w.id)
+	if position < 0 {
+		return false, errors.New("another program removed its window")
+	}
+	if w.visibleBounds(w.id) != w.bounds {
+		return true, nil
+	}
+	return slices.ContainsFunc(tree.Children[position+1:], func(above xproto.Window) bool {
+		return above != except && w.visibleBounds(above).Overlaps(w.bounds)
+	}), nil
+}
+
+// visibleBounds is empty for a window that draws nothing, or has just gone.
+func (w *window) visibleBounds(id xproto.Window) image.Rectangle {
+	attributesCookie, geometryCookie := xproto.GetWindowAttributes(w.x, id), xproto.GetGeometry(w.x, xproto.Drawable(id))
+	attributes, attributesErr := attributesCookie.Reply()
+	g, geometryErr := geometryCookie.Reply()
+	if attributesErr != nil || geometryErr != nil || attributes.MapState != xproto.MapStateViewable || attributes.Class == xproto.WindowClassInputOnly {
+		return image.Rectangle{}
+	}
+	border := 2 * int(g.BorderWidth)
+	return image.Rect(0, 0, int(g.Width)+border, int(g.Height)+border).Add(image.Pt(int(g.X), int(g.Y)))
+}

@@ -1,0 +1,166 @@
+package x11
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/jezek/xgb/xproto"
+)
+
+// Request numbers, from X11/extensions/XIproto.h and XI2proto.h.
+const (
+	getDeviceKeyMapping = 24
+	warpPointer         = 41
+	queryVersion        = 47
+	queryDevice         = 48
+	grabDevice          = 51
+	ungrabDevice        = 52
+)
+
+var errTruncated = errors.New("the X server's reply is cut short")
+
+// DeviceID is the server's number for a device.
+type DeviceID uint16
+
+// Device is an enabled slave: one source of input, as opposed to the master
+// pointer and keyboard that merge them.
+type Device struct {
+	ID   DeviceID
+	Name string
+	// Pointer is set for a slave of a master pointer. It may have keys too.
+	Pointer bool
+	// Floating is set for a slave with no master, as a grabbed one is.
+	Floating bool
+	firstKey xproto.Keycode
+	keyCount uint16
+}
+
+// Synthetic reports whether this is one of the server's XTEST devices, the
+// source of whatever xdotool and its like send.
+func (d Device) Synthetic() bool {
+	return strings.HasSuffix(d.Name, " XTEST pointer") || strings.HasSuffix(d.Name, " XTEST keyboard")
+}
+
+// Devices lists the enabled slaves. One that is grabbed floats, and is listed too.
+func (c *Conn) Devices() ([]Device, error) {
+	const allDevices = 0
+	reply, err := c.call(queryDevice, struct{ ID, _ DeviceID }{ID: allDevices})
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the input devices: %w", err)
+	}
+	return ParseDevices(reply)
+}
+
+// ParseDevices reads the enabled slaves from a reply to XIQueryDevice.
+func ParseDevices(reply []byte) ([]Device, error) {
+	const slavePointer, floatingSlave, keyClass = 3, 5, 0
+	r := WireReader{Order: littleEndian, Rest: reply}
+	r.Take(8)
+	count := r.Uint16()
+	r.Take(22)
+	var devices []Device
+	for range count {
+		id, use, _, classes, nameLength := r.Uint16(), r.Uint16(), r.Uint16(), r.Uint16(), int(r.Uint16())
+		enabled := r.Take(2)[0] != 0
+		device := Device{ID: DeviceID(id), Name: string(r.Take(nameLength)), Pointer: use == slavePointer, Floating: use == floatingSlave}
+		r.Take(-nameLength & 3)
+		for ; classes > 0 && !r.Truncated; classes-- {
+			kind, words := r.Uint16(), int(r.Uint16())
+			if class := (WireReader{Order: littleEndian, Rest: r.Take(4*words - 4)}); kind == keyClass {
+				_, device.keyCount, device.firstKey = class.Uint16(), class.Uint16(), xproto.Keycode(class.Uint32())
+			}
+		}
+		if r.Truncated {
+			break
+		}
+		if enabled && use >= slavePointer {
+			devices = append(devices, device)
+		}
+	}
+	if r.Truncated {
+		return nil, errTruncated
+	}
+	return devices, nil
+}
+
+// Keymap gives each key's symbols, in the columns of the core protocol.
+type Keymap map[xproto.Keycode][]xproto.Keysym
+
+// Plain gives a key's unshifted symbol in the first layout, or 0.
+func (k Keymap) Plain(code xproto.Keycode) xproto.Keysym {
+	if len(k[code]) == 0 {
+		return 0
+	}
+	return k[code][0]
+}
+
+// Keymap reads the device's own layout, empty if it has no keys. The core
+// keymap would be that of whichever keyboard typed last, often XTEST's.
+func (c *Conn) Keymap(d Device) (Keymap, error) {
+	if d.keyCount == 0 {
+		return Keymap{}, nil
+	}
+	reply, err := c.call(getDeviceKeyMapping, [4]byte{byte(d.ID), byte(d.firstKey), byte(d.keyCount)})
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the keymap of %q: %w", d.Name, err)
+	}
+	return parseKeymap(reply, d.firstKey)
+}
+
+func parseKeymap(reply []byte, first xproto.Keycode) (Keymap, error) {
+	if len(reply) < 32 || reply[8] == 0 {
+		return nil, errTruncated
+	}
+	keymap, code := Keymap{}, first
+	for row := range slices.Chunk(reply[32:], 4*int(reply[8])) {
+		for ; len(row) >= 4; row = row[4:] {
+			keymap[code] = append(keymap[code], xproto.Keysym(littleEndian.Uint32(row)))
+		}
+		code++
+	}
+	return keymap, nil
+}
+
+// Grab detaches the device from its master and sends its input here alone.
+func (c *Conn) Grab(d Device) error {
+	reply, err := c.call(grabDevice, struct {
+		Window           xproto.Window
+		Time, Cursor     uint32
+		Device           DeviceID
+		Mode, PairedMode byte
+		OwnerEvents, _   byte
+		MaskWords        uint16
+		Mask             uint32
+	}{
+		Window: c.Screen.Root, Device: d.ID, Mode: xproto.GrabModeAsync, PairedMode: xproto.GrabModeAsync,
+		MaskWords: 1, Mask: 1<<KeyPress | 1<<KeyRelease | 1<<ButtonPress | 1<<ButtonRelease | 1<<Motion,
+	})
+	if err != nil {
+		return fmt.Errorf("cannot grab %q: %w", d.Name, err)
+	}
+	if reply[8] != xproto.GrabStatusSuccess {
+		return fmt.Errorf("cannot grab %q: another program holds it", d.Name)
+	}
+	return nil
+}
+
+// Ungrab gives the device back to its master.
+func (c *Conn) Ungrab(d Device) error {
+	return c.do(ungrabDevice, struct {
+		Time      uint32
+		Device, _ DeviceID
+	}{Device: d.ID})
+}
+
+// Warp sets the position that a grabbed pointer keeps apart from the real one.
+func (c *Conn) Warp(d Device, to image.Point) error {
+	return c.do(warpPointer, struct {
+		From, To  xproto.Window
+		_         [12]byte
+		X, Y      int32
+		Device, _ DeviceID
+	}{To: c.Screen.Root, X: int32(to.X) << 16, Y: int32(to.Y) << 16, Device: d.ID})
+}

@@ -1,0 +1,117 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"guard/internal/sandbox"
+)
+
+// This file runs an X desktop in a window, with a window manager, buses and
+// settings of its own. Its programs end when it does, or guard.
+
+// Nested is a running nested desktop.
+type Nested struct {
+	// Display is its name, such as ":20".
+	Display string
+	// Changes turn guard's environment into the desktop's: NAME=value sets, and a bare NAME removes.
+	Changes []string
+	// Script is a file with which a shell makes those changes.
+	Script string
+
+	// runtime is its XDG_RUNTIME_DIR, and settings its XDG_CONFIG_HOME.
+	runtime, settings string
+	settingsLock      *flock.Flock
+	programs          []*sandbox.Process
+	ended             context.Context
+	end               context.CancelCauseFunc
+}
+
+// StartNested opens a desktop on $DISPLAY. It keeps its applications' settings under stateDir.
+func StartNested(ctx context.Context, size image.Point, stateDir string) (*Nested, error) {
+	if err := CheckNested(); err != nil {
+		return nil, err
+	}
+	parent := os.Getenv("XDG_RUNTIME_DIR")
+	if _, err := os.Stat(parent); err != nil {
+		parent = ""
+	}
+	runtime, err := os.MkdirTemp(parent, "guard-desktop-")
+	if err != nil {
+		return nil, err
+	}
+	d := &Nested{runtime: runtime, Script: filepath.Join(runtime, "env")}
+	d.ended, d.end = context.WithCancelCause(context.Background())
+	for _, step := range []func() error{
+		func() error { return d.takeSettings(stateDir) },
+		func() error { return d.startServer(ctx, size) },
+		func() error { return d.startBuses(ctx) },
+		func() error { return d.startWindowManager(ctx) },
+		func() error { return os.WriteFile(d.Script, []byte(script(d.Changes)), 0o600) },
+	} {
+		if err := step(); err != nil {
+			d.Close()
+			return nil, err
+		}
+	}
+	return d, nil
+}
+
+// CheckNested says what a desktop lacks here, if anything.
+func CheckNested() error {
+	if os.Getenv("DISPLAY") == "" {
+		return errors.New("the desktop's window needs an X display, and DISPLAY is not set; on Wayland, enable Xwayland")
+	}
+	var missing []string
+	for _, need := range [][2]string{{"Xephyr", "xserver-xephyr"}, {"openbox", "openbox"}, {"dbus-daemon", "dbus"}} {
+		if _, err := exec.LookPath(need[0]); err != nil {
+			missing = append(missing, need[1])
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("a nested desktop needs these packages: %s", strings.Join(missing, " "))
+	}
+	return nil
+}
+
+// Done is closed when the person closes the window, or the desktop loses a part.
+func (d *Nested) Done() <-chan struct{} { return d.ended.Done() }
+
+// Err says, once Done is closed, which part failed. It is nil if the person closed the window.
+func (d *Nested) Err() error {
+	if err := context.Cause(d.ended); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
+
+// Open starts an application on the desktop.
+func (d *Nested) Open(ctx context.Context, command []string) error {
+	// What a command leaves running ends with it, so a launcher must not be the command.
+	p, err := sandbox.StartUnconfined(ctx, sandbox.Spec{Command: append([]string{"sh", "-c", `"$@" & exec sleep infinity`, "sh"}, command...), Set: d.Changes})
+	if err == nil {
+		d.programs = append(d.programs, p)
+	}
+	return err
+}
+
+// Close ends the desktop and all that runs on it.
+func (d *Nested) Close() {
+	for _, p := range slices.Backward(d.programs) {
+		p.Terminate()
+	}
+	d.programs = nil
+	if d.settingsLock != nil {
+		_ = d.settingsLock.Close()
+	}
+	_ = os.RemoveAll(d.runtime) // it is temporary in any case
+}

@@ -1,0 +1,59 @@
+package host
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"net"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+
+	"guard/internal/desktop/x11"
+)
+
+// drawHint says on the background how to start something, since a black window looks broken.
+func drawHint(ctx context.Context, display string, cookie []byte) error {
+	const hint, background, ink = "Right-click for applications", 0x2e3b48, 0xc8d2dc
+	address, err := x11.ParseAddress(display)
+	if err != nil {
+		return err
+	}
+	socket, err := address.Dial(ctx)
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	conn, err := xgb.NewConnNet(&greeter{socket, x11.Greeting(binary.LittleEndian, cookie)})
+	if err != nil {
+		return fmt.Errorf("cannot open the nested display: %w", err)
+	}
+	defer conn.Close()
+	screen := xproto.Setup(conn).DefaultScreen(conn)
+	pixmap, _ := xproto.NewPixmapId(conn) // a new connection has ids to spare
+	pen, _ := xproto.NewGcontextId(conn)
+	picture := xproto.Drawable(pixmap)
+	xproto.CreatePixmap(conn, screen.RootDepth, pixmap, xproto.Drawable(screen.Root), screen.WidthInPixels, screen.HeightInPixels)
+	xproto.CreateGC(conn, pen, picture, xproto.GcForeground|xproto.GcBackground, []uint32{background, background})
+	xproto.PolyFillRectangle(conn, picture, pen, []xproto.Rectangle{{Width: screen.WidthInPixels, Height: screen.HeightInPixels}})
+	xproto.ChangeGC(conn, pen, xproto.GcForeground, []uint32{ink})
+	const characterWidth = 6 // of the server's built-in font
+	xproto.ImageText8(conn, byte(len(hint)), picture, pen, int16(screen.WidthInPixels/2)-int16(len(hint)*characterWidth/2), int16(screen.HeightInPixels/2), hint)
+	xproto.ChangeWindowAttributes(conn, screen.Root, xproto.CwBackPixmap, []uint32{uint32(pixmap)})
+	return xproto.ClearAreaChecked(conn, false, screen.Root, 0, 0, 0, 0).Check()
+}
+
+// greeter replaces xgb's greeting, which can carry only the cookie in $XAUTHORITY.
+type greeter struct {
+	net.Conn
+	greeting []byte
+}
+
+func (g *greeter) Write(data []byte) (int, error) {
+	if g.greeting == nil {
+		return g.Conn.Write(data)
+	}
+	_, err := g.Conn.Write(g.greeting)
+	g.greeting = nil
+	return len(data), err
+}

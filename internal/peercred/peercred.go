@@ -1,9 +1,0 @@
-// Package peercred gives the kernel's word on who is at the other end of a socket.
-package peercred
-
-// Peer is the process that connected.
-type Peer struct {
-	UID int
-	// PID is 0 if the process is in a namespace that this one cannot see.
-	PID int
-}

@@ -1,0 +1,14 @@
+//go:build !linux
+
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// StartPresence fails, since there is no X11 desktop here.
+func StartPresence(context.Context, string, *Home) (stop func(), err error) {
+	return nil, fmt.Errorf("%w: the halt hotkey and the indicator need Linux with X11", errors.ErrUnsupported)
+}

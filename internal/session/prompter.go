@@ -1,0 +1,61 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"runtime"
+
+	"guard/confirm"
+	"guard/confirm/terminal"
+	"guard/gate"
+	"guard/policy"
+)
+
+// PrompterFor returns the prompter for a display. It never asks on the terminal, which
+// an agent that drives the display could type into.
+func PrompterFor(display string) gate.Prompter { return onScreen{display} }
+
+// PrompterForRealProgram is For, for guard skill in front of the real agent-desktop.
+// Where there can be no card it asks on the controlling terminal.
+func PrompterForRealProgram(display string) gate.Prompter {
+	return onScreenOrTerminal{onScreen{display}}
+}
+
+type onScreen struct{ display string }
+
+func (o onScreen) displayUnder(p policy.Policy) string {
+	return cmp.Or(p.PromptDisplay, o.display, os.Getenv("DISPLAY"))
+}
+
+func (o onScreen) Ask(ctx context.Context, p policy.Policy, request confirm.Request) (confirm.Answer, error) {
+	return showWhenFree(ctx, o.displayUnder(p), p, request)
+}
+
+type onScreenOrTerminal struct{ screen onScreen }
+
+func (o onScreenOrTerminal) Ask(ctx context.Context, p policy.Policy, request confirm.Request) (confirm.Answer, error) {
+	if onMac := runtime.GOOS == "darwin"; onMac && !hasCard || !onMac && o.screen.displayUnder(p) == "" {
+		return terminal.Ask(ctx, request)
+	}
+	return o.screen.Ask(ctx, p, request)
+}
+
+// PrompterWhileHalted asks on the controlling terminal, and only during a halt, when
+// guard lets no agent type there or run a command.
+func PrompterWhileHalted(halted func() bool) gate.Prompter { return whileHalted(halted) }
+
+type whileHalted func() bool
+
+func (halted whileHalted) Ask(ctx context.Context, _ policy.Policy, request confirm.Request) (confirm.Answer, error) {
+	notHalted := errors.New("an agent could type into the terminal, so run `guard halt` first")
+	if !halted() {
+		return confirm.Answer{}, notHalted
+	}
+	answer, err := terminal.Ask(ctx, request)
+	if answer.Decision == confirm.Allowed && !halted() {
+		return confirm.Answer{}, notHalted
+	}
+	return answer, err
+}

@@ -1,0 +1,120 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"guard/action"
+	"guard/internal/safetext"
+	"guard/risk"
+)
+
+// maxName, in characters, keeps the terms short enough to be shown whole.
+const maxName = 120
+
+// Checked gives the mandate in the form that it is compared in, or says what is wrong with it.
+func (m Mandate) Checked() (_ Mandate, err error) {
+	label := m.Label
+	m.Agent, m.App, m.Label = FoldName(m.Agent), FoldName(m.App), risk.Label(label)
+	m.Command = strings.ToLower(strings.TrimSpace(m.Command))
+	switch {
+	case m.Agent == "" || strings.ContainsAny(m.Agent, "*?"):
+		return m, errors.New("a mandate needs one agent, named as the audit log shows it, with no wildcard")
+	case m.Uses < 1 || m.Uses > MaxUses:
+		return m, fmt.Errorf("a mandate's uses must be from 1 to %d", MaxUses)
+	case label != "" && m.Label == "":
+		return m, errors.New("a mandate's label must be the words on a control")
+	case m.Command != "" && (m.Origin != "" || m.Label != "" || len(m.Classes) > 0):
+		return m, errors.New("a mandate for a command takes no origin, class or label")
+	case m.Command != "":
+		m.App, m.Directory = safetext.Line(m.App, maxName), safetext.Line(m.Directory, maxName)
+	case m.App == "" || strings.ContainsAny(m.App, "*?/"):
+		return m, errors.New("a mandate needs one app, named as the audit log shows it, with no wildcard or folder")
+	default:
+		if m.Classes, err = checkedClasses(m.Classes); err != nil {
+			return m, err
+		}
+		if m.Origin, err = checkedOrigin(m.Origin); err != nil {
+			return m, err
+		}
+	}
+	for _, name := range []string{m.Agent, m.App, m.Origin, m.Label, m.Command} {
+		if utf8.RuneCountInString(name) > maxName {
+			return m, fmt.Errorf("%s is past the limit of %d characters", safetext.Quote(name, 40), maxName)
+		}
+	}
+	return m, nil
+}
+
+func checkedClasses(named []action.Class) ([]action.Class, error) {
+	choices := strings.Join(names(Grantable()), ", ")
+	if len(named) == 0 {
+		return nil, errors.New("a mandate needs a class: " + choices)
+	}
+	wanted := map[action.Class]bool{}
+	for _, name := range named {
+		class := action.Class(FoldName(string(name)))
+		if !slices.Contains(Grantable(), class) {
+			return nil, fmt.Errorf("no mandate can cover the class %s; it can cover %s", safetext.Quote(string(name), 40), choices)
+		}
+		wanted[class] = true
+	}
+	return slices.DeleteFunc(Grantable(), func(c action.Class) bool { return !wanted[c] }), nil
+}
+
+// checkedOrigin refuses file: and data: pages, which all share one origin.
+func checkedOrigin(origin string) (string, error) {
+	if origin == "" {
+		return "", nil
+	}
+	address, err := url.Parse(FoldName(origin))
+	if err != nil || address.Scheme == "" || address.Hostname() == "" || address.User != nil || address.RawQuery != "" ||
+		address.Fragment != "" || strings.Trim(address.Path, "/") != "" ||
+		strings.ContainsFunc(address.Host, func(r rune) bool { return r == '*' || r > unicode.MaxASCII }) {
+		return "", fmt.Errorf(`the origin is %s, but must be a scheme and a host in ASCII with no path or wildcard, such as "https://example.org"`, safetext.Quote(origin, 60))
+	}
+	if usual := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]; usual != "" {
+		address.Host = strings.TrimSuffix(address.Host, usual)
+	}
+	return address.Scheme + "://" + address.Host, nil
+}
+
+func names(classes []action.Class) []string {
+	var all []string
+	for _, class := range classes {
+		all = append(all, string(class))
+	}
+	return all
+}
+
+// Scope says what is covered, to follow "may".
+func (m Mandate) Scope() string {
+	switch {
+	case m.Command != "" && m.Directory != "":
+		return fmt.Sprintf("run this one command (%s in %s)", quote(m.App), quote(m.Directory))
+	case m.Command != "":
+		return "run the one command with the digest " + safetext.Line(m.Command, maxName)
+	}
+	scope := fmt.Sprintf("do anything of the class %s in %s", strings.Join(names(m.Classes), " or "), quote(m.App))
+	if m.Origin != "" {
+		scope += " on the site " + quote(m.Origin)
+	}
+	if m.Label != "" {
+		scope += ", with a control labelled " + quote(m.Label)
+	}
+	return scope
+}
+
+// Terms says who is allowed what, and how often, to follow "lets".
+func (m Mandate) Terms() string {
+	times := fmt.Sprintf("up to %d times", m.Uses)
+	if m.Uses == 1 {
+		times = "once"
+	}
+	return fmt.Sprintf("the agent %s %s, without asking, %s", safetext.Quote(m.Agent, maxName), m.Scope(), times)
+}

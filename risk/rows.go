@@ -1,0 +1,180 @@
+package risk
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"guard/action"
+	"guard/internal/jsonfield"
+)
+
+// This file reads the input of guard classify: JSON objects that each
+// describe a control to click, or a chord to press on a focused control.
+
+const maxRowSize = 1 << 20 // bytes
+
+// A click's row has a role and a name; a chord's has keys, and the focus's role and name.
+var fieldNames = []string{"app", "window", "dialog_text", "role", "name", "keys", "focus_role", "focus_name"}
+
+// otherNames are what the fields are called elsewhere.
+var otherNames = map[string]string{
+	"application": "app", "title": "window", "windowtitle": "window", "dialog": "dialog_text", "key": "keys", "chord": "keys", "focus": "focus_role",
+}
+
+// row holds the fields that were given, by their names in fieldNames.
+type row map[string]string
+
+// ReadRows calls each for every row, in order, and stops at the first error. Rows
+// are JSON objects of at most 1 MiB, with any white space between them; fields
+// that only describe are ignored. An error in a row wraps
+// action.ErrInvalid and gives the row's number. An error from each is returned as it is.
+func ReadRows(r io.Reader, each func(a action.Action, t action.Target) error) error {
+	input := &boundedReader{source: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
+	decoder := json.NewDecoder(input)
+	for number := 1; ; number++ {
+		input.limit = decoder.InputOffset() + maxRowSize
+		var data json.RawMessage
+		err := decoder.Decode(&data)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return fmt.Errorf("row %d: %w", number, explain(err))
+		}
+		next, err := rowOf(data)
+		if err != nil {
+			return fmt.Errorf("row %d: %w", number, err)
+		}
+		a, t, err := next.translate()
+		if err != nil {
+			return fmt.Errorf("row %d: %w", number, err)
+		}
+		if err := each(a, t); err != nil {
+			return err
+		}
+	}
+}
+
+// explain tells a fault of the row from a failure to read it.
+func explain(err error) error {
+	var syntax *json.SyntaxError
+	switch {
+	case errors.Is(err, errPastLimit):
+		return fmt.Errorf("%w: it is past the limit of %d bytes", action.ErrInvalid, maxRowSize)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%w: the input ends in the middle of it", action.ErrInvalid)
+	case errors.As(err, &syntax):
+		return fmt.Errorf("%w: it is not JSON: %w", action.ErrInvalid, err)
+	default:
+		return fmt.Errorf("cannot read it: %w", err)
+	}
+}
+
+func rowOf(data json.RawMessage) (row, error) {
+	var given map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if decoder.Decode(&given) != nil {
+		return nil, action.Invalid("it must be a JSON object")
+	}
+	if name, twice := jsonfield.Repeated(data); twice && knownName(name) != "" {
+		return nil, action.Invalid("%q is given twice", name)
+	}
+	r := row{}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		switch text, isText := given[name].(string); {
+		case given[name] == nil:
+		case knownName(name) == "":
+			if fault := faultOfExtra(name, given[name]); fault != "" {
+				return nil, action.Invalid("%s", fault)
+			}
+		case !isText:
+			return nil, action.Invalid("%q must be a string", name)
+		default:
+			r[knownName(name)] = text
+		}
+	}
+	return r, nil
+}
+
+func knownName(name string) string {
+	for _, known := range fieldNames {
+		if jsonfield.Fold(known) == jsonfield.Fold(name) && !strings.HasPrefix(name, "_") {
+			return known
+		}
+	}
+	return ""
+}
+
+// faultOfExtra is not empty for a field without which another step would be judged than was meant.
+func faultOfExtra(name string, value any) string {
+	folded := jsonfield.Fold(name)
+	word, _ := value.(string)
+	switch {
+	case value == "":
+		return ""
+	case otherNames[folded] != "":
+		return fmt.Sprintf("unknown field %q; the nearest is %q", name, otherNames[folded])
+	case slices.Contains([]string{"op", "operation", "action"}, folded) && jsonfield.Fold(word) != "click" && jsonfield.Fold(word) != "key":
+		return fmt.Sprintf("%q cannot be honoured: a row is a plain click, or a chord", name)
+	case slices.Contains([]string{"button", "modifiers", "count", "clicks"}, folded):
+		return jsonfield.Shapes(name, value)
+	}
+	return jsonfield.Misspells(name, fieldNames)
+}
+
+func (r row) translate() (action.Action, action.Target, error) {
+	t := action.Target{App: r["app"], Window: r["window"], DialogText: r["dialog_text"], InDialog: r["dialog_text"] != ""}
+	_, hasRole := r["role"]
+	_, hasName := r["name"]
+	switch keys, hasKeys := r["keys"]; {
+	case hasKeys && r["role"]+r["name"] != "", !hasKeys && r["focus_role"]+r["focus_name"] != "" && (hasRole || hasName):
+		return action.Action{}, t, action.Invalid(`a click takes "role" and "name", and a chord "keys", "focus_role" and "focus_name"; this mixes them`)
+	case hasKeys:
+		chord, err := action.ParseChord(keys)
+		t.Control = control(r["focus_role"], r["focus_name"])
+		return action.Action{Op: action.Key, Chord: chord}, t, err
+	case hasRole || hasName:
+		t.Control = control(r["role"], r["name"])
+		return action.Action{Op: action.Click}, t, nil
+	default:
+		return action.Action{}, t, action.Invalid(`it needs "role" and "name" for a click, or "keys" for a chord`)
+	}
+}
+
+func control(role, name string) action.Control {
+	role = strings.ToLower(strings.TrimSpace(role))
+	multiline := role == "text" || role == "document text"
+	return action.Control{
+		Role:      role,
+		Name:      name,
+		Editable:  multiline || role == "entry" || role == "password text",
+		Multiline: multiline,
+	}
+}
+
+var errPastLimit = errors.New("past the limit")
+
+// boundedReader stops at an offset that the caller moves on for each row.
+type boundedReader struct {
+	source        io.Reader
+	offset, limit int64
+}
+
+func (b *boundedReader) Read(p []byte) (int, error) {
+	if b.offset >= b.limit {
+		return 0, errPastLimit
+	}
+	n, err := b.source.Read(p[:min(int64(len(p)), b.limit-b.offset)])
+	b.offset += int64(n)
+	return n, err
+}
