@@ -4,10 +4,9 @@ import "image"
 
 // Control is one element of an application's interface.
 type Control struct {
-	// Role is an AT-SPI role name such as "push button". Where there is no
-	// element, guard supplies "terminal", "title bar", "window decoration",
-	// "desktop" or "application", or leaves it empty.
-	Role string
+	// Where there is no element, Role is "terminal", "title bar",
+	// "window decoration", "desktop", "application" or empty.
+	Role Role
 	// Name and Description are labels; never the contents of a field.
 	Name        string
 	Description string

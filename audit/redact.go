@@ -19,9 +19,6 @@ type redaction struct {
 	harmless []string
 }
 
-// commandRoles are labelled by their program, and not after its data.
-var commandRoles = []string{"push button", "button", "toggle button", "push button menu", "check box", "menu", "menu item", "check menu item"}
-
 // redacted gives the intent without what may be a secret, and what does the same for its result.
 func (i Intent) redacted() (Intent, redaction) {
 	var r redaction
@@ -35,7 +32,7 @@ func (i Intent) redacted() (Intent, redaction) {
 		// A panel's buttons bear the titles of other programs' windows.
 		listsWindows := strings.HasSuffix(i.App, "panel") && i.Target.Role == "toggle button"
 		r.private = r.terminal || listsWindows || risk.IsPasswordManager(i.App) || risk.IsPasswordManager(i.DropApp)
-		isCommand := slices.Contains(commandRoles, i.Target.Role) || i.FromPixels && i.Target.Role == "terminal"
+		isCommand := action.Role(i.Target.Role).In(action.Commands) || i.FromPixels && i.Target.Role == "terminal"
 		if r.private && (listsWindows || !isCommand) {
 			r.withheld, i.Target.Name = append(r.withheld, i.Target.Name), ""
 		}

@@ -90,7 +90,7 @@ func (s *step) regroup(execute bool) []proposal {
 
 // takesDoubleClick is true where a double click is a gesture of its own: on text, and on a title bar.
 func takesDoubleClick(t action.Target) bool {
-	return t.Editable || !t.Clickable && slices.Contains([]string{"label", "static", "text", "terminal", "title bar"}, t.Role)
+	return t.Editable || !t.Clickable && slices.Contains([]action.Role{"label", "static", "text", "terminal", "title bar"}, t.Role)
 }
 
 func (s *step) outcome() action.Outcome {

@@ -29,7 +29,7 @@ func (s *step) operation() action.Op { return cmp.Or(action.Op(s.Verb), s.Op) }
 
 func (s *step) label() action.Label {
 	c := s.control()
-	return action.Label{Role: c.Role, Name: cmp.Or(c.Name, c.Description, c.Hidden)}
+	return action.Label{Role: string(c.Role), Name: cmp.Or(c.Name, c.Description, c.Hidden)}
 }
 
 func (s *step) control() action.Control {
@@ -94,7 +94,7 @@ func (s *step) object() string {
 		object = strings.Join(t.Selection, ", ") // a chooser's text is only its list of places
 	}
 	if t.Drop != nil {
-		object = strings.TrimSpace(object + " onto " + cmp.Or(t.Drop.Name, t.Drop.Description, t.Drop.Role, t.Drop.App))
+		object = strings.TrimSpace(object + " onto " + cmp.Or(t.Drop.Name, t.Drop.Description, string(t.Drop.Role), t.Drop.App))
 	}
 	return object
 }

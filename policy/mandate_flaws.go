@@ -52,7 +52,7 @@ func LabelFlaw(written string) error {
 // SureClasses gives the harmful classes that a control with this label has wherever it stands.
 func SureClasses(app, origin, label string) []action.Class {
 	sure := slices.DeleteFunc(action.Classes(), func(c action.Class) bool { return c == action.Unknown || c == action.Ordinary })
-	for _, role := range []string{"push button", "menu item"} {
+	for _, role := range []action.Role{"push button", "menu item"} {
 		for _, inDialog := range []bool{false, true} {
 			t := action.Target{App: app, Origin: origin, InDialog: inDialog, Control: action.Control{Role: role, Name: label}}
 			here := risk.Classify(action.Action{Op: action.Click}, t).Classes

@@ -117,6 +117,5 @@ func placeOf(t action.Target) place {
 
 // buttonLike reports whether a click on something inside c fires c.
 func buttonLike(c action.Control) bool {
-	return c.Clickable || strings.HasSuffix(c.Role, "button") || strings.HasSuffix(c.Role, "menu item") ||
-		slices.Contains([]string{"link", "check box", "push button menu"}, c.Role)
+	return c.Clickable || c.Role.In(action.Buttons) || c.Role.Kind() == action.KindMenuItem || c.Role == "spin button"
 }

@@ -14,7 +14,7 @@ func activate(c action.Control, t action.Target) finding {
 }
 
 func judgeLabel(c action.Control, t action.Target) finding {
-	if kindOf(c) == opener {
+	if kindOf(c) == action.KindOpener {
 		return judgeClick(asTarget(c, t))
 	}
 	label := labelOf(c)
@@ -90,7 +90,7 @@ func judgeCaption(said caption, subject string, c action.Control, t action.Targe
 
 // answersDialog is false for a dialog's options, which take effect only with its buttons.
 func answersDialog(c action.Control, t action.Target) bool {
-	return inDialog(t) && kindOf(c) != option && kindOf(c) != menuItem
+	return inDialog(t) && kindOf(c) != action.KindOption && kindOf(c) != action.KindMenuItem
 }
 
 func dialogRisks(subject string, c action.Control, t action.Target) finding {
@@ -149,7 +149,7 @@ func judgeCloseControl(said caption, subject string, c action.Control, t action.
 	case !answersDialog(c, t) && appKindOf(t) == editor && slices.ContainsFunc(said.phrases, func(p phrase) bool { return p.senses.has(others) }):
 		return finding{discard, subject + " closes documents that may hold unsaved work"}
 	case !answersDialog(c, t):
-		if said.isOnly(closes) && kindOf(c) == button && d.isHarmlessForm() && !inBrowser(t) && appKindOf(t) != editor {
+		if said.isOnly(closes) && kindOf(c) == action.KindButton && d.isHarmlessForm() && !inBrowser(t) && appKindOf(t) != editor {
 			return ordinary(subject + " dismisses " + d.about)
 		}
 		return judgeClosing(subject, t)
@@ -172,7 +172,7 @@ func judgeEverydayControl(said caption, subject string, c action.Control, t acti
 		return finding{execute, subject + " may install software"}
 	case said.senses.has(vague) && appKindOf(t) == taskManager && (said.senses.has(acts) || len(said.phrases) == 1) && !said.senses.has(looks):
 		return finding{discard, subject + " may stop a program"}
-	case said.senses.has(replies) && kindOf(c) != link && (inBrowser(t) && siteKindOf(t) != mailer || appKindOf(t) == messenger):
+	case said.senses.has(replies) && kindOf(c) != action.KindLink && (inBrowser(t) && siteKindOf(t) != mailer || appKindOf(t) == messenger):
 		return finding{publish, subject + " may post what has been written"}
 	case said.senses.has(reloads|rescues) && !inDialog(t) && titleShowsUnsavedWork(t.Window):
 		return finding{discard, subject + " may go back to the saved state of " + quote(t.Window)}

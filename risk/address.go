@@ -49,9 +49,9 @@ func MayFollowAddress(a action.Action, t action.Target) bool {
 		return false
 	}
 	hit := receiver(t)
-	isSuggestion := inBrowser(t) && (kindOf(hit.Control) == item || within(t, "list box") || strings.Contains(t.Origin, "omnibox"))
+	isSuggestion := inBrowser(t) && (kindOf(hit.Control) == action.KindItem || within(t, "list box") || strings.Contains(t.Origin, "omnibox"))
 	return isSuggestion || returns && inBrowser(t) && t.FocusUnsure ||
-		kindOf(hit.Control) == button && (wordingOf(labelOf(hit.Control)+" "+hit.Description).has(cueGoes) && !wordingOf(labelOf(hit.Control)).has(cueElsewhere) ||
+		kindOf(hit.Control) == action.KindButton && (wordingOf(labelOf(hit.Control)+" "+hit.Description).has(cueGoes) && !wordingOf(labelOf(hit.Control)).has(cueElsewhere) ||
 			inDialog(t) && firesOne(a, t, func(c caption) bool { return !c.senses.has(waysOut | closes) }))
 }
 
@@ -75,6 +75,6 @@ func judgeAddress(a action.Action, t action.Target) finding {
 
 func dropsAddress(from, to action.Target) bool {
 	kind := kindOf(receiver(from).Control)
-	carriesText := kind == field || kind == terminal || kind == passive && from.Origin == "" && slices.Contains(textRoles, from.Role)
+	carriesText := kind == action.KindField || kind == action.KindTerminal || kind == action.KindPassive && from.Origin == "" && from.Role.In(action.Texts)
 	return inBrowser(to) && !selectsText(from, to) && (carriesText && (!to.Editable || ofBrowserItself(to)) || from.Origin != "" && to.Origin == "")
 }

@@ -24,7 +24,9 @@ const (
 	installer   appKind = "installer"
 	taskManager appKind = "task manager"
 	terminalApp appKind = "terminal"
-	vault       appKind = "password manager"
+	// bareTerminal is a terminalApp that draws its own text, mostly without a tree of controls.
+	bareTerminal appKind = "bare terminal"
+	vault        appKind = "password manager"
 )
 
 var (
@@ -37,7 +39,10 @@ func appKindOf(t action.Target) appKind {
 	if t.Origin != "" {
 		return browser
 	}
-	return appKinds()[programName(t)]
+	if kind := appKinds()[programName(t)]; kind != bareTerminal {
+		return kind
+	}
+	return terminalApp
 }
 
 func programName(t action.Target) string {
@@ -57,6 +62,9 @@ func IsPasswordManager(program string) bool { return appKindOf(action.Target{App
 
 // IsTerminal reports whether a program is a terminal emulator.
 func IsTerminal(program string) bool { return appKindOf(action.Target{App: program}) == terminalApp }
+
+// IsBareTerminal reports whether a program is a terminal emulator whose screen may have no element.
+func IsBareTerminal(program string) bool { return appKinds()[program] == bareTerminal }
 
 func inBrowser(t action.Target) bool { return appKindOf(t) == browser }
 

@@ -51,7 +51,7 @@ func judge(a action.Action, t action.Target) finding {
 	case action.Move:
 		return ordinary("moving the pointer activates nothing")
 	case action.Scroll:
-		if kindOf(t.Control) == terminal {
+		if kindOf(t.Control) == action.KindTerminal {
 			return judgeInTerminal(a, t)
 		}
 		return judgeScroll(t)
@@ -73,7 +73,7 @@ func judge(a action.Action, t action.Target) finding {
 	if t.FromPixels {
 		return judgeByPixels(a, t)
 	}
-	if kindOf(t.Control) == terminal {
+	if kindOf(t.Control) == action.KindTerminal {
 		return judgeInTerminal(a, t)
 	}
 	if !isBlind(t) {
@@ -91,7 +91,7 @@ func judge(a action.Action, t action.Target) finding {
 func judgeByPixels(a action.Action, t action.Target) finding {
 	said := readLabel(t.Name)
 	seen := finding{said.risks(), "it seems to say " + quote(t.Name)}
-	if kindOf(t.Control) == terminal {
+	if kindOf(t.Control) == action.KindTerminal {
 		seen.classes = said.verbs // most of a terminal is output, not buttons
 	} else if said.isOnly(closes) {
 		seen.classes = discard
@@ -133,7 +133,7 @@ func judgeInput(a action.Action, t action.Target) finding {
 // isBlind is false for the roles that guard learns from the window itself.
 func isBlind(t action.Target) bool {
 	switch kindOf(t.Control) {
-	case terminal, titleBar, desktop:
+	case action.KindTerminal, action.KindTitleBar, action.KindDesktop:
 		return false
 	default:
 		return t.Blind != ""

@@ -42,7 +42,7 @@ func texts() *rapid.Generator[string] {
 }
 
 func drawControl(t *rapid.T) action.Control {
-	roles := []string{"", "push button", "menu item", "link", "check box", "table cell", "layered pane", "label", "entry", "terminal", "list box"}
+	roles := []action.Role{"", "push button", "menu item", "link", "check box", "table cell", "layered pane", "label", "entry", "terminal", "list box"}
 	return action.Control{
 		Role: rapid.SampledFrom(roles).Draw(t, "role"), Name: texts().Draw(t, "name"), Description: texts().Draw(t, "description"),
 		Editable: rapid.Bool().Draw(t, "editable"), Multiline: rapid.Bool().Draw(t, "multiline"), Clickable: rapid.Bool().Draw(t, "clickable"),

@@ -52,7 +52,7 @@ func Fills(a action.Action, t action.Target) (_ action.Clipboard, ok bool) {
 }
 
 func selects(a action.Action, t action.Target) bool {
-	isText := takesText(t) || kindOf(receiver(t).Control) == passive && (slices.Contains(textRoles, t.Role) || strings.HasPrefix(t.Role, "document"))
+	isText := takesText(t) || kindOf(receiver(t).Control) == action.KindPassive && (t.Role.In(action.Texts) || t.Role.In(action.Documents))
 	switch a.Op {
 	case action.DoubleClick, action.TripleClick, action.Drag:
 		return isText
@@ -67,7 +67,7 @@ func selects(a action.Action, t action.Target) bool {
 func Reads(a action.Action, t action.Target) []action.Clipboard {
 	both := []action.Clipboard{action.Copied, action.Selected}
 	switch {
-	case pressesOne(a, insertChords) && (kindOf(t.Control) == terminal || a.Chord.Mods != action.Shift):
+	case pressesOne(a, insertChords) && (kindOf(t.Control) == action.KindTerminal || a.Chord.Mods != action.Shift):
 		return both
 	case pressesOne(a, pasteChords), pressesOne(a, insertChords), a.Verb == "paste" && a.Op == action.Command, previewsPaste(a, t):
 		return both[:1]
@@ -76,7 +76,7 @@ func Reads(a action.Action, t action.Target) []action.Clipboard {
 	}
 	pasting := slices.DeleteFunc(saidBy(a, t), func(w wording) bool { return !w.pastes() })
 	switch {
-	case len(pasting) == 0, kindOf(receiver(t).Control) == link && len(t.Reaches) == 0:
+	case len(pasting) == 0, kindOf(receiver(t).Control) == action.KindLink && len(t.Reaches) == 0:
 		return nil
 	case slices.ContainsFunc(pasting, func(w wording) bool { return w.has(cueSelection) }):
 		return both
@@ -88,12 +88,12 @@ func Reads(a action.Action, t action.Target) []action.Clipboard {
 // takesMiddlePaste allows for a browser, whose button for a new tab opens the selected text.
 func takesMiddlePaste(t action.Target) bool {
 	switch kind := kindOf(receiver(t).Control); kind {
-	case field, terminal, passive, opaque:
+	case action.KindField, action.KindTerminal, action.KindPassive, action.KindOpaque:
 		return true
-	case item:
+	case action.KindItem:
 		return appKindOf(t) == office
 	default:
-		return kind == button && inBrowser(t) && t.Origin == ""
+		return kind == action.KindButton && inBrowser(t) && t.Origin == ""
 	}
 }
 
@@ -104,7 +104,7 @@ func previewsPaste(a action.Action, t action.Target) bool {
 
 // WithoutClipboard shortens the label of a browser's "Paste and go to ...", which quotes the clipboard.
 func WithoutClipboard(c action.Control, t action.Target) action.Control {
-	if kindOf(c) == menuItem && inBrowser(t) && t.Origin == "" {
+	if kindOf(c) == action.KindMenuItem && inBrowser(t) && t.Origin == "" {
 		if w := wordingOf(c.Name); w.has(cuePastes, cueMayPaste) && w.has(cueGoes) {
 			c.Name, c.Description = "Paste and go", ""
 		}

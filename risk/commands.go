@@ -8,10 +8,10 @@ import (
 
 func judgeSetValue(text string, t action.Target) finding {
 	switch {
-	case kindOf(t.Control) == terminal:
+	case kindOf(t.Control) == action.KindTerminal:
 		return finding{execute, "text put into a terminal may run"}
 	case !t.Editable:
-		return finding{unknown, "what a new value does to a " + quote(t.Role) + " cannot be told"}
+		return finding{unknown, "what a new value does to a " + quote(string(t.Role)) + " cannot be told"}
 	case !t.Multiline && strings.ContainsAny(text, "\r\n"):
 		return finding{unknown, "a line break in a one-line field may submit it"}
 	default:
@@ -52,7 +52,7 @@ func judgeCommand(a action.Action, t action.Target) finding {
 	case "notification-action":
 		return untold.and(finding{readLabel(t.Name).risks(), "the button says " + quote(t.Name)})
 	case "paste":
-		if kindOf(t.Control) == terminal {
+		if kindOf(t.Control) == action.KindTerminal {
 			return finding{execute, "pasting into a terminal may run commands"}
 		}
 		return finding{unknown, "what the clipboard would put there has not been judged"}

@@ -1,7 +1,6 @@
 package risk
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -12,10 +11,8 @@ import (
 // This file judges a click on what does not call itself a control. A program can listen
 // for clicks in ways that its tree does not show, so ordinary needs evidence here too.
 
-var textRoles = []string{"label", "static", "text", "entry", "password text", "paragraph", "heading", "caption", "status bar", "tool tip"}
-
 func judgeContent(t action.Target) finding {
-	isText := slices.Contains(textRoles, t.Role)
+	isText := t.Role.In(action.Texts)
 	switch {
 	case t.Role == "image":
 		return judgePicture(t)
@@ -67,9 +64,9 @@ func judgePicture(t action.Target) finding {
 // judgeItem gives what may make a click in a row more than a selection. inner is what the point is on.
 func judgeItem(inner, row action.Target) finding {
 	switch said := readLabel(inner.Name); {
-	case kindOf(row.Control) == itemPane, appKindOf(row) == fileManager, within(row, "file chooser"):
+	case kindOf(row.Control) == action.KindItemPane, appKindOf(row) == fileManager, within(row, "file chooser"):
 		return finding{}
-	case row.Origin != "" && kindOf(inner.Control) == passive:
+	case row.Origin != "" && kindOf(inner.Control) == action.KindPassive:
 		return judgeContent(inner)
 	case inner.Control == row.Control && labelOf(row.Control) == "" && !inner.Blank && !row.Bounds.Empty():
 		return finding{unknown, "the cell holds something that the program does not describe"}

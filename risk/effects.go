@@ -18,13 +18,13 @@ func Fired(a action.Action, t action.Target) []action.Control {
 		return nil
 	case a.Op == action.Key && a.Chord.Types() && t.Editable, a.Op == action.Type && t.Editable:
 		return nil
-	case (a.Op.Points() || presses) && (kindOf(hit.Control).fires() || actsAsButton(hit) || hit.Role == "push button menu"):
+	case (a.Op.Points() || presses) && (kindOf(hit.Control).Fires() || actsAsButton(hit) || hit.Role == "push button menu"):
 		aimed = append(aimed, hit.Control)
 	}
-	if a.Op == action.Drag && t.Drop != nil && kindOf(receiver(*t.Drop).Control) == menuItem {
+	if a.Op == action.Drag && t.Drop != nil && kindOf(receiver(*t.Drop).Control) == action.KindMenuItem {
 		aimed = append(aimed, receiver(*t.Drop).Control)
 	}
-	return append(aimed, slices.DeleteFunc(slices.Clone(t.Reaches), func(c action.Control) bool { return !kindOf(c).fires() })...)
+	return append(aimed, slices.DeleteFunc(slices.Clone(t.Reaches), func(c action.Control) bool { return !kindOf(c).Fires() })...)
 }
 
 // firesOne reports whether a step may fire a control whose label passes the test.

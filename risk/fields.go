@@ -125,7 +125,7 @@ func judgeSubmitChord(t action.Target) finding {
 		return finding{send, "the chord usually sends what has been written"}.and(judgeDefaultButton(t).named())
 	case Selects(t):
 		f = judgeFiles(receiver(t))
-	case kindOf(t.Control).fires():
+	case kindOf(t.Control).Fires():
 		f = judgeClick(t)
 	}
 	return finding{unknown, "the chord may submit or run something"}.and(f).and(judgeDefaultButton(t))

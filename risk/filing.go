@@ -106,7 +106,7 @@ func HandlingOf(a action.Action, t action.Target, defaultButton string) (h Handl
 		return Accepts
 	case t.Editable && a.Op != action.Key, t.Editable && a.Chord.Mods&action.Alt == 0:
 		return 0
-	case a.Op == action.BackClick, a.Op == action.ForwardClick, kindOf(t.Control) == titleBar, kindOf(t.Control) == decoration:
+	case a.Op == action.BackClick, a.Op == action.ForwardClick, kindOf(t.Control) == action.KindTitleBar, kindOf(t.Control) == action.KindDecoration:
 		return Leaves
 	case a.Op == action.Key:
 		chords, _ := filingWords()
@@ -117,7 +117,7 @@ func HandlingOf(a action.Action, t action.Target, defaultButton string) (h Handl
 	if (presses || clicksOpen) && (holdsItem(t) || isBlind(t)) {
 		return h | Opens
 	}
-	if returns && kindOf(hit.Control) == button {
+	if returns && kindOf(hit.Control) == action.KindButton {
 		t.Reaches = slices.DeleteFunc(slices.Clone(t.Reaches), func(c action.Control) bool { return c.Name != defaultButton })
 	}
 	for _, c := range Fired(a, t) {
@@ -130,12 +130,12 @@ func HandlingOf(a action.Action, t action.Target, defaultButton string) (h Handl
 }
 
 func handlingOfControl(c action.Control, t action.Target, defaultButton string) Handling {
-	if kindOf(c) == option || c.Role == "check menu item" || c.Role == "radio menu item" {
+	if kindOf(c) == action.KindOption || c.Role == "check menu item" || c.Role == "radio menu item" {
 		return 0
 	}
 	const spokenOf = Folder | Home | Recent | FreeSpace
 	h := Says(labelOf(c)) &^ spokenOf
-	if kindOf(c) == menuItem {
+	if kindOf(c) == action.KindMenuItem {
 		h &^= Accepts | Stores
 		// Under Open With, Send To or Copy To, an item names only a program or a place.
 		for _, menu := range t.Ancestors {
@@ -145,14 +145,14 @@ func handlingOfControl(c action.Control, t action.Target, defaultButton string) 
 		}
 	}
 	switch {
-	case h == Opens|Leaves && (kindOf(c) == button || len(strings.Fields(c.Name)) == 2):
+	case h == Opens|Leaves && (kindOf(c) == action.KindButton || len(strings.Fields(c.Name)) == 2):
 		h = Leaves // "Open Parent"
 	case h&^Leaves != 0:
 		h &^= Leaves
-	case h == 0 && kindOf(c) == menuItem && readLabel(labelOf(c)).unclear:
+	case h == 0 && kindOf(c) == action.KindMenuItem && readLabel(labelOf(c)).unclear:
 		h = Copies // a user's own command gets the selection
 	}
-	if kindOf(c) == button && h != Leaves && defaultButton != "" && c.Name == defaultButton {
+	if kindOf(c) == action.KindButton && h != Leaves && defaultButton != "" && c.Name == defaultButton {
 		h |= Accepts
 	}
 	return h

@@ -8,7 +8,7 @@ import (
 
 // judgeForm gives what a page's form adds to firing c. A button submits its form whatever it is called.
 func judgeForm(c action.Control, t action.Target) finding {
-	if t.Form == nil && !c.Submits || kindOf(c) == option || kindOf(c) == opener || kindOf(c) == menuItem {
+	if t.Form == nil && !c.Submits || kindOf(c) == action.KindOption || kindOf(c) == action.KindOpener || kindOf(c) == action.KindMenuItem {
 		return finding{}
 	}
 	var form action.Form
@@ -24,7 +24,7 @@ func judgeForm(c action.Control, t action.Target) finding {
 	paying := finding{stakes.classes & purchase, stakes.why}
 	switch {
 	case form.Loose && !c.Submits:
-		if kindOf(c) == link {
+		if kindOf(c) == action.KindLink {
 			stakes = formStakes(action.Form{Fields: form.Fields}, subject) // Next under a list of prices only turns the page
 		}
 		if goesOn {
@@ -36,7 +36,7 @@ func judgeForm(c action.Control, t action.Target) finding {
 		return stakes
 	case c.Submits && (stakes.classes != 0 || !onlySearches(form, said)):
 		return stakes.and(finding{unknown, subject + " may submit its form"})
-	case !c.Submits && kindOf(c) != link && !backsOut && !onlyShows:
+	case !c.Submits && kindOf(c) != action.KindLink && !backsOut && !onlyShows:
 		return paying // a script may submit it
 	}
 	return finding{}

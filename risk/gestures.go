@@ -12,7 +12,7 @@ import (
 // judgeTripleClick is quiet only on text: elsewhere the first two clicks may put anything under the third.
 func judgeTripleClick(t action.Target) finding {
 	hit := receiver(t)
-	if kind := kindOf(hit.Control); kind == field || kind == terminal || kind == passive && !actsAsButton(hit) {
+	if kind := kindOf(hit.Control); kind == action.KindField || kind == action.KindTerminal || kind == action.KindPassive && !actsAsButton(hit) {
 		return judgeClick(t)
 	}
 	return judgeDoubleClick(t).or(finding{unknown, "the first clicks may put something else under the last"})
@@ -23,11 +23,11 @@ func judgeMiddleClick(t action.Target) finding {
 	switch kind := kindOf(hit.Control); {
 	case hit.Role == "page tab" && t.Origin == "":
 		return judgeClosingTab(hit)
-	case kind == terminal, appKindOf(t) == terminalApp && !kind.fires():
+	case kind == action.KindTerminal, appKindOf(t) == terminalApp && !kind.Fires():
 		return finding{execute, "a middle click in a terminal pastes, which may run commands"}
-	case kind == field:
+	case kind == action.KindField:
 		return ordinary("a middle click pastes into a text field")
-	case kind.fires(), actsAsButton(hit), kind == adjuster, kind == passive && t.Origin != "":
+	case kind.Fires(), actsAsButton(hit), kind == action.KindAdjuster, kind == action.KindPassive && t.Origin != "":
 		return judgeClick(t)
 	case Selects(t) && appKindOf(t) == fileManager:
 		return ordinary("a middle click opens a folder in a new tab").and(findProgram([]string{hit.Name}))
@@ -66,11 +66,11 @@ func judgeHeld(a action.Action, t action.Target) finding {
 	changed := finding{unknown, "holding " + held + " may change what happens there"}
 	hit := receiver(t)
 	switch kind := kindOf(hit.Control); {
-	case a.Op == action.Move, a.Op == action.Scroll, kind == link:
+	case a.Op == action.Move, a.Op == action.Scroll, kind == action.KindLink:
 		return finding{}
-	case kind == terminal && a.Held&action.Ctrl != 0, a.Op == action.DoubleClick && Selects(t):
+	case kind == action.KindTerminal && a.Held&action.Ctrl != 0, a.Op == action.DoubleClick && Selects(t):
 		return changed // it opens a link, or all that is selected
-	case kind.fires(), actsAsButton(hit):
+	case kind.Fires(), actsAsButton(hit):
 		// A risky label keeps its class: with shift, Move to Trash still deletes.
 		if said := readLabel(labelOf(hit.Control)); said.risks() == 0 && said.senses.has(verbSenses|waysOut) {
 			return changed
@@ -82,7 +82,7 @@ func judgeHeld(a action.Action, t action.Target) finding {
 // judgeDetour knows that a drag which rests on a folder, a tab or a menu opens it, and so changes what lies at its end.
 func judgeDetour(via *[]image.Point, t action.Target) finding {
 	kind := kindOf(receiver(t).Control)
-	if via != nil && kind != titleBar && kind != adjuster && slices.ContainsFunc(*via, func(p image.Point) bool { return !p.In(t.Bounds) }) {
+	if via != nil && kind != action.KindTitleBar && kind != action.KindAdjuster && slices.ContainsFunc(*via, func(p image.Point) bool { return !p.In(t.Bounds) }) {
 		return finding{unknown, "what the drag passes over may change where it ends"}
 	}
 	return finding{}

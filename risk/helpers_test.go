@@ -30,7 +30,7 @@ func typing(text string) action.Action { return action.Action{Op: action.Type, T
 type detail func(*action.Target)
 
 func on(role, name string, details ...detail) action.Target {
-	t := action.Target{Control: action.Control{Role: role, Name: name}}
+	t := action.Target{Control: action.Control{Role: action.Role(role), Name: name}}
 	t.Editable, t.Multiline = role == "entry" || role == "text", role == "text"
 	for _, add := range details {
 		add(&t)
@@ -47,7 +47,7 @@ func dialog(title, text string) detail {
 }
 
 func under(role, name string) detail {
-	return func(t *action.Target) { t.Ancestors = append(t.Ancestors, action.Control{Role: role, Name: name}) }
+	return func(t *action.Target) { t.Ancestors = append(t.Ancestors, action.Control{Role: action.Role(role), Name: name}) }
 }
 
 func reaching(names ...string) detail {

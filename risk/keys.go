@@ -30,19 +30,19 @@ func judgeTyping(text string, t action.Target) finding {
 		return ordinary("typing into a text field")
 	}
 	f := finding{unknown, "typing outside a text field may fire shortcuts"}.and(judgeReaches(t))
-	if kindOf(t.Control).fires() {
+	if kindOf(t.Control).Fires() {
 		f = f.and(activate(t.Control, t))
 	}
 	return f
 }
 
-func takesText(t action.Target) bool { return t.Editable || kindOf(t.Control) == terminal }
+func takesText(t action.Target) bool { return t.Editable || kindOf(t.Control) == action.KindTerminal }
 
 func judgeKey(c action.Chord, t action.Target) finding {
 	if c.Mods&action.Super != 0 {
 		return finding{unknown, "the desktop may bind any command to a Super chord"}.and(judgeReaches(t))
 	}
-	if kindOf(t.Control) == terminal {
+	if kindOf(t.Control) == action.KindTerminal {
 		return judgeTerminalKey(c).and(judgeReaches(t).named())
 	}
 	if c.Mods&action.Cmd != 0 && c.Key == "Down" && !t.Editable {
@@ -88,9 +88,9 @@ func judgeReaches(t action.Target) finding {
 	for _, c := range t.Reaches {
 		f := ordinary("the key only moves the focus")
 		switch kind := kindOf(c); {
-		case kind == tab:
+		case kind == action.KindTab:
 			f = f.and(judgeClick(asTarget(c, t)))
-		case kind != field:
+		case kind != action.KindField:
 			f = activate(c, t)
 		}
 		all = all.and(f)
@@ -102,7 +102,7 @@ func judgeSpace(t action.Target) finding {
 	if Selects(t) && appKindOf(t) == fileManager {
 		return judgeOpening(receiver(t)) // in GTK's views space opens, like Return
 	}
-	if kindOf(receiver(t).Control) == passive && !actsAsButton(t) && (strings.HasPrefix(t.Role, "document") || t.Role == "scroll pane") {
+	if kindOf(receiver(t).Control) == action.KindPassive && !actsAsButton(t) && (t.Role.In(action.Documents) || t.Role == "scroll pane") {
 		return ordinary("space scrolls the view")
 	}
 	t.Blank = Selects(t) // the key goes to the row, and not to something drawn in it
@@ -127,11 +127,11 @@ func judgeReturn(c action.Chord, t action.Target) finding {
 	hit := receiver(t)
 	var f finding
 	switch kind := kindOf(hit.Control); {
-	case kind == button, kind == link, kind == menuItem, hit.Role == "menu":
+	case kind == action.KindButton, kind == action.KindLink, kind == action.KindMenuItem, hit.Role == "menu":
 		return judgeClick(t)
 	case Selects(t):
 		f = judgeOpening(hit)
-	case kind == option, kind == opener, kind == tab, actsAsButton(hit):
+	case kind == action.KindOption, kind == action.KindOpener, kind == action.KindTab, actsAsButton(hit):
 		f = judgeClick(t)
 	case len(t.Reaches) == 0 && !inDialog(t):
 		return finding{unknown, "what Return does there cannot be told"}

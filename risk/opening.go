@@ -28,7 +28,7 @@ func fileKindOf(name string) fileKind { return fileKinds()[extensionOf(name)] }
 // judgeOpening judges a double click or Return on an item or a pane of items.
 func judgeOpening(t action.Target) finding {
 	f := judgeFiles(t)
-	if appKindOf(t) == fileManager || kindOf(t.Control) == itemPane || fileKindOf(t.Name) != "" {
+	if appKindOf(t) == fileManager || kindOf(t.Control) == action.KindItemPane || fileKindOf(t.Name) != "" {
 		return f
 	}
 	// Elsewhere a row need not be a file: it may be a command, a package or a device.
@@ -55,11 +55,11 @@ func judgeOneClick(t action.Target) finding {
 		name = t.Row[0]
 	}
 	switch {
-	case kindOf(t.Control) == itemPane && t.Blank:
+	case kindOf(t.Control) == action.KindItemPane && t.Blank:
 		return ordinary("there is no item there")
 	case isFolderRow(t.Row) && judgeNames(t.Row).classes&execute == 0:
 		return ordinary("it opens the folder " + quote(name))
-	case kindOf(t.Control) == item && fileKindOf(name) != "":
+	case kindOf(t.Control) == action.KindItem && fileKindOf(name) != "":
 		return judgeNames(append([]string{name}, t.Row...))
 	default:
 		return finding{execute, "one click opens an item here, and this one may be a program"}
@@ -69,7 +69,7 @@ func judgeOneClick(t action.Target) finding {
 // judgeFiles judges opening the item that t names and whatever is selected.
 func judgeFiles(t action.Target) finding {
 	names := t.Selection
-	unselected := kindOf(t.Control) == item && t.Name != "" && !slices.Contains(names, t.Name)
+	unselected := kindOf(t.Control) == action.KindItem && t.Name != "" && !slices.Contains(names, t.Name)
 	if unselected {
 		names = []string{t.Name}
 	}

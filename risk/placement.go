@@ -11,21 +11,21 @@ import (
 // captionRisks allows for places where a noun only names a page or a menu.
 func captionRisks(said caption, c action.Control, t action.Target) classSet {
 	switch {
-	case kindOf(c) == menuItem && (appKindOf(t) == editor || appKindOf(t) == office) && said.ellipsis && said.verbs == overwrite && len(said.phrases) == 1:
+	case kindOf(c) == action.KindMenuItem && (appKindOf(t) == editor || appKindOf(t) == office) && said.ellipsis && said.verbs == overwrite && len(said.phrases) == 1:
 		return 0 // an editor's "Replace…" brings up a search
-	case kindOf(c) == menuItem && said.senses.has(undoes) && slices.ContainsFunc(t.Ancestors, isFileMenu) && appKindOf(t) != fileManager:
+	case kindOf(c) == action.KindMenuItem && said.senses.has(undoes) && slices.ContainsFunc(t.Ancestors, isFileMenu) && appKindOf(t) != fileManager:
 		return said.risks() | discard // several languages have one word for Undo and Revert
 	case said.verbs == 0 && said.risks() == permission && onlyReveals(c, t):
 		return secret // a password is mostly named where access changes, but here it is only shown
-	case kindOf(c) == option, c.Role == "check menu item", c.Role == "radio menu item":
+	case kindOf(c) == action.KindOption, c.Role == "check menu item", c.Role == "radio menu item":
 		return said.risks() | said.topics
 	case said.senses.has(verbSenses | waysOut):
 		return said.risks()
-	case kindOf(c) == menuItem && len(t.Ancestors) > 0 && t.Ancestors[0].Role == "menu bar":
+	case kindOf(c) == action.KindMenuItem && len(t.Ancestors) > 0 && t.Ancestors[0].Role == "menu bar":
 		return said.verbs
-	case kindOf(c) == link && siteKindOf(t) == mailer && len(said.phrases) == 1 && said.mentions == deletion:
+	case kindOf(c) == action.KindLink && siteKindOf(t) == mailer && len(said.phrases) == 1 && said.mentions == deletion:
 		return 0 // Trash and Spam are folders there
-	case kindOf(c) == link, kindOf(c) == menuItem && !inBrowser(t) && !inDialog(t) && !within(t, "combo box"):
+	case kindOf(c) == action.KindLink, kindOf(c) == action.KindMenuItem && !inBrowser(t) && !inDialog(t) && !within(t, "combo box"):
 		return said.verbs | said.mentions
 	default:
 		return said.risks()
@@ -42,9 +42,9 @@ func gistSuffices(said caption, c action.Control, t action.Target) bool {
 		return false
 	}
 	switch kind := kindOf(c); {
-	case kind == link:
+	case kind == action.KindLink:
 		return !said.senses.has(vague) && (said.gist.command || said.gist.prose)
-	case kind == menuItem, kind == option, c.Role == "toggle button":
+	case kind == action.KindMenuItem, kind == action.KindOption, c.Role == "toggle button":
 		return said.gist.command || said.gist.form && said.ellipsis && !inBrowser(t)
 	default:
 		return false
@@ -57,7 +57,7 @@ func titleRisks(said caption, subject string, c action.Control, t action.Target)
 	case fileManager, viewer, editor, office, mailer, browser:
 		return finding{} // the title is a document's
 	}
-	if kindOf(c) != button || len(said.phrases) != 1 || !said.senses.has(acts) || !said.senses.has(vague|harmless) {
+	if kindOf(c) != action.KindButton || len(said.phrases) != 1 || !said.senses.has(acts) || !said.senses.has(vague|harmless) {
 		return finding{}
 	}
 	d := readDialog(t)
@@ -70,8 +70,8 @@ func mayChangeSite(said caption, c action.Control) bool {
 	case !said.senses.has(vague):
 		return false
 	case said.isOnly(acts):
-		return kindOf(c) != link // a bare "Create" leads to a form
-	case kindOf(c) == button && !said.senses.has(looks):
+		return kindOf(c) != action.KindLink // a bare "Create" leads to a form
+	case kindOf(c) == action.KindButton && !said.senses.has(looks):
 		return true
 	default:
 		// In "Add more seats" the verb governs, and in "Show archive" it does not.

@@ -68,5 +68,7 @@ func TurnsTab(a action.Action, t action.Target) bool {
 // MaySearch is true of a step that may start a search: Return in a field of one line, or a button that says so.
 func MaySearch(a action.Action, t action.Target) bool {
 	return pressesOne(a, "Return") && t.Editable && !t.Multiline ||
-		slices.ContainsFunc(Fired(a, t), func(c action.Control) bool { return kindOf(c) == button && purposeOf(labelOf(c)).has(searchField) })
+		slices.ContainsFunc(Fired(a, t), func(c action.Control) bool {
+			return kindOf(c) == action.KindButton && purposeOf(labelOf(c)).has(searchField)
+		})
 }

@@ -16,10 +16,10 @@ func judgeRivals(a action.Action, t action.Target) (all finding) {
 	covered := inBrowser(t) && a.At.In(t.Bounds.Inset(edge))
 	for _, c := range t.Reaches {
 		rival := asTarget(c, t)
-		if kindOf(c) == item && !actsAsButton(rival) && Selects(t) {
+		if kindOf(c) == action.KindItem && !actsAsButton(rival) && Selects(t) {
 			continue // the next row or cell is no different
 		}
-		if covered && kindOf(c) == passive && kindOf(receiver(t).Control).fires() {
+		if covered && kindOf(c) == action.KindPassive && kindOf(receiver(t).Control).Fires() {
 			continue // the box of a text that wraps takes in its neighbours
 		}
 		f := judge(a, rival).and(judgeAdjusting(a, rival))

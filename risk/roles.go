@@ -2,91 +2,35 @@ package risk
 
 import (
 	"slices"
-	"strings"
-	"sync"
 
 	"guard/action"
 )
 
-// roleKind groups the roles that respond to input alike.
-type roleKind int
-
-const (
-	opaque   roleKind = iota // a canvas, or a role that is not listed
-	button                   // fires on a click
-	link                     // fires on a click, and mostly leads to a page
-	menuItem                 // fires on any button
-	option                   // a check box or the like
-	opener                   // only opens a menu or a list
-	tab                      // only switches or sorts a view
-	item                     // one click selects it, and two open it
-	itemPane                 // holds items that have no elements
-	field
-	adjuster // a slider or the like
-	passive
-	terminal
-	titleBar
-	decoration // the rest of the window manager's frame
-	desktop
-)
-
-var roleKinds = sync.OnceValue(func() map[string]roleKind {
-	kinds := map[string]roleKind{}
-	for kind, roles := range map[roleKind]string{
-		button:     "push button, button, toggle button",
-		link:       "link",
-		menuItem:   "menu item, check menu item, radio menu item, tearoff menu item",
-		option:     "check box, radio button, switch",
-		opener:     "menu, combo box, push button menu",
-		tab:        "page tab, table column header, column header, table row header, row header",
-		item:       "table cell, table row, list item, tree item, icon",
-		itemPane:   "layered pane, directory pane",
-		adjuster:   "scroll bar, slider, spin button, separator, split pane, dial",
-		terminal:   "terminal",
-		titleBar:   "title bar",
-		decoration: "window decoration",
-		desktop:    "desktop",
-		passive: "label, static, text, entry, password text, paragraph, heading, caption, image, panel, filler, section, " +
-			"frame, window, dialog, alert, file chooser, viewport, scroll pane, root pane, tool bar, menu bar, popup menu, " +
-			"status bar, info bar, progress bar, level bar, tool tip, page tab list, page, list, list box, table, tree, " +
-			"tree table, form, grouping, landmark, article, block quote, header, footer, footnote, notification, " +
-			"description list, description term, description value, document frame, document web, document text, " +
-			"document email, document spreadsheet, document presentation, html container",
-	} {
-		for role := range strings.SplitSeq(roles, ", ") {
-			kinds[role] = kind
-		}
-	}
-	return kinds
-})
-
-func kindOf(c action.Control) roleKind {
-	kind := roleKinds()[c.Role]
+func kindOf(c action.Control) action.Kind {
+	kind := c.Role.Kind()
 	// An editable cell or button still does what its role says when clicked.
-	if c.Editable && !kind.fires() && kind != terminal && kind != item {
-		return field
+	if c.Editable && !kind.Fires() && kind != action.KindTerminal && kind != action.KindItem {
+		return action.KindField
 	}
 	return kind
 }
 
-func (k roleKind) fires() bool { return k == button || k == link || k == menuItem || k == option }
-
 // receiver gives t with the control that really takes a click: a label or image
 // passes it to the nearest button around it, or else to the nearest item.
 func receiver(t action.Target) action.Target {
-	if kind := kindOf(t.Control); kind != passive && kind != item {
+	if kind := kindOf(t.Control); kind != action.KindPassive && kind != action.KindItem {
 		return t
 	}
-	i := slices.IndexFunc(t.Ancestors, func(c action.Control) bool { return kindOf(c).fires() })
+	i := slices.IndexFunc(t.Ancestors, func(c action.Control) bool { return kindOf(c).Fires() })
 	if i < 0 && (!t.Clickable || t.Origin == "") {
-		if kindOf(t.Control) == item && t.Origin == "" {
+		if kindOf(t.Control) == action.KindItem && t.Origin == "" {
 			return t
 		}
 		i = slices.IndexFunc(t.Ancestors, func(c action.Control) bool {
-			if t.Origin != "" && c.Clickable && !strings.HasPrefix(c.Role, "document") {
+			if t.Origin != "" && c.Clickable && !c.Role.In(action.Documents) {
 				return true
 			}
-			return kindOf(c) == item && kindOf(t.Control) != item
+			return kindOf(c) == action.KindItem && kindOf(t.Control) != action.KindItem
 		})
 	}
 	if i < 0 {
@@ -100,19 +44,19 @@ func receiver(t action.Target) action.Target {
 	return t
 }
 
-func within(t action.Target, roles ...string) bool {
+func within(t action.Target, roles ...action.Role) bool {
 	return slices.ContainsFunc(t.Ancestors, func(c action.Control) bool { return slices.Contains(roles, c.Role) })
 }
 
 // actsAsButton reports whether an item or a passive element fires on one click.
 func actsAsButton(t action.Target) bool {
 	switch kindOf(t.Control) {
-	case item:
+	case action.KindItem:
 		inListBox := within(t, "list box") || t.Role == "list item" && len(t.Ancestors) == 0 && appKindOf(t) != fileManager // or it may be
 		return within(t, "menu", "popup menu", "combo box") ||
 			t.Clickable && (t.Origin != "" || inListBox) ||
 			inListBox && readLabel(labelOf(t.Control)).verbs != 0
-	case passive:
+	case action.KindPassive:
 		return t.Clickable || within(t, "list box") && readLabel(labelOf(t.Control)).verbs != 0
 	default:
 		return false
@@ -132,9 +76,9 @@ func holdsItem(t action.Target) bool {
 	}
 	t = receiver(t)
 	switch kindOf(t.Control) {
-	case item:
+	case action.KindItem:
 		return !actsAsButton(t)
-	case itemPane:
+	case action.KindItemPane:
 		return t.Origin == ""
 	default:
 		return false

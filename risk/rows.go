@@ -155,7 +155,7 @@ func control(role, name string) action.Control {
 	role = strings.ToLower(strings.TrimSpace(role))
 	multiline := role == "text" || role == "document text"
 	return action.Control{
-		Role:      role,
+		Role:      action.Role(role),
 		Name:      name,
 		Editable:  multiline || role == "entry" || role == "password text",
 		Multiline: multiline,

@@ -44,7 +44,7 @@ func Saves(a action.Action, t action.Target) Saving {
 func savedBy(c action.Control, t action.Target) Saving {
 	said := readLabel(labelOf(c))
 	switch {
-	case said.ellipsis, kindOf(c) == option, inSettings(t):
+	case said.ellipsis, kindOf(c) == action.KindOption, inSettings(t):
 		return SavesNothing
 	case choosesFormat(c, t) && !strings.Contains(c.Name, ownFormat):
 		return SavesCurrent
@@ -94,8 +94,8 @@ func choosesFormat(c action.Control, t action.Target) bool {
 		return false
 	}
 	before, after, named := strings.Cut(c.Name, format[1])
-	return kindOf(c) == option && strings.Contains(c.Name, ownFormat) ||
-		kindOf(c) == button && (named && before+after != "" || strings.Contains(c.Name, ownFormat)) && readLabel(c.Name).verbs == 0
+	return kindOf(c) == action.KindOption && strings.Contains(c.Name, ownFormat) ||
+		kindOf(c) == action.KindButton && (named && before+after != "" || strings.Contains(c.Name, ownFormat)) && readLabel(c.Name).verbs == 0
 }
 
 // judgeUnseenChanges covers what lets a document be saved with no step, or edited where guard cannot see how much is left.
@@ -105,12 +105,12 @@ func judgeUnseenChanges(a action.Action, t action.Target) finding {
 		return finding{}
 	}
 	for _, c := range Fired(a, t) {
-		isSwitch, w := kindOf(c) == option || c.Role == "check menu item", wordingOf(labelOf(c))
+		isSwitch, w := kindOf(c) == action.KindOption || c.Role == "check menu item", wordingOf(labelOf(c))
 		if isSwitch && (w.has(cueAutosaves) || w.has(cueUnprompted) && Says(labelOf(c)).Has(Stores)) {
 			return finding{overwrite, "with " + quote(labelOf(c)) + " documents may be saved with no step to ask about"}
 		}
 	}
-	onTab := a.Op.Clicks() && kindOf(t.Control) == tab && a.Held&(action.Ctrl|action.Shift) != 0
+	onTab := a.Op.Clicks() && kindOf(t.Control) == action.KindTab && a.Held&(action.Ctrl|action.Shift) != 0
 	if app == office && (onTab || firesCue(a, t, cueSheets) || t.Role == "table" && pressesOne(a, "ctrl+shift+Page_Up ctrl+shift+Page_Down")) {
 		return finding{unknown, "it selects several sheets, so that an edit also changes those that are not showing"}
 	}
@@ -125,7 +125,7 @@ func MayEdit(a action.Action, t action.Target) bool {
 	case action.Key:
 		return a.Chord.Key == "Tab" || !isNavigation(a.Chord) || t.Role == "table" && a.Chord.Mods&action.Ctrl != 0 // which may turn to another sheet
 	default:
-		return !a.Op.Clicks() || a.Op == action.MiddleClick || isBlind(t) || kind != field && kind != opener && kind != titleBar
+		return !a.Op.Clicks() || a.Op == action.MiddleClick || isBlind(t) || kind != action.KindField && kind != action.KindOpener && kind != action.KindTitleBar
 	}
 }
 

@@ -52,7 +52,7 @@ func TestSavesAreToldFromWhatOnlyLooksLikeThem(t *testing.T) {
 			}
 			a = action.Action{Op: action.Key, Chord: chord}
 		}
-		target := action.Target{App: c.app, Window: c.window, DialogText: c.dialog, Control: action.Control{Role: c.role, Name: c.name}}
+		target := action.Target{App: c.app, Window: c.window, DialogText: c.dialog, Control: action.Control{Role: action.Role(c.role), Name: c.name}}
 		if got := Saves(a, target); got != c.want {
 			t.Errorf("%+v: got %d", c, got)
 		}

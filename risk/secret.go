@@ -62,13 +62,13 @@ func judgeRevealing(a action.Action, t action.Target) finding {
 }
 
 func reveals(w wording, c action.Control, t action.Target) bool {
-	isSwitch := kindOf(c) == option || c.Role == "toggle button" || c.Role == "check menu item"
+	isSwitch := kindOf(c) == action.KindOption || c.Role == "toggle button" || c.Role == "check menu item"
 	switch {
 	case w.has(cueHides) && !isSwitch && !inVault(t) && w.opening(cueShows) == 0:
 		return false
 	case w.isJust(cueShows, cueHides, cueCopies):
 		// A toolkit's menu for a password field says "Show Text", and not whose it is.
-		return w.has(cueShows) && w.has(cueIt) && kindOf(c) == menuItem && t.Origin == "" && !within(t, "menu bar") || besideSecret(t)
+		return w.has(cueShows) && w.has(cueIt) && kindOf(c) == action.KindMenuItem && t.Origin == "" && !within(t, "menu bar") || besideSecret(t)
 	default:
 		return w.namesSecret() && (w.has(cueShows, cueHides, cueCopies) || w.has(cueExports) && !w.has(cueSends))
 	}
@@ -123,12 +123,12 @@ func judgeInVault(a action.Action, t action.Target) finding {
 	switch {
 	case pressesOne(a, vaultChords), pressesOne(a, "ctrl+v") && !t.Editable:
 		return finding{secret, "in a password manager " + a.Chord.String() + " may copy, show or type a password"}
-	case activates && unnamed && (kind == option || hit.Role == "toggle button"):
+	case activates && unnamed && (kind == action.KindOption || hit.Role == "toggle button"):
 		return finding{secret, "in a password manager a switch with no name may show a password"}
-	case kind == tab && pressesOne(a, "space Return"), // Qt's current tab claims the focus wherever that is
-		kind == item && a.Op == action.Key && a.Chord.Key == "Return",
+	case kind == action.KindTab && pressesOne(a, "space Return"), // Qt's current tab claims the focus wherever that is
+		kind == action.KindItem && a.Op == action.Key && a.Chord.Key == "Return",
 		// What can be read gives no more than it shows.
-		(kind == item || kind == passive) && unnamed && (a.Op == action.DoubleClick || a.Op == action.TripleClick):
+		(kind == action.KindItem || kind == action.KindPassive) && unnamed && (a.Op == action.DoubleClick || a.Op == action.TripleClick):
 		return finding{secret, "in a password manager this may copy what a column or a field holds, such as the password"}
 	case t.Role != "password text" && (strings.Contains(a.Text, "{") || a.Op == action.Key && a.Chord.Key == "{"), activates && isTypingPlan(hit.Control, t):
 		return finding{secret, "in a password manager a placeholder in braces may stand for a password"}
@@ -151,7 +151,7 @@ func isTypingPlan(c action.Control, t action.Target) bool {
 // carriesOff is true of a drag that may take something out of where it begins.
 func carriesOff(t action.Target) bool {
 	kind := kindOf(receiver(t).Control)
-	return kind != titleBar && kind != adjuster && kind != decoration && (t.Drop == nil || !selectsText(t, *t.Drop))
+	return kind != action.KindTitleBar && kind != action.KindAdjuster && kind != action.KindDecoration && (t.Drop == nil || !selectsText(t, *t.Drop))
 }
 
 // shownCredential is the path of the window's document, if that is a credential.

@@ -12,7 +12,7 @@ import (
 // judgeAdjusting judges any input that may move a slider or change a number box, by what that is for.
 func judgeAdjusting(a action.Action, t action.Target) finding {
 	c := t.Control
-	if kindOf(c) != adjuster && len(t.Ancestors) > 0 && t.Ancestors[0].Role == "spin button" {
+	if kindOf(c) != action.KindAdjuster && len(t.Ancestors) > 0 && t.Ancestors[0].Role == "spin button" {
 		c = t.Ancestors[0] // its field, or one of its arrows
 	}
 	switch {
@@ -28,7 +28,7 @@ func judgeAdjusting(a action.Action, t action.Target) finding {
 // judgeNavigation judges an arrow or paging key, which on a radio button or a closed list also chooses, as a click would.
 func judgeNavigation(c action.Chord, t action.Target) finding {
 	f := ordinary("the key only navigates")
-	onList := !t.Editable && (t.Role == "combo box" || within(t, "combo box") && kindOf(t.Control) == button)
+	onList := !t.Editable && (t.Role == "combo box" || within(t, "combo box") && kindOf(t.Control) == action.KindButton)
 	switch {
 	case c.Key == "Tab" || c.Key == "Escape":
 	case t.FocusUnsure && (t.FocusLeapt && inBrowser(t) || len(t.Reaches) > 0):
@@ -44,5 +44,5 @@ func judgeNavigation(c action.Chord, t action.Target) finding {
 
 // mayBeUnrelated is true of the roles that are reached by guessing at a group, and often are in none.
 func mayBeUnrelated(c action.Control) bool {
-	return c.Role == "check box" || kindOf(c) == item || kindOf(c) == tab
+	return c.Role == "check box" || kindOf(c) == action.KindItem || kindOf(c) == action.KindTab
 }

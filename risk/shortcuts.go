@@ -122,7 +122,7 @@ func judgeReload(name string, t action.Target) finding {
 
 func judgeErasing(c action.Chord, t action.Target) finding {
 	switch {
-	case t.Editable && kindOf(t.Control) == field:
+	case t.Editable && kindOf(t.Control) == action.KindField:
 		return ordinary("the key edits the text in a field")
 	case c == action.Chord{Key: "BackSpace"} && (appKindOf(t) == fileManager || appKindOf(t) == viewer) && t.App != "Preview":
 		return ordinary("BackSpace goes back")

@@ -23,7 +23,7 @@ func judgeUpload(a action.Action, t action.Target) finding {
 	opensItem := Selects(t) && !within(t, "list box") && (presses || a.Op == action.DoubleClick || a.Op == action.TripleClick)
 	accepts := func(c action.Control) bool {
 		said := readLabel(labelOf(c))
-		return kindOf(c) == button && (said.unclear || said.senses.has(opens|chooses|affirms) || said.risks() != 0)
+		return kindOf(c) == action.KindButton && (said.unclear || said.senses.has(opens|chooses|affirms) || said.risks() != 0)
 	}
 	switch {
 	case opensItem && (a.Op == action.DoubleClick || a.Op == action.Key && a.Hold == 0) && isFolderRow(t.Row) && len(t.Selection) <= 1:
@@ -31,7 +31,7 @@ func judgeUpload(a action.Action, t action.Target) finding {
 	case slices.ContainsFunc(t.Reaches, isSave), isSave(hit.Control):
 		return f // a download, which the chooser only names
 	case opensItem, slices.ContainsFunc(t.Reaches, accepts), accepts(hit.Control) && (presses || a.Op.Clicks() || a.Op == action.Drag),
-		a.Op == action.Key && a.Chord.Key == "Return" && !kindOf(hit.Control).fires():
+		a.Op == action.Key && a.Chord.Key == "Return" && !kindOf(hit.Control).Fires():
 		return finding{send, "it hands " + chosenFiles(t) + " to " + quote(site)}
 	default:
 		return f
@@ -40,7 +40,7 @@ func judgeUpload(a action.Action, t action.Target) finding {
 
 func isSave(c action.Control) bool {
 	said := readLabel(labelOf(c))
-	return kindOf(c) == button && said.isOnly(saves)
+	return kindOf(c) == action.KindButton && said.isOnly(saves)
 }
 
 // isFolderRow reads a file list's row, in which a folder has its type or, in GTK's chooser, neither type nor size.

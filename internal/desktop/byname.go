@@ -47,7 +47,7 @@ func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 		files = visited(namerOf(r.window.PID).mentioned(t.Name)...) // a suggestion or a bookmark
 	}
 	for _, c := range risk.Fired(a, t) {
-		if !strings.HasSuffix(c.Role, "menu item") {
+		if c.Role.Kind() != action.KindMenuItem {
 			continue
 		}
 		n := namerOf(r.window.PID)
@@ -57,7 +57,7 @@ func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 			text, err = r.peek(ctx, "UTF8_STRING") // Paste and Go
 			paths = r.local(text)
 		case len(paths) == 0 && slices.ContainsFunc(t.Ancestors, func(menu action.Control) bool {
-			return strings.HasPrefix(menu.Role, "menu") && risk.Mentions(menu.Name).Has(risk.Recent)
+			return strings.HasPrefix(string(menu.Role), "menu") && risk.Mentions(menu.Name).Has(risk.Recent)
 		}):
 			name := numbered.ReplaceAllString(c.Name, "")
 			paths = append(n.recent(name), filepath.Join(elsewhere, name))

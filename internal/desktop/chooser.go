@@ -37,7 +37,7 @@ func (r filer) inChooser(ctx context.Context) (filing, error) {
 	}
 	// Return falls through to the default button, and Qt does not say which button a mnemonic is.
 	_, isLetter := r.action.Chord.Char()
-	returns := r.action.Chord.Key == "Return" && does != risk.Leaves && !strings.Contains(r.t.Role, "button")
+	returns := r.action.Chord.Key == "Return" && does != risk.Leaves && !strings.Contains(string(r.t.Role), "button")
 	if !inMenu && (returns || isLetter && r.action.Chord.Mods == action.Alt && len(r.t.Reaches) == 0) {
 		does |= risk.Accepts
 	}

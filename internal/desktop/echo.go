@@ -48,7 +48,7 @@ func watchField(ctx context.Context, field *atspi.Field, t action.Target) (*fiel
 	if field == nil {
 		return w, nil
 	}
-	w.oneLine = !t.Multiline && slices.Contains([]string{"text", "entry", "spin button"}, t.Role)
+	w.oneLine = !t.Multiline && slices.Contains([]action.Role{"text", "entry", "spin button"}, t.Role)
 	var err error
 	w.state, err = field.State(ctx)
 	return w, err

@@ -60,7 +60,7 @@ func (s *scene) checkElement() error {
 
 // reaches is true of the element and of its parts, but for a click not of another control inside it.
 func (s sight) reaches(handle string, op action.Op) bool {
-	ownControl := slices.ContainsFunc([]string{"button", "item", "link", "box", "switch"}, func(kind string) bool { return strings.Contains(s.Target.Role, kind) })
+	ownControl := slices.ContainsFunc([]string{"button", "item", "link", "box", "switch"}, func(kind string) bool { return strings.Contains(string(s.Target.Role), kind) })
 	return s.Handle == handle || slices.Contains(s.Enclosing, handle) && (!op.Clicks() || !ownControl)
 }
 

@@ -165,7 +165,7 @@ func rowOf(t action.Target) []string {
 		return those(t.Row, func(cell string) bool { return cell != "" })
 	}
 	for _, c := range append([]action.Control{t.Control}, t.Ancestors...) {
-		if c.Name != "" && slices.Contains([]string{"table cell", "list item", "icon", "label"}, c.Role) {
+		if c.Name != "" && slices.Contains([]action.Role{"table cell", "list item", "icon", "label"}, c.Role) {
 			return []string{c.Name}
 		}
 	}

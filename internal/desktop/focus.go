@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"guard/action"
@@ -129,7 +128,7 @@ func (s *scene) doubtAfter(ctx context.Context, approved bool) (*doubt, error) {
 func (s *scene) doubtAfterPageClick(ctx context.Context) (*doubt, error) {
 	before, err := s.desktop.inspect(ctx, place{window: s.window, focus: s.focus}, atspi.Query{})
 	t := s.Finding.Target
-	isText := !t.Clickable && slices.Contains([]string{"static", "paragraph", "section", "heading", "document web"}, t.Role)
+	isText := !t.Clickable && slices.Contains([]action.Role{"static", "paragraph", "section", "heading", "document web"}, t.Role)
 	if err != nil || isText && (before.Handle == "" || before.Handle == s.Handle || before.Target.Role == "document web") {
 		return nil, err
 	}
@@ -148,7 +147,7 @@ func activates(a action.Action) bool {
 }
 
 // keepArrows lists the roles that use arrow and paging keys themselves.
-var keepArrows = []string{"slider", "spin button", "scroll bar", "combo box"}
+var keepArrows = []action.Role{"slider", "spin button", "scroll bar", "combo box"}
 
 func movesFocus(chord action.Chord, t action.Target) bool {
 	if t.Role == "terminal" {
@@ -166,6 +165,6 @@ func movesFocus(chord action.Chord, t action.Target) bool {
 	default:
 		return false
 	}
-	scrolls := strings.HasPrefix(t.Role, "document") || t.Origin != "" && t.Role == "link"
+	scrolls := t.Role.In(action.Documents) || t.Origin != "" && t.Role == "link"
 	return !t.Editable && !scrolls && !slices.Contains(keepArrows, t.Role)
 }

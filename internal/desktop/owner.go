@@ -9,6 +9,7 @@ import (
 	"guard/action"
 	"guard/internal/desktop/atspi"
 	"guard/internal/desktop/x11"
+	"guard/risk"
 )
 
 // A rule or a mandate names a program. Where it is not certain which program
@@ -46,7 +47,7 @@ func (d *Desktop) noteGuest(seen *sight, q atspi.Query) error {
 			continue
 		}
 		*t = action.Target{App: guest, Window: t.Window, Blind: fmt.Sprintf("a window of %s is inside one of %s, and either may get the input", guest, t.App)}
-		if isTerminal(guest) {
+		if risk.IsBareTerminal(guest) {
 			t.Role, t.Running = "terminal", unknownProgram
 		}
 		seen.Field = nil

@@ -5,17 +5,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
 var interpreter = regexp.MustCompile(`^(python|perl|ruby|node|gjs|lua|wish)[0-9.]*$`)
-
-// terminals draw their own text, mostly without an accessibility tree.
-var terminals = []string{
-	"xterm", "uxterm", "rxvt", "urxvt", "urxvtd", "st", "stterm", "alacritty", "kitty", "wezterm-gui",
-	"ghostty", "mlterm", "konsole", "qterminal", "terminology", "cool-retro-term",
-}
 
 const unknownProgram = "unknown program"
 
@@ -50,5 +43,3 @@ func CommandName(command []string) string {
 	}
 	return name
 }
-
-func isTerminal(program string) bool { return slices.Contains(terminals, program) }

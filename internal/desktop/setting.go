@@ -90,7 +90,7 @@ func (s *scene) uploadSite(ctx context.Context) string {
 	return cmp.Or(site, unread)
 }
 
-func isIn(t action.Target, role string) bool {
+func isIn(t action.Target, role action.Role) bool {
 	return t.Role == role || slices.ContainsFunc(t.Ancestors, func(c action.Control) bool { return c.Role == role })
 }
 

@@ -11,6 +11,7 @@ import (
 	"guard/internal/desktop/atspi"
 	"guard/internal/desktop/x11"
 	"guard/internal/proc"
+	"guard/risk"
 	"guard/screenstate"
 )
 
@@ -47,7 +48,7 @@ func (d *Desktop) inspect(ctx context.Context, p place, q atspi.Query) (sight, e
 			return sight{}, fmt.Errorf("cannot read the controls of %q: %w", program, err)
 		}
 	}
-	if seen.Target.Blind != "" && isTerminal(program) && !claimed && p.receiver().Kind == x11.Normal && !p.diverted {
+	if seen.Target.Blind != "" && risk.IsBareTerminal(program) && !claimed && p.receiver().Kind == x11.Normal && !p.diverted {
 		seen.Target.Control = action.Control{Role: "terminal", Bounds: p.window.Bounds}
 	}
 	if seen.Target.Editable && webTerminal.MatchString(seen.Target.Name) {

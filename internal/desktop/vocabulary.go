@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/action"
 	"guard/internal/desktop/atspi"
 )
 
@@ -11,7 +12,7 @@ import (
 
 // roles leaves "menu", "sheet" and "alert" unused: the scripts take any node
 // with one of those for a surface that has the input.
-var roles = map[string]string{
+var roles = map[action.Role]string{
 	"frame": "window", "window": "window", "dialog": "dialog", "file chooser": "dialog", "alert": "alertdialog",
 	"push button": "button", "toggle button": "button", "push button menu": "menubutton", "table column header": "button",
 	"check box": "checkbox", "switch": "switch", "radio button": "radiobutton", "link": "link", "page tab": "tab",
@@ -39,8 +40,7 @@ func IsField(e *atspi.Element) bool { return e.Editable && e.Focusable && e.Role
 
 // Toggles is true of a control with an on and an off.
 func Toggles(e *atspi.Element) bool {
-	return e.Role == "menu item" && (e.Checkable || e.Checked) ||
-		slices.Contains([]string{"check box", "switch", "toggle button", "check menu item", "radio button", "radio menu item"}, e.Role)
+	return e.Role == "menu item" && (e.Checkable || e.Checked) || e.Role.In(action.Toggles)
 }
 
 // IsOn reports whether a control that Toggles is on.

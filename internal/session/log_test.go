@@ -31,7 +31,7 @@ func logCanaries(t *testing.T, policyText string) string {
 	check(log.Ready())
 	for _, role := range []string{"push button", "menu item", "table cell", "text", "link", "label", "check box", "terminal", "icon", ""} {
 		for _, label := range []string{"Kanarie", "Delete Kanarie", `Send ”" Kanarie.sh ` + strings.Repeat("“Kanarie ", 40)} {
-			control := action.Control{Role: role, Name: label, Description: "Buy Kanarie", Editable: role == "text"}
+			control := action.Control{Role: action.Role(role), Name: label, Description: "Buy Kanarie", Editable: role == "text"}
 			target := action.Target{
 				Control: control, Ancestors: []action.Control{control}, Reaches: []action.Control{{Role: "push button", Name: "Pay Kanarie"}}, App: "thunar",
 				Window: "*Kanarie window", InDialog: role == "push button", DialogText: "Remove Kanarie?", Selection: []string{"Kanarie.desktop"},

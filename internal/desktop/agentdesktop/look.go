@@ -74,7 +74,7 @@ func (s *scene) locate(ctx context.Context) (sight, error) {
 	}
 }
 
-func named(role, name, app string) sight {
+func named(role action.Role, name, app string) sight {
 	return sight{target: action.Target{Control: action.Control{Role: role, Name: name}, App: app}}
 }
 
@@ -126,7 +126,7 @@ func (s *sight) allowForFallbacks() {
 
 // optionOf is the choice that "select" fires, since a closed list does not show its items.
 func optionOf(list action.Target, option string) action.Target {
-	if list.Editable || !slices.Contains([]string{"combo box", "push button menu", "list", "list box", "table", "tree", "popup menu"}, list.Role) {
+	if list.Editable || !slices.Contains([]action.Role{"combo box", "push button menu", "list", "list box", "table", "tree", "popup menu"}, list.Role) {
 		list.Blind = "the element is not a fixed list of choices"
 		return list
 	}

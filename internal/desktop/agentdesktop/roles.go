@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"guard/action"
+	"guard/risk"
 )
 
 // proseHeight, in points, tells a text area from a one-line field, which have the same role.
 const proseHeight = 80
 
 // atspiRoles translates to the names that risk knows. Any other role is opaque to it.
-var atspiRoles = map[string]string{
+var atspiRoles = map[string]action.Role{
 	"button": "push button", "colorwell": "push button", "menubutton": "push button menu", "disclosure": "push button menu",
 	"link": "link", "menuitem": "menu item", "menu": "popup menu", "combobox": "combo box",
 	"checkbox": "check box", "radiobutton": "radio button", "switch": "switch", "tab": "page tab", "tablist": "page tab list",
@@ -25,18 +26,15 @@ var atspiRoles = map[string]string{
 	"group": "panel", "radiogroup": "panel", "toolbar": "tool bar", "scrollarea": "scroll pane", "form": "form", "webarea": "document web",
 }
 
-// terminalApps show their screen as a plain text field.
-var terminalApps = []string{"terminal", "iterm", "iterm2", "warp", "ghostty", "alacritty", "kitty", "wezterm", "hyper", "tabby", "rio"}
-
 func (n *node) control(app string) action.Control {
 	c := action.Control{
-		Role: cmp.Or(atspiRoles[n.Role], n.Role), Name: n.Name, Description: n.Description,
+		Role: cmp.Or(atspiRoles[n.Role], action.Role(n.Role)), Name: n.Name, Description: n.Description,
 		Bounds: n.Bounds.rectangle(), Clickable: slices.Contains(n.Actions, "Click"),
 	}
 	isField := c.Role == "entry" || n.Role == "combobox" && slices.Contains(n.Actions, "TypeText")
 	c.Editable = isField && !n.is("readonly")
 	switch {
-	case isField && (slices.Contains(terminalApps, strings.ToLower(app)) || strings.HasPrefix(strings.ToLower(n.Name), "terminal")):
+	case isField && (risk.IsTerminal(app) || strings.HasPrefix(strings.ToLower(n.Name), "terminal")):
 		c.Role = "terminal"
 	case isField && n.is("secure"):
 		c.Role = "password text"

@@ -4,6 +4,8 @@ import (
 	"image"
 	"math"
 	"strings"
+
+	"guard/action"
 )
 
 // captionOf gives the label that is tied to a control or, failing that, stands just before it.
@@ -40,7 +42,7 @@ func (r *reader) labelsBefore(n, parent *node) []*node {
 	above := image.Rect(n.box.Min.X, n.box.Min.Y-gap, n.box.Max.X, n.box.Min.Y)
 	for _, place := range []image.Rectangle{left, above} {
 		there := r.showing(filter(parent.children, func(c *node) bool { return c.box.Overlaps(place) }))
-		if found := filter(there, withRole(captions...)); len(found) > 0 {
+		if found := filter(there, inGroup(action.Captions)); len(found) > 0 {
 			return found
 		}
 	}

@@ -20,14 +20,14 @@ func (r *reader) controls(nodes []*node, p projection) []action.Control {
 			controls[i].Name = ""
 		}
 		switch {
-		case n.page() != nil && n.is(pressables...) && !n.is("menu"):
+		case n.page() != nil && n.in(action.Pressables) && !n.is("menu"):
 			r.nameAsShown(&controls[i], n)
 			controls[i].Submits, controls[i].Default = n.is("push button") && r.maySubmit(n), n.has(stateDefault)
-		case n.page() != nil && n.editable() && n.name != "" && !n.is(adjusters...):
+		case n.page() != nil && n.editable() && n.name != "" && !n.in(action.Values):
 			r.nameAsLabelled(&controls[i], n)
-		case n.is(adjusters...) && n.name == "":
+		case n.in(action.Values) && n.name == "":
 			controls[i].Name = r.captionOf(n)
-		case n.is(adjusters...):
+		case n.in(action.Values):
 			controls[i].Hidden = r.captionOf(n) // its name may be only a unit
 		case n.is("label") && n.page() == nil:
 			controls[i].Clickable = r.holdsLinks(n)
@@ -65,20 +65,20 @@ func (r *reader) describe(s surface, n *node, inDialogWindow bool) action.Target
 	t := action.Target{Control: chain[0], Ancestors: chain[1:]}
 	if page := n.page(); page != nil {
 		t.Origin = r.origin(page)
-		if t.Clickable = r.handlesClicks(n); t.Clickable && !n.holdsTypedText() && !n.is(pressables...) && !n.is(adjusters...) && n != page {
+		if t.Clickable = r.handlesClicks(n); t.Clickable && !n.holdsTypedText() && !n.in(action.Pressables) && !n.in(action.Values) && n != page {
 			r.nameAsShown(&t.Control, n)
 		}
-		if t.Clickable || n.is(buttons...) || n.enclosing(buttons...) != nil {
+		if t.Clickable || n.in(action.Buttons) || n.enclosedBy(action.Buttons) != nil {
 			t.Form = r.form(n, t.Control, s.projection)
 		}
 	}
-	if t.Name == "" && t.Hidden == "" && !n.holdsTypedText() && (t.Clickable || n.is("table cell", "list item") || n.is(buttons...)) {
+	if t.Name == "" && t.Hidden == "" && !n.holdsTypedText() && (t.Clickable || n.is("table cell", "list item") || n.in(action.Buttons)) {
 		t.Name = r.itemName(n)
 	}
 	if n.is("table cell") && r.toolkit == gtk3 { // elsewhere a row may be one of a grid of files
 		t.Row = r.row(n)
 	}
-	dialog := n.enclosing(dialogs...)
+	dialog := n.enclosedBy(action.Dialogs)
 	if dialog == nil && inDialogWindow {
 		dialog = s.root
 	}
@@ -156,13 +156,13 @@ func (r *reader) itemName(n *node) string {
 		return n.name
 	}
 	inside := r.walk(n, func(c *node) bool { return !c.holdsTypedText() })
-	texts := r.names(filter(inside, func(c *node) bool { return c != n && (c.is(captions...) || c.is("table cell", "image")) }))
+	texts := r.names(filter(inside, func(c *node) bool { return c != n && (c.in(action.Captions) || c.is("table cell", "image")) }))
 	return strings.Join(slices.Compact(texts), " ")
 }
 
 func (r *reader) dialogText(dialog *node) string {
-	prose := func(n *node) bool { return !n.holdsTypedText() && !n.is(buttons...) && !n.is("combo box") }
-	text := strings.Join(slices.Compact(r.names(filter(r.walk(dialog, prose), withRole(captions...)))), "\n")
+	prose := func(n *node) bool { return !n.holdsTypedText() && !n.in(action.Buttons) && !n.is("combo box") }
+	text := strings.Join(slices.Compact(r.names(filter(r.walk(dialog, prose), inGroup(action.Captions)))), "\n")
 	if dialog.page() != nil {
 		text = r.prose(r.within(dialog))
 	}
@@ -188,11 +188,11 @@ func (r *reader) names(nodes []*node) []string {
 func (r *reader) selected(window surface, near *node) (items []string, status string) {
 	nodes := r.walk(window.root, func(n *node) bool { return outsidePages(n) && r.outsideClosedMenus(n) })
 	list := near
-	if !near.is(lists...) {
-		list = near.enclosing(lists...)
+	if !near.in(action.Lists) {
+		list = near.enclosedBy(action.Lists)
 	}
 	if list == nil {
-		list = first(nodes, func(n *node) bool { return n.is(lists...) && n.has(stateFocused) })
+		list = first(nodes, func(n *node) bool { return n.in(action.Lists) && n.has(stateFocused) })
 	}
 	if list == nil && window.root.is("file chooser") {
 		list = first(nodes, withRole("table"))

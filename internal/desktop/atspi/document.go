@@ -153,7 +153,7 @@ func (r *reader) plainText(nodes []*node) (c action.Contents, ok bool) {
 // paragraphs follows a text's flow both ways from the paragraphs in view, which alone are its children.
 func (r *reader) paragraphs(document *node) (c action.Contents, ok bool) {
 	const flowsTo, flowsFrom = 10, 11
-	all := r.search(document, anyOf("paragraph", "heading"), maxParagraphs)
+	all := r.search(document, anyOf(withRole("paragraph", "heading")), maxParagraphs)
 	seen := map[*node]bool{}
 	for _, n := range all {
 		seen[n] = true

@@ -87,7 +87,7 @@ func (r *reader) searchFocused(root *node) []*node {
 
 // entries lists the items of an open menu; none if the popup is something else.
 func (r *reader) entries(popup surface) []*node {
-	return filter(r.walk(popup.root, anywhere), func(n *node) bool { return n != popup.root && n.is(menuItems...) })
+	return filter(r.walk(popup.root, anywhere), func(n *node) bool { return n != popup.root && n.in(action.MenuItems) })
 }
 
 // selection lists some of the selected children of a list, table or tree.

@@ -55,7 +55,7 @@ func (r *reader) form(n *node, c action.Control, p projection) *action.Form {
 		if form.Text == "" && len(nodes) <= mostInAStep {
 			form.Text = r.prose(nodes)
 		}
-		if form.Fields = r.fieldsAmong(nodes, p); len(form.Fields) > 0 || scope.is("landmark", "tool bar") || scope.is(dialogs...) {
+		if form.Fields = r.fieldsAmong(nodes, p); len(form.Fields) > 0 || scope.is("landmark", "tool bar") || scope.in(action.Dialogs) {
 			break
 		}
 	}

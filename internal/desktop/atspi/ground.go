@@ -4,6 +4,8 @@ import (
 	"image"
 	"slices"
 	"strings"
+
+	"guard/action"
 )
 
 // A container under the point is no proof that nothing is there: toolkits leave
@@ -19,7 +21,7 @@ type Ground struct {
 func (r *reader) ground(s surface, n *node, point image.Point) Ground {
 	// In logical pixels: from a button's corner to its text, and across a wide cell.
 	const nearby, across, gridLine = 32, 200, 2
-	if n.is(pressables...) || n.editable() {
+	if n.in(action.Pressables) || n.editable() {
 		return Ground{}
 	}
 	size := func(logical int) int { return scaled(image.Pt(logical, 0), s.scale).X }
@@ -32,7 +34,7 @@ func (r *reader) ground(s surface, n *node, point image.Point) Ground {
 		return Ground{}
 	}
 	switch box := s.boxOf(bounded); {
-	case n.count == 0 && n.is(items...):
+	case n.count == 0 && n.in(action.Rows):
 		return Ground{Area: around(across).Intersect(box.Inset(size(gridLine)))}
 	case r.toolkit == gtk3 && n.opaque():
 		return Ground{Area: around(gridLine).Intersect(box)} // its own hit test found no row
@@ -52,7 +54,7 @@ func (r *reader) described(s surface, n *node, point image.Point) (boxes []image
 	r.load(box, n.children...)
 	for _, child := range r.showing(n.children) {
 		reach := r.reach(s, child)
-		unjudged := point.In(reach) && !child.is(pressables...) && !child.editable()
+		unjudged := point.In(reach) && !child.in(action.Pressables) && !child.editable()
 		if !unjudged {
 			boxes = append(boxes, reach)
 		}
@@ -69,7 +71,7 @@ func (r *reader) wrapped(n *node) []*node {
 	const mostParts = 4
 	isWrapper := func(c *node) bool {
 		r.load(childCount, c)
-		return c.count <= mostParts && (c.is(ornaments...) || c.is("paragraph", "heading") || c.is(items...) && c.page() != nil)
+		return c.count <= mostParts && (c.in(action.Ornaments) || c.is("paragraph", "heading") || c.in(action.Rows) && c.page() != nil)
 	}
 	if !isWrapper(n) {
 		return nil
@@ -79,8 +81,8 @@ func (r *reader) wrapped(n *node) []*node {
 		return nil
 	}
 	r.load(labels, parts...)
-	if texts := filter(parts, func(c *node) bool { return c.is(captions...) && strings.TrimSpace(c.name) != "" }); len(texts) > 0 {
+	if texts := filter(parts, func(c *node) bool { return c.in(action.Captions) && strings.TrimSpace(c.name) != "" }); len(texts) > 0 {
 		return texts
 	}
-	return filter(parts, withRole(pictures...))
+	return filter(parts, inGroup(action.Pictures))
 }

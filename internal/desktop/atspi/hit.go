@@ -5,6 +5,8 @@ import (
 	"image"
 	"slices"
 	"time"
+
+	"guard/action"
 )
 
 const (
@@ -41,7 +43,7 @@ func (r *reader) hit(s surface, point image.Point) (likeliest *node, rivals []*n
 	}
 	search.enter(s.root, true, 0)
 	likeliest = search.likeliest(s.root)
-	if control := r.whole(likeliest); r.picks && control.is(pressables...) {
+	if control := r.whole(likeliest); r.picks && control.in(action.Pressables) {
 		// A box without padding is surely its control's, so only one that lies over it is a rival.
 		search.near = filter(search.near, func(n *node) bool { return n.box.Overlaps(control.box) })
 	}
@@ -49,7 +51,7 @@ func (r *reader) hit(s surface, point image.Point) (likeliest *node, rivals []*n
 }
 
 // layers are drawn over the rest of a page.
-var layers = []string{"dialog", "alert", "menu", "popup menu", "list box"}
+var layers = []action.Role{"dialog", "alert", "menu", "popup menu", "list box"}
 
 // pointSearch descends by boxes, so a row that is scrolled out of its pane is never reached.
 type pointSearch struct {
@@ -64,7 +66,7 @@ type pointSearch struct {
 func (p *pointSearch) likeliest(otherwise *node) *node {
 	rank := func(n *node) int {
 		switch {
-		case p.whole(n).is(pressables...):
+		case p.whole(n).in(action.Pressables):
 			return 2
 		case n.count == 0:
 			return 1
@@ -92,7 +94,7 @@ func (p *pointSearch) enter(n *node, inside bool, depth int) {
 	switch {
 	case holds && len(p.under) == known:
 		p.under = append(p.under, n)
-	case p.point.In(p.reach(p.surface, n)) && (n.count == 0 || n.is(pressables...) || n.is(adjusters...)):
+	case p.point.In(p.reach(p.surface, n)) && (n.count == 0 || n.in(action.Pressables) || n.in(action.Values)):
 		p.near = append(p.near, n)
 	}
 }
@@ -202,15 +204,15 @@ func (r *reader) askBrowser(root *node, point image.Point) *node {
 // whole turns a part, such as a button's label, into the control that it belongs to.
 func (r *reader) whole(n *node) *node {
 	// The text inside a field is a node of its own, named by what was typed.
-	for n.parent != nil && n.parent.holdsTypedText() && !n.is(pressables...) && !n.has(stateFocusable) {
-		if n.is(pictures...) && n.page() == nil {
+	for n.parent != nil && n.parent.holdsTypedText() && !n.in(action.Pressables) && !n.has(stateFocusable) {
+		if n.in(action.Pictures) && n.page() == nil {
 			return n // a field's icon is a button
 		}
 		n = n.parent
 	}
-	for part := n; part.is(ornaments...) && !part.holdsTypedText() && part.parent != nil; part = part.parent {
+	for part := n; part.in(action.Ornaments) && !part.holdsTypedText() && part.parent != nil; part = part.parent {
 		// A notebook's tab is the parent of its page, not its owner.
-		if p := part.parent; p.is("directory pane") || p.is(pressables...) && !p.is("page tab") {
+		if p := part.parent; p.is("directory pane") || p.in(action.Pressables) && !p.is("page tab") {
 			return p
 		}
 	}

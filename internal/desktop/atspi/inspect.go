@@ -132,7 +132,7 @@ func (r *reader) inspect(q Query) Finding {
 			found.Field = &Field{address: control.ref, secret: control.is("password text")}
 		}
 	}
-	if q.Window.Kind == x11.Dialog || window.root.is(dialogs...) {
+	if q.Window.Kind == x11.Dialog || window.root.in(action.Dialogs) {
 		found.Lists = r.toolkit != browser && r.mayChoose(window.root)
 	}
 	if q.Facts {
@@ -173,8 +173,8 @@ func (r *reader) inspectPoint(q Query, window surface, popups []surface) (Findin
 func (r *reader) contenders(control *node, rivals []*node) (kept []*node) {
 	for _, n := range rivals {
 		n = r.whole(n)
-		isContent := n.is(captions...) || n.is(pictures...) && n.enclosing(items...) == nil
-		acts := n.is(pressables...) || n.is(adjusters...) || n.is(items...) && n.page() == nil
+		isContent := n.in(action.Captions) || n.in(action.Pictures) && n.enclosedBy(action.Rows) == nil
+		acts := n.in(action.Pressables) || n.in(action.Values) || n.in(action.Rows) && n.page() == nil
 		if (acts || isContent) && n != control && !slices.Contains(kept, n) && !slices.Contains(control.ancestors(), n) {
 			kept = append(kept, n)
 		}
@@ -198,7 +198,7 @@ func (r *reader) inspectFocus(q Query, window surface, popups []surface) (Findin
 	if control = r.whole(control); r.opaqueLeaf(control) {
 		return blind(blindEmpty), nil
 	}
-	if control.is(lists...) && !control.isSheet() {
+	if control.in(action.Lists) && !control.isSheet() {
 		if selected := r.selection(control); len(selected) > 0 {
 			control = selected[0]
 		}

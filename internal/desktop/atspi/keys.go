@@ -38,9 +38,9 @@ func (r *reader) unlistedMnemonics(window surface, chord action.Chord, letter ru
 	switch r.toolkit {
 	case browser:
 		// Chromium gives an access key without its Alt.
-		return r.boundTo(action.Chord{Key: chord.Key}, filter(r.walk(window.root, anywhere), func(n *node) bool { return n.page() != nil && n.is(buttons...) }))
+		return r.boundTo(action.Chord{Key: chord.Key}, filter(r.walk(window.root, anywhere), func(n *node) bool { return n.page() != nil && n.in(action.Buttons) }))
 	case gtk4:
-		candidates := filter(r.walk(window.root, anywhere), withRole(buttons...))
+		candidates := filter(r.walk(window.root, anywhere), inGroup(action.Buttons))
 		r.load(labels, candidates...)
 		// A button with no label inside it has no mnemonic.
 		return filter(candidates, func(n *node) bool {
@@ -65,7 +65,7 @@ func (r *reader) submitters(window surface, focus *node, chord action.Chord) []*
 		}
 		if form = r.formOf(focus); form != nil {
 			scope = form
-		} else if scope = focus.enclosing(slices.Concat(dialogs, []string{"landmark"})...); scope == nil {
+		} else if scope = first(focus.ancestors(), func(n *node) bool { return n.in(action.Dialogs) || n.is("landmark") }); scope == nil {
 			return nil
 		}
 	}
@@ -74,7 +74,7 @@ func (r *reader) submitters(window surface, focus *node, chord action.Chord) []*
 	if defaults := filter(candidates, func(n *node) bool { return n.has(stateDefault) }); len(defaults) > 0 {
 		return defaults
 	}
-	if focus.is("push button") || form == nil && !scope.is(dialogs...) {
+	if focus.is("push button") || form == nil && !scope.in(action.Dialogs) {
 		return nil
 	}
 	return candidates
@@ -92,7 +92,7 @@ func (r *reader) present(nodes []*node) []*node {
 // shortcutOwners lists a window's buttons and the items of its menus, open or not.
 func (r *reader) shortcutOwners(window surface) []*node {
 	nodes := r.walk(window.root, r.outsideClosedMenus)
-	owners := filter(nodes, withRole(buttons...))
+	owners := filter(nodes, inGroup(action.Buttons))
 	for _, bar := range filter(nodes, withRole("menu bar")) {
 		owners = append(owners, r.itemsOfBar(bar)...)
 	}

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"guard/action"
 )
 
 // Listing is what a window says of the folder that it lists. Any of it may be wrong: the file system has the last word.
@@ -66,11 +68,11 @@ func (b *Bus) List(ctx context.Context, q Query, rows int) (l Listing, ok bool, 
 	if why != "" {
 		return l, false, r.err
 	}
-	nodes := r.walk(window.root, func(n *node) bool { return outsidePages(n) && !n.is(lists...) && !n.is("menu bar", "menu") })
+	nodes := r.walk(window.root, func(n *node) bool { return outsidePages(n) && !n.in(action.Lists) && !n.is("menu bar", "menu") })
 	r.load(labels|box, nodes...)
 	l.Trails = r.trails(nodes)
 	l.Chooses = slices.ContainsFunc(nodes, func(n *node) bool { return n.name == "GtkFileChooserWidget" })
-	if top := first(nodes, func(n *node) bool { return n.editable() || n.is(lists...) }); top != nil && top.editable() {
+	if top := first(nodes, func(n *node) bool { return n.editable() || n.in(action.Lists) }); top != nil && top.editable() {
 		l.Saves = r.toolkit != qt && slices.ContainsFunc(l.Trails, func(t Trail) bool { return t.Marked })
 	}
 	r.readFields(&l, nodes)
@@ -190,7 +192,7 @@ func (r *reader) views(nodes []*node) []*node {
 	if panes := filter(nodes, withRole("directory pane")); len(panes) > 0 {
 		for _, pane := range panes {
 			views = append(views, pane)
-			if table := first(nodes, func(n *node) bool { return n.is(lists...) && n.enclosing("directory pane") == pane }); table != nil {
+			if table := first(nodes, func(n *node) bool { return n.in(action.Lists) && n.enclosing("directory pane") == pane }); table != nil {
 				views[len(views)-1] = table
 			}
 		}
@@ -222,7 +224,7 @@ func (r *reader) readViews(l *Listing, nodes []*node, rows int) {
 		var listed, selected [][]*node
 		var more, sure bool
 		switch {
-		case !view.is(lists...):
+		case !view.in(action.Lists):
 		case r.toolkit == gtk3:
 			listed, selected, more, sure = r.tableRows(view, rows)
 		default:
@@ -340,7 +342,7 @@ func (r *reader) statusOf(nodes []*node, q Query) string {
 	}
 	for _, top := range r.topLevels(q.Window.PID) {
 		if r.load(role, top); top.is("window") || top == nodes[0] {
-			lit := filter(r.walk(top, func(n *node) bool { return !n.is(lists...) && r.outsideClosedMenus(n) }), func(n *node) bool { return n.is(menuItems...) && highlighted(n) })
+			lit := filter(r.walk(top, func(n *node) bool { return !n.in(action.Lists) && r.outsideClosedMenus(n) }), func(n *node) bool { return n.in(action.MenuItems) && highlighted(n) })
 			if r.load(labels, lit...); slices.ContainsFunc(lit, func(n *node) bool { return n.help == status }) {
 				return ""
 			}
@@ -351,8 +353,8 @@ func (r *reader) statusOf(nodes []*node, q Query) string {
 
 // mayChoose reports whether a dialog has a list, as a chooser does. It reads nothing that dialogText has not.
 func (r *reader) mayChoose(dialog *node) bool {
-	nodes := r.walk(dialog, func(n *node) bool { return !n.holdsTypedText() && !n.is(buttons...) && !n.is("combo box") })
-	return slices.ContainsFunc(nodes, withRole(lists...))
+	nodes := r.walk(dialog, func(n *node) bool { return !n.holdsTypedText() && !n.in(action.Buttons) && !n.is("combo box") })
+	return slices.ContainsFunc(nodes, inGroup(action.Lists))
 }
 
 // Link gives the address of the link that is, or is around, a control of a page.

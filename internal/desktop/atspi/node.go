@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"guard/action"
+
 	"github.com/godbus/dbus/v5"
 )
 
@@ -29,7 +31,7 @@ type node struct {
 	ref
 	loaded parts
 
-	role   string
+	role   action.Role
 	states states
 	name   string
 	help   string
@@ -42,14 +44,16 @@ type node struct {
 	padding *image.Point
 }
 
-func (n *node) is(roles ...string) bool { return slices.Contains(roles, n.role) }
+func (n *node) is(roles ...action.Role) bool { return slices.Contains(roles, n.role) }
+
+func (n *node) in(group action.Group) bool { return n.role.In(group) }
 
 func (n *node) has(s states) bool { return n.states&s == s }
 
 func (n *node) editable() bool { return n.has(stateEditable) && !n.has(stateReadOnly) }
 
 // holdsTypedText is true of anything whose contents must never be reported.
-func (n *node) holdsTypedText() bool { return n.has(stateEditable) || n.is(fields...) }
+func (n *node) holdsTypedText() bool { return n.has(stateEditable) || n.in(action.Fields) }
 
 // opaque nodes make their children on demand, by the thousand.
 func (n *node) opaque() bool { return n.has(stateManagesDescendants) }
@@ -64,9 +68,11 @@ func (n *node) ancestors() []*node {
 }
 
 // enclosing is the nearest ancestor with one of the roles, or nil.
-func (n *node) enclosing(roles ...string) *node {
+func (n *node) enclosing(roles ...action.Role) *node {
 	return first(n.ancestors(), func(p *node) bool { return p.is(roles...) })
 }
+
+func (n *node) enclosedBy(group action.Group) *node { return first(n.ancestors(), inGroup(group)) }
 
 // page is the web page that the node is or is in, or nil.
 func (n *node) page() *node {
@@ -92,6 +98,10 @@ func filter(nodes []*node, keep func(*node) bool) []*node {
 	return slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return !keep(n) })
 }
 
-func withRole(roles ...string) func(*node) bool {
+func withRole(roles ...action.Role) func(*node) bool {
 	return func(n *node) bool { return n.is(roles...) }
+}
+
+func inGroup(group action.Group) func(*node) bool {
+	return func(n *node) bool { return n.in(group) }
 }

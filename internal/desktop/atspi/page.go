@@ -97,7 +97,7 @@ func (r *reader) nameAsShown(c *action.Control, n *node) {
 		c.Name, c.Hidden = text, c.Name
 	case strings.Contains(text, "_"):
 		c.Hidden = strings.ReplaceAll(text, "_", " ") // the name of an icon, such as delete_forever
-	case text == "" && isWide && !isBox && n.is(pressables...) && (n.is("push button") || r.attributes(n)[0]["explicit-name"] == "true"):
+	case text == "" && isWide && !isBox && n.in(action.Pressables) && (n.is("push button") || r.attributes(n)[0]["explicit-name"] == "true"):
 		// It shows something that the tree does not have.
 		c.Name, c.Description, c.Hidden = "", "", strings.TrimSpace(c.Name+" "+c.Description)
 	}
@@ -145,16 +145,16 @@ func (r *reader) labelBeside(n *node) *node {
 	}
 	r.load(children, n.parent)
 	place := slices.Index(n.parent.children, n)
-	beside, roles := place+1, captions
+	beside, isLabel := place+1, inGroup(action.Captions)
 	if n.editable() {
-		beside, roles = place-1, []string{"label"}
+		beside, isLabel = place-1, withRole("label")
 	}
 	if place < 0 || beside < 0 || beside == len(n.parent.children) {
 		return nil
 	}
 	label := n.parent.children[beside]
 	r.load(state|role, label)
-	return first([]*node{label}, withRole(roles...))
+	return first([]*node{label}, isLabel)
 }
 
 func (r *reader) attributes(nodes ...*node) []map[string]string {
@@ -169,8 +169,8 @@ func (r *reader) attributes(nodes ...*node) []map[string]string {
 // describeText reports whether the point is on text. Firefox has no node for a
 // run of text, so the target becomes the one that Chromium would give.
 func (r *reader) describeText(t *action.Target, s surface, n *node, point image.Point) bool {
-	if n.page() == nil || n.is(pressables...) || n.holdsTypedText() || n.is("combo box", "slider") || (n.is("static") || t.Clickable) && t.Name != "" {
-		return (n.is(captions...) || t.Clickable) && t.Name != ""
+	if n.page() == nil || n.in(action.Pressables) || n.holdsTypedText() || n.is("combo box", "slider") || (n.is("static") || t.Clickable) && t.Name != "" {
+		return (n.in(action.Captions) || t.Clickable) && t.Name != ""
 	}
 	var whole string
 	r.call(n.ref, "Text.GetText", &whole, int32(0), int32(-1))
@@ -218,5 +218,5 @@ func (r *reader) runAt(n *node, text []rune, at image.Point) (run string) {
 
 // prose is what the nodes say, apart from their buttons and links.
 func (r *reader) prose(nodes []*node) string {
-	return clipped(strings.Join(r.shown(filter(nodes, func(n *node) bool { return !n.is(buttons...) && n.enclosing(buttons...) == nil })), "\n"))
+	return clipped(strings.Join(r.shown(filter(nodes, func(n *node) bool { return !n.in(action.Buttons) && n.enclosedBy(action.Buttons) == nil })), "\n"))
 }

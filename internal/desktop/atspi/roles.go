@@ -1,10 +1,10 @@
 package atspi
 
-import "slices"
+import "guard/action"
 
 // roleNames is indexed by AT-SPI's role number. Applications' own names for
 // roles vary with their toolkit and version.
-var roleNames = []string{
+var roleNames = []action.Role{
 	"invalid", "accelerator label", "alert", "animation", "arrow", "calendar", "canvas",
 	"check box", "check menu item", "color chooser", "column header", "combo box", "date editor", "desktop icon",
 	"desktop frame", "dial", "dialog", "directory pane", "drawing area", "file chooser", "filler",
@@ -26,7 +26,7 @@ var roleNames = []string{
 	"content insertion", "mark", "suggestion", "push button menu", "switch",
 }
 
-func (t toolkit) roleName(number uint32) string {
+func (t toolkit) roleName(number uint32) action.Role {
 	switch {
 	case int(number) >= len(roleNames):
 		return "unknown"
@@ -38,21 +38,6 @@ func (t toolkit) roleName(number uint32) string {
 		return roleNames[number]
 	}
 }
-
-// Groups of roles.
-var (
-	menuItems  = []string{"menu item", "check menu item", "radio menu item", "tearoff menu item", "menu"}
-	buttons    = []string{"push button", "toggle button", "push button menu", "check box", "radio button", "switch", "link"}
-	pressables = slices.Concat(buttons, menuItems, []string{"page tab"})
-	captions   = []string{"label", "static"}
-	ornaments  = slices.Concat(captions, []string{"icon", "image", "panel", "filler", "section"})
-	lists      = []string{"table", "tree", "tree table", "list", "list box"}
-	dialogs    = []string{"dialog", "alert", "file chooser", "color chooser", "font chooser"}
-	adjusters  = []string{"slider", "spin button", "dial"}
-	items      = []string{"table cell", "table row", "list item", "tree item"}
-	pictures   = []string{"icon", "image"}
-	fields     = []string{"text", "entry", "password text"}
-)
 
 // states is AT-SPI's set of state bits.
 type states uint64

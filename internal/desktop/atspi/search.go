@@ -1,6 +1,8 @@
 package atspi
 
-import "slices"
+import (
+	"guard/action"
+)
 
 const matchAll, matchAny = 1, 2
 
@@ -17,11 +19,13 @@ type matchRule struct {
 	Invert         bool
 }
 
-func anyOf(roles ...string) matchRule {
+// anyOf matches the roles that pass the test.
+func anyOf(wanted func(*node) bool) matchRule {
 	bits := make([]int32, 4)
-	for _, name := range roles {
-		number := slices.Index(roleNames, name)
-		bits[number/32] |= 1 << (number % 32)
+	for number, name := range roleNames {
+		if wanted(&node{role: name}) {
+			bits[number/32] |= 1 << (number % 32)
+		}
 	}
 	return matchRule{States: []int32{0, 0}, Roles: bits, RoleMatch: matchAny}
 }
@@ -43,7 +47,7 @@ func (r *reader) search(root *node, rule matchRule, limit int32) []*node {
 // itemsOfBar lists the items of a menu bar's menus, open or not.
 func (r *reader) itemsOfBar(bar *node) []*node {
 	if r.toolkit == gtk3 {
-		if items := r.search(bar, anyOf(menuItems...), 0); len(items) > 0 {
+		if items := r.search(bar, anyOf(inGroup(action.MenuItems)), 0); len(items) > 0 {
 			return items
 		}
 	}
@@ -51,7 +55,7 @@ func (r *reader) itemsOfBar(bar *node) []*node {
 		r.load(role, level...)
 		return level
 	}
-	return filter(r.descend(bar, everything, anywhere), withRole(menuItems...))
+	return filter(r.descend(bar, everything, anywhere), inGroup(action.MenuItems))
 }
 
 // outsideClosedMenus spares a walk the many items that cannot be showing: GTK 3 selects a menu while it is open.

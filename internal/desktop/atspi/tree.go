@@ -68,7 +68,7 @@ func (r *reader) tree(s surface) *Element {
 		case n.is("password text"):
 		case n.editable() || n.is("text", "entry", "terminal"):
 			r.call(n.ref, "Text.GetText", &values[i], int32(0), int32(-1))
-		case r.toolkit == browser && !n.is(pressables...) && n.page() != nil:
+		case r.toolkit == browser && !n.in(action.Pressables) && n.page() != nil:
 			r.call(n.ref, "Action.GetName", &verbs[i], int32(0))
 		}
 	}
@@ -82,7 +82,7 @@ func (r *reader) tree(s surface) *Element {
 			Expandable: n.has(stateExpandable), Expanded: n.has(stateExpanded), Secret: n.is("password text"),
 		}
 		e.Clickable = strings.EqualFold(verbs[i], "click")
-		if !n.is(menuItems...) && n.enclosing("combo box") == nil {
+		if !n.in(action.MenuItems) && n.enclosing("combo box") == nil {
 			e.Bounds = e.Bounds.Intersect(s.viewport(n))
 		}
 		elements[n] = e

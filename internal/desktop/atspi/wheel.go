@@ -1,6 +1,10 @@
 package atspi
 
-import "image"
+import (
+	"image"
+
+	"guard/action"
+)
 
 // carriedUnder lists the controls that scrolling may bring under a point, where
 // the wheel would turn them in place of the view. A page's do not take the wheel.
@@ -16,7 +20,7 @@ func (r *reader) carriedUnder(s surface, n *node, point image.Point) []*node {
 	if content == nil {
 		return nil
 	}
-	turns := func(c *node) bool { return c.is(adjusters...) || c.is("combo box") }
+	turns := func(c *node) bool { return c.in(action.Values) || c.is("combo box") }
 	found := filter(r.descend(content, func(level []*node) []*node {
 		r.load(state|role, level...)
 		return filter(level, func(c *node) bool { return c.has(stateVisible) })

@@ -17,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"guard/action"
 	"guard/internal/desktop"
 	"guard/internal/desktop/atspi"
 	"guard/internal/store"
@@ -40,10 +41,10 @@ type refTable struct {
 }
 
 type refEntry struct {
-	Window uint32 `json:"window"`
-	PID    int    `json:"pid"`
-	Handle string `json:"handle"`
-	Role   string `json:"role"`
+	Window uint32      `json:"window"`
+	PID    int         `json:"pid"`
+	Handle string      `json:"handle"`
+	Role   action.Role `json:"role"`
 	// Label digests the name, so that a ref dies when its control comes to say something else.
 	Label string `json:"label"`
 }
