@@ -19,7 +19,9 @@ func sized(side int) detail {
 func inRow(cells ...string) detail { return func(t *action.Target) { t.Row = cells } }
 
 func rival(role, name string) detail {
-	return func(t *action.Target) { t.Reaches = append(t.Reaches, action.Control{Role: action.Role(role), Name: name}) }
+	return func(t *action.Target) {
+		t.Reaches = append(t.Reaches, action.Control{Role: action.Role(role), Name: name})
+	}
 }
 
 func inForm(text string, fields ...string) detail {

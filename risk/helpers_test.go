@@ -47,7 +47,9 @@ func dialog(title, text string) detail {
 }
 
 func under(role, name string) detail {
-	return func(t *action.Target) { t.Ancestors = append(t.Ancestors, action.Control{Role: action.Role(role), Name: name}) }
+	return func(t *action.Target) {
+		t.Ancestors = append(t.Ancestors, action.Control{Role: action.Role(role), Name: name})
+	}
 }
 
 func reaching(names ...string) detail {

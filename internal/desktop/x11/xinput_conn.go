@@ -7,7 +7,6 @@ import (
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
-
 )
 
 // The xinput_ files speak the little of XInput 2 that the prompt needs, which xgb lacks.
