@@ -97,3 +97,14 @@ type Outcome struct {
 	// own prompt: never under a rule or a mandate, nor in a dry run.
 	Approved bool `json:"approved,omitempty"`
 }
+
+// LastCheck is how sure a back end can be that its input meets what was judged.
+type LastCheck string
+
+// The strengths.
+const (
+	// Atomic lets no other program come between the check and the input.
+	Atomic LastCheck = "atomic"
+	// JustBefore leaves a short gap, in which another program could act.
+	JustBefore LastCheck = "just_before"
+)

@@ -52,6 +52,8 @@ type Intent struct {
 	Mandate string `json:"mandate,omitempty"`
 	// Sandbox is "on" or "off" under guard run, "external" under guard serve, and else empty.
 	Sandbox string `json:"sandbox,omitempty"`
+	// LastCheck is the back end's, for an action that was judged.
+	LastCheck action.LastCheck `json:"last_check,omitempty"`
 	// DropApp is the program that a drag ends in. It bears on what is left out, and is not stored.
 	DropApp string `json:"-"`
 	// FromPixels says, to the same end, that Target was named by OCR, which in a terminal only a short, risky label is.

@@ -18,7 +18,6 @@ import (
 	"guard/internal/kept"
 	"guard/internal/places"
 	"guard/policy"
-	"guard/screenstate"
 )
 
 // maxSteps bounds one call, in which each line of a text is two steps.
@@ -26,32 +25,6 @@ const maxSteps = 4096
 
 // ErrRefused is wrapped by the error of a call in which a step was refused.
 var ErrRefused = errors.New("refused")
-
-// Desktop is what the gate sees and drives.
-type Desktop interface {
-	// Admit returns the action as this desktop would send it, or an error
-	// wrapping action.ErrInvalid if it cannot be sent here.
-	Admit(action.Action) (action.Action, error)
-	// TakeTurn keeps other gates off the desktop until end is called.
-	TakeTurn(context.Context) (end func(), err error)
-	// Look finds what one step would hit.
-	Look(context.Context, action.Action) (Scene, error)
-}
-
-// Scene is one step and the place that it is aimed at. Its methods return a
-// *screenstate.Change when that place is no longer as Look found it.
-type Scene interface {
-	Target() action.Target
-	// SecondClick reports whether the step would complete a double click.
-	SecondClick() bool
-	// Capture records the screen for a person to approve, and may add the
-	// window's selection to Target.
-	Capture(context.Context) (screenstate.State, error)
-	// Send checks the window and control once more and, if approved is not
-	// nil, the whole state. It then calls commit, and sends only if that
-	// returns nil, with nothing able to come between the last check and the input.
-	Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error)
-}
 
 // Prompter puts a question to a person, in the way that the policy says.
 type Prompter interface {

@@ -107,7 +107,7 @@ func (g *Gate) send(ctx context.Context, s *step) (delivery action.Delivery, err
 			}
 		}
 	}
-	return s.scene.Send(ctx, s.shown, func() error { return g.commit(ctx, s) })
+	return g.sendScene(ctx, s)
 }
 
 func (g *Gate) afterSaves(ctx context.Context, s *step, noted kept.Step, sent bool) {

@@ -185,3 +185,5 @@ func (o *office) Send(_ context.Context, approved *screenstate.State, commit fun
 	o.sent = append(o.sent, approved != nil)
 	return action.DeliveredUnverified, nil
 }
+
+func (*office) LastCheck() action.LastCheck { return action.JustBefore }

@@ -10,7 +10,6 @@ import (
 	"guard/audit"
 	"guard/internal/authority"
 	"guard/policy"
-	"guard/risk"
 	"guard/screenstate"
 )
 
@@ -22,15 +21,8 @@ func (g *Gate) judge(ctx context.Context, s *step) (err error) {
 	if err := s.lease.CheckUnder(s.policy); err != nil {
 		return err
 	}
-	if s.scene, err = g.Desktop.Look(ctx, s.Action); err != nil {
+	if err := g.look(ctx, s); err != nil {
 		return err
-	}
-	refusal := g.placeFiles(s)
-	if refusal == nil {
-		g.keepFiles(ctx, s, g.Execute && (s.policy.Mode == policy.Ask || s.policy.Mode == policy.Auto))
-	}
-	if s.verdict = risk.Classify(s.Action, s.target()); refusal != nil {
-		return refusal
 	}
 	s.decision = g.decide(s)
 	return g.findMandate(ctx, s)

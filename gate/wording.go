@@ -139,6 +139,9 @@ func (g *Gate) intent(s *step) audit.Intent {
 		Classes: s.verdict.Classes, Why: s.verdict.Why, PolicyRevision: s.policy.Revision,
 		Confidence: s.Claim.Confidence, ClaimedHarmless: s.Claim.Harmless, RemoteWarning: s.Claim.Warning != "",
 	}
+	if s.scene != nil {
+		intent.LastCheck = g.Desktop.LastCheck()
+	}
 	if !s.verdict.Ordinary() {
 		intent.Object = s.object()
 	}

@@ -185,3 +185,6 @@ func pause(ctx context.Context, duration time.Duration) error {
 		return context.Cause(ctx)
 	}
 }
+
+// LastCheck is made while no other program can draw.
+func (*Desktop) LastCheck() action.LastCheck { return action.Atomic }

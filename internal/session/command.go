@@ -107,3 +107,5 @@ func (t *trip) Send(ctx context.Context, approved *screenstate.State, commit fun
 	}
 	return t.run(ctx, approved == nil)
 }
+
+func (*trip) LastCheck() action.LastCheck { return action.JustBefore }

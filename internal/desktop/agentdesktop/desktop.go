@@ -87,3 +87,6 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (gate.Scene, error)
 	}
 	return s, nil
 }
+
+// LastCheck cannot hold the screen still while the real program acts.
+func (*Desktop) LastCheck() action.LastCheck { return action.JustBefore }
