@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"guard/action"
 	"guard/confirm"
 	"guard/internal/authority"
 	"guard/screenstate"
@@ -78,7 +79,8 @@ func (g *Gate) ask(ctx context.Context, s *step, request confirm.Request) (confi
 
 // verdictOn lets a prompter give its own reason for not asking, such as a locked screen.
 func (s *step) verdictOn(ctx context.Context, answer confirm.Answer, fault error) error {
-	if _, hasReason := errors.AsType[*screenstate.Change](fault); hasReason {
+	_, refused := errors.AsType[*action.Refusal](fault)
+	if _, changed := errors.AsType[*screenstate.Change](fault); refused || changed {
 		return fault
 	}
 	return authority.Verdict(ctx, answer, fault, s.policy.PromptTimeout)

@@ -21,9 +21,9 @@ func (g *Gate) lease(ctx context.Context, revision string) (context.Context, *au
 
 // trueCause names a withdrawal of authority, whatever error it surfaced as.
 func trueCause(ctx context.Context, cause error) error {
-	withdrawal, withdrawn := errors.AsType[*authority.Refusal](context.Cause(ctx))
+	withdrawal, withdrawn := errors.AsType[*action.Refusal](context.Cause(ctx))
 	// A write to the log is cut short by it too.
-	if own, decided := errors.AsType[*authority.Refusal](cause); withdrawn && (!decided || own.Reason == action.AuditUnavailable) {
+	if own, decided := errors.AsType[*action.Refusal](cause); withdrawn && (!decided || own.Reason == action.AuditUnavailable) {
 		return withdrawal
 	}
 	return cause

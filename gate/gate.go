@@ -104,7 +104,7 @@ func (g *Gate) Do(ctx context.Context, actions ...action.Action) ([]action.Outco
 
 func (g *Gate) run(ctx context.Context, queue []proposal) ([]action.Outcome, error) {
 	inForce, err := g.Policy()
-	if _, refused := errors.AsType[*authority.Refusal](err); refused {
+	if _, refused := errors.AsType[*action.Refusal](err); refused {
 		return g.abandon(ctx, nil, &step{proposal: queue[0]}, err, queue[1:])
 	} else if err != nil {
 		return nil, err

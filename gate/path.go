@@ -8,7 +8,6 @@ import (
 
 	"guard/action"
 	"guard/audit"
-	"guard/internal/authority"
 	"guard/policy"
 	"guard/screenstate"
 )
@@ -82,7 +81,7 @@ func (g *Gate) commit(ctx context.Context, s *step) error {
 		return err
 	}
 	current, err := g.Policy()
-	if _, unreadable := errors.AsType[*authority.Refusal](err); unreadable {
+	if _, unreadable := errors.AsType[*action.Refusal](err); unreadable {
 		return err
 	}
 	if err != nil || current.Revision != s.policy.Revision {
@@ -99,7 +98,7 @@ func (g *Gate) commit(ctx context.Context, s *step) error {
 
 // refuse ends a step by decision rather than by fault.
 func refuse(reason action.Reason, message string) error {
-	return &authority.Refusal{Reason: reason, Message: message}
+	return &action.Refusal{Reason: reason, Message: message}
 }
 
 func unlogged(err error) error {
@@ -109,7 +108,7 @@ func unlogged(err error) error {
 // stop marks a step as refused or failed.
 func (s *step) stop(cause error) {
 	s.result.Status, s.result.Message = action.Failed, cause.Error()
-	if r, ok := errors.AsType[*authority.Refusal](cause); ok {
+	if r, ok := errors.AsType[*action.Refusal](cause); ok {
 		s.result.Status, s.result.Reason = action.Refused, r.Reason
 	} else if change, ok := errors.AsType[*screenstate.Change](cause); ok {
 		s.result.Status, s.result.Reason = action.Refused, change.Reason

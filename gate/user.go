@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"guard/action"
 	"guard/audit"
 	"guard/confirm"
 	"guard/internal/authority"
@@ -48,7 +49,10 @@ func (s Steward) confirmed(ctx context.Context, intent audit.Intent, change func
 		intent.Device = answer.Device
 		err = authority.Verdict(ctx, answer, fault, card.Timeout)
 		if unasked, hasReason := errors.AsType[*screenstate.Change](fault); hasReason {
-			err = &authority.Refusal{Reason: unasked.Reason, Message: unasked.What}
+			err = &action.Refusal{Reason: unasked.Reason, Message: unasked.What}
+		}
+		if unasked, refused := errors.AsType[*action.Refusal](fault); refused {
+			err = unasked
 		}
 		if fault == nil && answer.Halt {
 			err = errors.Join(err, s.Authority.HaltAndLog(g.Log, intent, "by the hotkey, in a prompt"))
@@ -66,7 +70,7 @@ func (s Steward) confirmed(ctx context.Context, intent audit.Intent, change func
 
 // refused gives a refusal the form that the gate's have.
 func refused(err error) error {
-	if refusal, ok := errors.AsType[*authority.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*action.Refusal](err); ok {
 		return fmt.Errorf("%w (%s): %w", ErrRefused, refusal.Reason, err)
 	}
 	return err

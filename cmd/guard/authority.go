@@ -13,7 +13,6 @@ import (
 	"guard/action"
 	"guard/confirm"
 	"guard/gate"
-	"guard/internal/authority"
 	"guard/internal/desktop"
 	"guard/internal/session"
 	"guard/policy"
@@ -64,7 +63,7 @@ func (l *lastResort) steward(home *session.Home) gate.Steward {
 
 // suggest names the flag where a prompt went unanswered.
 func (l *lastResort) suggest(cmd *cobra.Command, err error) error {
-	refusal, ok := errors.AsType[*authority.Refusal](err)
+	refusal, ok := errors.AsType[*action.Refusal](err)
 	if l.onTerminal || !ok || refusal.Reason != action.NoPrompter && refusal.Reason != action.PromptTimeout {
 		return err
 	}

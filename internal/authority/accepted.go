@@ -26,7 +26,7 @@ func (p Policies) Loosenings() []string { return p.InForce.Loosenings(p.Written)
 // CheckSame gives a Refusal if either policy differs from the one shown.
 func (p Policies) CheckSame(shown Policies) error {
 	if p.InForce.Revision != shown.InForce.Revision || p.Written.Revision != shown.Written.Revision {
-		return &Refusal{action.AuthorityChanged, "the policy was edited again meanwhile"}
+		return action.Refuse(action.AuthorityChanged, "the policy was edited again meanwhile")
 	}
 	return nil
 }

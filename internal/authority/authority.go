@@ -8,7 +8,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -46,19 +45,11 @@ func (a *Authority) Close() error {
 	return a.db.Close()
 }
 
-// Refusal says why there is no authority for something, or none any more.
-type Refusal struct {
-	Reason  action.Reason
-	Message string
-}
-
-func (r *Refusal) Error() string { return r.Message }
-
 func unavailable(err error) error {
-	if _, refused := errors.AsType[*Refusal](err); err == nil || refused {
+	if _, refused := errors.AsType[*action.Refusal](err); err == nil || refused {
 		return err
 	}
-	return &Refusal{action.AuditUnavailable, fmt.Sprintf("nothing is sent while guard cannot keep its records: %v", err)}
+	return action.Refuse(action.AuditUnavailable, "nothing is sent while guard cannot keep its records: %v", err)
 }
 
 func (a *Authority) database() (*store.DB, error) {

@@ -78,7 +78,7 @@ func TestADamagedRecordOfThePolicyAcceptsNothing(t *testing.T) {
 		return err
 	}))
 	_, err = a.Policies(t.Context())
-	if refusal, ok := errors.AsType[*authority.Refusal](err); !ok || refusal.Reason != action.AuditUnavailable {
+	if refusal, ok := errors.AsType[*action.Refusal](err); !ok || refusal.Reason != action.AuditUnavailable {
 		t.Errorf("got %v", err)
 	}
 }

@@ -95,7 +95,7 @@ func (a *Authority) Halting() string {
 // CheckSameHalt gives a Refusal if guard has been halted since Halting gave halting.
 func (a *Authority) CheckSameHalt(halting string) error {
 	if a.Halted() && a.Halting() != halting {
-		return &Refusal{action.Halted, "guard was halted meanwhile"}
+		return action.Refuse(action.Halted, "guard was halted meanwhile")
 	}
 	return nil
 }

@@ -124,7 +124,7 @@ func (l *Lease) Check() error {
 	}
 	current, err := l.policy()
 	if errors.Is(err, policy.ErrInvalid) {
-		return &Refusal{action.AuthorityChanged, "the policy was broken after this was proposed: " + err.Error()}
+		return action.Refuse(action.AuthorityChanged, "the policy was broken after this was proposed: %v", err)
 	} else if err != nil {
 		return err
 	}
@@ -136,7 +136,7 @@ func (l *Lease) CheckUnder(current policy.Policy) error {
 	if err := l.CheckSignals(); err != nil || l == nil || current.Revision == l.revision {
 		return err
 	}
-	return &Refusal{action.AuthorityChanged, "the policy changed after this was proposed"}
+	return action.Refuse(action.AuthorityChanged, "the policy changed after this was proposed")
 }
 
 // CheckSignals is Check without the policy. A nil Lease is never taken back.
@@ -145,13 +145,13 @@ func (l *Lease) CheckSignals() error {
 		return nil
 	}
 	if l.authority.Halted() {
-		return &Refusal{action.Halted, "guard is halted, so every action is refused"}
+		return action.Refuse(action.Halted, "guard is halted, so every action is refused")
 	}
 	switch now, before := l.authority.signals(), l.signals; {
 	case now.Resumed.ID != before.Resumed.ID:
-		return &Refusal{action.Halted, "guard was halted while this agent was at work"}
+		return action.Refuse(action.Halted, "guard was halted while this agent was at work")
 	case now.Revoked[""].ID != before.Revoked[""].ID || now.Revoked[l.agent].ID != before.Revoked[l.agent].ID:
-		return &Refusal{action.AuthorityChanged, "this agent's authority was revoked while it was at work"}
+		return action.Refuse(action.AuthorityChanged, "this agent's authority was revoked while it was at work")
 	}
 	return nil
 }

@@ -99,7 +99,7 @@ func (a *Authority) Refund(ctx context.Context, spent *Standing) error {
 // CheckUnexpired is for the moment of input. A revocation shows in the lease.
 func (a *Authority) CheckUnexpired(spent *Standing) error {
 	if spent.at(a.Clock(), "").Left() == 0 {
-		return &Refusal{action.ApprovalExpired, "the mandate expired before the input could be sent"}
+		return action.Refuse(action.ApprovalExpired, "the mandate expired before the input could be sent")
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func ResultOf(err error, success string) audit.Result {
 		return audit.Result{Status: action.Executed, Delivery: action.NotDelivered, Message: success}
 	}
 	result := audit.Result{Status: action.Failed, Delivery: action.NotDelivered, Message: err.Error()}
-	if refusal, ok := errors.AsType[*Refusal](err); ok {
+	if refusal, ok := errors.AsType[*action.Refusal](err); ok {
 		result.Status, result.Reason = action.Refused, refusal.Reason
 	}
 	return result
@@ -90,15 +90,15 @@ func Spell(d time.Duration) string {
 func Verdict(ctx context.Context, answer confirm.Answer, err error, timeout time.Duration) error {
 	switch {
 	case err == nil && answer.Decision == confirm.Denied && answer.Halt:
-		return &Refusal{action.Halted, "guard was halted from the prompt"}
+		return action.Refuse(action.Halted, "guard was halted from the prompt")
 	case err == nil && answer.Decision == confirm.Denied:
-		return &Refusal{action.UserDenied, "the user denied it"}
+		return action.Refuse(action.UserDenied, "the user denied it")
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case err != nil:
-		return &Refusal{action.NoPrompter, fmt.Sprintf("this needs a person's approval, and the prompt could not be shown: %v", err)}
+		return action.Refuse(action.NoPrompter, "this needs a person's approval, and the prompt could not be shown: %v", err)
 	case answer.Decision != confirm.Allowed:
-		return &Refusal{action.PromptTimeout, fmt.Sprintf("nobody answered the prompt within %v", timeout)}
+		return action.Refuse(action.PromptTimeout, "nobody answered the prompt within %v", timeout)
 	}
 	return nil
 }

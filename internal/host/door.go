@@ -9,7 +9,6 @@ import (
 	"guard/audit"
 	"guard/confirm"
 	"guard/gate"
-	"guard/internal/authority"
 	"guard/internal/desktop"
 	"guard/internal/desktop/x11"
 	"guard/internal/safetext"
@@ -41,7 +40,7 @@ func (d door) Forbidden(ctx context.Context, program string, what error) {
 	intent := g.Caller
 	intent.Operation, intent.Classes, intent.User = "x11-request", []action.Class{action.Unknown}, ""
 	result := audit.Result{Status: action.Refused, Reason: action.PolicyForbids, Delivery: action.NotDelivered, Message: message}
-	if refusal, ok := errors.AsType[*authority.Refusal](what); ok {
+	if refusal, ok := errors.AsType[*action.Refusal](what); ok {
 		message = fmt.Sprintf("%s: %s", safetext.Line(program, 80), refusal.Message)
 		result.Reason, result.Message = refusal.Reason, message
 	} else if change, ok := errors.AsType[*screenstate.Change](what); ok {

@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -78,7 +77,7 @@ func (t *trip) leaveTurn() {
 
 func (t *trip) Look(context.Context, action.Action) (_ gate.Scene, err error) {
 	if t.target, err = t.proposal.Target(t.session.Home.Paths.StateDir); err == nil && t.proposal.Depth >= command.MaxDepth {
-		err = &screenstate.Change{Reason: action.PolicyForbids, What: fmt.Sprintf("this command is nested inside %d others, which is guard's limit", command.MaxDepth)}
+		err = action.Refuse(action.PolicyForbids, "this command is nested inside %d others, which is guard's limit", command.MaxDepth)
 	}
 	return t, err
 }

@@ -5,7 +5,6 @@ import (
 
 	"guard/action"
 	"guard/gate"
-	"guard/internal/authority"
 )
 
 // MaySee gives a refusal during a halt, when no agent may read the screen or a clipboard.
@@ -13,7 +12,7 @@ func (h *Home) MaySee() error {
 	if !h.Halted() {
 		return nil
 	}
-	refusal := &authority.Refusal{Reason: action.Halted, Message: "guard is halted, so neither the screen nor the clipboard can be read"}
+	refusal := &action.Refusal{Reason: action.Halted, Message: "guard is halted, so neither the screen nor the clipboard can be read"}
 	return fmt.Errorf("%w (%s): %w", gate.ErrRefused, refusal.Reason, refusal)
 }
 

@@ -74,7 +74,7 @@ func (s sight) compare(now sight) error {
 func refusePrompt(windows ...window) error {
 	for _, w := range windows {
 		if w.PID == os.Getpid() || strings.HasPrefix(w.Title, confirm.WindowClass) || w.App == confirm.WindowClass || w.App == "guard" {
-			return &screenstate.Change{Reason: action.PolicyForbids, What: "this is aimed at guard's own prompt, which only a person may answer"}
+			return action.Refuse(action.PolicyForbids, "this is aimed at guard's own prompt, which only a person may answer")
 		}
 	}
 	return nil

@@ -54,7 +54,7 @@ func (e Excess) Error() string {
 }
 
 func (e Excess) Unwrap() error {
-	return &authority.Refusal{Reason: action.OverLimit, Message: e.Error()}
+	return &action.Refusal{Reason: action.OverLimit, Message: e.Error()}
 }
 
 // ErrUnstarted is the error of a command that ended with a status that shells keep for this.

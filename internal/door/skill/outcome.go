@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"guard/action"
-	"guard/internal/authority"
 	"guard/internal/desktop/agentdesktop"
 	"guard/internal/safetext"
 )
@@ -21,7 +20,7 @@ const maxQuoted = 80
 func FromOutcomes(command string, outcomes []action.Outcome, err error) agentdesktop.Reply {
 	delivery := weakest(outcomes)
 	stopped := slices.IndexFunc(outcomes, func(o action.Outcome) bool { return o.Status != action.Executed })
-	refusal, refused := errors.AsType[*authority.Refusal](err)
+	refusal, refused := errors.AsType[*action.Refusal](err)
 	var reply agentdesktop.Reply
 	switch {
 	case stopped >= 0:
