@@ -1,15 +1,17 @@
 package audit
 
 import (
+	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"github.com/gofrs/flock"
 )
 
 const (
@@ -32,14 +34,12 @@ func checkpointBeside(database string) (checkpointFile, error) {
 }
 
 // read gives the zero Mark if there is no checkpoint yet.
-func (c checkpointFile) read() (Mark, error) {
-	file, mark, err := c.open(os.O_RDONLY, unix.LOCK_SH)
+func (c checkpointFile) read() (mark Mark, err error) {
+	err = c.use(os.O_RDONLY, func(_ *os.File, kept Mark) { mark = kept })
 	if errors.Is(err, fs.ErrNotExist) {
 		return Mark{}, nil
-	} else if err != nil {
-		return Mark{}, err
 	}
-	return mark, file.Close()
+	return mark, err
 }
 
 // advance only goes forward. The row is already safe, so a failure is left for Verify to show.
@@ -47,37 +47,38 @@ func (c checkpointFile) advance(to Mark) {
 	if to.Seq == 0 {
 		return
 	}
-	file, kept, err := c.open(os.O_RDWR|os.O_CREATE, unix.LOCK_EX)
-	if err != nil {
-		return
-	}
-	defer file.Close()
-	if kept.Seq < to.Seq {
-		_, _ = file.WriteAt([]byte(to.String()+"\n"), 0)
-	}
+	_ = c.use(os.O_RDWR|os.O_CREATE, func(file *os.File, kept Mark) {
+		if kept.Seq < to.Seq {
+			_, _ = file.WriteAt([]byte(to.String()+"\n"), 0)
+		}
+	})
 }
 
-func (c checkpointFile) open(flags, lock int) (_ *os.File, _ Mark, err error) {
-	file, err := os.OpenFile(string(c), flags|unix.O_NONBLOCK, 0o600) // a pipe must not hang an action
+// use calls work with the file locked. It is not store.Lock, since readers share this lock and must create nothing.
+func (c checkpointFile) use(flags int, work func(file *os.File, kept Mark)) error {
+	lock := flock.New(string(c), flock.SetFlag(flags|syscall.O_NONBLOCK)) // a pipe must not hang an action
+	await := lock.TryLockContext
+	if flags == os.O_RDONLY {
+		await = lock.TryRLockContext
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), checkpointPatience)
+	defer cancel()
+	if _, err := await(ctx, time.Millisecond); err != nil {
+		return err
+	}
+	defer lock.Close()
+	file, err := os.OpenFile(string(c), flags|syscall.O_NONBLOCK, 0o600)
 	if err != nil {
-		return nil, Mark{}, err
+		return err
 	}
-	defer func() {
-		if err != nil {
-			_ = file.Close()
-		}
-	}()
-	for deadline := time.Now().Add(checkpointPatience); ; time.Sleep(time.Millisecond) {
-		if err = unix.Flock(int(file.Fd()), lock|unix.LOCK_NB); err == nil {
-			break
-		} else if !errors.Is(err, unix.EWOULDBLOCK) || time.Now().After(deadline) {
-			return nil, Mark{}, err
-		}
-	}
+	defer file.Close()
 	text, err := io.ReadAll(io.NewSectionReader(file, 0, maxCheckpointSize))
 	if err != nil {
-		return nil, Mark{}, err
+		return err
 	}
-	mark, err := ParseMark(string(text))
-	return file, mark, err
+	kept, err := ParseMark(string(text))
+	if err == nil {
+		work(file, kept)
+	}
+	return err
 }

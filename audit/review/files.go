@@ -12,12 +12,13 @@ import (
 
 	"guard/action"
 	"guard/audit"
+	"guard/internal/store"
 )
 
 // maxMarksSize is room for a checkpoint every hour for ten years.
 const maxMarksSize = 8 << 20
 
-// Replace writes a private file whole, or leaves the old one as it was.
+// Replace puts a private file on disk whole, or leaves the old one as it was. It follows a link, and writes to a device directly.
 func Replace(path string, write func(io.Writer) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		device, err := os.OpenFile(path, os.O_WRONLY, 0)
@@ -29,15 +30,7 @@ func Replace(path string, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".guard-*")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	defer func() { _ = os.Remove(draft.Name()) }()
-	if err := cmp.Or(write(draft), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
+	return store.Replace(path, func(draft *os.File) error { return cmp.Or(write(draft), draft.Sync()) })
 }
 
 // readMarks reads a file of checkpoints or cursors, one a line.

@@ -13,6 +13,7 @@ import (
 
 	"guard/action"
 	"guard/audit"
+	"guard/internal/places"
 	"guard/internal/store"
 )
 
@@ -76,12 +77,7 @@ func (a *Authority) HaltAndLog(log Log, by audit.Intent, how string) error {
 
 // Halted reports whether the halt flag is set.
 func (a *Authority) Halted() bool {
-	return slices.ContainsFunc(a.haltFlags(), exists)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+	return slices.ContainsFunc(a.haltFlags(), places.Exists)
 }
 
 func (a *Authority) file(name string) string { return filepath.Join(a.paths.StateDir, name) }
@@ -113,7 +109,7 @@ func (a *Authority) Resume(ctx context.Context, halting string) error {
 			return err
 		}
 		for _, flag := range slices.Backward(a.haltFlags()) {
-			if err := os.Remove(flag); err != nil && exists(flag) {
+			if err := os.Remove(flag); err != nil && places.Exists(flag) {
 				return err
 			}
 		}

@@ -14,8 +14,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/gofrs/flock"
-
 	"guard/action"
 	"guard/internal/safetext"
 	"guard/internal/store"
@@ -103,11 +101,11 @@ func without(recent []asked, ticket string) []asked {
 }
 
 func (a *Authority) withPrompts(ctx context.Context, change func([]asked, Moment) ([]asked, error)) error {
-	lock := flock.New(a.file("prompts.lock"))
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+	unlock, err := store.Lock(ctx, a.file("prompts.lock"), 2*time.Millisecond)
+	if err != nil {
 		return cmp.Or(context.Cause(ctx), unavailable(err))
 	}
-	defer lock.Close()
+	defer unlock()
 	data, err := os.ReadFile(a.file(PromptsName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return unavailable(err)

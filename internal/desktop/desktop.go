@@ -7,18 +7,16 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"guard/action"
 	"guard/internal/desktop/atspi"
 	"guard/internal/desktop/x11"
+	"guard/internal/store"
 	"guard/risk"
 )
 
@@ -37,9 +35,9 @@ type Desktop struct {
 	// bus is nil until first needed.
 	bus        *atspi.Bus
 	connecting sync.Mutex
-	// turn orders this process's callers, and lock all processes.
+	// turn orders this process's callers, and the lock at lockPath all processes.
 	turn        chan struct{}
-	lock        *flock.Flock
+	lockPath    string
 	historyPath string
 	viewsDir    string
 	closed      atomic.Bool
@@ -57,7 +55,7 @@ func Open(name, stateDir string) (*Desktop, error) {
 	base := filepath.Join(stateDir, fmt.Sprintf("display-%d", display.Number()))
 	return &Desktop{
 		name: name, display: display, keyboard: keyboard{Keyboard: display.Keyboard()}, turn: make(chan struct{}, 1),
-		lock: flock.New(base + ".lock"), historyPath: base + ".json", viewsDir: base + ".views",
+		lockPath: base + ".lock", historyPath: base + ".json", viewsDir: base + ".views",
 	}, nil
 }
 
@@ -100,10 +98,7 @@ func (d *Desktop) TakeTurn(ctx context.Context) (func(), error) {
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	err := os.MkdirAll(filepath.Dir(d.historyPath), 0o700)
-	if err == nil {
-		_, err = d.lock.TryLockContext(ctx, pollInterval)
-	}
+	unlock, err := store.Lock(ctx, d.lockPath, pollInterval)
 	if err != nil {
 		<-d.turn
 		return nil, fmt.Errorf("cannot take a turn on the display: %w", err)
@@ -113,7 +108,7 @@ func (d *Desktop) TakeTurn(ctx context.Context) (func(), error) {
 	return func() {
 		_ = d.keyboard.restore(ctx) // if this fails, the keeper does it
 		done()
-		_ = d.lock.Unlock() // closing the file releases it in any case
+		unlock()
 		<-d.turn
 	}, nil
 }

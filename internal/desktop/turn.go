@@ -1,14 +1,13 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 
-	"github.com/gofrs/flock"
-
 	"guard/internal/desktop/x11"
+	"guard/internal/store"
 )
 
 // AwaitTurn is TakeTurn for what shows a window on a display but sends it no input, and so has no Desktop.
@@ -17,15 +16,9 @@ func AwaitTurn(ctx context.Context, display, stateDir string) (end func(), err e
 	if err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(stateDir, fmt.Sprintf("display-%d.lock", address.Number)))
-	if err = os.MkdirAll(stateDir, 0o700); err == nil {
-		_, err = lock.TryLockContext(ctx, pollInterval)
-	}
-	if ctx.Err() != nil && err != nil {
-		return nil, context.Cause(ctx)
-	}
+	end, err = store.Lock(ctx, filepath.Join(stateDir, fmt.Sprintf("display-%d.lock", address.Number)), pollInterval)
 	if err != nil {
-		return nil, fmt.Errorf("cannot take a turn on the display: %w", err)
+		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("cannot take a turn on the display: %w", err))
 	}
-	return func() { _ = lock.Unlock() }, nil // closing the file releases it in any case
+	return end, nil
 }

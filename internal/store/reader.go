@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/sys/unix"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
@@ -55,7 +54,7 @@ func (db *DB) connectToRead() error {
 	if hasCode(err, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY) {
 		if noJournal != nil || journal.Size() == 0 {
 			err = db.connect(immutable)
-		} else if unix.Access(filepath.Dir(db.path), unix.W_OK) != nil { // or closing could remove the journal
+		} else if !mayWrite(filepath.Dir(db.path)) { // or closing could remove the journal
 			err = db.connect(url.Values{"mode": {"ro"}, "vfs": {"unix-none"}, "_pragma": {"locking_mode(exclusive)"}})
 		}
 	}

@@ -7,14 +7,12 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"guard/action"
 	"guard/gate"
+	"guard/internal/store"
 )
 
 const pollInterval = 20 * time.Millisecond
@@ -62,14 +60,11 @@ func (d *Desktop) Admit(a action.Action) (action.Action, error) {
 
 // TakeTurn waits until no other guard is acting or asking.
 func (d *Desktop) TakeTurn(ctx context.Context) (func(), error) {
-	if err := os.MkdirAll(d.stateDir, 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(d.stateDir, "agent-desktop.lock"))
-	if _, err := lock.TryLockContext(ctx, pollInterval); err != nil {
+	end, err := store.Lock(ctx, filepath.Join(d.stateDir, "agent-desktop.lock"), pollInterval)
+	if err != nil {
 		return nil, fmt.Errorf("cannot take a turn on the desktop: %w", err)
 	}
-	return func() { _ = lock.Unlock() }, nil // closing the file releases it in any case
+	return end, nil
 }
 
 // Look reads, live, what one step would hit.

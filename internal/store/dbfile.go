@@ -6,8 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-
-	"golang.org/x/sys/unix"
 )
 
 // creating keeps SQLite off a new file until its descriptor is closed, since
@@ -50,7 +48,7 @@ func statDatabase(path string) (fs.FileInfo, error) {
 
 // writable honours the owner's write bit even for root.
 func writable(path string, info fs.FileInfo) bool {
-	return info.Mode()&0o200 != 0 && unix.Access(path, unix.W_OK) == nil && unix.Access(filepath.Dir(path), unix.W_OK) == nil
+	return info.Mode()&0o200 != 0 && mayWrite(path) && mayWrite(filepath.Dir(path))
 }
 
 // unlockCompanions mends the -wal and -shm files of a database that was read
@@ -61,13 +59,4 @@ func unlockCompanions(path string) {
 			_ = os.Chmod(companion, info.Mode()|0o200) // or else the first write says so
 		}
 	}
-}
-
-// SyncFolder puts on disk the names that a folder holds.
-func SyncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
 }

@@ -1,0 +1,6 @@
+//go:build !unix
+
+package store
+
+// mayWrite cannot tell here.
+func mayWrite(string) bool { return false }
