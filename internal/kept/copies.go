@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/sys/unix"
 
 	"guard/internal/store"
 )
@@ -86,11 +85,7 @@ func (s *Store) room(x index, bytes int64, limited bool) error {
 	if used+max(bytes, block) > s.maxTotal {
 		return fmt.Errorf("the copies would pass their limit of %s (`guard audit prune` makes room)", size(s.maxTotal))
 	}
-	var disk unix.Statfs_t
-	for dir := s.dir; errors.Is(unix.Statfs(dir, &disk), fs.ErrNotExist); {
-		dir = filepath.Dir(dir)
-	}
-	if disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < uint64(2*bytes+spare) {
+	if !diskHas(s.dir, 2*bytes+spare) {
 		return errors.New("the disk is too full")
 	}
 	return nil
@@ -116,6 +111,7 @@ func (s *Store) copyIn(ctx context.Context, x index, v Version, limited bool) (V
 	if err := cmp.Or(s.sweep(x), s.room(x, v.Size, limited)); err != nil {
 		return v, err
 	}
+	// This is not store.Replace, since a copy is named by its digest, which is known only once it is written.
 	draft := s.copyPath("draft")
 	defer os.Remove(draft)
 	if v.digest, err = duplicate(ctx, draft, file, v.Size, nil); err != nil {

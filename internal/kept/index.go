@@ -11,10 +11,9 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"time"
 
-	"github.com/gofrs/flock"
-	"golang.org/x/sys/unix"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
@@ -73,13 +72,13 @@ func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
 	if err := s.create(); err != nil {
 		return nil, fmt.Errorf("the folder for copies cannot be made: %w", plain(err))
 	}
-	lock := flock.New(filepath.Join(s.dir, "lock"))
 	ctx, cancel := context.WithTimeoutCause(ctx, lockPatience, errors.New("another process is holding the copies"))
 	defer cancel()
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+	unlock, err = store.Lock(ctx, filepath.Join(s.dir, "lock"), 2*time.Millisecond)
+	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("the folder for copies cannot be locked: %w", plain(err)))
 	}
-	return func() { _ = lock.Close() }, nil
+	return unlock, nil
 }
 
 // create makes the index ahead of SQLite, which would make it readable to all.
@@ -138,7 +137,7 @@ func (s *Store) transact(ctx context.Context, mode, locking string, work func(in
 
 func isFull(err error) bool {
 	cause, ok := errors.AsType[*sqlite.Error](err)
-	return ok && cause.Code() == sqlite3.SQLITE_FULL || errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT)
+	return ok && cause.Code() == sqlite3.SQLITE_FULL || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
 func (x index) exec(query string, args ...any) error {

@@ -7,10 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"syscall"
 
 	"github.com/zeebo/blake3"
-	"golang.org/x/sys/unix"
 
 	"guard/internal/store"
 )
@@ -75,18 +74,19 @@ func (s *Store) Restore(ctx context.Context, r Restoration, step Step) error {
 	return nil
 }
 
+// replace is not store.Replace, since it checks the file between writing the draft and renaming it.
 func (s *Store) replace(ctx context.Context, now, old Version) error {
 	folder := filepath.Dir(now.Path)
 	// The name is always the same, so that what a killed undo left goes at the next.
 	draft := filepath.Join(folder, fmt.Sprintf(".guard-undo-%.8x", blake3.Sum256([]byte(s.dir+now.Path))))
 	_ = os.Remove(draft)
 	defer os.Remove(draft)
-	swap := func() error { return unix.Unlink(now.Path) }
+	swap := func() error { return syscall.Unlink(now.Path) }
 	if old.Exists() {
 		if err := s.writeDraft(ctx, draft, old); err != nil {
 			return err
 		}
-		swap = func() error { return unix.Rename(draft, now.Path) }
+		swap = func() error { return syscall.Rename(draft, now.Path) }
 	}
 	if _, err := now.again(); err != nil {
 		return errMoved
@@ -106,34 +106,9 @@ func (s *Store) writeDraft(ctx context.Context, draft string, old Version) error
 		return errDamaged
 	}
 	defer from.Close()
-	digest, err := duplicate(ctx, draft, from, old.Size, old.dress)
+	digest, err := duplicate(ctx, draft, from, old.Size, old.applyTo)
 	if errors.Is(err, errChanging) || err == nil && digest != old.digest {
 		return errDamaged
 	}
 	return err
-}
-
-// dress gives a draft the version's owner and mode, as far as this user may, and the attributes of the file that it replaces.
-func (v Version) dress(draft *os.File) error {
-	fd, mode := int(draft.Fd()), v.mode
-	if unix.Fchown(fd, int(v.uid), -1) != nil {
-		mode &^= unix.S_ISUID
-	}
-	if unix.Fchown(fd, -1, int(v.gid)) != nil {
-		mode = mode&^(unix.S_ISGID|0o070) | mode&0o007<<3 // the new group gets what everybody had
-	}
-	// Access lists are among them. Those that the system reserves cannot be set, and need not be.
-	names, value := make([]byte, 64<<10), make([]byte, 64<<10)
-	if n, err := unix.Llistxattr(v.Path, names); err == nil {
-		for name := range strings.SplitSeq(string(names[:n]), "\x00") {
-			if n, err := unix.Lgetxattr(v.Path, name, value); err == nil {
-				_ = unix.Fsetxattr(fd, name, value[:n], 0)
-			}
-		}
-	}
-	// FAT and its like refuse a mode, having one for every file.
-	if err := unix.Fchmod(fd, mode); !errors.Is(err, unix.EPERM) && !errors.Is(err, errors.ErrUnsupported) {
-		return err
-	}
-	return nil
 }

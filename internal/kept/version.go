@@ -4,14 +4,11 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"time"
 
 	"github.com/zeebo/blake3"
-	"golang.org/x/sys/unix"
 )
 
 // absent is the digest of a file that is not there.
@@ -50,25 +47,6 @@ type Version struct {
 // Exists is false for a file that is not there.
 func (v Version) Exists() bool { return v.digest != absent }
 
-func stat(path string) (Version, error) {
-	var info unix.Stat_t
-	switch err := unix.Lstat(path, &info); {
-	case errors.Is(err, fs.ErrNotExist):
-		return Version{Path: path, digest: absent, stamp: absent}, nil
-	case err != nil:
-		return Version{}, err
-	case info.Mode&unix.S_IFMT != unix.S_IFREG:
-		return Version{}, errNotRegular
-	}
-	v := Version{
-		Path: path, Size: info.Size, mode: uint32(info.Mode) & 0o7777, uid: info.Uid, gid: info.Gid, links: uint64(info.Nlink), //nolint:unconvert // the types vary by platform
-		changed: time.Unix(info.Ctim.Unix()), modified: info.Mtim.Nano(), stamp: fmt.Sprint(info.Dev, info.Ino, info.Size, info.Mtim.Nano(), info.Ctim.Nano()),
-	}
-	age := time.Since(v.changed).Abs()
-	v.fresh = age < tick || info.Ctim.Nsec%1e7 == 0 && age < coarseTick
-	return v, nil
-}
-
 // aged is v a tick after its last write, from when another write would show.
 func (v Version) aged() (Version, error) {
 	if !v.fresh {
@@ -87,9 +65,9 @@ func (v Version) again() (Version, error) {
 	return now, err
 }
 
-// open does not wait on a FIFO, nor follow a link, that has taken the file's place.
+// open fails unless the file is still v.
 func (v Version) open() (*os.File, error) {
-	file, err := os.OpenFile(v.Path, os.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_NOCTTY, 0)
+	file, err := os.OpenFile(v.Path, os.O_RDONLY|cautiously, 0)
 	if err != nil {
 		return nil, err
 	}

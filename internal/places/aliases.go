@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 )
 
 // maxSearched bounds the entries of one search for links.
@@ -32,8 +31,7 @@ func sharedInode(info fs.FileInfo) (inode, bool) {
 	if info == nil || !info.Mode().IsRegular() {
 		return inode{}, false
 	}
-	stat := info.Sys().(*syscall.Stat_t)
-	return inode{uint64(stat.Dev), stat.Ino}, stat.Nlink > 1 //nolint:unconvert // Dev is narrower on macOS
+	return inodeOf(info)
 }
 
 // note takes a listed place, if it is there.

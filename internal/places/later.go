@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 )
 
 // RunsLater is Map.RunsLater.
@@ -27,19 +26,12 @@ func (s *Survey) searchedByPrograms(resolved string) bool {
 		listed("XDG_CONFIG_DIRS", holds) || listed("XDG_DATA_DIRS", holds)
 }
 
-// modeless holds the file systems that may call every file executable: FAT, exFAT, NTFS (twice), FUSE, SMB (twice), 9P and VirtualBox's.
-var modeless = []uint32{0x4d44, 0x2011bab0, 0x5346544e, 0x7366746e, 0x65735546, 0xff534d42, 0xfe534d42, 0x01021997, 0x786f4256}
-
 func executable(path string) bool {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
 		return false
 	}
-	var system syscall.Statfs_t
-	if syscall.Statfs(path, &system) != nil || !slices.Contains(modeless, uint32(system.Type)) { //nolint:unconvert // Type is wider on Linux
-		return true
-	}
-	return looksLikeProgram(path, begin(path, info, 4))
+	return keepsModes(path) || looksLikeProgram(path, begin(path, info, 4))
 }
 
 func looksLikeProgram(path string, first []byte) bool {
