@@ -1,6 +1,6 @@
-// Package confirm is the question that guard puts to a person: how it looks,
-// and what counts as an answer. It knows no windowing system; a presenter
-// shows its frames and feeds it the person's input.
+// Package confirm is the question that guard puts to a person. Start at Request and Answer; Words says a
+// request, and Rules decides what counts as an answer to it. The package draws nothing and reads no device:
+// card and terminal present it.
 package confirm
 
 import (
@@ -72,3 +72,9 @@ type Answer struct {
 	// Mandate is set with Allowed when the person also took the request's offer.
 	Mandate bool
 }
+
+// WindowClass is the class of the prompt's window and, where it has one, its title.
+const WindowClass = "guard-confirm"
+
+// IndicatorClass is the class of the window that says that an agent is being guarded.
+const IndicatorClass = "guard-indicator"

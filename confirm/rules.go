@@ -1,7 +1,9 @@
 package confirm
 
 import (
+	"fmt"
 	"image"
+	"math"
 	"slices"
 	"time"
 
@@ -40,39 +42,62 @@ type Input struct {
 	Covered bool
 }
 
-type control int
+// Control is a part of a prompt that a person can use.
+type Control int
 
+// The controls.
 const (
-	noControl control = iota
-	denyButton
-	allowButton
-	tickBox
-	stopButton
-	mandateButton
-	controlCount
+	noControl Control = iota
+	DenyButton
+	AllowButton
+	TickBox
+	StopButton
+	MandateButton
 )
 
-// rules decides what counts as an answer.
-type rules struct {
+// ControlState is how a control is to be shown.
+type ControlState struct{ Live, Hovered, Pressed, Ticked bool }
+
+// Rules decides what counts as an answer to one showing of a request. It is for one goroutine.
+type Rules struct {
+	// Areas places the controls for the pointer, as Input.At is measured.
+	Areas map[Control]image.Rectangle
+
 	timeout   time.Duration
 	needsTick bool
 	// canStop, canMandate and canHalt are the further answers on offer.
 	canStop, canMandate, canHalt bool
-	areas                        map[control]image.Rectangle
 
-	shownAt   time.Time // zero until the card is visible
+	shownAt   time.Time // zero until the prompt is visible
 	ticked    bool
-	hovered   control
-	pressed   control
+	hovered   Control
+	pressed   Control
 	pressedBy string
 	answer    *Answer
 }
 
-func rulesFor(request Request) rules {
-	tick := needsTick(request.Classes)
-	return rules{
-		timeout: request.Timeout, needsTick: tick,
-		canStop: request.CanStop, canMandate: request.Mandate != "" && !tick, canHalt: request.HaltHotkey != action.Chord{},
+// NewRules gives the rules for a request that has not been shown yet.
+func NewRules(request Request) *Rules {
+	return &Rules{
+		timeout:    request.Timeout,
+		needsTick:  needsTick(request.Classes),
+		canStop:    request.CanStop,
+		canMandate: request.Offers(MandateButton),
+		canHalt:    request.HaltHotkey != action.Chord{},
+	}
+}
+
+// Offers reports whether the request's prompt has a control.
+func (r Request) Offers(target Control) bool {
+	switch target {
+	case TickBox:
+		return needsTick(r.Classes)
+	case StopButton:
+		return r.CanStop
+	case MandateButton:
+		return r.Mandate != "" && !needsTick(r.Classes)
+	default:
+		return target == AllowButton || target == DenyButton
 	}
 }
 
@@ -80,21 +105,25 @@ func needsTick(classes []action.Class) bool {
 	return slices.Contains(classes, action.Purchase) || slices.Contains(classes, action.Permission)
 }
 
-func (r *rules) handle(in Input) {
+// Shown starts the countdown, and the time for which Allow is dead.
+func (r *Rules) Shown(at time.Time) { r.shownAt = at }
+
+// Handle takes the next input.
+func (r *Rules) Handle(in Input) {
 	if r.answer != nil || r.remaining(in.Time) <= 0 {
 		return
 	}
 	switch in.Gesture {
 	case KeyEscape:
-		r.activate(denyButton, in)
+		r.activate(DenyButton, in)
 	case KeyAltA:
-		r.activate(allowButton, in)
+		r.activate(AllowButton, in)
 	case KeyAltC:
-		r.activate(tickBox, in)
+		r.activate(TickBox, in)
 	case KeyAltS:
-		r.activate(stopButton, in)
+		r.activate(StopButton, in)
 	case KeyAltM:
-		r.activate(mandateButton, in)
+		r.activate(MandateButton, in)
 	case KeyHalt:
 		if r.canHalt {
 			r.answer = &Answer{Decision: Denied, Device: in.Device, Halt: true}
@@ -114,44 +143,51 @@ func (r *rules) handle(in Input) {
 	}
 }
 
-func (r *rules) activate(target control, in Input) {
+func (r *Rules) activate(target Control, in Input) {
 	if !r.accepts(target, in) {
 		return
 	}
 	switch target {
-	case denyButton, stopButton:
-		r.answer = &Answer{Decision: Denied, Device: in.Device, Stop: target == stopButton}
-	case allowButton, mandateButton:
-		r.answer = &Answer{Decision: Allowed, Device: in.Device, Mandate: target == mandateButton}
-	case tickBox:
+	case DenyButton, StopButton:
+		r.answer = &Answer{Decision: Denied, Device: in.Device, Stop: target == StopButton}
+	case AllowButton, MandateButton:
+		r.answer = &Answer{Decision: Allowed, Device: in.Device, Mandate: target == MandateButton}
+	case TickBox:
 		r.ticked = !r.ticked
 	}
 }
 
-func (r *rules) accepts(target control, in Input) bool {
-	return r.live(target, in.Time) && (target == denyButton || target == stopButton || !in.Covered)
+func (r *Rules) accepts(target Control, in Input) bool {
+	return r.live(target, in.Time) && (target == DenyButton || target == StopButton || !in.Covered)
 }
 
-func (r *rules) live(target control, now time.Time) bool {
+func (r *Rules) live(target Control, now time.Time) bool {
 	awake := !r.shownAt.IsZero() && now.Sub(r.shownAt) >= deadTime
 	switch target {
-	case denyButton:
+	case DenyButton:
 		return true
-	case allowButton:
+	case AllowButton:
 		return awake && (r.ticked || !r.needsTick)
-	case tickBox:
+	case TickBox:
 		return awake && r.needsTick
-	case stopButton:
+	case StopButton:
 		return r.canStop
-	case mandateButton:
+	case MandateButton:
 		return awake && r.canMandate
 	default:
 		return false
 	}
 }
 
-func (r *rules) controlAt(point image.Point) control {
-	for target, area := range r.areas {
+// State says how to show a control.
+func (r *Rules) State(target Control, now time.Time) ControlState {
+	live := r.live(target, now)
+	hovered := live && r.hovered == target
+	return ControlState{live, hovered, hovered && r.pressed == target, target == TickBox && r.ticked}
+}
+
+func (r *Rules) controlAt(point image.Point) Control {
+	for target, area := range r.Areas {
 		if point.In(area) {
 			return target
 		}
@@ -159,14 +195,24 @@ func (r *rules) controlAt(point image.Point) control {
 	return noControl
 }
 
-func (r *rules) remaining(now time.Time) time.Duration {
+func (r *Rules) remaining(now time.Time) time.Duration {
 	if r.shownAt.IsZero() {
 		return r.timeout
 	}
 	return r.timeout - now.Sub(r.shownAt)
 }
 
-func (r *rules) result(now time.Time) (Answer, bool) {
+// Countdown says how long is left.
+func (r *Rules) Countdown(now time.Time) string {
+	seconds := int(math.Ceil(max(r.remaining(now), 0).Seconds()))
+	if seconds >= 120 {
+		return fmt.Sprintf("Refused in %d min", seconds/60)
+	}
+	return fmt.Sprintf("Refused in %d s", seconds)
+}
+
+// Result gives the answer once there is one; after that it never changes.
+func (r *Rules) Result(now time.Time) (answer Answer, done bool) {
 	if r.answer == nil && r.remaining(now) <= 0 {
 		r.answer = &Answer{Decision: TimedOut}
 	}

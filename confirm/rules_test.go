@@ -32,9 +32,9 @@ func covered(in Input) Input {
 	return in
 }
 
-func newRules(classes ...action.Class) *rules {
-	return &rules{timeout: time.Minute, needsTick: needsTick(classes), shownAt: epoch, areas: map[control]image.Rectangle{
-		denyButton: image.Rect(0, 0, 10, 10), allowButton: image.Rect(10, 0, 20, 10), tickBox: image.Rect(20, 0, 30, 10),
+func newRules(classes ...action.Class) *Rules {
+	return &Rules{timeout: time.Minute, needsTick: needsTick(classes), shownAt: epoch, Areas: map[Control]image.Rectangle{
+		DenyButton: image.Rect(0, 0, 10, 10), AllowButton: image.Rect(10, 0, 20, 10), TickBox: image.Rect(20, 0, 30, 10),
 	}}
 }
 
@@ -79,9 +79,9 @@ func TestWhatCountsAsAnAnswer(t *testing.T) {
 	} {
 		r := newRules(action.Send, c.class)
 		for _, in := range c.inputs {
-			r.handle(in)
+			r.Handle(in)
 		}
-		if got, done := r.result(after(60000)); !done || got != c.want {
+		if got, done := r.Result(after(60000)); !done || got != c.want {
 			t.Errorf("%s: got %v, %v; want %v", name, got, done, c.want)
 		}
 	}
@@ -90,20 +90,57 @@ func TestWhatCountsAsAnAnswer(t *testing.T) {
 func TestNothingAllowsBeforeTheCardIsShown(t *testing.T) {
 	r := newRules()
 	r.shownAt = time.Time{}
-	r.handle(key(KeyAltA, 5000))
-	if got, done := r.result(after(5000)); done {
+	r.Handle(key(KeyAltA, 5000))
+	if got, done := r.Result(after(5000)); done {
 		t.Errorf("got %v", got)
 	}
 }
 
 func TestATimeoutComesOnTimeAndIsFinal(t *testing.T) {
 	r := newRules()
-	if got, done := r.result(after(59999)); done {
+	if got, done := r.Result(after(59999)); done {
 		t.Fatalf("got %v with time left", got)
 	}
-	r.result(after(60000))
-	r.handle(key(KeyAltA, 59999))
-	if got, done := r.result(after(60001)); !done || got.Decision != TimedOut {
+	r.Result(after(60000))
+	r.Handle(key(KeyAltA, 59999))
+	if got, done := r.Result(after(60001)); !done || got.Decision != TimedOut {
 		t.Errorf("got %v, %v", got, done)
+	}
+}
+
+func TestTheFurtherAnswersCountOnlyWhereOffered(t *testing.T) {
+	plain := Request{Classes: []action.Class{action.Delete}, Timeout: time.Minute}
+	offering := plain
+	offering.CanStop, offering.Mandate, offering.HaltHotkey = true, "it delete things", action.Chord{Key: "Pause"}
+	purchase := offering
+	purchase.Classes = []action.Class{action.Purchase}
+	stop, mandate, halt := Answer{Decision: Denied, Stop: true}, Answer{Decision: Allowed, Mandate: true}, Answer{Decision: Denied, Halt: true}
+	for name, c := range map[string]struct {
+		request Request
+		input   Input
+		word    string
+		want    Answer
+	}{
+		"stop":                   {offering, covered(key(KeyAltS, 0)), "stop", stop},
+		"mandate":                {offering, key(KeyAltM, 700), "MANDATE", mandate},
+		"halt":                   {offering, covered(key(KeyHalt, 0)), "halt", halt},
+		"mandate while dead":     {offering, key(KeyAltM, 699), "", Answer{}},
+		"mandate while covered":  {offering, covered(key(KeyAltM, 800)), "", Answer{}},
+		"mandate for a purchase": {purchase, key(KeyAltM, 800), "agree\rmandate", Answer{}},
+		"stop, not offered":      {plain, key(KeyAltS, 800), "stop", Answer{}},
+		"mandate, not offered":   {plain, key(KeyAltM, 800), "mandate", Answer{}},
+		"halt, not offered":      {plain, key(KeyHalt, 800), "halt", Answer{}},
+	} {
+		card, terminal := NewRules(c.request), NewTextPrompt(c.request)
+		card.shownAt, c.input.Device = epoch, ""
+		card.Handle(c.input)
+		terminal.Shown(epoch)
+		for _, char := range c.word + "\r" {
+			terminal.Type(char, "", after(800))
+		}
+		onCard, _ := card.Result(after(60000))
+		if typed, _ := terminal.Result(after(60000)); onCard != c.want || typed != c.want {
+			t.Errorf("%s: the card gives %+v and the terminal %+v", name, onCard, typed)
+		}
 	}
 }

@@ -59,7 +59,7 @@ func TestOutsideTextCannotDriveATerminal(t *testing.T) {
 		Target: action.Label{Role: evil, Name: evil}, Claim: action.Claim{Label: evil + "!", Warning: evil},
 	}).Lines()
 	for _, line := range lines {
-		if !strings.Contains(line, "a‹U+001B›[2J‹U+009B›") || strings.ContainsAny(line, "\x1b\u009b\r\n\b\a\u202e") || len(line) > 2*maxText {
+		if !strings.Contains(line, "a‹U+001B›[2J‹U+009B›") || strings.ContainsAny(line, "\x1b\u009b\r\n\b\a\u202e") || len(line) > 2*MaxText {
 			t.Errorf("got %q", line)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"guard/confirm"
+	"guard/confirm/card"
 )
 
 const (
@@ -57,7 +58,7 @@ func (p Prompter) ask(ctx context.Context, request confirm.Request) (confirm.Ans
 type showing struct {
 	conn    *Conn
 	devices *grabs
-	prompt  *confirm.Prompt
+	prompt  *card.Prompt
 	card    *window
 	cursor  *cursor
 	locked  func() bool
@@ -80,7 +81,7 @@ func (s *showing) open(ctx context.Context, request confirm.Request) error {
 	if err != nil {
 		return err
 	}
-	s.prompt = confirm.NewPrompt(request, place.room().Size(), place.scale)
+	s.prompt = card.NewPrompt(request, place.room().Size(), place.scale)
 	frame := s.prompt.Draw(time.Now())[0]
 	if s.card, err = newWindow(s.conn, confirm.WindowClass, frame, place.corner(s.prompt.Size())); err != nil {
 		return err

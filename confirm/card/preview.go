@@ -1,6 +1,6 @@
 //go:build !darwin || cgo
 
-package confirm
+package card
 
 import (
 	"image"

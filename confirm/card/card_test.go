@@ -1,6 +1,6 @@
 //go:build !darwin || cgo
 
-package confirm
+package card
 
 import (
 	"image"
@@ -9,18 +9,25 @@ import (
 	"testing"
 	"time"
 
+	"guard/confirm"
+
 	"github.com/go-text/typesetting/fontscan"
 
 	"guard/action"
 )
 
-var roomy = image.Pt(1900, 1060)
+var (
+	roomy = image.Pt(1900, 1060)
+	epoch = time.Unix(1000, 0)
+)
 
-func sample() Request {
+func after(ms int) time.Time { return epoch.Add(time.Duration(ms) * time.Millisecond) }
+
+func sample() confirm.Request {
 	confidence := 0.999
 	capture := image.NewRGBA(image.Rect(100, 100, 1700, 1000))
 	fill(capture, capture.Rect, color.White)
-	return Request{
+	return confirm.Request{
 		Agent: "helper", App: "thunar", Window: "Documents", Origin: "https://example.org", Operation: "Click",
 		Target: action.Label{Role: "push button", Name: "Delete"}, Classes: []action.Class{action.Delete},
 		Consequence: "Files are lost.", Why: "its label says so", Object: "Delete report.odt?",
@@ -29,7 +36,7 @@ func sample() Request {
 	}
 }
 
-func filledWith(text string) Request {
+func filledWith(text string) confirm.Request {
 	r := sample()
 	r.Agent, r.App, r.Window, r.Origin, r.Consequence, r.Why, r.Object = text, text, text, text, text, text, text
 	r.Target, r.Claim.Label, r.Claim.Warning = action.Label{Role: text, Name: text}, text+"!", text
@@ -37,7 +44,7 @@ func filledWith(text string) Request {
 	return r
 }
 
-func cardText(request Request) string {
+func cardText(request confirm.Request) string {
 	var lines []string
 	for _, line := range fitCard(request, roomy, 1).body.lines {
 		lines = append(lines, line.text)
@@ -56,7 +63,7 @@ func TestTheCardSaysEverythingInTheRequest(t *testing.T) {
 			t.Errorf("%q is not in %q", want, got)
 		}
 	}
-	if got := cardText(Request{Operation: "Launch"}); strings.Contains(got, "endpoint") || strings.Contains(got, "“") {
+	if got := cardText(confirm.Request{Operation: "Launch"}); strings.Contains(got, "endpoint") || strings.Contains(got, "“") {
 		t.Errorf("a bare request reads %q", got)
 	}
 }
@@ -136,7 +143,7 @@ func TestOddCapturesStayInsideTheWell(t *testing.T) {
 			request := sample()
 			request.Capture, request.Outline = image.NewRGBA(window), target
 			prompt := NewPrompt(request, roomy, 1)
-			if ring := extent(prompt.Draw(epoch)[0], outlineColour); !ring.In(prompt.card.preview.well.pixels(1)) {
+			if ring := extent(prompt.Draw(epoch)[0], outlineColour); !ring.In(prompt.layout.preview.well.pixels(1)) {
 				t.Errorf("window %v, target %v: the outline is at %v", window, target, ring)
 			}
 		}
@@ -150,7 +157,7 @@ func TestOnlyWhatChangesIsRedrawn(t *testing.T) {
 	if parts := prompt.Draw(after(699)); len(parts) != 0 {
 		t.Errorf("%d parts were redrawn for nothing", len(parts))
 	}
-	if parts := prompt.Draw(after(700)); len(parts) != 1 || parts[0].Rect.Inset(2) != prompt.rules.areas[allowButton] {
+	if parts := prompt.Draw(after(700)); len(parts) != 1 || parts[0].Rect.Inset(2) != prompt.Areas[confirm.AllowButton] {
 		t.Errorf("Allow coming alive redrew %d parts, not the button alone", len(parts))
 	}
 	if parts := prompt.Draw(after(1000)); len(parts) != 1 || prompt.drawn.countdown != "Refused in 59 s" {

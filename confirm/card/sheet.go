@@ -1,6 +1,6 @@
 //go:build !darwin || cgo
 
-package confirm
+package card
 
 import (
 	"image"
@@ -70,7 +70,8 @@ func (s *sheet) paragraph(st style, lines []string, x, y, width float32) float32
 
 func (s *sheet) stroke(colour color.Color, width float32, points ...fyne.Position) {
 	for i := range len(points) - 1 {
-		s.shapes = append(s.shapes, &canvas.Line{StrokeColor: colour, StrokeWidth: width, Position1: points[i], Position2: points[i+1]})
+		line := &canvas.Line{StrokeColor: colour, StrokeWidth: width, Position1: points[i], Position2: points[i+1]}
+		s.shapes = append(s.shapes, line)
 	}
 }
 
@@ -88,3 +89,48 @@ func (s *sheet) paint(dst *image.RGBA, scale float32) {
 		line.draw(dst, scale)
 	}
 }
+
+// The card is dark whatever the desktop's theme, so that it does not pass for
+// part of the application that it asks about.
+var (
+	edgeColour    = rgb(0x555862)
+	cardColour    = rgb(0x26282e)
+	footerColour  = rgb(0x1c1d22)
+	wellColour    = rgb(0x17181c)
+	panelColour   = rgb(0x32353d)
+	textColour    = rgb(0xf2f3f5)
+	mutedColour   = rgb(0xa4a8b3)
+	deadColour    = rgb(0x747883)
+	keyHintColour = rgb(0xcfd6e6)
+	dangerColour  = rgb(0xff7b72)
+	outlineColour = rgb(0xf5313b)
+	cautionColour = rgb(0xf5b942)
+	cautionPanel  = rgb(0x413926)
+
+	denyColours  = buttonColours{rgb(0x41444e), rgb(0x4f535f), rgb(0x363942)}
+	allowColours = buttonColours{rgb(0x2563db), rgb(0x3874e8), rgb(0x1d50b4)}
+	deadButton   = rgb(0x2a2c33)
+)
+
+func rgb(hex uint32) color.RGBA {
+	return color.RGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 0xff}
+}
+
+type buttonColours struct{ resting, hovered, pressed color.RGBA }
+
+var (
+	headlineStyle = style{bold, 20, 27, textColour}
+	strongStyle   = style{bold, 14, 20, textColour}
+	bodyStyle     = style{regular, 14, 20, textColour}
+	factStyle     = style{regular, 13, 19, textColour}
+	commandStyle  = style{monospace, 12, 16, textColour}
+	noteStyle     = style{regular, 12, 17, mutedColour}
+)
+
+// In points.
+const (
+	margin      = 22
+	gap         = 12
+	cardRadius  = 12
+	panelRadius = 7
+)

@@ -1,33 +1,38 @@
-//go:build cgo && portable && !darwin
+//go:build cgo && (darwin || portable)
 
-package card
+package x11
 
 import (
 	"image"
 	"slices"
 	"time"
 
-	"guard/internal/desktop/x11"
+	"guard/confirm/card"
 )
 
-// fallbackPatience is how long the window manager has to choose the right window by itself.
-const fallbackPatience = 300 * time.Millisecond
+const (
+	// focusPatience is how long the system has to hand the focus back.
+	focusPatience = 2 * time.Second
+	// fallbackPatience is how long the window manager has to choose the right window by itself.
+	fallbackPatience = 300 * time.Millisecond
+)
 
 // borrowedFocus remembers who had the keyboard before the prompt. Its errors
 // need no handling: the gate refuses if the focus ends up anywhere else.
 type borrowedFocus struct {
-	display *x11.Display
-	owner   x11.Window
+	display *Display
+	owner   Window
 	// earlier is the windows from before the prompt.
-	earlier []x11.Window
+	earlier []Window
 	// frame is where the prompt was last seen with the focus.
 	frame image.Rectangle
 	// taken is set once a third window has had the focus.
 	taken bool
 }
 
-func borrowFocus(displayName string) (*borrowedFocus, error) {
-	display, err := x11.Open(displayName)
+// BorrowFocus is the card.Borrower for X11.
+func BorrowFocus(displayName string) (card.Focus, error) {
+	display, err := Open(displayName)
 	if err != nil {
 		return nil, err
 	}
@@ -37,8 +42,8 @@ func borrowFocus(displayName string) (*borrowedFocus, error) {
 	return f, nil
 }
 
-// watch looks once at who has the focus while the prompt is up.
-func (f *borrowedFocus) watch(presenterPID int) {
+// Watch looks once at who has the focus while the prompt is up.
+func (f *borrowedFocus) Watch(presenterPID int) {
 	switch holder, err := f.display.FocusWindow(); {
 	case err != nil || holder.ID == f.owner.ID || !isApplication(holder):
 	case holder.PID == presenterPID:
@@ -48,9 +53,9 @@ func (f *borrowedFocus) watch(presenterPID int) {
 	}
 }
 
-// giveBack is for when the presenting process has ended. It asks for the focus
+// GiveBack is for when the presenting process has ended. It asks for the focus
 // only if it must, since that also raises the window.
-func (f *borrowedFocus) giveBack() {
+func (f *borrowedFocus) GiveBack() {
 	defer f.display.Close()
 	within(focusPatience, f.frameIsGone)
 	if f.taken || !isApplication(f.owner) || within(fallbackPatience, f.isBack) {
@@ -68,7 +73,7 @@ func (f *borrowedFocus) giveBack() {
 // frameIsGone matters because the window manager's frame outlives the window.
 func (f *borrowedFocus) frameIsGone() bool {
 	windows, _ := f.display.Clients()
-	return !slices.ContainsFunc(windows, func(w x11.Window) bool { return w.Frame == f.frame && !f.isEarlier(w) })
+	return !slices.ContainsFunc(windows, func(w Window) bool { return w.Frame == f.frame && !f.isEarlier(w) })
 }
 
 func (f *borrowedFocus) isBack() bool {
@@ -76,8 +81,18 @@ func (f *borrowedFocus) isBack() bool {
 	return err == nil && holder.ID == f.owner.ID
 }
 
-func (f *borrowedFocus) isEarlier(w x11.Window) bool {
-	return slices.ContainsFunc(f.earlier, func(earlier x11.Window) bool { return earlier.ID == w.ID })
+func (f *borrowedFocus) isEarlier(w Window) bool {
+	return slices.ContainsFunc(f.earlier, func(earlier Window) bool { return earlier.ID == w.ID })
 }
 
-func isApplication(w x11.Window) bool { return w.Kind == x11.Normal || w.Kind == x11.Dialog }
+func isApplication(w Window) bool { return w.Kind == Normal || w.Kind == Dialog }
+
+// within reports whether the condition came to hold in time.
+func within(limit time.Duration, condition func() bool) bool {
+	for giveUp := time.Now().Add(limit); !condition(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(giveUp) {
+			return false
+		}
+	}
+	return true
+}

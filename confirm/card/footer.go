@@ -1,9 +1,11 @@
 //go:build !darwin || cgo
 
-package confirm
+package card
 
 import (
 	"time"
+
+	"guard/confirm"
 
 	"fyne.io/fyne/v2"
 )
@@ -22,60 +24,56 @@ const (
 
 // footer holds the countdown and the controls.
 type footer struct {
-	top       float32
-	clock     box
-	controls  map[control]box
-	tickLabel string
+	top      float32
+	clock    box
+	controls map[confirm.Control]box
+	words    *confirm.Words
 }
 
 // footerState is all that can change on a card.
 type footerState struct {
 	countdown string
-	controls  [controlCount]controlState
+	controls  map[confirm.Control]confirm.ControlState
 }
 
-type controlState struct{ live, hovered, pressed, ticked bool }
-
-func footerStateOf(r *rules, now time.Time) footerState {
-	state := footerState{countdown: countdown(r.remaining(now))}
-	for target := range r.areas {
-		live := r.live(target, now)
-		hovered := live && r.hovered == target
-		state.controls[target] = controlState{live, hovered, hovered && r.pressed == target, target == tickBox && r.ticked}
+func footerStateOf(rules *confirm.Rules, now time.Time) footerState {
+	state := footerState{rules.Countdown(now), map[confirm.Control]confirm.ControlState{}}
+	for target := range rules.Areas {
+		state.controls[target] = rules.State(target, now)
 	}
 	return state
 }
 
-func footerHeight(request Request) float32 {
-	offered, height := rulesFor(request), float32(2*footerPadding+buttonHeight)
-	if offered.needsTick {
+func footerHeight(request confirm.Request) float32 {
+	height := float32(2*footerPadding + buttonHeight)
+	if request.Offers(confirm.TickBox) {
 		height += tickRowHeight + gap
 	}
-	if offered.canStop || offered.canMandate {
+	if request.Offers(confirm.StopButton) || request.Offers(confirm.MandateButton) {
 		height += wideButtonHeight + gap
 	}
 	return height
 }
 
 // newFooter keeps Allow, Deny and the box in the same places whatever else is on offer.
-func newFooter(request Request, top, width float32) footer {
+func newFooter(request confirm.Request, words *confirm.Words, top, width float32) footer {
 	y := top + footerHeight(request) - footerPadding - buttonHeight
 	allow := box{width - margin - buttonWidth, y, buttonWidth, buttonHeight}
 	deny := box{allow.x - gap - buttonWidth, y, buttonWidth, buttonHeight}
-	f := footer{top: top, clock: box{margin, y, 140, buttonHeight}, controls: map[control]box{allowButton: allow, denyButton: deny}}
-	offered := rulesFor(request)
-	if offered.needsTick {
+	controls := map[confirm.Control]box{confirm.AllowButton: allow, confirm.DenyButton: deny}
+	wide := box{margin, top + footerPadding, wideButtonWidth, wideButtonHeight}
+	if request.Offers(confirm.TickBox) {
 		// It ends short of Allow, so that a double click cannot take both steps.
-		f.controls[tickBox] = box{margin, y - gap - tickRowHeight, allow.x - margin - gap, tickRowHeight}
-		f.tickLabel = tickLabel(request.Classes)
+		controls[confirm.TickBox] = box{margin, y - gap - tickRowHeight, allow.x - margin - gap, tickRowHeight}
 	}
-	if offered.canStop {
-		f.controls[stopButton] = box{margin, top + footerPadding, wideButtonWidth, wideButtonHeight}
+	if request.Offers(confirm.StopButton) {
+		controls[confirm.StopButton] = wide
 	}
-	if offered.canMandate {
-		f.controls[mandateButton] = box{width - margin - wideButtonWidth, top + footerPadding, wideButtonWidth, wideButtonHeight}
+	if request.Offers(confirm.MandateButton) {
+		wide.x = width - margin - wide.w
+		controls[confirm.MandateButton] = wide
 	}
-	return f
+	return footer{top, box{margin, y, 140, buttonHeight}, controls, words}
 }
 
 func (f footer) clockSheet(countdown string) (s sheet) {
@@ -83,29 +81,30 @@ func (f footer) clockSheet(countdown string) (s sheet) {
 	return s
 }
 
-func (f footer) controlSheet(target control, state controlState) sheet {
-	switch at := f.controls[target]; target {
-	case allowButton:
-		return buttonSheet(at, strongStyle, "Allow", "Alt+A", allowColours, state)
-	case denyButton:
-		return buttonSheet(at, strongStyle, "Deny", "Esc", denyColours, state)
-	case stopButton:
-		return buttonSheet(at, factStyle, stopLabel, "Alt+S", denyColours, state)
-	case mandateButton:
-		return buttonSheet(at, factStyle, mandateLabel, "Alt+M", denyColours, state)
+func (f footer) controlSheet(target confirm.Control, state confirm.ControlState) sheet {
+	at, label := f.controls[target], f.words.Label(target)
+	switch target {
+	case confirm.AllowButton:
+		return buttonSheet(at, strongStyle, label, "Alt+A", allowColours, state)
+	case confirm.DenyButton:
+		return buttonSheet(at, strongStyle, label, "Esc", denyColours, state)
+	case confirm.StopButton:
+		return buttonSheet(at, factStyle, label, "Alt+S", denyColours, state)
+	case confirm.MandateButton:
+		return buttonSheet(at, factStyle, label, "Alt+M", denyColours, state)
 	default:
-		return tickSheet(at, f.tickLabel, state)
+		return tickSheet(at, label, state)
 	}
 }
 
-func buttonSheet(at box, st style, label, key string, colours buttonColours, state controlState) (s sheet) {
+func buttonSheet(at box, st style, label, key string, colours buttonColours, state confirm.ControlState) (s sheet) {
 	face, labelColour, keyColour := colours.resting, textColour, keyHintColour
 	switch {
-	case !state.live:
+	case !state.Live:
 		face, labelColour, keyColour = deadButton, deadColour, deadColour
-	case state.pressed:
+	case state.Pressed:
 		face = colours.pressed
-	case state.hovered:
+	case state.Hovered:
 		face = colours.hovered
 	}
 	s.panel(at, face, panelRadius)
@@ -115,13 +114,13 @@ func buttonSheet(at box, st style, label, key string, colours buttonColours, sta
 	return s
 }
 
-func tickSheet(at box, label string, state controlState) (s sheet) {
+func tickSheet(at box, label string, state confirm.ControlState) (s sheet) {
 	frame, labelColour, keyColour := cautionColour, textColour, mutedColour
-	if !state.live {
+	if !state.Live {
 		frame, labelColour, keyColour = deadColour, deadColour, deadColour
 	}
 	square := box{at.x, at.y + (at.h-tickBoxSize)/2, tickBoxSize, tickBoxSize}
-	if state.ticked {
+	if state.Ticked {
 		s.panel(square, allowColours.resting, 4)
 		corner := fyne.NewPos(square.x, square.y)
 		s.stroke(textColour, 2, corner.AddXY(5, 10), corner.AddXY(9, 14), corner.AddXY(15, 6))

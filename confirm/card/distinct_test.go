@@ -1,6 +1,6 @@
 //go:build !darwin || cgo
 
-package confirm
+package card
 
 import (
 	"crypto/sha256"
@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 	"unicode"
+
+	"guard/confirm"
 
 	"guard/internal/safetext"
 )
@@ -47,7 +49,7 @@ func TestEveryCharacterLeavesItsOwnInkOnEveryLine(t *testing.T) {
 	}
 }
 
-func expectDistinct(t *testing.T, where string, texts []string, room image.Point, scale float32, with func(string) Request) {
+func expectDistinct(t *testing.T, where string, texts []string, room image.Point, scale float32, with func(string) confirm.Request) {
 	t.Helper()
 	seen := map[[sha256.Size]byte]string{}
 	for _, text := range texts {
@@ -59,8 +61,8 @@ func expectDistinct(t *testing.T, where string, texts []string, room image.Point
 	}
 }
 
-func running(command string) Request {
-	return Request{Operation: "Run a command", Command: command, Timeout: time.Minute}
+func running(command string) confirm.Request {
+	return confirm.Request{Operation: "Run a command", Command: command, Timeout: time.Minute}
 }
 
 func TestAnUnderscoreIsDrawnAtEveryScaleAndShrink(t *testing.T) {
@@ -69,7 +71,7 @@ func TestAnUnderscoreIsDrawnAtEveryScaleAndShrink(t *testing.T) {
 		expectDistinct(t, "a command", texts, image.Pt(3800, 2100), scale, running)
 	}
 	for _, room := range []image.Point{{620, 460}, {780, 580}, {1000, 740}} {
-		expectDistinct(t, fmt.Sprint("a long command in ", room), texts, room, 1, func(text string) Request {
+		expectDistinct(t, fmt.Sprint("a long command in ", room), texts, room, 1, func(text string) confirm.Request {
 			return running(strings.Repeat("echo some more words\n", 270) + text)
 		})
 	}
@@ -81,14 +83,14 @@ func TestTextsThatDifferLookDifferentAnywhereOnTheCard(t *testing.T) {
 		"a c\u043epy", "a c\u03bfpy", "a \u0441\u043e\u0440\u0443", "\u0430 copy", "a co‹U+200B›py", "a-b", "a\u2010b", "fix", "\ufb01x",
 		"café", "cafe\u0301", "дом", "дoм", `"a"`, "“a”", "\U000e0041", "\U0001e900", "\U0001e901",
 	}
-	for where, set := range map[string]func(*Request, string){
-		"a command": func(r *Request, text string) { r.Command = text },
-		"a label":   func(r *Request, text string) { r.Target.Name = text },
-		"a title":   func(r *Request, text string) { r.Window = text },
-		"an object": func(r *Request, text string) { r.Object = text },
+	for where, set := range map[string]func(*confirm.Request, string){
+		"a command": func(r *confirm.Request, text string) { r.Command = text },
+		"a label":   func(r *confirm.Request, text string) { r.Target.Name = text },
+		"a title":   func(r *confirm.Request, text string) { r.Window = text },
+		"an object": func(r *confirm.Request, text string) { r.Object = text },
 	} {
-		with := func(text string) Request {
-			r := Request{Operation: "Click", Timeout: time.Minute}
+		with := func(text string) confirm.Request {
+			r := confirm.Request{Operation: "Click", Timeout: time.Minute}
 			set(&r, text)
 			return r
 		}
@@ -97,7 +99,7 @@ func TestTextsThatDifferLookDifferentAnywhereOnTheCard(t *testing.T) {
 }
 
 func TestALongDirectoryKeepsItsMiddle(t *testing.T) {
-	expectDistinct(t, "a directory", []string{"live", "test"}, roomy, 1, func(text string) Request {
+	expectDistinct(t, "a directory", []string{"live", "test"}, roomy, 1, func(text string) confirm.Request {
 		r := running("rm -r data")
 		r.Window = strings.Repeat("/projects", 16) + "/" + text + strings.Repeat("/deeper", 12)
 		return r
@@ -115,12 +117,12 @@ func TestASpaceAtALineBreakIsNotLost(t *testing.T) {
 }
 
 func TestACommandToLaunchIsNeverShortened(t *testing.T) {
-	r := Request{Operation: "Launch", Object: strings.Repeat("a\u00a0\u2010", 133), Timeout: time.Minute}
+	r := confirm.Request{Operation: "Launch", Object: strings.Repeat("a\u00a0\u2010", 133), Timeout: time.Minute}
 	var onCard string
 	for _, line := range fitCard(r, image.Pt(620, 300), 1).body.lines {
 		onCard += line.text
 	}
-	for _, got := range []string{onCard, strings.Join(NewTextPrompt(r).Lines(), "")} {
+	for _, got := range []string{onCard, strings.Join(confirm.NewTextPrompt(r).Lines(), "")} {
 		if !strings.Contains(got, strings.Repeat("a⍽‹U+2010›", 133)) {
 			t.Errorf("got %q", got)
 		}

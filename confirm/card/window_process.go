@@ -3,19 +3,77 @@
 package card
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
 	"image"
-	"image/color"
 	"image/draw"
+	"io"
+	"log"
+	"os"
 	"runtime"
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/app"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 	"github.com/go-gl/glfw/v3.3/glfw"
 
 	"guard/confirm"
+	"guard/internal/quietinit"
 )
+
+// Inits run on the main thread, whatever the program's main does with it.
+func init() {
+	if len(os.Args) == 1 && os.Args[0] == name {
+		die(present())
+	}
+}
+
+// present is the whole life of the presenting process. It returns only on failure.
+func present() error {
+	quietinit.End() // this package's other init may never run
+	log.SetFlags(0) // what is logged becomes guard's account of a failure
+	var q question
+	if err := json.NewDecoder(os.Stdin).Decode(&q); err != nil {
+		return fmt.Errorf("cannot read the question: %w", err)
+	}
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		die(errors.New("guard has gone"))
+	}()
+	// Fyne would only log this, and carry on.
+	if err := glfw.Init(); err != nil {
+		return err
+	}
+	application := app.NewWithID("")
+	// With a theme given, Fyne neither watches its settings file nor asks D-Bus.
+	application.Settings().SetTheme(theme.DefaultTheme())
+	// Only once it runs does Fyne exit for a window that it cannot make.
+	application.Lifecycle().SetOnStarted(func() {
+		s, err := open(application, q.request())
+		if err != nil {
+			die(err)
+		}
+		go s.keepTicking()
+	})
+	application.Run()
+	return errors.New("it was told to quit")
+}
+
+func report(answer confirm.Answer) {
+	if err := json.NewEncoder(os.NewFile(reportFD, "report")).Encode(answer); err != nil {
+		die(err)
+	}
+}
+
+func die(err error) {
+	fmt.Fprintln(os.Stderr, err)
+	os.Exit(1)
+}
 
 const (
 	// device is what the log names as the source of an answer.
@@ -28,12 +86,9 @@ const (
 	frameRoom = 60
 )
 
-// backdrop fills the card's clear corners.
-var backdrop = color.RGBA{0x1c, 0x1d, 0x22, 0xff}
-
 // showing is one prompt on the screen. It is used on the main thread only.
 type showing struct {
-	prompt  *confirm.Prompt
+	prompt  *Prompt
 	surface *surface
 	keys    keys
 	// clock is the time of the tick before lastTick. Fyne's events carry no
@@ -49,9 +104,9 @@ func open(application fyne.App, request confirm.Request) (*showing, error) {
 		return nil, errors.New("there is no monitor")
 	}
 	room, scale := roomOn(monitor)
-	s := &showing{prompt: confirm.NewPrompt(request, room, scale), keys: keys{}}
+	s := &showing{prompt: NewPrompt(request, room, scale), keys: keys{}}
 	frame := image.NewRGBA(image.Rectangle{Max: s.prompt.Size()})
-	draw.Draw(frame, frame.Rect, image.NewUniform(backdrop), image.Point{}, draw.Src)
+	fill(frame, frame.Rect, footerColour) // behind the card's clear corners
 	s.surface = newSurface(frame, s.handle)
 	s.surface.update(s.prompt.Draw(time.Now()))
 
@@ -85,7 +140,8 @@ func open(application fyne.App, request confirm.Request) (*showing, error) {
 	window.Show()
 	// Fyne settles on its own scale only now.
 	const span = 1000
-	if pixels, _ := window.Canvas().PixelCoordinateForPosition(fyne.NewPos(span, 0)); pixels > 0 && float32(pixels)/span != scale {
+	pixels, _ := window.Canvas().PixelCoordinateForPosition(fyne.NewPos(span, 0))
+	if pixels > 0 && float32(pixels)/span != scale {
 		fit(float32(pixels) / span)
 	}
 	window.RequestFocus()
@@ -135,4 +191,58 @@ func (s *showing) advance() {
 		s.reported = true
 		report(answer)
 	}
+}
+
+// surface is a widget that shows the card's pixels and reports the mouse in them.
+type surface struct {
+	widget.BaseWidget
+	frame   *image.RGBA
+	picture *canvas.Image
+	report  func(confirm.Gesture, image.Point)
+}
+
+var (
+	_ desktop.Mouseable = (*surface)(nil)
+	_ desktop.Hoverable = (*surface)(nil)
+)
+
+func newSurface(frame *image.RGBA, report func(confirm.Gesture, image.Point)) *surface {
+	s := &surface{frame: frame, picture: canvas.NewImageFromImage(frame), report: report}
+	s.picture.ScaleMode = canvas.ImageScaleFastest // by the GPU, if at all
+	s.ExtendBaseWidget(s)
+	return s
+}
+
+func (s *surface) update(parts []*image.RGBA) {
+	for _, part := range parts {
+		draw.Draw(s.frame, part.Rect, part, part.Rect.Min, draw.Over)
+	}
+	if len(parts) > 0 {
+		s.picture.Refresh()
+	}
+}
+
+func (s *surface) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(s.picture) }
+
+func (s *surface) MouseIn(event *desktop.MouseEvent) { s.MouseMoved(event) }
+
+func (s *surface) MouseMoved(event *desktop.MouseEvent) {
+	s.report(confirm.PointerMove, s.pixelAt(event))
+}
+
+func (s *surface) MouseOut() { s.report(confirm.PointerMove, image.Pt(-1, -1)) }
+
+func (s *surface) MouseDown(event *desktop.MouseEvent) { s.button(confirm.PointerDown, event) }
+
+func (s *surface) MouseUp(event *desktop.MouseEvent) { s.button(confirm.PointerUp, event) }
+
+func (s *surface) button(gesture confirm.Gesture, event *desktop.MouseEvent) {
+	if event.Button == desktop.MouseButtonPrimary {
+		s.report(gesture, s.pixelAt(event))
+	}
+}
+
+func (s *surface) pixelAt(event *desktop.MouseEvent) image.Point {
+	at, size, pixels := event.Position, s.Size(), s.frame.Rect.Size()
+	return image.Pt(int(at.X/size.Width*float32(pixels.X)), int(at.Y/size.Height*float32(pixels.Y)))
 }
