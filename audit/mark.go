@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"guard/internal/safetext"
 )
 
 const (
@@ -38,7 +40,7 @@ func (m Mark) String() string {
 
 // ParseMark reads what String wrote.
 func ParseMark(text string) (Mark, error) {
-	text = strings.ToLower(strings.Trim(text, " \t\r\n\x00\ufeff\""))
+	text = strings.ToLower(strings.Trim(string(safetext.Decode([]byte(text))), " \t\r\n\x00\""))
 	if text == "" {
 		return Mark{}, nil
 	}

@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"guard/internal/safetext"
 )
 
 // maxFileSize holds about a thousand rules. go-toml takes quadratic time in the number of keys.
@@ -32,10 +31,7 @@ func (p Policy) amendedBy(data []byte) (Policy, error) {
 	if len(data) > maxFileSize {
 		return Policy{}, fmt.Errorf("the file is past the limit of %d KiB", maxFileSize>>10)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return Policy{}, err
-	}
+	text := safetext.Decode(data)
 	settings, err := readDocument(text)
 	if err != nil {
 		return Policy{}, err

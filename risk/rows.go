@@ -10,8 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"guard/internal/safetext"
 
 	"guard/action"
 	"guard/internal/jsonfield"
@@ -38,7 +37,7 @@ type row map[string]string
 // that only describe are ignored. An error in a row wraps
 // action.ErrInvalid and gives the row's number. An error from each is returned as it is.
 func ReadRows(r io.Reader, each func(a action.Action, t action.Target) error) error {
-	input := &boundedReader{source: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
+	input := &boundedReader{source: safetext.NewReader(r)}
 	decoder := json.NewDecoder(input)
 	for number := 1; ; number++ {
 		input.limit = decoder.InputOffset() + maxRowSize

@@ -9,8 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"guard/internal/safetext"
 )
 
 // facts is one side of a facts file. The file's record of the active window is
@@ -37,10 +36,7 @@ func (n *node) UnmarshalJSON(data []byte) error {
 }
 
 func applyFacts(data []byte, before, after *State) error {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return err
-	}
+	data = safetext.Decode(data)
 	var file struct{ Before, After facts }
 	if err := json.Unmarshal(data, &file); err != nil {
 		return err

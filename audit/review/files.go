@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"guard/internal/safetext"
+
 	"guard/action"
 	"guard/audit"
 	"guard/internal/store"
@@ -40,7 +42,7 @@ func readMarks(path string) (marks []audit.Mark, err error) {
 		return nil, fmt.Errorf("%w: %w", action.ErrInvalid, err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxMarksSize+1))
+	text, err := io.ReadAll(io.LimitReader(safetext.NewReader(file), maxMarksSize+1))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", action.ErrInvalid, err)
 	} else if len(text) > maxMarksSize {

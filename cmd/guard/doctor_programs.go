@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
@@ -13,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"guard/internal/safetext"
 
 	"github.com/adrg/xdg"
 	"github.com/google/shlex"
@@ -188,7 +189,7 @@ func start(path string) string {
 	}
 	defer file.Close()
 	data, _ := io.ReadAll(io.LimitReader(file, 256<<10))
-	return string(bytes.TrimPrefix(data, []byte("\ufeff")))
+	return string(safetext.Decode(data))
 }
 
 // process follows a name through desktop entries, links and scripts to the process that owns its

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"guard/internal/safetext"
 )
 
 const (
@@ -82,9 +84,9 @@ func originalOf(file string) string {
 }
 
 func holdsKey(path string, info fs.FileInfo) bool {
-	text := bytes.TrimPrefix(begin(path, info, firstBytes), []byte("\ufeff"))
+	text := safetext.Decode(begin(path, info, firstBytes))
 	if bytes.Contains(text, []byte("-----END CERTIFICATE")) { // a key may follow a chain of any length
-		text = bytes.TrimPrefix(begin(path, info, mostBytes), []byte("\ufeff"))
+		text = safetext.Decode(begin(path, info, mostBytes))
 	}
 	return bytes.HasPrefix(text, vaultMagic) || mentionsKey(text) && (privateKey().Match(text) || keyWithin().Match(text))
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"guard/internal/safetext"
+
 	"guard/action"
 	"guard/gate"
 	"guard/internal/jsonfield"
@@ -65,7 +67,7 @@ const (
 
 // parseRequest reads the version first, since another version's fields may differ.
 func parseRequest(line []byte) (request, error) {
-	line = bytes.TrimPrefix(line, []byte("\ufeff"))
+	line = safetext.Decode(line)
 	var head struct {
 		Version json.RawMessage `json:"version"`
 	}

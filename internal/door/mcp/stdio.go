@@ -9,6 +9,8 @@ import (
 	"io"
 	"sync"
 
+	"guard/internal/safetext"
+
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -63,7 +65,7 @@ func readLine(in *bufio.Reader) (line []byte, err error) {
 		case len(line) > maxMessageSize:
 			return line, err
 		default:
-			return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))), err
+			return bytes.TrimSpace(safetext.Decode(line)), err
 		}
 	}
 }

@@ -5,8 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"guard/internal/safetext"
 )
 
 const (
@@ -28,7 +27,7 @@ type stream struct {
 }
 
 func newStream(r io.Reader) *stream {
-	return &stream{source: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), markLine: 1}
+	return &stream{source: safetext.NewReader(r), markLine: 1}
 }
 
 func (s *stream) Read(p []byte) (int, error) {

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"guard/internal/safetext"
 
 	"guard/action"
 	"guard/internal/desktop/command"
@@ -54,9 +55,9 @@ func ClaudeCode(ctx context.Context, in io.Reader) error {
 
 // readCall matches keys exactly and takes the last of a repeated one, as JavaScript does.
 func readCall(in io.Reader) (c call, err error) {
-	data, err := io.ReadAll(io.LimitReader(in, maxInput+1))
+	data, err := io.ReadAll(io.LimitReader(safetext.NewReader(in), maxInput+1))
 	var fields map[string]json.RawMessage
-	switch data = bytes.TrimPrefix(data, []byte("\ufeff")); {
+	switch {
 	case err != nil:
 		return c, fmt.Errorf("cannot read the hook's input: %w", err)
 	case len(data) > maxInput:
