@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"guard/internal/safetext"
-
 	"guard/action"
 	"guard/internal/jsonfield"
+	"guard/internal/safetext"
 )
 
 // This file reads the input of guard classify: JSON objects that each

@@ -10,10 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"guard/internal/safetext"
-
 	"guard/action"
 	"guard/audit"
+	"guard/internal/safetext"
 	"guard/internal/store"
 )
 

@@ -13,13 +13,12 @@ import (
 	"strconv"
 	"strings"
 
-	"guard/internal/safetext"
-
 	"github.com/adrg/xdg"
 	"github.com/google/shlex"
 	"gopkg.in/ini.v1"
 
 	"guard/internal/desktop"
+	"guard/internal/safetext"
 	"guard/internal/store"
 	"guard/policy"
 )

@@ -9,11 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"guard/confirm"
-
 	"github.com/go-text/typesetting/fontscan"
 
 	"guard/action"
+	"guard/confirm"
 )
 
 var (

@@ -12,7 +12,6 @@ import (
 	"unicode"
 
 	"guard/confirm"
-
 	"guard/internal/safetext"
 )
 

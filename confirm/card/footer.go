@@ -5,9 +5,9 @@ package card
 import (
 	"time"
 
-	"guard/confirm"
-
 	"fyne.io/fyne/v2"
+
+	"guard/confirm"
 )
 
 // In points.

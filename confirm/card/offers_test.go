@@ -8,9 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"guard/confirm"
-
 	"guard/action"
+	"guard/confirm"
 )
 
 func withOffers(r confirm.Request) confirm.Request {

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"guard/confirm"
-
 	"guard/internal/quietinit"
 )
 

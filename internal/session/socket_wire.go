@@ -9,11 +9,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"guard/internal/safetext"
-
 	"guard/action"
 	"guard/gate"
 	"guard/internal/jsonfield"
+	"guard/internal/safetext"
 	"guard/policy"
 )
 

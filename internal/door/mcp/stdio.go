@@ -9,10 +9,10 @@ import (
 	"io"
 	"sync"
 
-	"guard/internal/safetext"
-
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"guard/internal/safetext"
 )
 
 const maxMessageSize = 4 << 20

@@ -11,10 +11,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"guard/internal/safetext"
-
 	"guard/action"
 	"guard/internal/desktop/command"
+	"guard/internal/safetext"
 	"guard/internal/session"
 )
 
