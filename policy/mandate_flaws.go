@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hbollon/go-edlib"
+
 	"guard/action"
 	"guard/internal/safetext"
 	"guard/risk"
@@ -90,7 +92,7 @@ func originFlaw(origin string) error {
 	switch {
 	case err != nil || origin == "":
 		return err
-	case address.Scheme != "http" && address.Scheme != "https" && safetext.Distance(address.Scheme, "https") <= 2:
+	case address.Scheme != "http" && address.Scheme != "https" && edlib.OSADamerauLevenshteinDistance(address.Scheme, "https") <= 2:
 		return fmt.Errorf("the origin %s has a misspelt scheme; write http or https", quote(origin))
 	case strings.ContainsAny(address.Host, ",;$&+()") || strings.HasPrefix(address.Host, ".") || strings.HasSuffix(address.Host, ":") || strings.Contains(address.Host, ".."):
 		return fmt.Errorf(`the origin %s must have one whole host, such as "https://mail.example.org"; give each a mandate of its own`, quote(origin))

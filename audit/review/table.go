@@ -9,15 +9,17 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/mattn/go-runewidth"
 
 	"guard/action"
 )
 
 // tablePage rows are held back to find the widths of their columns, which then only grow.
 const tablePage = 500
+
+// terminal measures cells. Unlike the package's own condition, it does not follow the locale.
+var terminal = runewidth.Condition{StrictEmojiNeutral: true}
 
 // table aligns rows of cleaned cells without holding them all.
 type table struct {
@@ -33,7 +35,7 @@ func (t *table) add(cells ...string) error {
 		if i == len(t.widths) {
 			t.widths = append(t.widths, 0)
 		}
-		t.widths[i] = max(t.widths[i], columnsOf(cell))
+		t.widths[i] = max(t.widths[i], terminal.StringWidth(cell))
 	}
 	if t.rows = append(t.rows, cells); len(t.rows) < tablePage {
 		return nil
@@ -45,26 +47,12 @@ func (t *table) flush() error {
 	for _, cells := range t.rows {
 		var line strings.Builder
 		for i, cell := range cells {
-			line.WriteString(cell + strings.Repeat(" ", t.widths[i]+2-columnsOf(cell)))
+			line.WriteString(cell + strings.Repeat(" ", t.widths[i]+2-terminal.StringWidth(cell)))
 		}
 		_, _ = t.out.WriteString(strings.TrimRight(line.String(), " ") + "\n") // Flush reports it
 	}
 	t.rows = t.rows[:0]
 	return t.out.Flush()
-}
-
-// columnsOf is the width of text on a terminal.
-func columnsOf(text string) (columns int) {
-	for _, r := range text {
-		if r < unicode.MaxASCII {
-			columns++
-		} else if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			columns += 2
-		} else if !unicode.In(r, unicode.Mn, unicode.Me) {
-			columns++
-		}
-	}
-	return columns
 }
 
 func (t *table) addEntry(e Entry, result string) error {
