@@ -98,10 +98,10 @@ func (g *Gate) offer(s *step) *policy.Mandate {
 
 func (g *Gate) grant(ctx context.Context, s *step, m policy.Mandate) error {
 	m.ID = authority.NewMandateID()
-	intent := authority.MandateIntent(authority.OpGrant, m, policy.UsualMandateDuration)
+	intent := authority.MandateIntent(authority.OpGrant, m, policy.DefaultMandateDuration)
 	intent.Run, intent.User, intent.Device, intent.PolicyRevision = g.Caller.Run, g.Caller.User, s.device, s.policy.Revision
 	return authority.Recorded(ctx, g.Log, intent, func() error {
-		return g.shared.Grant(ctx, m, policy.UsualMandateDuration, s.lease.CheckSignals)
+		return g.shared.Grant(ctx, m, policy.DefaultMandateDuration, s.lease.CheckSignals)
 	})
 }
 

@@ -93,12 +93,12 @@ func (c conditions) rules(room int) (rules []rule) {
 	var apps, labels []string
 	for _, s := range c.apps {
 		if apps = append(apps, FoldName(s.text)); c.effect != ordinaryRule {
-			apps = append(apps, Programs(FoldName(s.text))...)
+			apps = append(apps, ProgramsMeant(FoldName(s.text))...)
 		}
 	}
 	for _, s := range c.labels {
 		if c.effect == ordinaryRule {
-			labels = append(labels, risk.Label(Literal(s.text)))
+			labels = append(labels, risk.Label(Unescape(s.text)))
 			continue
 		}
 		for _, text := range append([]string{s.text}, alternatives(s.trimmed())...) {

@@ -46,7 +46,7 @@ func (p Policy) Adopt(edit Policy) Policy {
 
 func (p Policy) sortMandates(edit Policy) (kept, added []Mandate) {
 	for _, m := range edit.mandates {
-		i := slices.IndexFunc(p.mandates, func(old Mandate) bool { return meaningOf(old) == meaningOf(m) })
+		i := slices.IndexFunc(p.mandates, func(old Mandate) bool { return mandateMeaning(old) == mandateMeaning(m) })
 		if i < 0 {
 			i = slices.IndexFunc(p.mandates, func(old Mandate) bool { return old.Includes(m) })
 		}
@@ -64,7 +64,7 @@ func (p Policy) sortMandates(edit Policy) (kept, added []Mandate) {
 func (r rule) impliedBy(other rule) bool {
 	return (other.effect == r.effect || other.effect == forbidRule) &&
 		(other.app == "" || other.app == r.app) && (other.class == "" || other.class == r.class) &&
-		(other.label == "" || other.label == r.label || r.label != "" && !IsPattern(r.label) && MatchPattern(other.label, Literal(r.label)))
+		(other.label == "" || other.label == r.label || r.label != "" && !IsPattern(r.label) && matchPattern(other.label, Unescape(r.label)))
 }
 
 // Loosenings says, a sentence each, what in edit Tighten leaves out.

@@ -62,12 +62,12 @@ func (c conditions) flawOf(s setting) error {
 	case c.effect != ordinaryRule:
 		return nil
 	case s.key == "app":
-		return AppFlaw(FoldName(s.text))
+		return appFlaw(FoldName(s.text))
 	}
 	if flaw := LabelFlaw(s.trimmed()); flaw != nil {
 		return flaw
 	}
-	if sure := SureClasses(c.apps[0].text, "", Literal(s.text)); len(sure) > 0 {
+	if sure := sureClasses(c.apps[0].text, "", Unescape(s.text)); len(sure) > 0 {
 		remedy := "remove the rule, or grant a mandate"
 		if i := slices.IndexFunc(sure, func(c action.Class) bool { return !slices.Contains(Grantable(), c) }); i >= 0 {
 			sure, remedy = sure[i:], "remove the rule, since a person must approve it each time"
@@ -115,9 +115,9 @@ func (p Policy) Mentions() (mentions []Mention) {
 	for _, c := range p.written.conditions {
 		for _, s := range c.apps {
 			names := []string{FoldName(s.text)}
-			if c.effect == ordinaryRule && AppFlaw(names[0]) != nil {
+			if c.effect == ordinaryRule && appFlaw(names[0]) != nil {
 				continue
-			} else if meant := Programs(names[0]); len(meant) > 0 {
+			} else if meant := ProgramsMeant(names[0]); len(meant) > 0 {
 				names = meant
 			}
 			for _, name := range names {
@@ -126,7 +126,7 @@ func (p Policy) Mentions() (mentions []Mention) {
 		}
 	}
 	for _, m := range p.written.mandates {
-		if m.Command == "" && AppFlaw(m.App) == nil {
+		if m.Command == "" && appFlaw(m.App) == nil {
 			mentions = append(mentions, Mention{Line: m.table.member("app").line, App: m.App, Exact: true, Mandate: &m.Mandate})
 		}
 	}

@@ -13,10 +13,10 @@ import (
 
 // The defaults and limits of a grant.
 const (
-	UsualMandateDuration = 30 * time.Minute
-	MaxMandateDuration   = 24 * time.Hour
-	UsualUses            = 50
-	MaxUses              = 1_000_000
+	DefaultMandateDuration = 30 * time.Minute
+	MaxMandateDuration     = 24 * time.Hour
+	DefaultMandateUses     = 50
+	maxUses                = 1_000_000
 )
 
 // Mandate is one agent's leave to do some things unasked. Its JSON is a stored format.
@@ -62,7 +62,7 @@ func FoldName(name string) string { return strings.ToLower(safetext.Line(name, m
 func (p Proposal) coverable() bool {
 	t := p.Target
 	switch {
-	case len(p.Classes) == 0 || !within(p.Classes, Grantable()) || p.Action.Claim.Warning != "":
+	case len(p.Classes) == 0 || !subset(p.Classes, Grantable()) || p.Action.Claim.Warning != "":
 		return false
 	case p.Door == "mcp" && (p.Action.Op == action.Shell || slices.Contains(p.Classes, action.Execute)):
 		return false
@@ -83,7 +83,7 @@ func (m Mandate) Covers(p Proposal) bool {
 	if m.Command != "" || p.Action.Op == action.Shell {
 		return p.Action.Op == action.Shell && m.Command == p.Target.CommandDigest
 	}
-	return m.App == FoldName(p.Target.App) && m.Origin == strings.ToLower(p.Target.Origin) && within(p.Classes, m.Classes) &&
+	return m.App == FoldName(p.Target.App) && m.Origin == strings.ToLower(p.Target.Origin) && subset(p.Classes, m.Classes) &&
 		(m.Label == "" || m.coversControl(p.Target))
 }
 
@@ -96,13 +96,13 @@ func (m Mandate) coversControl(t action.Target) bool {
 // Includes reports whether m allows all that other does, as long and as often.
 func (m Mandate) Includes(other Mandate) bool {
 	return m.Agent == other.Agent && m.App == other.App && m.Origin == other.Origin && m.Command == other.Command &&
-		within(other.Classes, m.Classes) && (m.Label == "" || m.Label == other.Label) &&
+		subset(other.Classes, m.Classes) && (m.Label == "" || m.Label == other.Label) &&
 		!other.Expires.After(m.Expires) && other.Uses <= m.Uses
 }
 
 // MandateFor gives the mandate that a prompt about p may offer, with no ID or expiry yet.
 func MandateFor(p Proposal) (Mandate, bool) {
-	m := Mandate{Agent: p.Agent, App: p.Target.App, Origin: p.Target.Origin, Classes: p.Classes, Uses: UsualUses}
+	m := Mandate{Agent: p.Agent, App: p.Target.App, Origin: p.Target.Origin, Classes: p.Classes, Uses: DefaultMandateUses}
 	if p.Action.Op == action.Shell {
 		m.Classes, m.Command, m.Directory = nil, p.Target.CommandDigest, p.Target.Window
 	}
@@ -110,6 +110,6 @@ func MandateFor(p Proposal) (Mandate, bool) {
 	return m, err == nil && m.Covers(p)
 }
 
-func within(some, all []action.Class) bool {
+func subset(some, all []action.Class) bool {
 	return !slices.ContainsFunc(some, func(c action.Class) bool { return !slices.Contains(all, c) })
 }

@@ -18,21 +18,21 @@ import (
 
 const digestLength = 32
 
-func quote(name string) string { return safetext.Quote(name, maxName) }
+func quoteName(name string) string { return safetext.Quote(name, maxName) }
 
-// AppFlaw is not nil for what is not the name of one program.
-func AppFlaw(app string) error {
-	meant := Programs(app)
+// appFlaw is not nil for what is not the name of one program.
+func appFlaw(app string) error {
+	meant := ProgramsMeant(app)
 	if name, isEntry := strings.CutSuffix(app, ".desktop"); isEntry {
 		meant = []string{name}
 	}
 	switch {
 	case IsPattern(app):
-		return fmt.Errorf("the app %s is a pattern, which only a forbid or ask rule may have; name one program", quote(app))
+		return fmt.Errorf("the app %s is a pattern, which only a forbid or ask rule may have; name one program", quoteName(app))
 	case len(meant) > 1:
-		return fmt.Errorf("the app %s is several programs; give each a rule or mandate of its own", quote(app))
+		return fmt.Errorf("the app %s is several programs; give each a rule or mandate of its own", quoteName(app))
 	case len(meant) == 1:
-		return fmt.Errorf("the app %s is not a program's name; write it as the audit log shows it, such as %s", quote(app), quote(meant[0]))
+		return fmt.Errorf("the app %s is not a program's name; write it as the audit log shows it, such as %s", quoteName(app), quoteName(meant[0]))
 	}
 	return nil
 }
@@ -40,19 +40,19 @@ func AppFlaw(app string) error {
 // LabelFlaw is not nil for a label, as it was written, that is not plainly the words of one control.
 func LabelFlaw(written string) error {
 	const escape = `; if the control really has that sign, put \ before it, in single quotes`
-	switch meant := LabelsMatch(written); {
+	switch meant := labelsMeant(written); {
 	case IsPattern(written):
-		return fmt.Errorf("the label %s is a pattern, which only a forbid or ask rule may have; give the control's whole label"+escape, quote(written))
+		return fmt.Errorf("the label %s is a pattern, which only a forbid or ask rule may have; give the control's whole label"+escape, quoteName(written))
 	case len(meant) > 1:
-		return fmt.Errorf("the label %s reads as a list; give each label a rule or mandate of its own"+escape, quote(written))
+		return fmt.Errorf("the label %s reads as a list; give each label a rule or mandate of its own"+escape, quoteName(written))
 	case len(meant) == 1:
-		return fmt.Errorf("the label %s has signs that a control does not show; write %s"+escape, quote(written), quote(meant[0]))
+		return fmt.Errorf("the label %s has signs that a control does not show; write %s"+escape, quoteName(written), quoteName(meant[0]))
 	}
 	return nil
 }
 
-// SureClasses gives the harmful classes that a control with this label has wherever it stands.
-func SureClasses(app, origin, label string) []action.Class {
+// sureClasses gives the harmful classes that a control with this label has wherever it stands.
+func sureClasses(app, origin, label string) []action.Class {
 	sure := slices.DeleteFunc(action.Classes(), func(c action.Class) bool { return c == action.Unknown || c == action.Ordinary })
 	for _, role := range []action.Role{"push button", "menu item"} {
 		for _, inDialog := range []bool{false, true} {
@@ -68,21 +68,21 @@ func SureClasses(app, origin, label string) []action.Class {
 func (m Mandate) Flaw() error {
 	if m.Command != "" {
 		if len(m.Command) != digestLength || strings.Trim(m.Command, "0123456789abcdef") != "" {
-			return fmt.Errorf("command_digest is %s, but must be the %d hexadecimal digits that `guard audit show` gives for the command", quote(m.Command), digestLength)
+			return fmt.Errorf("command_digest is %s, but must be the %d hexadecimal digits that `guard audit show` gives for the command", quoteName(m.Command), digestLength)
 		}
 		return nil
 	}
-	if err := AppFlaw(m.App); err != nil {
+	if err := appFlaw(m.App); err != nil {
 		return err
 	}
 	if err := originFlaw(m.Origin); err != nil || m.Label == "" {
 		return err
 	}
-	switch sure := SureClasses(m.App, m.Origin, m.Label); {
-	case !within(sure, Grantable()):
-		return fmt.Errorf("the label %s is of the class %s, which a person must approve each time; remove the mandate", quote(m.Label), sure[0])
-	case !within(sure, m.Classes):
-		return fmt.Errorf("the label %s is of the class %s, so the mandate must list that", quote(m.Label), strings.Join(names(sure), " and "))
+	switch sure := sureClasses(m.App, m.Origin, m.Label); {
+	case !subset(sure, Grantable()):
+		return fmt.Errorf("the label %s is of the class %s, which a person must approve each time; remove the mandate", quoteName(m.Label), sure[0])
+	case !subset(sure, m.Classes):
+		return fmt.Errorf("the label %s is of the class %s, so the mandate must list that", quoteName(m.Label), strings.Join(classNames(sure), " and "))
 	}
 	return nil
 }
@@ -93,9 +93,9 @@ func originFlaw(origin string) error {
 	case err != nil || origin == "":
 		return err
 	case address.Scheme != "http" && address.Scheme != "https" && edlib.OSADamerauLevenshteinDistance(address.Scheme, "https") <= 2:
-		return fmt.Errorf("the origin %s has a misspelt scheme; write http or https", quote(origin))
+		return fmt.Errorf("the origin %s has a misspelt scheme; write http or https", quoteName(origin))
 	case strings.ContainsAny(address.Host, ",;$&+()") || strings.HasPrefix(address.Host, ".") || strings.HasSuffix(address.Host, ":") || strings.Contains(address.Host, ".."):
-		return fmt.Errorf(`the origin %s must have one whole host, such as "https://mail.example.org"; give each a mandate of its own`, quote(origin))
+		return fmt.Errorf(`the origin %s must have one whole host, such as "https://mail.example.org"; give each a mandate of its own`, quoteName(origin))
 	}
 	return nil
 }

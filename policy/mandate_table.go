@@ -14,7 +14,7 @@ import (
 var mandateKeys = []string{"agent", "app", "origin", "class", "label", "command_digest", "expires", "uses"}
 
 func parseMandate(table setting) (Mandate, error) {
-	m := Mandate{Uses: UsualUses}
+	m := Mandate{Uses: DefaultMandateUses}
 	if table.kind != unstable.ArrayTable {
 		return m, table.errorf("start each mandate with [[mandate]], in double brackets")
 	}
@@ -31,12 +31,12 @@ func parseMandate(table setting) (Mandate, error) {
 		return m, table.errorf("a mandate needs an end, such as expires = 2027-01-31T18:00:00Z")
 	}
 	// Named by its terms, so that saving the file again does not renew its uses.
-	sum := sha256.Sum256([]byte(meaningOf(m)))
+	sum := sha256.Sum256([]byte(mandateMeaning(m)))
 	m.ID = fmt.Sprintf("p%x", sum[:6])
 	return m, nil
 }
 
-func meaningOf(m Mandate) string {
+func mandateMeaning(m Mandate) string {
 	return fmt.Sprintf("mandate %x %x %x %s %x %x %d %d\n", m.Agent, m.App, m.Origin, m.Classes, m.Label, m.Command, m.Expires.Unix(), m.Uses)
 }
 
@@ -54,7 +54,7 @@ func setTerm(m *Mandate, s setting) (err error) {
 		m.Classes = append(m.Classes, classes...)
 	case "label":
 		if _, err = s.label(); err == nil {
-			m.Label = Literal(s.text)
+			m.Label = Unescape(s.text)
 		}
 	case "command_digest":
 		m.Command, err = s.quotedText()

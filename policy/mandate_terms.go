@@ -25,8 +25,8 @@ func (m Mandate) Checked() (_ Mandate, err error) {
 	switch {
 	case m.Agent == "" || strings.ContainsAny(m.Agent, "*?"):
 		return m, errors.New("a mandate needs one agent, named as the audit log shows it, with no wildcard")
-	case m.Uses < 1 || m.Uses > MaxUses:
-		return m, fmt.Errorf("a mandate's uses must be from 1 to %d", MaxUses)
+	case m.Uses < 1 || m.Uses > maxUses:
+		return m, fmt.Errorf("a mandate's uses must be from 1 to %d", maxUses)
 	case label != "" && m.Label == "":
 		return m, errors.New("a mandate's label must be the words on a control")
 	case m.Command != "" && (m.Origin != "" || m.Label != "" || len(m.Classes) > 0):
@@ -52,7 +52,7 @@ func (m Mandate) Checked() (_ Mandate, err error) {
 }
 
 func checkedClasses(named []action.Class) ([]action.Class, error) {
-	choices := strings.Join(names(Grantable()), ", ")
+	choices := strings.Join(classNames(Grantable()), ", ")
 	if len(named) == 0 {
 		return nil, errors.New("a mandate needs a class: " + choices)
 	}
@@ -84,7 +84,7 @@ func checkedOrigin(origin string) (string, error) {
 	return address.Scheme + "://" + address.Host, nil
 }
 
-func names(classes []action.Class) []string {
+func classNames(classes []action.Class) []string {
 	var all []string
 	for _, class := range classes {
 		all = append(all, string(class))
@@ -96,16 +96,16 @@ func names(classes []action.Class) []string {
 func (m Mandate) Scope() string {
 	switch {
 	case m.Command != "" && m.Directory != "":
-		return fmt.Sprintf("run this one command (%s in %s)", quote(m.App), quote(m.Directory))
+		return fmt.Sprintf("run this one command (%s in %s)", quoteName(m.App), quoteName(m.Directory))
 	case m.Command != "":
 		return "run the one command with the digest " + safetext.Line(m.Command, maxName)
 	}
-	scope := fmt.Sprintf("do anything of the class %s in %s", strings.Join(names(m.Classes), " or "), quote(m.App))
+	scope := fmt.Sprintf("do anything of the class %s in %s", strings.Join(classNames(m.Classes), " or "), quoteName(m.App))
 	if m.Origin != "" {
-		scope += " on the site " + quote(m.Origin)
+		scope += " on the site " + quoteName(m.Origin)
 	}
 	if m.Label != "" {
-		scope += ", with a control labelled " + quote(m.Label)
+		scope += ", with a control labelled " + quoteName(m.Label)
 	}
 	return scope
 }

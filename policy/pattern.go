@@ -12,7 +12,7 @@ import (
 // This file reads the ways in which people write a label or a program's name in a rule.
 // A backslash takes the meaning from the sign after it.
 
-func lazy(expression string) func() *regexp.Regexp {
+func lazyRegexp(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
@@ -20,22 +20,22 @@ func lazy(expression string) func() *regexp.Regexp {
 const signs = `*?%,;|^$[]()+/\~&"'“‘«`
 
 var (
-	escaped = lazy(`\\([*?%,;|^$\[\]()+/~&"'“‘«])`)
+	escaped = lazyRegexp(`\\([*?%,;|^$\[\]()+/~&"'“‘«])`)
 	// Real labels have such signs too, as in "Save?", "100%", "[Draft] Reply" and "5$".
-	wildcard   = lazy(`\*|\?+\pL|\?\?|\pL%$`)
-	expression = lazy(`\.[*+]|^\^[\pL(]|[\pL)]\$$|\\[bdsw]|\(\?i\)|\(.*\|.*\)|\]\pL|\pL\[|[\])][*+?]|^/.+/i?$`)
-	mnemonic   = lazy(`~(\pL)`)
+	wildcard   = lazyRegexp(`\*|\?+\pL|\?\?|\pL%$`)
+	expression = lazyRegexp(`\.[*+]|^\^[\pL(]|[\pL)]\$$|\\[bdsw]|\(\?i\)|\(.*\|.*\)|\]\pL|\pL\[|[\])][*+?]|^/.+/i?$`)
+	mnemonic   = lazyRegexp(`~(\pL)`)
 	// A bare slash parts only words: not "N/A" or "1/2".
-	either = lazy(`(?i),? (or|oder|ou|или) | / |\pL\pL(/)\pL\pL`)
+	either = lazyRegexp(`(?i),? (or|oder|ou|или) | / |\pL\pL(/)\pL\pL`)
 )
 
-// mask hides the escaped signs, and keeps every offset.
-func mask(text string) string {
+// maskEscaped hides the escaped signs, and keeps every offset.
+func maskEscaped(text string) string {
 	return escaped().ReplaceAllStringFunc(text, func(sign string) string { return strings.Repeat("#", len(sign)) })
 }
 
-// Literal takes the backslashes off the escaped signs.
-func Literal(text string) string {
+// Unescape takes the backslashes off the escaped signs.
+func Unescape(text string) string {
 	if !strings.Contains(text, `\`) {
 		return text
 	}
@@ -44,12 +44,12 @@ func Literal(text string) string {
 
 // IsPattern reports whether text has wildcards or is a regular expression.
 func IsPattern(text string) bool {
-	return strings.ContainsAny(text, signs) && (wildcard().MatchString(mask(text)) || expression().MatchString(mask(text)))
+	return strings.ContainsAny(text, signs) && (wildcard().MatchString(maskEscaped(text)) || expression().MatchString(maskEscaped(text)))
 }
 
-// MatchPattern reports whether text is what was written, or fits it. A pattern also matches its own spelling.
-func MatchPattern(written, text string) bool {
-	if written == text || Literal(written) == text {
+// matchPattern reports whether text is what was written, or fits it. A pattern also matches its own spelling.
+func matchPattern(written, text string) bool {
+	if written == text || Unescape(written) == text {
 		return true
 	}
 	fits, _ := compilePattern(written)
@@ -61,7 +61,7 @@ func compilePattern(text string) (*regexp.Regexp, error) {
 	if !IsPattern(text) {
 		return nil, nil
 	}
-	masked := mask(text)
+	masked := maskEscaped(text)
 	if expression().MatchString(masked) {
 		inner := text
 		if end := strings.LastIndex(text, "/"); strings.HasPrefix(text, "/") && end > 1 {
@@ -88,13 +88,13 @@ func compilePattern(text string) (*regexp.Regexp, error) {
 // answers start a label that goes on after a comma, as in "Yes, Delete".
 var answers = strings.Fields("yes no ok okay sure ja nein oui non sí si sim não да нет")
 
-// LabelsMatch gives the labels that text may have been meant as, if those are not its own words: the items
+// labelsMeant gives the labels that text may have been meant as, if those are not its own words: the items
 // of a list such as "Cut, Delete", each without quotation marks round it or a toolkit's markup in it.
-func LabelsMatch(text string) []string {
+func labelsMeant(text string) []string {
 	if !strings.ContainsAny(text, signs) {
 		return nil
 	}
-	items := split(text)
+	items := splitList(text)
 	isUpper := func(item string) bool { r, _ := utf8.DecodeRuneInString(unquoted(item)); return unicode.IsUpper(r) }
 	isSentence := slices.Contains(answers, strings.ToLower(items[0])) || slices.ContainsFunc(items, func(item string) bool { return isUpper(item) != isUpper(items[0]) })
 	if isSentence && !strings.Contains(text, "|") {
@@ -105,20 +105,20 @@ func LabelsMatch(text string) []string {
 			items[i] = mnemonic().ReplaceAllString(strings.NewReplacer("&&", "&", "&amp;", "&").Replace(items[i]), "$1")
 		}
 	}
-	return others(items, text)
+	return without(items, text)
 }
 
 // alternatives is Labels for a rule that restricts, which also takes each side of an "or" or a slash.
 // Real labels have those too, so they make no list where a label is matched to the letter.
 func alternatives(text string) []string {
-	items, masked, start := LabelsMatch(text), mask(text), 0
+	items, masked, start := labelsMeant(text), maskEscaped(text), 0
 	joints := either().FindAllStringSubmatchIndex(masked, -1)
 	if joints == nil || expression().MatchString(masked) || strings.Contains(text, "://") {
 		return items
 	}
 	add := func(part string) {
 		part = strings.TrimSpace(part)
-		items = append(append(items, part), LabelsMatch(part)...)
+		items = append(append(items, part), labelsMeant(part)...)
 	}
 	for _, joint := range joints {
 		if slash := joint[4:]; slash[0] >= 0 {
@@ -129,25 +129,25 @@ func alternatives(text string) []string {
 	}
 	add(text[start:])
 	slices.Sort(items)
-	return others(slices.Compact(items), text)
+	return without(slices.Compact(items), text)
 }
 
-// Programs is Labels for the names of programs, which may also be given by their paths.
-func Programs(text string) []string {
-	items := split(strings.NewReplacer(" or ", ",", " and ", ",").Replace(text))
+// ProgramsMeant is Labels for the names of programs, which may also be given by their paths.
+func ProgramsMeant(text string) []string {
+	items := splitList(strings.NewReplacer(" or ", ",", " and ", ",").Replace(text))
 	for i, item := range items {
 		item = strings.TrimRight(unquoted(item), "/")
 		items[i] = item[strings.LastIndex(item, "/")+1:]
 	}
-	return others(items, text)
+	return without(items, text)
 }
 
-func others(items []string, text string) []string {
+func without(items []string, text string) []string {
 	return slices.DeleteFunc(items, func(item string) bool { return item == "" || item == text })
 }
 
-func split(text string) (items []string) {
-	masked, start := mask(text), 0
+func splitList(text string) (items []string) {
+	masked, start := maskEscaped(text), 0
 	if expression().MatchString(masked) {
 		return []string{text}
 	}

@@ -8,8 +8,8 @@ func FuzzWhatIsWrittenMatchesItself(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _ = compilePattern(text)
-		for _, reading := range append(append(alternatives(text), Programs(text)...), text) {
-			if !MatchPattern(reading, Literal(reading)) || !MatchProgram(reading, reading) {
+		for _, reading := range append(append(alternatives(text), ProgramsMeant(text)...), text) {
+			if !matchPattern(reading, Unescape(reading)) || !MatchProgram(reading, reading) {
 				t.Errorf("%q does not match itself", reading)
 			}
 		}

@@ -82,7 +82,7 @@ func (p Policy) digest() string {
 		rules = append(rules, fmt.Sprintf("rule %s %x %s %x\n", r.effect, r.app, r.class, r.label))
 	}
 	for _, m := range p.mandates {
-		rules = append(rules, meaningOf(m))
+		rules = append(rules, mandateMeaning(m))
 	}
 	usual := defaults()
 	for key, values := range map[string][2]any{

@@ -13,15 +13,15 @@ var launchers = map[string]string{
 	"gnome-terminal": "gnome-terminal-server", "wezterm": "wezterm-gui", "uxterm": "xterm", "lxterm": "xterm",
 }
 
-// wrappings are what packagers add to a program's name.
-var wrappings = strings.Fields(".desktop .app .appimage .exe .bin .real .wrapper .sh .py -bin -wrapped -esr -stable -beta -unstable -nightly -dev -browser -desktop -gtk -qt")
+// packagingSuffixes are what packagers add to a program's name.
+var packagingSuffixes = strings.Fields(".desktop .app .appimage .exe .bin .real .wrapper .sh .py -bin -wrapped -esr -stable -beta -unstable -nightly -dev -browser -desktop -gtk -qt")
 
-// stem gives "firefox" for "firefox-esr" and for "org.mozilla.firefox.desktop".
-func stem(name string) string {
+// baseName gives "firefox" for "firefox-esr" and for "org.mozilla.firefox.desktop".
+func baseName(name string) string {
 	name = strings.TrimPrefix(strings.ReplaceAll(name, " ", "-"), ".")
 	for before := ""; before != name; {
 		before = name
-		for _, wrapping := range wrappings {
+		for _, wrapping := range packagingSuffixes {
 			name = cmp.Or(strings.TrimSuffix(name, wrapping), name)
 		}
 	}
@@ -31,9 +31,9 @@ func stem(name string) string {
 	return name
 }
 
-// Process gives the name of the process that a well-known launcher starts, or nothing.
-func Process(launcher string) string {
-	name := stem(launcher)
+// ProcessOf gives the name of the process that a well-known launcher starts, or nothing.
+func ProcessOf(launcher string) string {
+	name := baseName(launcher)
 	if strings.HasPrefix(name, "libreoffice") {
 		name = "libreoffice"
 	}
@@ -43,10 +43,10 @@ func Process(launcher string) string {
 // MatchProgram is Match for names in lower case. It also takes a program under the
 // name of its launcher, its package or its desktop entry, and with any version.
 func MatchProgram(written, program string) bool {
-	if MatchPattern(written, program) {
+	if matchPattern(written, program) {
 		return true
 	}
-	family := func(name string) string { return stem(cmp.Or(Process(name), name)) }
+	family := func(name string) string { return baseName(cmp.Or(ProcessOf(name), name)) }
 	wanted := family(written)
 	version, isPrefix := strings.CutPrefix(family(program), wanted)
 	// A version follows a number only after a dot, so that python3 is python3.11 and md5 is not md55.

@@ -81,7 +81,7 @@ type place struct {
 }
 
 func (r rule) covers(p place) bool {
-	fits := func(label string) bool { return MatchPattern(r.label, label) }
+	fits := func(label string) bool { return matchPattern(r.label, label) }
 	return (r.app == "" || MatchProgram(r.app, p.app)) && (r.label == "" || slices.ContainsFunc(p.labels, fits))
 }
 

@@ -36,7 +36,7 @@ func (m *machine) knows(name string) bool { return *m.named(name) != program{} }
 func (m *machine) isCommand(name string) bool {
 	p := m.named(name)
 	process, _ := m.process(name)
-	return (p.path != "" || p.ran) && policy.Process(name) == "" && !p.hasWindows() && !m.named(process).hasWindows()
+	return (p.path != "" || p.ran) && policy.ProcessOf(name) == "" && !p.hasWindows() && !m.named(process).hasWindows()
 }
 
 // doubtOfRestriction is about the app of a forbid or ask rule. others are those of all such rules.
@@ -116,7 +116,7 @@ func (m *machine) doubtOfMandate(terms policy.Mandate) *doubt {
 // doubtOfAgent lets a new name pass, since an agent may be given a mandate before its first step.
 func (m *machine) doubtOfAgent(agent string) *doubt {
 	nearest := safetext.Nearest(agent, m.agents)
-	switch meant := policy.Programs(agent); {
+	switch meant := policy.ProgramsMeant(agent); {
 	case nearest == agent:
 	case len(meant) > 0 || policy.IsPattern(agent):
 		return surely("the agent %s is not one agent's name; write it as the audit log shows it, with no folder, and give each a mandate of its own", quote(agent))

@@ -203,8 +203,8 @@ func (m *machine) process(name string) (process string, sure bool) {
 		switch {
 		case p.ownedWindow:
 			return name, true
-		case policy.Process(name) != "":
-			return policy.Process(name), true
+		case policy.ProcessOf(name) != "":
+			return policy.ProcessOf(name), true
 		case p.path == "" && p.pid == 0 && p.standsFor != "":
 			name = p.standsFor
 			continue

@@ -63,8 +63,8 @@ func mandateGrantCommand() *cobra.Command {
 	flags.StringVar(&m.Label, "label", "", "cover only the control with this label")
 	flags.StringVar(&command, "command", "", "cover this one shell command instead")
 	flags.StringVar(&directory, "dir", "", "where the command runs (default: here)")
-	flags.DurationVar(&duration, "for", policy.UsualMandateDuration, "how long it lasts, up to 24h")
-	flags.IntVar(&m.Uses, "uses", policy.UsualUses, "how many actions it covers")
+	flags.DurationVar(&duration, "for", policy.DefaultMandateDuration, "how long it lasts, up to 24h")
+	flags.IntVar(&m.Uses, "uses", policy.DefaultMandateUses, "how many actions it covers")
 	return cmd
 }
 
@@ -98,7 +98,7 @@ func forCommand(m policy.Mandate, home *session.Home, command, directory string)
 // worthGranting gives the mandate Checked, or says why it would cover nothing.
 func worthGranting(ctx context.Context, m policy.Mandate, home *session.Home) (policy.Mandate, error) {
 	labelFlaw := policy.LabelFlaw(strings.TrimSpace(m.Label))
-	m.Label = policy.Literal(m.Label)
+	m.Label = policy.Unescape(m.Label)
 	m, err := m.Checked()
 	if err := cmp.Or(err, labelFlaw); err != nil {
 		return m, asBadInput(err)
