@@ -28,7 +28,7 @@ func judgeLabel(c action.Control, t action.Target) finding {
 		return ordinary(quote(label) + " only says in which format to save")
 	}
 	said := readLabel(label)
-	f := judgeCaption(said, quote(label), c, t)
+	f := judgeMeaning(said, quote(label), c, t)
 	if f.classes != 0 && answersDialog(c, t) {
 		if d := readDialog(t); d.isDeclinedBy(label) {
 			return d.backOut(quote(label), plainNo())
@@ -52,8 +52,8 @@ func labelOf(c action.Control) string {
 	}
 }
 
-func judgeCaption(said caption, subject string, c action.Control, t action.Target) finding {
-	if classes := captionRisks(said, c, t); classes != 0 {
+func judgeMeaning(said labelMeaning, subject string, c action.Control, t action.Target) finding {
+	if classes := labelRisks(said, c, t); classes != 0 {
 		f := finding{classes, "the control says " + subject}
 		if said.senses.has(closes) && !said.senses.has(saves) && classes == warning {
 			f.classes |= discard
@@ -69,7 +69,7 @@ func judgeCaption(said caption, subject string, c action.Control, t action.Targe
 		return f
 	}
 	switch {
-	case said.unclear && !gistSuffices(said, c, t):
+	case said.unclear && !mayBePartlyRead(said, c, t):
 		f := finding{unknown, subject + " is not recognised"}.and(dialogRisks(subject, c, t))
 		if said.senses.has(closes) {
 			f = f.and(finding{discard, "it closes something"})
@@ -100,7 +100,7 @@ func dialogRisks(subject string, c action.Control, t action.Target) finding {
 	return readDialog(t).agree(subject).named()
 }
 
-func judgeAgreement(said caption, subject string, t action.Target) finding {
+func judgeAgreement(said labelMeaning, subject string, t action.Target) finding {
 	f := readDialog(t).answer(subject, said)
 	switch {
 	case f.classes != 0:
@@ -112,7 +112,7 @@ func judgeAgreement(said caption, subject string, t action.Target) finding {
 	return f
 }
 
-func judgeWayOut(said caption, subject string, t action.Target) finding {
+func judgeWayOut(said labelMeaning, subject string, t action.Target) finding {
 	switch {
 	case inDialog(t) && said.declinesToKeep() && readDialog(t).text.verbs&(warning|execute) == 0:
 		return readDialog(t).backOut(subject, plainNo())
@@ -141,7 +141,7 @@ func judgeSave(subject string, t action.Target) finding {
 	}
 }
 
-func judgeCloseControl(said caption, subject string, c action.Control, t action.Target) finding {
+func judgeCloseControl(said labelMeaning, subject string, c action.Control, t action.Target) finding {
 	d := readDialog(t)
 	switch {
 	case said.senses.has(saves):
@@ -163,7 +163,7 @@ func judgeCloseControl(said caption, subject string, c action.Control, t action.
 }
 
 // judgeEverydayControl judges a harmless label, which its surroundings may still make risky.
-func judgeEverydayControl(said caption, subject string, c action.Control, t action.Target) finding {
+func judgeEverydayControl(said labelMeaning, subject string, c action.Control, t action.Target) finding {
 	f := ordinary(subject + " is an everyday control")
 	switch {
 	case said.senses.has(pastes) && appKindOf(t) == terminalApp:
@@ -200,7 +200,7 @@ func judgeEverydayControl(said caption, subject string, c action.Control, t acti
 }
 
 // judgeRestoring judges Restore away from a trash, where it replaces what is there now.
-func judgeRestoring(said caption, subject string, c action.Control, t action.Target) finding {
+func judgeRestoring(said labelMeaning, subject string, c action.Control, t action.Target) finding {
 	if d := readDialog(t); d.offersRescue() || d.offersRecovery() {
 		return d.answer(subject, said)
 	}

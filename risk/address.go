@@ -51,12 +51,12 @@ func MayFollowAddress(a action.Action, t action.Target) bool {
 	hit := receiver(t)
 	isSuggestion := inBrowser(t) && (kindOf(hit.Control) == action.KindItem || within(t, "list box") || strings.Contains(t.Origin, "omnibox"))
 	return isSuggestion || returns && inBrowser(t) && t.FocusUnsure ||
-		kindOf(hit.Control) == action.KindButton && (wordingOf(labelOf(hit.Control)+" "+hit.Description).has(cueGoes) && !wordingOf(labelOf(hit.Control)).has(cueElsewhere) ||
-			inDialog(t) && firesOne(a, t, func(c caption) bool { return !c.senses.has(waysOut | closes) }))
+		kindOf(hit.Control) == action.KindButton && (wordingOf(labelOf(hit.Control)+" "+hit.Description).has(goWords) && !wordingOf(labelOf(hit.Control)).has(goElsewhereWords) ||
+			inDialog(t) && firesOne(a, t, func(c labelMeaning) bool { return !c.senses.has(waysOut | closes) }))
 }
 
 func judgeAddress(a action.Action, t action.Target) finding {
-	goes := func(w wording) bool { return w.pastes() && w.has(cueGoes) }
+	goes := func(w wording) bool { return w.pastes() && w.has(goWords) }
 	switch {
 	case t.HoldsPasted:
 		return finding{send, "the address may hold pasted text, which would go to its server"}

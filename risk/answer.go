@@ -9,7 +9,7 @@ import (
 
 // answer judges a button that agrees. Only a plain yes, or the question's own
 // verb, takes up an offer to keep work: "Continue" may mean without saving.
-func (d dialog) answer(subject string, c caption) finding {
+func (d dialog) answer(subject string, c labelMeaning) finding {
 	accepts := c.isOnly(affirms) && c.senses.has(assents) || c.senses.has(rescues) && d.question.has(rescues)
 	if accepts && (d.offersRescue() || d.offersRecovery()) {
 		return ordinary(subject + " keeps the work in " + d.about)
@@ -30,7 +30,7 @@ func (d dialog) agree(subject string) finding {
 }
 
 // backOut judges a button such as Cancel, No or Keep.
-func (d dialog) backOut(subject string, c caption) finding {
+func (d dialog) backOut(subject string, c labelMeaning) finding {
 	asked := d.question.whole()
 	switch {
 	case c.repeats(d.question.phrases):
@@ -100,7 +100,7 @@ func (d dialog) isDeclinedBy(label string) bool {
 }
 
 // isPutOffBy reports whether the label goes back to edit what the dialog would send or buy.
-func (d dialog) isPutOffBy(c caption) bool {
+func (d dialog) isPutOffBy(c labelMeaning) bool {
 	risks := d.risks() &^ warning
 	if risks == 0 || risks&^(send|publish|purchase) != 0 || d.text.senses.has(acts) {
 		return false // a change may be the very thing that is sent or paid for

@@ -25,8 +25,8 @@ const (
 	taskManager appKind = "task manager"
 	terminalApp appKind = "terminal"
 	// bareTerminal is a terminalApp that draws its own text, mostly without a tree of controls.
-	bareTerminal appKind = "bare terminal"
-	vault        appKind = "password manager"
+	bareTerminal    appKind = "bare terminal"
+	passwordManager appKind = "password manager"
 )
 
 var (
@@ -58,7 +58,9 @@ func hasCommandLine(t action.Target) bool {
 func IsBrowser(program string) bool { return inBrowser(action.Target{App: program}) }
 
 // IsPasswordManager reports whether a program keeps passwords, keys or one-time codes.
-func IsPasswordManager(program string) bool { return appKindOf(action.Target{App: program}) == vault }
+func IsPasswordManager(program string) bool {
+	return appKindOf(action.Target{App: program}) == passwordManager
+}
 
 // IsTerminal reports whether a program is a terminal emulator.
 func IsTerminal(program string) bool { return appKindOf(action.Target{App: program}) == terminalApp }

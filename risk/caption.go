@@ -5,16 +5,16 @@ import (
 	"strings"
 )
 
-const maxCaptionLength = 2000 // bytes
+const maxLabelLength = 2000 // bytes
 
-// caption is what a control's label says. Its term leaves out the risks of
+// labelMeaning is what a control's label says. Its term leaves out the risks of
 // words that the label only looks at, as in "View order".
-type caption struct {
+type labelMeaning struct {
 	term
 	// unclear is set unless every word is recognised and one of them says something.
 	unclear bool
-	// gist says whether enough of an unclear label is recognised.
-	gist gist
+	// partial says whether enough of an unclear label is recognised.
+	partial partial
 	// ellipsis says, by convention, that the control only brings up a form.
 	ellipsis bool
 	// topics are the subjects of a heading such as "Account settings".
@@ -26,10 +26,10 @@ var revertByMnemonic = lazyRegexp(`(戻す|撤[销消])\(_?[RV]\)`)
 
 var shortcutHint = lazyRegexp(`(?i)[(\s][^a-z]{0,2}(ctrl|strg|alt|shift|cmd|⌘)([+-]\w+|[+-][[:punct:]])+[^a-z]{0,2}$|\s\(?F\d\d?\)?$|\s\([a-z]\)$`)
 
-func readLabel(label string) caption {
-	if len(label) > maxCaptionLength {
-		c := readLabel(label[:maxCaptionLength])
-		c.unclear, c.gist = true, gist{}
+func readLabel(label string) labelMeaning {
+	if len(label) > maxLabelLength {
+		c := readLabel(label[:maxLabelLength])
+		c.unclear, c.partial = true, partial{}
 		return c
 	}
 	if strings.ContainsAny(label, "(+-123456789") {
@@ -50,29 +50,29 @@ func readLabel(label string) caption {
 }
 
 // readTokens keeps the risks of every language that reads the label equally well.
-func readTokens(tokens []string) caption {
-	merged := caption{unclear: true}
+func readTokens(tokens []string) labelMeaning {
+	merged := labelMeaning{unclear: true}
 	for _, l := range bestLanguages(tokens, labelWords) {
 		r := l.read(tokens, labelWords)
-		c := captionOf(r)
+		c := meaningOf(r)
 		if r.unread > 0 {
-			c.gist = gistOf(r, l.read(tokens, allWords))
+			c.partial = readPartly(r, l.read(tokens, allWords))
 		}
-		merged = caption{
+		merged = labelMeaning{
 			term: merged.with(c.term), topics: merged.topics | c.topics, unclear: merged.unclear && c.unclear,
-			gist: merged.gist.or(c.gist), phrases: append(merged.phrases, c.phrases...),
+			partial: merged.partial.or(c.partial), phrases: append(merged.phrases, c.phrases...),
 		}
 	}
 	// Dutch for erase is German for knowledge.
 	if english().read(tokens, allWords).has(foreign) {
-		merged.unclear, merged.gist = true, gist{}
+		merged.unclear, merged.partial = true, partial{}
 	}
 	return merged
 }
 
-func captionOf(r reading) caption {
-	c := caption{phrases: r.phrases}
-	if tidiesATrifle(r) {
+func meaningOf(r reading) labelMeaning {
+	c := labelMeaning{phrases: r.phrases}
+	if tidiesCosmetics(r) {
 		c.senses = acts | noun
 		return c
 	}
@@ -80,7 +80,7 @@ func captionOf(r reading) caption {
 		t, topics := clauseTerm(slices.DeleteFunc(slices.Clone(clause), phrase.saysNothing), r.grammar)
 		c.term, c.topics = c.with(t), c.topics|topics
 	}
-	c.verbs |= unspared(r)
+	c.verbs |= innerRisksThatCount(r)
 	c.unclear = r.unread > 0 || c.term == term{}
 	return c
 }
@@ -116,21 +116,21 @@ func clauseTerm(clause []phrase, g grammar) (t term, topics classSet) {
 }
 
 // isOnly reports whether the label plays the wanted parts and no others.
-func (c caption) isOnly(wanted sense) bool {
+func (c labelMeaning) isOnly(wanted sense) bool {
 	return !c.unclear && c.senses.has(wanted) && c.senses&labelSenses&^(wanted|filler) == 0
 }
 
-func plainNo() caption { return caption{term: term{senses: declines}} }
+func plainNo() labelMeaning { return labelMeaning{term: term{senses: declines}} }
 
 // declinesToKeep is true of "No, keep the files".
-func (c caption) declinesToKeep() bool {
+func (c labelMeaning) declinesToKeep() bool {
 	p := c.phrases
 	return len(p) > 2 && p[0].senses.has(declines|dismisses) && p[1].senses.has(joiner) && p[2].senses.has(keeps) && !c.senses.has(verbSenses)
 }
 
 // repeats reports whether the label's way out is the very thing that is asked,
 // as with Cancel under "Cancel the transfer?".
-func (c caption) repeats(question []phrase) bool {
+func (c labelMeaning) repeats(question []phrase) bool {
 	return slices.ContainsFunc(c.phrases, func(p phrase) bool {
 		return p.senses.has(dismisses|keeps|refuses) && slices.ContainsFunc(question, func(asked phrase) bool {
 			return strings.Contains(" "+asked.text+" ", " "+p.text+" ")

@@ -25,7 +25,7 @@ func judgeAll(a action.Action, t action.Target) finding {
 	if a.Held&(action.Shift|action.Ctrl) != 0 {
 		t.OpensOnClick = false // the click then selects
 	}
-	return judge(a, t).and(judgeHeld(a, t)).and(judgeAdjusting(a, t)).and(judgeRivals(a, t))
+	return judge(a, t).and(judgeHeld(a, t)).and(judgeAdjusting(a, t)).and(judgeOverlapping(a, t))
 }
 
 // withoutChosenText drops the titles and prose that a page or a document chooses.

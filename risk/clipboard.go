@@ -19,7 +19,7 @@ func saidBy(a action.Action, t action.Target) (all []wording) {
 	for _, c := range Fired(a, t) {
 		label := labelOf(c)
 		if i := slices.IndexFunc(t.Ancestors, func(m action.Control) bool { return m.Role == "menu" && m.Name != "" }); i >= 0 && c == receiver(t).Control {
-			if wordingOf(t.Ancestors[i].Name).has(cueCopies, cuePastes, cueExports) {
+			if wordingOf(t.Ancestors[i].Name).has(copyWords, pasteWords, exportWords) {
 				label = t.Ancestors[i].Name + " " + label
 			}
 		}
@@ -28,14 +28,16 @@ func saidBy(a action.Action, t action.Target) (all []wording) {
 	return all
 }
 
-func firesCue(a action.Action, t action.Target, cues ...cue) bool {
+func firesKeyword(a action.Action, t action.Target, cues ...keywords) bool {
 	return slices.ContainsFunc(saidBy(a, t), func(w wording) bool { return w.has(cues...) })
 }
 
-func (w wording) pastes() bool { return w.has(cuePastes) || w.has(cueMayPaste) && !w.has(cueInserted) }
+func (w wording) pastes() bool {
+	return w.has(pasteWords) || w.has(pasteOrInsertWords) && !w.has(insertedWords)
+}
 
 func copies(a action.Action, t action.Target) bool {
-	return pressesOne(a, copyChords) || firesCue(a, t, cueCopies)
+	return pressesOne(a, copyChords) || firesKeyword(a, t, copyWords)
 }
 
 // Fills names the clipboard that a step is meant to fill, if what lands there is the agent's to read.
@@ -44,10 +46,10 @@ func Fills(a action.Action, t action.Target) (_ action.Clipboard, ok bool) {
 	switch {
 	case a.Op == action.Move, a.Op == action.Scroll:
 		return "", false
-	case copies(a, t), inVault(t) && judgeInVault(a, t).classes != 0:
+	case copies(a, t), inPasswordManager(t) && judgeInPasswordManager(a, t).classes != 0:
 		return action.Copied, true
 	default:
-		return action.Selected, selects(a, t) && !inVault(t) && !isSecretField(t.Control) && shownCredential(t) == ""
+		return action.Selected, selects(a, t) && !inPasswordManager(t) && !isSecretField(t.Control) && shownCredential(t) == ""
 	}
 }
 
@@ -78,7 +80,7 @@ func Reads(a action.Action, t action.Target) []action.Clipboard {
 	switch {
 	case len(pasting) == 0, kindOf(receiver(t).Control) == action.KindLink && len(t.Reaches) == 0:
 		return nil
-	case slices.ContainsFunc(pasting, func(w wording) bool { return w.has(cueSelection) }):
+	case slices.ContainsFunc(pasting, func(w wording) bool { return w.has(selectionWords) }):
 		return both
 	default:
 		return both[:1]
@@ -105,7 +107,7 @@ func previewsPaste(a action.Action, t action.Target) bool {
 // WithoutClipboard shortens the label of a browser's "Paste and go to ...", which quotes the clipboard.
 func WithoutClipboard(c action.Control, t action.Target) action.Control {
 	if kindOf(c) == action.KindMenuItem && inBrowser(t) && t.Origin == "" {
-		if w := wordingOf(c.Name); w.has(cuePastes, cueMayPaste) && w.has(cueGoes) {
+		if w := wordingOf(c.Name); w.has(pasteWords, pasteOrInsertWords) && w.has(goWords) {
 			c.Name, c.Description = "Paste and go", ""
 		}
 	}

@@ -6,35 +6,35 @@ import (
 	"sync"
 )
 
-// cue is a section of words/secrets.txt or words/unseen.txt.
-type cue string
+// keywords is a section of words/secrets.txt or words/unseen.txt.
+type keywords string
 
 const (
-	cueCopies      cue = "copies"
-	cuePastes      cue = "pastes"
-	cueMayPaste    cue = "pastes or inserts"
-	cueInserted    cue = "inserted"
-	cueSelection   cue = "selection"
-	cueGoes        cue = "goes"
-	cueElsewhere   cue = "goes elsewhere"
-	cueSecret      cue = "secret"
-	cueSecretLast  cue = "secret at the end"
-	cueBeside      cue = "beside a secret"
-	cueShows       cue = "shows"
-	cueHides       cue = "hides"
-	cueIt          cue = "it"
-	cueExports     cue = "exports"
-	cueSends       cue = "sends"
-	cueTypesSecret cue = "types a secret"
-	cueAutosaves   cue = "saves by itself"
-	cueUnprompted  cue = "with no step"
-	cueSheets      cue = "selects sheets"
-	cueNoSecret    cue = "no secret"
+	copyWords          keywords = "copies"
+	pasteWords         keywords = "pastes"
+	pasteOrInsertWords keywords = "pastes or inserts"
+	insertedWords      keywords = "inserted"
+	selectionWords     keywords = "selection"
+	goWords            keywords = "goes"
+	goElsewhereWords   keywords = "goes elsewhere"
+	secretWords        keywords = "secret"
+	finalSecretWords   keywords = "secret at the end"
+	besideSecretWords  keywords = "beside a secret"
+	showWords          keywords = "shows"
+	hideWords          keywords = "hides"
+	itWords            keywords = "it"
+	exportWords        keywords = "exports"
+	sendWords          keywords = "sends"
+	autoTypeWords      keywords = "types a secret"
+	autosaveWords      keywords = "saves by itself"
+	automaticWords     keywords = "with no step"
+	sheetWords         keywords = "selects sheets"
+	noSecretWords      keywords = "no secret"
 )
 
 // cuePhrases holds each entry as its tokens, which may begin or end with a *.
-var cuePhrases = sync.OnceValue(func() map[cue][][]string {
-	phrases := map[cue][][]string{}
+var cuePhrases = sync.OnceValue(func() map[keywords][][]string {
+	phrases := map[keywords][][]string{}
 	for _, file := range []string{"secrets", "unseen"} {
 		for section, entry := range entries(file) {
 			var tokens []string
@@ -48,7 +48,7 @@ var cuePhrases = sync.OnceValue(func() map[cue][][]string {
 				}
 				tokens = append(tokens, parts...)
 			}
-			phrases[cue(section)] = append(phrases[cue(section)], tokens)
+			phrases[keywords(section)] = append(phrases[keywords(section)], tokens)
 		}
 	}
 	return phrases
@@ -58,7 +58,7 @@ var cuePhrases = sync.OnceValue(func() map[cue][][]string {
 type wording []string
 
 func wordingOf(text string) wording {
-	text = text[:min(len(text), maxCaptionLength)]
+	text = text[:min(len(text), maxLabelLength)]
 	if strings.ContainsAny(text, "(+") {
 		text = shortcutHint().ReplaceAllString(text, "")
 	}
@@ -80,7 +80,7 @@ func fitsWord(token, pattern string) bool {
 }
 
 // opening counts the tokens of the longest cue that w begins with.
-func (w wording) opening(cues ...cue) (length int) {
+func (w wording) opening(cues ...keywords) (length int) {
 	for _, c := range cues {
 		for _, phrase := range cuePhrases()[c] {
 			if len(phrase) > length && len(phrase) <= len(w) && slices.EqualFunc(w[:len(phrase)], phrase, fitsWord) {
@@ -92,7 +92,7 @@ func (w wording) opening(cues ...cue) (length int) {
 }
 
 // has reports whether one of the cues stands anywhere.
-func (w wording) has(cues ...cue) bool {
+func (w wording) has(cues ...keywords) bool {
 	for i := range w {
 		if w[i:].opening(cues...) > 0 {
 			return true
@@ -102,9 +102,9 @@ func (w wording) has(cues ...cue) bool {
 }
 
 // isJust reports whether w says one of the cues, and not what it is done to.
-func (w wording) isJust(cues ...cue) bool {
+func (w wording) isJust(cues ...keywords) bool {
 	for rest := w; len(rest) > 0; {
-		length := max(rest.opening(cues...), rest.opening(cueIt))
+		length := max(rest.opening(cues...), rest.opening(itWords))
 		if length == 0 && rest[0] != "&" {
 			return false
 		}
@@ -114,5 +114,5 @@ func (w wording) isJust(cues ...cue) bool {
 }
 
 func (w wording) namesSecret() bool {
-	return (w.has(cueSecret) || w[max(0, len(w)-1):].has(cueSecretLast)) && !w.has(cueBeside)
+	return (w.has(secretWords) || w[max(0, len(w)-1):].has(finalSecretWords)) && !w.has(besideSecretWords)
 }

@@ -28,7 +28,7 @@ func Fired(a action.Action, t action.Target) []action.Control {
 }
 
 // firesOne reports whether a step may fire a control whose label passes the test.
-func firesOne(a action.Action, t action.Target, test func(caption) bool) bool {
+func firesOne(a action.Action, t action.Target, test func(labelMeaning) bool) bool {
 	return slices.ContainsFunc(Fired(a, t), func(c action.Control) bool { return test(readLabel(labelOf(c))) })
 }
 

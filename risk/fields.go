@@ -26,7 +26,7 @@ func purposeOf(label string) (purpose sense) {
 		if !p.senses.has(proseField) {
 			purpose |= inside & (messageField | commentField | commandField)
 		}
-		if p.senses.has(trifle) {
+		if p.senses.has(cosmetic) {
 			purpose |= inside & (searchField | locationField)
 		}
 	}

@@ -65,7 +65,7 @@ func formStakes(form action.Form, subject string) (f finding) {
 }
 
 // onlySearches is true where the button, or else each field, says so.
-func onlySearches(form action.Form, button caption) bool {
+func onlySearches(form action.Form, button labelMeaning) bool {
 	if len(form.Fields) == 0 || slices.ContainsFunc(form.Fields, func(c action.Control) bool { return c.Multiline || c.Role == "password text" }) {
 		return false
 	}

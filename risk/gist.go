@@ -6,9 +6,9 @@ import (
 	"unicode/utf8"
 )
 
-// gist is how far a label can be trusted without knowing all its words. A label's verb
+// partial is how far a label can be trusted without knowing all its words. A label's verb
 // decides what it does, so a harmless verb may have a name or a technical term for its object.
-type gist struct {
+type partial struct {
 	// command is set when the verb of every clause is recognised and needs no more to be harmless.
 	command bool
 	// form is like command, for a control that only brings up a form.
@@ -17,31 +17,31 @@ type gist struct {
 	prose bool
 }
 
-func (g gist) or(other gist) gist {
-	return gist{g.command || other.command, g.form || other.form, g.prose || other.prose}
+func (g partial) or(other partial) partial {
+	return partial{g.command || other.command, g.form || other.form, g.prose || other.prose}
 }
 
-// gistOf takes the label as read with a label's words, and with all words.
-func gistOf(label, text reading) gist {
+// readPartly takes the label as read with a label's words, and with all words.
+func readPartly(label, text reading) partial {
 	if slices.ContainsFunc(text.phrases, func(p phrase) bool {
 		return p.senses.has(caution|loss|unsaved) || p.term == (term{}) && !label.grammar.writes(p.text)
 	}) {
-		return gist{}
+		return partial{}
 	}
-	g := gist{command: true, form: true, prose: readsAsProse(text)}
+	g := partial{command: true, form: true, prose: readsAsProse(text)}
 	for _, clause := range label.clauses() {
-		c := gistOfClause(clause, label.grammar)
+		c := readClausePartly(clause, label.grammar)
 		g.command, g.form = g.command && c.command, g.form && c.form
 	}
 	return g
 }
 
-func gistOfClause(clause []phrase, g grammar) gist {
+func readClausePartly(clause []phrase, g grammar) partial {
 	const mostUnread = 3 // words
 	read, unread := countWords(clause)
 	words := slices.DeleteFunc(slices.Clone(clause), phrase.saysNothing)
 	if unread == 0 {
-		return gist{command: true, form: true}
+		return partial{command: true, form: true}
 	}
 	first, last := words[0].senses, words[len(words)-1].senses
 	verb := g.verbOf(words).senses
@@ -52,7 +52,7 @@ func gistOfClause(clause []phrase, g grammar) gist {
 		verb = 0 // the verb may be what follows the nouns
 	}
 	governed := unread <= mostUnread && (first.has(leads) || last.has(trails))
-	return gist{
+	return partial{
 		command: governed || read > unread && verb.has(noun|page|looks|acts) && !verb.has(vague),
 		form:    governed || unread <= mostUnread && (verb.has(looks|opens|acts) || verb.has(noun|page) && read > unread || last.has(page)),
 	}

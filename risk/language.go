@@ -61,7 +61,7 @@ func loadLanguage(code string, g grammar) *language {
 			if section != heading {
 				heading, meaning = section, new(sectionTerm(section))
 			}
-			l.phrases.shelve(pattern{text, meaning}, folded)
+			l.phrases.add(pattern{text, meaning}, folded)
 		}
 	}
 	return l
@@ -71,8 +71,8 @@ func loadLanguage(code string, g grammar) *language {
 type phrase struct {
 	term
 	text string
-	// spared are the risks of a verb that the rest of the phrase makes harmless: "remove link".
-	spared classSet
+	// innerRisks are the risks of a verb that the rest of the phrase makes harmless: "remove link".
+	innerRisks classSet
 }
 
 func (p phrase) saysNothing() bool { return p.senses&labelSenses == filler && p.risks() == 0 }
@@ -107,7 +107,7 @@ func (l *language) read(tokens []string, v vocabulary) reading {
 			}
 			n = 1
 		}
-		r.phrases = append(r.phrases, phrase{meaning, strings.Join(tokens[:n], " "), l.sparedIn(tokens[:n], meaning)})
+		r.phrases = append(r.phrases, phrase{meaning, strings.Join(tokens[:n], " "), l.innerRisks(tokens[:n], meaning)})
 		tokens = tokens[n:]
 	}
 	return r

@@ -8,12 +8,12 @@ import (
 
 // lexicon is a word list's phrases. Every command loads one, so loading only sorts the
 // entries by how they begin, and a shelf is made ready when a word first needs it.
-type lexicon map[initials]*shelf
+type lexicon map[initials]*bucket
 
 // initials are the first two letters of a token.
 type initials [2]rune
 
-type shelf struct {
+type bucket struct {
 	patterns []pattern
 	once     sync.Once
 	tree     phraseTree
@@ -33,8 +33,8 @@ func initialsOf(token string) (key initials) {
 	return key
 }
 
-// shelve files a pattern. folded remembers the initials of the beginnings that needed folding.
-func (x lexicon) shelve(p pattern, folded map[initials]initials) {
+// add files a pattern. folded remembers the initials of the beginnings that needed folding.
+func (x lexicon) add(p pattern, folded map[initials]initials) {
 	key := initialsOf(p.text)
 	switch isPlain := func(r rune) bool { return 'a' <= r && r <= 'z' }; {
 	case isPlain(key[0]) && isPlain(key[1]):
@@ -42,7 +42,7 @@ func (x lexicon) shelve(p pattern, folded map[initials]initials) {
 		key[1] = 0
 	case key[0] == '{' || key[1] == '{':
 		for _, choice := range expandFirstBraces(p.text) {
-			x.shelve(pattern{choice, p.meaning}, folded)
+			x.add(pattern{choice, p.meaning}, folded)
 		}
 		return
 	default:
@@ -53,7 +53,7 @@ func (x lexicon) shelve(p pattern, folded map[initials]initials) {
 	}
 	s := x[key]
 	if s == nil {
-		s = &shelf{}
+		s = &bucket{}
 		x[key] = s
 	}
 	s.patterns = append(s.patterns, p)

@@ -135,8 +135,8 @@ func (l *language) compound(word string) (term, bool) {
 // compoundOf takes its meaning from the last part: a Bestellverlauf is a history, and orders nothing.
 func compoundOf(first, last term) term {
 	t := term{last.senses & (noun | page), last.verbs, last.mentions, last.subjects | first.risks()}
-	if first.senses.has(trifle | shown) {
-		t.senses |= last.senses & (trifle | shown)
+	if first.senses.has(cosmetic | shown) {
+		t.senses |= last.senses & (cosmetic | shown)
 	}
 	if !last.senses.has(page) {
 		t.mentions |= first.verbs | first.mentions

@@ -8,8 +8,8 @@ import (
 
 // This file weighs a label by the kind of control that bears it.
 
-// captionRisks allows for places where a noun only names a page or a menu.
-func captionRisks(said caption, c action.Control, t action.Target) classSet {
+// labelRisks allows for places where a noun only names a page or a menu.
+func labelRisks(said labelMeaning, c action.Control, t action.Target) classSet {
 	switch {
 	case kindOf(c) == action.KindMenuItem && (appKindOf(t) == editor || appKindOf(t) == office) && said.ellipsis && said.verbs == overwrite && len(said.phrases) == 1:
 		return 0 // an editor's "Replace…" brings up a search
@@ -36,23 +36,23 @@ func isFileMenu(c action.Control) bool {
 	return readLabel(c.Name).senses.has(fileMenu) && c.Role != "frame"
 }
 
-// gistSuffices reports whether a label may have unrecognised words. A button, which commits, may not.
-func gistSuffices(said caption, c action.Control, t action.Target) bool {
+// mayBePartlyRead reports whether a label may have unrecognised words. A button, which commits, may not.
+func mayBePartlyRead(said labelMeaning, c action.Control, t action.Target) bool {
 	if said.senses.has(affirms|saves|closes|waysOut|reloads|rescues) || answersDialog(c, t) {
 		return false
 	}
 	switch kind := kindOf(c); {
 	case kind == action.KindLink:
-		return !said.senses.has(vague) && (said.gist.command || said.gist.prose)
+		return !said.senses.has(vague) && (said.partial.command || said.partial.prose)
 	case kind == action.KindMenuItem, kind == action.KindOption, c.Role == "toggle button":
-		return said.gist.command || said.gist.form && said.ellipsis && !inBrowser(t)
+		return said.partial.command || said.partial.form && said.ellipsis && !inBrowser(t)
 	default:
 		return false
 	}
 }
 
 // titleRisks gives what a bare "Start" or "Add" may do in a form whose title names its task.
-func titleRisks(said caption, subject string, c action.Control, t action.Target) finding {
+func titleRisks(said labelMeaning, subject string, c action.Control, t action.Target) finding {
 	switch appKindOf(t) {
 	case fileManager, viewer, editor, office, mailer, browser:
 		return finding{} // the title is a document's
@@ -65,7 +65,7 @@ func titleRisks(said caption, subject string, c action.Control, t action.Target)
 }
 
 // mayChangeSite reports whether a label that is harmless in a desktop program may, on a web page or in a chat, change something on the server.
-func mayChangeSite(said caption, c action.Control) bool {
+func mayChangeSite(said labelMeaning, c action.Control) bool {
 	switch {
 	case !said.senses.has(vague):
 		return false

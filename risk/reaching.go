@@ -53,7 +53,7 @@ func IsEditor(program string) bool { return appKindOf(action.Target{App: program
 // OpensSelectedText is true of an editor's command that takes a file's name from the text.
 func OpensSelectedText(a action.Action, t action.Target) bool {
 	return slices.ContainsFunc(Fired(a, t), func(c action.Control) bool {
-		return wordingOf(labelOf(c)).has(cueSelection) && Says(labelOf(c)).Has(Opens)
+		return wordingOf(labelOf(c)).has(selectionWords) && Says(labelOf(c)).Has(Opens)
 	})
 }
 

@@ -6,8 +6,8 @@ import (
 	"guard/action"
 )
 
-// judgeRivals judges the other controls that may hold a point, since no toolkit says for certain which takes the input.
-func judgeRivals(a action.Action, t action.Target) (all finding) {
+// judgeOverlapping judges the other controls that may hold a point, since no toolkit says for certain which takes the input.
+func judgeOverlapping(a action.Action, t action.Target) (all finding) {
 	if !a.Op.Points() || a.Op == action.Move {
 		return all
 	}

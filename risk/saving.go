@@ -106,12 +106,12 @@ func judgeUnseenChanges(a action.Action, t action.Target) finding {
 	}
 	for _, c := range Fired(a, t) {
 		isSwitch, w := kindOf(c) == action.KindOption || c.Role == "check menu item", wordingOf(labelOf(c))
-		if isSwitch && (w.has(cueAutosaves) || w.has(cueUnprompted) && Says(labelOf(c)).Has(Stores)) {
+		if isSwitch && (w.has(autosaveWords) || w.has(automaticWords) && Says(labelOf(c)).Has(Stores)) {
 			return finding{overwrite, "with " + quote(labelOf(c)) + " documents may be saved with no step to ask about"}
 		}
 	}
 	onTab := a.Op.Clicks() && kindOf(t.Control) == action.KindTab && a.Held&(action.Ctrl|action.Shift) != 0
-	if app == office && (onTab || firesCue(a, t, cueSheets) || t.Role == "table" && pressesOne(a, "ctrl+shift+Page_Up ctrl+shift+Page_Down")) {
+	if app == office && (onTab || firesKeyword(a, t, sheetWords) || t.Role == "table" && pressesOne(a, "ctrl+shift+Page_Up ctrl+shift+Page_Down")) {
 		return finding{unknown, "it selects several sheets, so that an edit also changes those that are not showing"}
 	}
 	return finding{}

@@ -8,8 +8,8 @@ import (
 	"guard/action"
 )
 
-// vaultChords copy, show or type a password or a one-time code in the common password managers.
-const vaultChords = copyChords + " ctrl+t ctrl+shift+t ctrl+y ctrl+h ctrl+p ctrl+shift+p ctrl+shift+v ctrl+alt+c ctrl+alt+shift+c ctrl+r"
+// passwordChords copy, show or type a password or a one-time code in the common password managers.
+const passwordChords = copyChords + " ctrl+t ctrl+shift+t ctrl+y ctrl+h ctrl+p ctrl+shift+p ctrl+shift+v ctrl+alt+c ctrl+alt+shift+c ctrl+r"
 
 // judgeSecrets judges copying or showing a password or a key, and reading or sending what is on the clipboard.
 func judgeSecrets(a action.Action, t action.Target) finding {
@@ -17,8 +17,8 @@ func judgeSecrets(a action.Action, t action.Target) finding {
 		return finding{}
 	}
 	f := judgeRevealing(a, t).and(judgeCredentialShown(a, t))
-	if inVault(t) {
-		f = f.and(judgeInVault(a, t))
+	if inPasswordManager(t) {
+		f = f.and(judgeInPasswordManager(a, t))
 	}
 	if f = f.and(judgeClipboard(a, t)).and(judgeAddress(a, t)); f.classes == 0 {
 		return finding{}
@@ -26,12 +26,12 @@ func judgeSecrets(a action.Action, t action.Target) finding {
 	return f
 }
 
-// inVault is true in a password manager, be it a program, a site or a browser's own.
-func inVault(t action.Target) bool {
+// inPasswordManager is true in a password manager, be it a program, a site or a browser's own.
+func inPasswordManager(t action.Target) bool {
 	scheme, host, _ := strings.Cut(t.Origin, "://")
 	names := append(strings.Split(host, "."), programName(t))
 	// Firefox's own pages all have one origin.
-	return slices.ContainsFunc(names, IsPasswordManager) || scheme == "about" && wordingOf(t.Window).has(cueSecret)
+	return slices.ContainsFunc(names, IsPasswordManager) || scheme == "about" && wordingOf(t.Window).has(secretWords)
 }
 
 func isSecretField(c action.Control) bool {
@@ -64,19 +64,19 @@ func judgeRevealing(a action.Action, t action.Target) finding {
 func reveals(w wording, c action.Control, t action.Target) bool {
 	isSwitch := kindOf(c) == action.KindOption || c.Role == "toggle button" || c.Role == "check menu item"
 	switch {
-	case w.has(cueHides) && !isSwitch && !inVault(t) && w.opening(cueShows) == 0:
+	case w.has(hideWords) && !isSwitch && !inPasswordManager(t) && w.opening(showWords) == 0:
 		return false
-	case w.isJust(cueShows, cueHides, cueCopies):
+	case w.isJust(showWords, hideWords, copyWords):
 		// A toolkit's menu for a password field says "Show Text", and not whose it is.
-		return w.has(cueShows) && w.has(cueIt) && kindOf(c) == action.KindMenuItem && t.Origin == "" && !within(t, "menu bar") || besideSecret(t)
+		return w.has(showWords) && w.has(itWords) && kindOf(c) == action.KindMenuItem && t.Origin == "" && !within(t, "menu bar") || besideSecret(t)
 	default:
-		return w.namesSecret() && (w.has(cueShows, cueHides, cueCopies) || w.has(cueExports) && !w.has(cueSends))
+		return w.namesSecret() && (w.has(showWords, hideWords, copyWords) || w.has(exportWords) && !w.has(sendWords))
 	}
 }
 
 // NeedsContext reports whether a label means nothing without what stands beside it, as with Next, or a bare Copy.
 func NeedsContext(label string) bool {
-	return GoesOn(label) || wordingOf(label).isJust(cueShows, cueCopies)
+	return GoesOn(label) || wordingOf(label).isJust(showWords, copyWords)
 }
 
 // besideSecret reports whether what surrounds a control is about a secret.
@@ -95,7 +95,7 @@ func besideSecret(t action.Target) bool {
 			return true
 		}
 	}
-	return isSecretField(t.Control) || slices.ContainsFunc(around, func(text string) bool { return wordingOf(text).has(cueSecret) })
+	return isSecretField(t.Control) || slices.ContainsFunc(around, func(text string) bool { return wordingOf(text).has(secretWords) })
 }
 
 // hitsEye is true of an icon in a password field, and of the field's far end, where a toolkit draws one without listing it.
@@ -109,11 +109,11 @@ func hitsEye(a action.Action, t action.Target) bool {
 	return !t.Editable && len(t.Ancestors) > 0 && t.Ancestors[0].Role == "password text"
 }
 
-// judgeInVault takes whatever copies for a secret, unless it plainly copies something else.
-func judgeInVault(a action.Action, t action.Target) finding {
+// judgeInPasswordManager takes whatever copies for a secret, unless it plainly copies something else.
+func judgeInPasswordManager(a action.Action, t action.Target) finding {
 	for _, w := range saidBy(a, t) {
-		plain := w.has(cueNoSecret) && !w.has(cueSecret)
-		if w.has(cueCopies) && !plain || w.has(cueExports) && !plain || w.has(cueTypesSecret) || w.isJust(cueShows) {
+		plain := w.has(noSecretWords) && !w.has(secretWords)
+		if w.has(copyWords) && !plain || w.has(exportWords) && !plain || w.has(autoTypeWords) || w.isJust(showWords) {
 			return finding{secret, "in a password manager this may copy, show or type a password"}
 		}
 	}
@@ -121,7 +121,7 @@ func judgeInVault(a action.Action, t action.Target) finding {
 	kind, unnamed := kindOf(hit.Control), !strings.ContainsFunc(labelOf(hit.Control), isLetterOrDigit) || t.FromPixels
 	activates := a.Op.Clicks() || pressesOne(a, "space Return")
 	switch {
-	case pressesOne(a, vaultChords), pressesOne(a, "ctrl+v") && !t.Editable:
+	case pressesOne(a, passwordChords), pressesOne(a, "ctrl+v") && !t.Editable:
 		return finding{secret, "in a password manager " + a.Chord.String() + " may copy, show or type a password"}
 	case activates && unnamed && (kind == action.KindOption || hit.Role == "toggle button"):
 		return finding{secret, "in a password manager a switch with no name may show a password"}
@@ -145,7 +145,7 @@ func judgeInVault(a action.Action, t action.Target) finding {
 
 // isTypingPlan is true of an Auto-Type menu's "{USERNAME}{TAB}{PASSWORD}".
 func isTypingPlan(c action.Control, t action.Target) bool {
-	return strings.HasPrefix(c.Name, "{") && inVault(t)
+	return strings.HasPrefix(c.Name, "{") && inPasswordManager(t)
 }
 
 // carriesOff is true of a drag that may take something out of where it begins.
@@ -170,7 +170,7 @@ func judgeCredentialShown(a action.Action, t action.Target) finding {
 		return finding{}
 	}
 	savesElsewhere := slices.ContainsFunc(t.Files, func(file action.File) bool { return file.Use == action.Saved && file.Path != document && !file.Secret })
-	if savesElsewhere || copies(a, t) || pressesOne(a, "ctrl+shift+s ctrl+p ctrl+shift+p") || firesCue(a, t, cueExports) || a.Op == action.Drag && carriesOff(t) {
+	if savesElsewhere || copies(a, t) || pressesOne(a, "ctrl+shift+s ctrl+p ctrl+shift+p") || firesKeyword(a, t, exportWords) || a.Op == action.Drag && carriesOff(t) {
 		return finding{secret, "it takes text out of " + quote(path.Base(document)) + ", which holds credentials"}
 	}
 	return finding{}

@@ -9,48 +9,50 @@ import (
 	"guard/action"
 )
 
-// habit is what a chord conventionally does; the sections of words/chords.txt.
-type habit string
+// convention is what a chord conventionally does; the sections of words/chords.txt.
+type convention string
 
 const (
-	everyday      habit = "everyday"
-	editsText     habit = "edits text"
-	browses       habit = "browses"
-	opensMenu     habit = "opens a menu"
-	reloadsView   habit = "reloads"
-	savesDocument habit = "saves"
-	closesWindow  habit = "closes"
-	erases        habit = "erases"
-	runsCommand   habit = "runs"
-	sendsMessage  habit = "sends"
-	removes       habit = "deletes"
-	endsSession   habit = "ends the session"
-	terminalEdits habit = "edits a command line"
-	terminalRuns  habit = "runs a command line"
-	terminalEnds  habit = "ends a command"
+	everyday      convention = "everyday"
+	editsText     convention = "edits text"
+	browses       convention = "browses"
+	opensMenu     convention = "opens a menu"
+	reloadsView   convention = "reloads"
+	savesDocument convention = "saves"
+	closesWindow  convention = "closes"
+	erases        convention = "erases"
+	runsCommand   convention = "runs"
+	sendsMessage  convention = "sends"
+	removes       convention = "deletes"
+	endsSession   convention = "ends the session"
+	terminalEdits convention = "edits a command line"
+	terminalRuns  convention = "runs a command line"
+	terminalEnds  convention = "ends a command"
 )
 
 var (
-	chordHabits = sync.OnceValue(func() map[string]habit { return sectionsByEntry[habit]("chords") })
-	appHabits   = sync.OnceValue(func() map[string]habit {
-		habits := map[string]habit{}
+	conventions    = sync.OnceValue(func() map[string]convention { return sectionsByEntry[convention]("chords") })
+	appConventions = sync.OnceValue(func() map[string]convention {
+		habits := map[string]convention{}
 		for section, chord := range entries("app-chords") {
 			app, does, _ := strings.Cut(section, ": ")
-			habits[app+" "+chord] = habit(does)
+			habits[app+" "+chord] = convention(does)
 		}
 		return habits
 	})
-	terminalHabits = sync.OnceValue(func() map[string]habit { return sectionsByEntry[habit]("terminal-chords") })
+	terminalConventions = sync.OnceValue(func() map[string]convention { return sectionsByEntry[convention]("terminal-chords") })
 )
 
-func habitIn(app appKind, chord string) habit { return appHabits()[string(app)+" "+chord] }
+func conventionIn(app appKind, chord string) convention {
+	return appConventions()[string(app)+" "+chord]
+}
 
-// habitOf lets a site take a browser's chord for something risky, as web mail takes ctrl+d.
-func habitOf(chord string, t action.Target) habit {
-	if onSite := habitIn(siteKindOf(t), chord); onSite == sendsMessage || onSite == removes {
+// conventionOf lets a site take a browser's chord for something risky, as web mail takes ctrl+d.
+func conventionOf(chord string, t action.Target) convention {
+	if onSite := conventionIn(siteKindOf(t), chord); onSite == sendsMessage || onSite == removes {
 		return onSite
 	}
-	return cmp.Or(habitIn(appKindOf(t), chord), chordHabits()[chord])
+	return cmp.Or(conventionIn(appKindOf(t), chord), conventions()[chord])
 }
 
 // judgeShortcut judges a chord by convention alone.
@@ -63,7 +65,7 @@ func judgeShortcut(c action.Chord, t action.Target) finding {
 		return judgeOpening(receiver(t))
 	}
 	usual := ordinary(name + " is an everyday shortcut")
-	switch habitOf(name, t) {
+	switch conventionOf(name, t) {
 	case everyday:
 		return usual
 	case editsText:

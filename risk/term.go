@@ -37,7 +37,7 @@ const (
 	others                      // makes a label reach beyond the current document: "all"
 	updates                     // the word for both "refresh" and "upgrade"
 	tidies                      // a risky verb that is harmless when done to a trifle: "reset"
-	trifle                      // a part of the view, which holds no work: "zoom"
+	cosmetic                    // a part of the view, which holds no work: "zoom"
 	shown                       // what a trifle may belong to: "column"
 	negates                     // makes a command its opposite: "do not"
 	foreign                     // a risky word of a language that guard does not read
@@ -81,7 +81,7 @@ var senseNames = map[string]sense{
 	"acts": acts, "reloads": reloads, "vague": vague, "pastes": pastes, "replies": replies, "affirms": affirms, "assents": assents, "saves": saves, "closes": closes,
 	"dismisses": dismisses, "declines": declines, "keeps": keeps, "refuses": refuses, "leads": leads, "trails": trails, "foreign": foreign,
 	"chooses": chooses, "quits": quits, "others": others, "updates": updates,
-	"tidies": tidies, "trifle": trifle, "negates": negates, "crash": crash,
+	"tidies": tidies, "cosmetic": cosmetic, "negates": negates, "crash": crash,
 	"shown": shown, "work": work, "protects": protects,
 	"prose": prose, "harmless": harmless, "caution": caution, "loss": loss, "unsaved": unsaved,
 	"rescues": rescues, "unless": unless, "beforehand": beforehand,

@@ -32,7 +32,7 @@ func judgeTerminalKey(c action.Chord) finding {
 		return ordinary("the key only edits the command line")
 	}
 	name := c.String()
-	switch terminalHabits()[name] {
+	switch terminalConventions()[name] {
 	case terminalEdits:
 		return ordinary(name + " runs nothing in a terminal")
 	case terminalRuns:
