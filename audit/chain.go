@@ -33,21 +33,19 @@ type Progress func(stage string, done, total int64)
 func Quietly(string, int64, int64) {}
 
 // OpenChain opens the log at path as store.Open does.
-func OpenChain(path string) (*Chain, error) { return open(store.Open, path) }
+func OpenChain(path string) (*Chain, error) {
+	db, err := store.Open(path)
+	return chainIn(db), err
+}
 
 // OpenChainToRead opens the log at path as store.OpenToRead does.
-func OpenChainToRead(path string) (*Chain, error) { return open(store.OpenToRead, path) }
+func OpenChainToRead(path string) (*Chain, error) {
+	db, err := store.OpenToRead(path)
+	return chainIn(db), err
+}
 
-func open(opener func(string) (*store.DB, error), path string) (*Chain, error) {
-	checkpoint, err := checkpointBeside(path)
-	if err != nil {
-		return nil, err
-	}
-	db, err := opener(path)
-	if err != nil {
-		return nil, err
-	}
-	return &Chain{db: db, checkpoint: checkpoint}, nil
+func chainIn(db *store.DB) *Chain {
+	return &Chain{db: db, checkpoint: checkpointFile(CheckpointPath(db.Name()))}
 }
 
 // Close releases the log, with all that was written on disk.

@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -26,11 +25,6 @@ type checkpointFile string
 // CheckpointPath is where guard keeps the checkpoint of a database.
 func CheckpointPath(database string) string {
 	return strings.TrimSuffix(database, ".db") + ".checkpoint"
-}
-
-func checkpointBeside(database string) (checkpointFile, error) {
-	path, err := filepath.Abs(CheckpointPath(database))
-	return checkpointFile(path), err
 }
 
 // read gives the zero Mark if there is no checkpoint yet.

@@ -15,6 +15,17 @@ const (
 	maxProseLength = 2048
 )
 
+// The operations under which changes of authority are logged.
+const (
+	OpGrant  action.Op = "grant"
+	OpRevoke action.Op = "revoke"
+	OpHalt   action.Op = "halt"
+	OpResume action.Op = "resume"
+	OpAccept action.Op = "accept-policy"
+	// OpAcknowledge is a person's word that they know of a lost log.
+	OpAcknowledge action.Op = "acknowledge-loss"
+)
+
 // Intent is what guard knew of an action before any input went out. No field
 // may hold typed text, a field's value or the clipboard. The log itself drops what else may be a secret.
 //

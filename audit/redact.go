@@ -93,3 +93,26 @@ func isProgramName(text string) bool {
 	const longest = 15 // as the kernel keeps it
 	return len(text) <= longest && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789._+-") == ""
 }
+
+// labels are what log_labels = false leaves out of an action's rows.
+type labels [3]string
+
+func (l labels) intent(i Intent) Intent {
+	i.Object, i.Window, i.Target.Name = "", "", ""
+	i.Detail, i.Why = l.cutFrom(i.Detail), l.cutFrom(i.Why)
+	return i
+}
+
+func (l labels) result(r Result) Result {
+	if r.Status == action.Failed {
+		// A failure is told in other programs' words, which may name anything.
+		r.Message = "the cause is left out, since log_labels is false"
+	}
+	r.Message = l.cutFrom(r.Message)
+	return r
+}
+
+// cutFrom empties every quotation, and then removes the labels wherever else they stand.
+func (l labels) cutFrom(prose string) string {
+	return safetext.Without(safetext.MapQuotations(prose, func(string) string { return "…" }), l[:]...)
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -31,12 +32,17 @@ func describe(t *testing.T, path string) (schema string, version int) {
 	return schema, version
 }
 
-func homeOf(t *testing.T, database string) *authority.Authority {
+type sampleHome struct {
+	*authority.Authority
+	io.Closer
+}
+
+func homeOf(t *testing.T, database string) sampleHome {
 	paths, err := store.Locate(filepath.Dir(database))
 	check(t, err)
-	home := authority.New(paths)
-	t.Cleanup(func() { home.Close() })
-	return home
+	db := store.At(paths.Database)
+	t.Cleanup(func() { db.Close() })
+	return sampleHome{authority.New(paths, db), db}
 }
 
 // What version 2 added to the story: a prune, a mandate, the accepted policy and three fields.

@@ -5,19 +5,62 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"time"
 
 	"guard/action"
+	"guard/audit"
 	"guard/confirm"
 	"guard/internal/authority"
-	"guard/screenstate"
+	"guard/policy"
 )
+
+// Prompter puts a question to a person, in the way that the policy says.
+// It may give an *action.Refusal as its own reason for not asking, such as a locked screen.
+type Prompter interface {
+	Ask(context.Context, policy.Policy, confirm.Request) (confirm.Answer, error)
+}
+
+// prompt is the one place where a person is asked. The error is nil only if they
+// allow. shown is false if the question did not reach them.
+func (g *Gate) prompt(ctx context.Context, p policy.Policy, request confirm.Request) (answer confirm.Answer, shown bool, _ error) {
+	request.HaltHotkey = p.HaltHotkey
+	wasHalted := g.home.Halted()
+	answer, fault := g.prompter.Ask(ctx, p, request)
+	err := refusalOf(ctx, answer, fault, request.Timeout)
+	// The hotkey's own listener may have heard it first.
+	if fault == nil && answer.Halt && (wasHalted || !g.home.Halted()) {
+		by := audit.Intent{Detail: "by the hotkey, in a prompt", Device: answer.Device, Run: g.caller.Run, PolicyRevision: p.Revision}
+		err = errors.Join(err, g.home.Halt(by))
+	}
+	return answer, fault == nil || ctx.Err() != nil, err
+}
+
+// refusalOf is nil only if a person allowed it.
+func refusalOf(ctx context.Context, answer confirm.Answer, fault error, timeout time.Duration) error {
+	denied := fault == nil && answer.Decision == confirm.Denied
+	switch {
+	case reasonOf(fault) != "":
+		return fault
+	case denied && answer.Halt:
+		return action.Refuse(action.Halted, "guard was halted from the prompt")
+	case denied:
+		return action.Refuse(action.UserDenied, "the user denied it")
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case fault != nil:
+		return action.Refuse(action.NoPrompter, "this needs a person's approval, and the prompt could not be shown: %v", fault)
+	case answer.Decision != confirm.Allowed:
+		return action.Refuse(action.PromptTimeout, "nobody answered the prompt within %v", timeout)
+	}
+	return nil
+}
 
 // confirm leaves a token in the step only if a person allows it. One prompt is always one step.
 func (g *Gate) confirm(ctx context.Context, s *step) error {
 	if err := s.capture(ctx); err != nil {
 		return err
 	}
-	request, offer := s.request(g.Caller.Agent), g.offer(s)
+	request, offer := s.request(g.caller.Agent), g.offer(s)
 	if offer != nil {
 		request.Mandate = offer.Terms()
 	}
@@ -25,9 +68,9 @@ func (g *Gate) confirm(ctx context.Context, s *step) error {
 	if err != nil {
 		return err
 	}
-	s.token = newToken(s.binding(g.Caller.Agent, s.policy.Revision), g.Now(), s.policy.ApprovalTTL)
+	s.token = newToken(s.binding(g.caller.Agent, s.policy.Revision), g.now(), s.policy.ApprovalTTL)
 	if answer.Mandate && offer != nil {
-		return g.grant(ctx, s, *offer)
+		return g.grantOffered(ctx, s, *offer)
 	}
 	return nil
 }
@@ -40,50 +83,30 @@ func (s *step) capture(ctx context.Context) error {
 	return err
 }
 
-// ask keeps the person from loops and floods. It returns nil only if they allow.
+// ask is prompt for an agent's step, which keeps the person from loops and floods.
 func (g *Gate) ask(ctx context.Context, s *step, request confirm.Request) (confirm.Answer, error) {
-	if g.shared == nil {
-		answer, err := g.Prompter.Ask(ctx, s.policy, request)
-		s.device = answer.Device
-		return answer, s.verdictOn(ctx, answer, err)
+	if g.editWaits(ctx) {
+		request.Notice = "An edit that loosens the policy is not in force: it waits for “guard policy accept”."
 	}
-	if request.HaltHotkey = s.policy.HaltHotkey; g.editWaits(ctx) {
-		request.Notice = waitingNotice
-	}
-	question := s.question(request)
-	ticket, err := g.shared.Open(ctx, question)
+	limits, question := g.home.Authority, s.question(request)
+	ticket, err := limits.CountPrompt(ctx, question)
 	if err != nil {
 		return confirm.Answer{}, err
 	}
-	answer, fault := g.Prompter.Ask(ctx, s.policy, request)
+	answer, shown, err := g.prompt(ctx, s.policy, request)
 	s.device = answer.Device
-	verdict := s.verdictOn(ctx, answer, fault)
 
 	// If these notes are lost, the prompt only stays counted as unanswered.
 	switch lasting := context.WithoutCancel(ctx); {
-	case fault == nil && answer.Halt && g.shared.Halted(): // the hotkey's listener heard it first
-	case fault == nil && answer.Halt:
-		who := g.Caller
-		who.Device, who.PolicyRevision = s.device, s.policy.Revision
-		return answer, errors.Join(verdict, g.shared.HaltAndLog(g.Log, who, "by the hotkey, in a prompt"))
-	case fault == nil && answer.Decision == confirm.Denied:
-		_ = g.shared.Deny(lasting, ticket, question)
-	case verdict == nil || fault != nil && ctx.Err() == nil:
-		_ = g.shared.Forget(lasting, ticket)
+	case reasonOf(err) == action.UserDenied:
+		_ = limits.NoteDenial(lasting, ticket, question)
+	case err == nil || !shown:
+		_ = limits.ForgetPrompt(lasting, ticket)
 	}
-	if verdict == nil {
-		verdict = s.lease.Check()
+	if err == nil {
+		err = s.lease.Check()
 	}
-	return answer, verdict
-}
-
-// verdictOn lets a prompter give its own reason for not asking, such as a locked screen.
-func (s *step) verdictOn(ctx context.Context, answer confirm.Answer, fault error) error {
-	_, refused := errors.AsType[*action.Refusal](fault)
-	if _, changed := errors.AsType[*screenstate.Change](fault); refused || changed {
-		return fault
-	}
-	return authority.Verdict(ctx, answer, fault, s.policy.PromptTimeout)
+	return answer, err
 }
 
 // question is the action and its target as the person sees them, whichever agent

@@ -11,11 +11,10 @@ import (
 	"time"
 
 	"guard/action"
+	"guard/audit"
 	"guard/confirm"
 	"guard/gate"
 	"guard/internal/authority"
-	"guard/internal/batch"
-	"guard/policy"
 	"guard/screenstate"
 )
 
@@ -139,8 +138,7 @@ func TestALargeEditIsAcceptedOnlyOnceEveryPartIsAllowed(t *testing.T) {
 	}
 	o := newOffice(t, rules)
 	o.edit("")
-	user := o.user()
-	user.Gate.Prompter = o
+	user := o.home.Gate(nil, o, gate.Caller{Origin: gate.FromUser})
 	for _, last := range []confirm.Decision{confirm.Denied, confirm.Allowed} {
 		var shown []string
 		o.answer = func(r confirm.Request) (confirm.Answer, error) {
@@ -178,7 +176,7 @@ func TestAuthorityTakenBackInAPauseEndsTheBatch(t *testing.T) {
 	for reason, takeBack := range map[action.Reason]func(*office) error{
 		action.AuthorityChanged: func(o *office) error { _, err := o.user().RevokeAll(o.Context(), "tidy"); return err },
 		action.Halted: func(o *office) error {
-			o.must(o.home.Halt("by a test"))
+			o.must(o.home.Halt(audit.Intent{Detail: "by a test"}))
 			_, err := o.user().Resume(o.Context())
 			return err
 		},
@@ -186,7 +184,7 @@ func TestAuthorityTakenBackInAPauseEndsTheBatch(t *testing.T) {
 		o := newOffice(t, "")
 		o.target = button("files", "Cancel")
 		stepOfBatch := func(age time.Duration) action.Outcome {
-			outcomes, _ := o.gate("tidy", "").Do(batch.Join(t.Context(), age), action.Action{Op: action.Click})
+			outcomes, _ := o.gateFor(gate.Caller{Agent: "tidy", Execute: true, BatchBegan: time.Now().Add(-age)}).Do(t.Context(), action.Action{Op: action.Click})
 			return outcomes[0]
 		}
 		o.expect("the first step", stepOfBatch(time.Second), "")
@@ -284,7 +282,7 @@ func TestEachReasonsMessageIsTrue(t *testing.T) {
 		}
 	}
 	nothing, allowed := func(*office) {}, confirm.Answer{Decision: confirm.Allowed}
-	halt := func(o *office) { o.must(o.home.Halt("by a test")) }
+	halt := func(o *office) { o.must(o.home.Halt(audit.Intent{Detail: "by a test"})) }
 	revoke := func(o *office) { _, _ = o.user().RevokeAll(o.Context(), "") }
 	changed := func(reason action.Reason) func(*office) {
 		return func(o *office) {
@@ -342,21 +340,20 @@ func TestEachReasonsMessageIsTrue(t *testing.T) {
 	}
 }
 
-// BenchmarkAuthority compares an ordinary step with the same through a gate that shares nothing.
+// BenchmarkAuthority compares an ordinary step with the two rows of the log that it cannot do without.
 func BenchmarkAuthority(b *testing.B) {
 	o := newOffice(b, "")
 	o.target = button("files", "Cancel")
-	full, bare := o.gate("tidy", ""), o.gate("tidy", "")
-	bare.Share(nil)
-	bare.Policy = func() (policy.Policy, error) { return policy.Load(o.home.Paths.Policy) }
-	took := map[*gate.Gate]time.Duration{}
+	g := o.gate("tidy", "")
+	var whole, rows time.Duration
 	for b.Loop() {
-		for _, g := range []*gate.Gate{full, bare} {
-			started := time.Now()
-			o.expect("the step", o.do(g, action.Action{Op: action.Click}), "")
-			took[g] += time.Since(started)
-		}
+		started := time.Now()
+		o.expect("the step", o.do(g, action.Action{Op: action.Click}), "")
+		whole, started = whole+time.Since(started), time.Now()
+		id, err := o.home.Log.Begin(b.Context(), audit.Intent{})
+		o.must(errors.Join(err, o.home.Log.Finish(b.Context(), id, audit.Result{})))
+		rows += time.Since(started)
 	}
-	b.ReportMetric(float64((took[full]-took[bare]).Microseconds())/float64(b.N), "extra-µs")
-	b.ReportMetric(took[full].Seconds()/took[bare].Seconds(), "ratio")
+	b.ReportMetric(float64((whole-rows).Microseconds())/float64(b.N), "extra-µs")
+	b.ReportMetric(whole.Seconds()/rows.Seconds(), "ratio")
 }

@@ -39,12 +39,12 @@ type Scene interface {
 
 // look finds what a step would hit, keeps its files and classifies it.
 func (g *Gate) look(ctx context.Context, s *step) (err error) {
-	if s.scene, err = g.Desktop.Look(ctx, s.Action); err != nil {
+	if s.scene, err = g.desktop.Look(ctx, s.Action); err != nil {
 		return err
 	}
 	refusal := g.placeFiles(s)
 	if refusal == nil {
-		g.keepFiles(ctx, s, g.Execute && (s.policy.Mode == policy.Ask || s.policy.Mode == policy.Auto))
+		g.keepFiles(ctx, s, g.caller.Execute && (s.policy.Mode == policy.Ask || s.policy.Mode == policy.Auto))
 	}
 	s.verdict = risk.Classify(s.Action, s.target())
 	return refusal

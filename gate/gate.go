@@ -1,10 +1,12 @@
 // Package gate is the one decision path. Every door translates to an
 // action.Action and calls Do; nothing else classifies, prompts or sends.
+// Start reading at path.go. The user's own commands, such as granting a mandate, are in user.go.
 //
-// Programs use it through guard.Open, which wires in this machine's parts.
+// Programs use it through guard.Open. Of its names only ErrRefused is promised to them.
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,53 +14,41 @@ import (
 	"unicode/utf8"
 
 	"guard/action"
-	"guard/audit"
-	"guard/confirm"
-	"guard/internal/authority"
 	"guard/internal/kept"
-	"guard/internal/places"
-	"guard/policy"
+	"guard/internal/safetext"
 )
 
-// maxSteps bounds one call, in which each line of a text is two steps.
-const maxSteps = 4096
+const (
+	// maxSteps bounds one call, in which each line of a text is two steps.
+	maxSteps = 4096
+	// maxShownCommand, in characters, is what a prompt can show whole and legibly.
+	maxShownCommand = 6000
+)
 
 // ErrRefused is wrapped by the error of a call in which a step was refused.
 var ErrRefused = errors.New("refused")
 
-// Prompter puts a question to a person, in the way that the policy says.
-type Prompter interface {
-	Ask(context.Context, policy.Policy, confirm.Request) (confirm.Answer, error)
+// Actor takes actions through a gate, in this process or at a host.
+type Actor interface {
+	// Check returns the error that Do would give for malformed actions.
+	Check(...action.Action) error
+	// Do is Gate's. Cancelling ctx withdraws a prompt.
+	Do(context.Context, ...action.Action) ([]action.Outcome, error)
 }
 
-// Log is the audit log.
-type Log interface {
-	// Ready fails if the log cannot be used, so that nobody is asked in vain.
-	Ready() error
-	Begin(context.Context, audit.Intent) (int64, error)
-	Finish(context.Context, int64, audit.Result) error
-	Record(context.Context, audit.Intent, audit.Result) (int64, error)
-}
-
-// Gate joins the parts, and needs all of them.
+// Gate acts for one caller on one desktop. Home.Gate makes one.
 type Gate struct {
-	Desktop  Desktop
-	Prompter Prompter
-	Log      Log
-	Places   *places.Map
-	Kept     *kept.Store
-	// Policy gives the policy as it is now.
-	Policy func() (policy.Policy, error)
-	Now    func() time.Time
-	// Caller says on whose behalf the gate acts: its Agent, Origin, Run,
-	// Sandbox and User are copied into every intent.
-	Caller audit.Intent
-	// Execute is false for a dry run. It is never an approval.
-	Execute bool
-
-	// shared is what the gates of one home have in common; guard.Open sets it.
-	// Without it there is no halt, no mandate and no limit on prompts.
-	shared *authority.Authority
+	home     *Home
+	log      recorder
+	kept     *kept.Store
+	desktop  Desktop
+	prompter Prompter
+	caller   Caller
+	now      func() time.Time
+	// made is when the caller began to wait.
+	made time.Time
+	// restores is set by RestoreClipboard alone.
+	restores bool
 }
 
 // Check returns the error that Do would give for malformed actions.
@@ -74,11 +64,11 @@ func (g *Gate) admit(actions []action.Action) ([]proposal, error) {
 			return nil, err
 		}
 		if a.Op == action.Shell {
-			if err := authority.CheckShowable(a.Text); err != nil {
+			if err := checkShowable(a.Text); err != nil {
 				return nil, err
 			}
 		}
-		admitted, err := g.Desktop.Admit(a)
+		admitted, err := g.desktop.Admit(a)
 		if err != nil {
 			return nil, err
 		}
@@ -86,10 +76,20 @@ func (g *Gate) admit(actions []action.Action) ([]proposal, error) {
 			queue = append(queue, proposal{Action: part})
 		}
 		if len(queue) > maxSteps {
-			return nil, fmt.Errorf("%w: past the limit of %d steps at once", action.ErrInvalid, maxSteps)
+			return nil, errTooManySteps
 		}
 	}
 	return queue, nil
+}
+
+var errTooManySteps = action.Invalid("past the limit of %d steps at once", maxSteps)
+
+// checkShowable refuses a command that a person could not be shown whole.
+func checkShowable(command string) error {
+	if utf8.RuneCountInString(safetext.Verbatim(command, nil)) > maxShownCommand {
+		return action.Invalid("with its invisible characters spelt out, the command is past the limit of %d characters", maxShownCommand)
+	}
+	return nil
 }
 
 // Do runs the actions in order and returns an outcome for each step. Once a
@@ -102,76 +102,57 @@ func (g *Gate) Do(ctx context.Context, actions ...action.Action) ([]action.Outco
 	return g.run(ctx, queue)
 }
 
-func (g *Gate) run(ctx context.Context, queue []proposal) ([]action.Outcome, error) {
-	inForce, err := g.Policy()
-	if _, refused := errors.AsType[*action.Refusal](err); refused {
-		return g.abandon(ctx, nil, &step{proposal: queue[0]}, err, queue[1:])
-	} else if err != nil {
-		return nil, err
-	}
-	if err := g.Log.Ready(); err != nil {
-		return g.abandon(ctx, nil, &step{proposal: queue[0]}, unlogged(err), queue[1:])
-	}
-	ctx, lease, release := g.lease(ctx, inForce.Revision)
-	defer release()
-	var end func()
-	if err = lease.CheckSignals(); err == nil {
-		end, err = g.Desktop.TakeTurn(ctx)
-	}
-	if err != nil {
-		return g.abandon(ctx, nil, &step{proposal: queue[0], policy: inForce}, err, queue[1:])
-	}
-	defer end()
-
-	var outcomes []action.Outcome
-	for typed := 0; len(queue) > 0; {
-		s := &step{proposal: queue[0], lease: lease, typedBefore: typed}
-		queue = queue[1:]
-		if err := g.judge(ctx, s); err != nil {
-			return g.abandon(ctx, outcomes, s, err, queue)
+// Skip logs actions as skipped, without judging or sending them. It is for a
+// caller that spreads one batch over several calls of Do, after a step has not gone through.
+func (g *Gate) Skip(ctx context.Context, actions ...action.Action) error {
+	var steps []action.Action
+	for _, a := range actions {
+		if err := a.Validate(); err != nil {
+			return err
 		}
-		if s.needsWhole(g.Execute) {
-			whole, err := g.admit([]action.Action{s.live.Whole(ctx)})
-			if err != nil {
-				return g.abandon(ctx, outcomes, s, err, queue)
-			}
-			queue = append(whole, queue...)
-			continue
-		}
-		if parts := s.regroup(g.Execute); parts != nil {
-			queue = append(parts, queue...)
-			continue
-		}
-		if err := g.pass(ctx, s); err != nil {
-			return g.abandon(ctx, outcomes, s, err, queue)
-		}
-		outcomes = append(outcomes, s.outcome())
-		if typed = 0; s.Op == action.Type {
-			typed = utf8.RuneCountInString(s.Text)
+		if steps = append(steps, a.Steps()...); len(steps) > maxSteps {
+			return errTooManySteps
 		}
 	}
-	lease.Completed()
-	return outcomes, nil
+	inForce, err := g.policy()
+	if err == nil {
+		err = g.log.Ready()
+	}
+	for i := 0; i < len(steps) && err == nil; i++ {
+		s := skipped(proposal{Action: steps[i]}, inForce)
+		_, err = g.log.Record(ctx, g.intent(s), s.result)
+	}
+	return err
 }
 
-// abandon ends a step with its cause, and skips the rest.
-func (g *Gate) abandon(ctx context.Context, outcomes []action.Outcome, s *step, cause error, rest []proposal) ([]action.Outcome, error) {
-	cause = trueCause(ctx, cause)
-	s.stop(cause)
-	ended := []*step{s}
-	for _, p := range rest {
-		skipped := &step{proposal: p, policy: s.policy}
-		skipped.stop(refuse(action.Skipped, "not attempted, because an earlier step did not go through"))
-		ended = append(ended, skipped)
+// RestoreClipboard is Do for putting back what the user had copied, once a step that the gate let through
+// has replaced it. Refusing could only lose that, so no mode, rule or broken file stops it. A halt does.
+func (g *Gate) RestoreClipboard(ctx context.Context, a action.Action) ([]action.Outcome, error) {
+	if a.Op != action.Command || a.Verb != "clipboard-set" && a.Verb != "clipboard-clear" {
+		return nil, action.Invalid("only the clipboard can be restored")
 	}
-	for _, each := range ended {
-		if s.result.Reason != action.AuditUnavailable {
-			g.conclude(ctx, each)
-		}
-		outcomes = append(outcomes, each.outcome())
+	restoring := *g
+	restoring.restores, restoring.log = true, ifPossible{g.log}
+	return restoring.Do(ctx, a)
+}
+
+// TurnAway logs a request that a door has no action for, such as an X client's grab of the keyboard.
+// The reason is cause's, or else that the policy forbids it. It gives what to tell the user.
+func (g *Gate) TurnAway(ctx context.Context, operation action.Op, program string, cause error) error {
+	if refusal, ok := errors.AsType[*action.Refusal](cause); ok {
+		cause = refusal
 	}
-	if s.result.Status == action.Refused {
-		return outcomes, fmt.Errorf("%w (%s): %w", ErrRefused, s.result.Reason, cause)
+	result := resultOf(cause, "")
+	result.Status, result.Reason = action.Refused, cmp.Or(result.Reason, action.PolicyForbids)
+	result.Message = safetext.Line(program, 80) + ": " + result.Message
+	intent := g.intent(&step{})
+	intent.Operation, intent.Detail, intent.Classes = operation, "", []action.Class{action.Unknown}
+	err := g.log.Ready()
+	if err == nil {
+		_, err = g.log.Record(context.WithoutCancel(ctx), intent, result)
 	}
-	return outcomes, cause
+	if err != nil {
+		result.Message += fmt.Sprintf(" (this is not in the log: %v)", err)
+	}
+	return fmt.Errorf("refused (%s): %s", result.Reason, result.Message)
 }

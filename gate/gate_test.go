@@ -16,6 +16,7 @@ import (
 	"guard/gate"
 	"guard/internal/desktop"
 	"guard/internal/desktop/x11"
+	"guard/internal/session"
 	"guard/internal/testdesk"
 	"guard/policy"
 )
@@ -37,8 +38,6 @@ type faultyLog struct {
 	// afterBegin runs between the intent and the input.
 	afterBegin func()
 }
-
-func (*faultyLog) Ready() error { return nil }
 
 func (l *faultyLog) Begin(ctx context.Context, intent audit.Intent) (int64, error) {
 	if l.beginFault != nil {
@@ -90,18 +89,16 @@ func newRig(t *testing.T) *rig {
 	}))
 
 	state := t.TempDir()
-	r.log.Log, err = audit.Open(filepath.Join(state, "audit.db"))
+	home, err := session.OpenHome(state)
 	r.must(err)
-	t.Cleanup(func() { r.must(r.log.Close()) })
+	t.Cleanup(func() { r.must(home.Close()) })
+	r.log.Log = home.Log
 	screen, err := desktop.Open(r.desk.Display, state)
 	r.must(err)
 	t.Cleanup(screen.Close)
-	r.gate = &gate.Gate{
-		Desktop: screen, Prompter: agreeable{r.desk.Display, person}, Log: r.log, Execute: true,
-		Policy: func() (policy.Policy, error) { return policy.Parse(nil) },
-		Now:    func() time.Time { return time.Now().Add(r.skew) },
-		Caller: audit.Intent{Agent: "first"},
-	}
+	r.gate = home.Gate(screen, agreeable{r.desk.Display, person}, gate.Caller{Agent: "first", Execute: true})
+	r.gate.SetLog(r.log)
+	r.gate.SetClock(func() time.Time { return time.Now().Add(r.skew) })
 	return r
 }
 
@@ -164,7 +161,7 @@ func TestAnAlteredTokenExecutesNothing(t *testing.T) {
 	r.expectRefusal("another payload", approved, action.TargetChanged)
 
 	approved = r.approve()
-	r.gate.Caller.Agent = "second"
+	r.gate.SetAgent("second")
 	r.expectRefusal("another agent", approved, action.AuthorityChanged)
 
 	lent, err := r.approve().Lend(t.Context(), action.Action{Op: action.Key, Chord: action.Chord{Mods: action.Ctrl, Key: "j"}})

@@ -22,7 +22,7 @@ import (
 // a prompt whose every turn a test scripts, so that events fall exactly between two stages.
 type office struct {
 	testing.TB
-	home  *session.Home
+	home  *gate.Home
 	clock fakeClock
 	// target is what every action hits.
 	target action.Target
@@ -100,8 +100,12 @@ func (o *office) edit(text string) {
 }
 
 func (o *office) gate(agent, origin string) *gate.Gate {
-	g := o.home.Gate(o, o, session.Identity{Agent: agent, Origin: origin, Execute: true})
-	g.Now = func() time.Time { return morning.Add(o.clock.now().Uptime) }
+	return o.gateFor(gate.Caller{Agent: agent, Origin: gate.Origin(origin), Execute: true})
+}
+
+func (o *office) gateFor(caller gate.Caller) *gate.Gate {
+	g := o.home.Gate(o, o, caller)
+	g.SetClock(func() time.Time { return morning.Add(o.clock.now().Uptime) })
 	return g
 }
 
@@ -112,8 +116,8 @@ func (agreeing) Ask(context.Context, policy.Policy, confirm.Request) (confirm.An
 }
 
 // user runs guard's own commands, and confirms each.
-func (o *office) user() gate.Steward {
-	return gate.Steward{Authority: o.home.Authority, Gate: o.home.Gate(nil, agreeing{}, session.Identity{Origin: "user"})}
+func (o *office) user() *gate.Gate {
+	return o.home.Gate(nil, agreeing{}, gate.Caller{Origin: gate.FromUser})
 }
 
 func (o *office) grant(uses int, duration time.Duration) string {

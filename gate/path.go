@@ -4,17 +4,91 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"time"
+	"unicode/utf8"
 
 	"guard/action"
 	"guard/audit"
 	"guard/policy"
-	"guard/screenstate"
 )
+
+// This file is the way of every step:
+//
+//	look → keep its files → classify → decide → [capture → ask → token] → log the intent → recheck and send → log the delivery
+
+// run takes the steps of one call in order, under one lease and in one turn on the desktop.
+func (g *Gate) run(ctx context.Context, queue []proposal) ([]action.Outcome, error) {
+	inForce, err := g.policy()
+	if _, refused := errors.AsType[*action.Refusal](err); refused {
+		return g.abandon(ctx, nil, &step{proposal: queue[0]}, err, queue[1:])
+	} else if err != nil {
+		return nil, err
+	}
+	if err := g.log.Ready(); err != nil {
+		return g.abandon(ctx, nil, &step{proposal: queue[0]}, unlogged(err), queue[1:])
+	}
+	ctx, lease, release := g.home.Authority.Begin(ctx, g.caller.Agent, inForce.Revision, g.policy, g.caller.BatchAge())
+	defer release()
+	var end func()
+	if err = lease.CheckSignals(); err == nil {
+		end, err = g.desktop.TakeTurn(ctx)
+	}
+	if err != nil {
+		return g.abandon(ctx, nil, &step{proposal: queue[0], policy: inForce}, err, queue[1:])
+	}
+	defer end()
+
+	var outcomes []action.Outcome
+	for typed := 0; len(queue) > 0; {
+		s := &step{proposal: queue[0], lease: lease, typedBefore: typed}
+		queue = queue[1:]
+		if err := g.judge(ctx, s); err != nil {
+			return g.abandon(ctx, outcomes, s, err, queue)
+		}
+		if s.needsWhole(g.caller.Execute) {
+			whole, err := g.admit([]action.Action{s.live.Whole(ctx)})
+			if err != nil {
+				return g.abandon(ctx, outcomes, s, err, queue)
+			}
+			queue = append(whole, queue...)
+			continue
+		}
+		if parts := s.regroup(g.caller.Execute); parts != nil {
+			queue = append(parts, queue...)
+			continue
+		}
+		if err := g.pass(ctx, s); err != nil {
+			return g.abandon(ctx, outcomes, s, err, queue)
+		}
+		outcomes = append(outcomes, s.outcome())
+		if typed = 0; s.Op == action.Type {
+			typed = utf8.RuneCountInString(s.Text)
+		}
+	}
+	lease.Completed()
+	return outcomes, nil
+}
+
+// afterLastPrompt is the time that a call keeps for capturing, checking and sending.
+const afterLastPrompt = 5 * time.Second
+
+// policy is the one in force, with prompts cut to the caller's time.
+func (g *Gate) policy() (policy.Policy, error) {
+	if g.restores {
+		return policy.Policy{Mode: policy.Auto, Revision: "clipboard-restore"}, nil
+	}
+	p, err := g.home.Policy()
+	p.PromptTimeout = shorter(p.PromptTimeout, g.caller.PromptTimeout)
+	if g.caller.CallTimeout > 0 {
+		left := g.caller.CallTimeout - afterLastPrompt - time.Since(g.made)
+		p.PromptTimeout = min(p.PromptTimeout, max(left.Truncate(time.Second), time.Second))
+	}
+	return p, err
+}
 
 // judge resolves the target, classifies the step and asks the policy.
 func (g *Gate) judge(ctx context.Context, s *step) (err error) {
-	if s.policy, err = g.Policy(); err != nil {
+	if s.policy, err = g.policy(); err != nil {
 		return cmp.Or(s.lease.Check(), err)
 	}
 	if err := s.lease.CheckUnder(s.policy); err != nil {
@@ -27,13 +101,25 @@ func (g *Gate) judge(ctx context.Context, s *step) (err error) {
 	return g.findMandate(ctx, s)
 }
 
-// pass takes a judged step the rest of the way:
-// authorise, [capture, and a mandate's use or a prompt's token], record intent, recheck and send, record delivery.
+// decide is the policy's decision, but for a command that comes through MCP, which nothing lets pass unasked.
+func (g *Gate) decide(s *step) policy.Decision {
+	decision := s.policy.Decide(s.Action, s.target(), s.verdict.Classes)
+	if s.Op != action.Shell || g.caller.Origin != FromMCP || decision.Effect != policy.Send {
+		return decision
+	}
+	const why = "a command that comes through MCP always needs approval"
+	if s.policy.Mode == policy.Auto {
+		return policy.Decision{Reason: action.ApprovalNeeded, Message: why + ", and in auto mode nobody is asked"}
+	}
+	return policy.Decision{Effect: policy.Prompt, Message: why}
+}
+
+// pass takes a judged step the rest of the way.
 func (g *Gate) pass(ctx context.Context, s *step) error {
 	switch effect := s.decision.Effect; {
 	case effect == policy.Refuse:
-		return refuse(s.decision.Reason, g.waiting(ctx, s.decision.Message))
-	case effect == policy.Record || !g.Execute:
+		return action.Refuse(s.decision.Reason, "%s", g.waiting(ctx, s.decision.Message))
+	case effect == policy.Record || !g.caller.Execute:
 		return g.rehearse(ctx, s)
 	case s.mandate != nil:
 		return g.passUnderMandate(ctx, s)
@@ -47,14 +133,14 @@ func (g *Gate) pass(ctx context.Context, s *step) error {
 
 func (g *Gate) rehearse(ctx context.Context, s *step) (err error) {
 	s.result = audit.Result{Status: action.DryRun, Delivery: action.NotDelivered, Message: g.waiting(ctx, s.forecast())}
-	if s.id, err = g.Log.Record(ctx, g.intent(s), s.result); err != nil {
+	if s.id, err = g.log.Record(ctx, g.intent(s), s.result); err != nil {
 		return unlogged(err)
 	}
 	return nil
 }
 
 func (g *Gate) deliver(ctx context.Context, s *step) (err error) {
-	if s.id, err = g.Log.Begin(ctx, g.intent(s)); err != nil {
+	if s.id, err = g.log.Begin(ctx, g.intent(s)); err != nil {
 		return unlogged(err)
 	}
 	s.result.Delivery, err = g.send(ctx, s)
@@ -80,54 +166,18 @@ func (g *Gate) commit(ctx context.Context, s *step) error {
 	if err := s.lease.CheckSignals(); err != nil {
 		return err
 	}
-	current, err := g.Policy()
+	current, err := g.policy()
 	if _, unreadable := errors.AsType[*action.Refusal](err); unreadable {
 		return err
 	}
 	if err != nil || current.Revision != s.policy.Revision {
-		return refuse(action.AuthorityChanged, "the policy changed after this was judged")
+		return action.Refuse(action.AuthorityChanged, "the policy changed after this was judged")
 	}
 	if s.decision.Effect == policy.Send {
 		return nil
 	}
 	if s.mandate != nil {
-		return g.shared.CheckUnexpired(s.mandate)
+		return g.home.Authority.CheckUnexpired(s.mandate)
 	}
-	return s.token.spend(s.binding(g.Caller.Agent, current.Revision), g.Now())
-}
-
-// refuse ends a step by decision rather than by fault.
-func refuse(reason action.Reason, message string) error {
-	return &action.Refusal{Reason: reason, Message: message}
-}
-
-func unlogged(err error) error {
-	return refuse(action.AuditUnavailable, fmt.Sprintf("nothing is sent that cannot be logged: %v", err))
-}
-
-// stop marks a step as refused or failed.
-func (s *step) stop(cause error) {
-	s.result.Status, s.result.Message = action.Failed, cause.Error()
-	if r, ok := errors.AsType[*action.Refusal](cause); ok {
-		s.result.Status, s.result.Reason = action.Refused, r.Reason
-	} else if change, ok := errors.AsType[*screenstate.Change](cause); ok {
-		s.result.Status, s.result.Reason = action.Refused, change.Reason
-	}
-	if s.result.Delivery == "" {
-		s.result.Delivery = action.NotDelivered
-	}
-}
-
-// conclude logs a result. A failure now cannot undo the step, so it is only reported.
-func (g *Gate) conclude(ctx context.Context, s *step) {
-	ctx = context.WithoutCancel(ctx)
-	var err error
-	if s.id == 0 {
-		s.id, err = g.Log.Record(ctx, g.intent(s), s.result)
-	} else {
-		err = g.Log.Finish(ctx, s.id, s.result)
-	}
-	if err != nil {
-		s.result.Message += fmt.Sprintf(" (this result is not in the log: %v)", err)
-	}
+	return s.token.spend(s.binding(g.caller.Agent, current.Revision), g.now())
 }

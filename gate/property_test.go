@@ -69,7 +69,7 @@ func (w *world) happen() {
 		}
 		w.void = w.void || agent == "" || agent == w.agent
 	case 4:
-		w.must(w.home.Halt("at random"))
+		w.must(w.home.Halt(audit.Intent{Detail: "at random"}))
 		w.halted, w.void = true, true
 	case 5, 6:
 		w.written = terms{pickFrom(w, 0, 1, 1, 2, 2, 2, 2), pickFrom(w, 0, 1, 1), pickFrom(w, 0, 1, 1), pickFrom(w, 0, 1)}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"context"
 	"slices"
 
 	"guard/action"
@@ -99,4 +100,12 @@ func (s *step) outcome() action.Outcome {
 		App: s.target().App, Operation: s.operation(), Target: s.label(), Delivery: s.result.Delivery, Message: s.result.Message,
 		Approved: (s.result.Status == action.Executed || s.result.Status == action.Allowed) && s.token != nil,
 	}
+}
+
+// Live is the rest of a gesture: the keys of a text, or the second click of a double click.
+type Live interface {
+	// Whole waits for the gesture to end, and gives it from its beginning.
+	Whole(context.Context) action.Action
+	// More waits for further characters of a text. It gives none once the text has ended.
+	More(context.Context) string
 }

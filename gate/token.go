@@ -50,22 +50,22 @@ func newToken(b binding, now time.Time, ttl time.Duration) *token {
 // spend uses the token up, whether or not it then proves good.
 func (t *token) spend(b binding, now time.Time) error {
 	if t == nil || t.spent {
-		return refuse(action.ApprovalExpired, "the approval has been used already")
+		return action.Refuse(action.ApprovalExpired, "the approval has been used already")
 	}
 	t.spent = true
 	// The monotonic clock stops in a suspend and the wall clock can be set back, so both must agree.
 	monotonic, wall := now.Sub(t.issued), now.Round(0).Sub(t.issued.Round(0))
 	switch {
 	case monotonic > t.ttl || wall > t.ttl || wall < 0:
-		return refuse(action.ApprovalExpired, "the approval expired before the input could be sent")
+		return action.Refuse(action.ApprovalExpired, "the approval expired before the input could be sent")
 	case b.agent != t.binding.agent || b.revision != t.binding.revision:
-		return refuse(action.AuthorityChanged, "the approval was given to another agent or under another policy")
+		return action.Refuse(action.AuthorityChanged, "the approval was given to another agent or under another policy")
 	case b.window != t.binding.window:
-		return refuse(action.WindowChanged, "the approval was given for another window")
+		return action.Refuse(action.WindowChanged, "the approval was given for another window")
 	case b.payload != t.binding.payload || b.target != t.binding.target:
-		return refuse(action.TargetChanged, "the approval was given for another action or target")
+		return action.Refuse(action.TargetChanged, "the approval was given for another action or target")
 	case b.screen != t.binding.screen:
-		return refuse(action.ScreenChanged, "the approval was given for another screen")
+		return action.Refuse(action.ScreenChanged, "the approval was given for another screen")
 	}
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -11,7 +13,8 @@ import (
 	"guard/audit"
 	"guard/confirm"
 	"guard/internal/authority"
-	"guard/screenstate"
+	"guard/internal/safetext"
+	"guard/policy"
 )
 
 // This file has the user's commands about authority. Whatever widens it is
@@ -25,61 +28,52 @@ const (
 	detailWidth = 90
 )
 
-// Steward uses a gate's prompter and log, and not its desktop.
-type Steward struct {
-	Gate      *Gate
-	Authority *authority.Authority
+func (g *Gate) usersIntent(intent audit.Intent) audit.Intent {
+	intent.Origin, intent.Run, intent.User = string(FromUser), g.caller.Run, UserName()
+	return intent
 }
 
 // confirmed makes a change once a person has allowed every card, under the policy in
 // force: a waiting edit has no say in who may answer.
-func (s Steward) confirmed(ctx context.Context, intent audit.Intent, change func() error, cards ...confirm.Request) error {
-	g := s.Gate
-	inForce, err := g.Policy()
+func (g *Gate) confirmed(ctx context.Context, intent audit.Intent, change func() error, cards ...confirm.Request) error {
+	inForce, err := g.policy()
 	if err != nil {
 		return refused(err)
 	}
-	if err := g.Log.Ready(); err != nil {
+	if err := g.log.Ready(); err != nil {
 		return err
 	}
-	intent.Origin, intent.Run, intent.User, intent.PolicyRevision = "user", g.Caller.Run, g.Caller.User, inForce.Revision
+	intent = g.usersIntent(intent)
+	intent.PolicyRevision = inForce.Revision
 	for _, card := range cards {
-		card.Timeout, card.HaltHotkey = max(inForce.PromptTimeout, readingTime), inForce.HaltHotkey
-		answer, fault := g.Prompter.Ask(ctx, inForce, card)
+		card.Timeout = max(inForce.PromptTimeout, readingTime)
+		answer, _, err := g.prompt(ctx, inForce, card)
 		intent.Device = answer.Device
-		err = authority.Verdict(ctx, answer, fault, card.Timeout)
-		if unasked, hasReason := errors.AsType[*screenstate.Change](fault); hasReason {
-			err = &action.Refusal{Reason: unasked.Reason, Message: unasked.What}
-		}
-		if unasked, refused := errors.AsType[*action.Refusal](fault); refused {
-			err = unasked
-		}
-		if fault == nil && answer.Halt {
-			err = errors.Join(err, s.Authority.HaltAndLog(g.Log, intent, "by the hotkey, in a prompt"))
-		}
 		if err != nil {
-			break
+			_, logErr := g.log.Record(context.WithoutCancel(ctx), intent, resultOf(err, ""))
+			return errors.Join(refused(err), logErr)
 		}
 	}
-	if err == nil {
-		return refused(authority.Recorded(ctx, g.Log, intent, change))
-	}
-	_, logErr := g.Log.Record(context.WithoutCancel(ctx), intent, authority.ResultOf(err, ""))
-	return errors.Join(refused(err), logErr)
+	return refused(g.recorded(ctx, intent, change))
 }
 
-// refused gives a refusal the form that the gate's have.
-func refused(err error) error {
-	if refusal, ok := errors.AsType[*action.Refusal](err); ok {
-		return fmt.Errorf("%w (%s): %w", ErrRefused, refusal.Reason, err)
+// recorded makes a change that a person has allowed, once its intent is in the log.
+func (g *Gate) recorded(ctx context.Context, intent audit.Intent, change func() error) error {
+	intent.Authority = "person"
+	id, err := g.log.Begin(ctx, intent)
+	if err != nil {
+		return authority.Unavailable(ctx, err)
 	}
+	err = change()
+	// A missing result reads as uncertain, and cannot undo the change.
+	_ = g.log.Finish(ctx, id, resultOf(err, "the user allowed it"))
 	return err
 }
 
 // watching gives a context that ends, withdrawing the prompt, once check fails.
-func (s Steward) watching(ctx context.Context, check func() error) (context.Context, func()) {
+func (g *Gate) watching(ctx context.Context, check func() error) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	go s.Authority.Watch(ctx, func() {
+	go g.home.Authority.Watch(ctx, func() {
 		if err := check(); err != nil {
 			cancel(err)
 		}
@@ -88,8 +82,8 @@ func (s Steward) watching(ctx context.Context, check func() error) (context.Cont
 }
 
 // Resume lifts the halt. It reports false if there was none.
-func (s Steward) Resume(ctx context.Context) (bool, error) {
-	a := s.Authority
+func (g *Gate) Resume(ctx context.Context) (bool, error) {
+	a := g.home.Authority
 	if !a.Halted() {
 		return false, nil
 	}
@@ -107,9 +101,9 @@ func (s Steward) Resume(ctx context.Context) (bool, error) {
 	if linesOf(request.Details...) > maxDetails {
 		request.Details = []string{fmt.Sprintf("%d mandates are still live: see “guard mandate list”.", len(request.Details))}
 	}
-	ctx, end := s.watching(ctx, func() error { return a.CheckSameHalt(halting) })
+	ctx, end := g.watching(ctx, func() error { return a.CheckSameHalt(halting) })
 	defer end()
-	return true, s.confirmed(ctx, audit.Intent{Operation: authority.OpResume}, func() error {
+	return true, g.confirmed(ctx, audit.Intent{Operation: audit.OpResume}, func() error {
 		return a.Resume(context.WithoutCancel(ctx), halting)
 	}, request)
 }
@@ -119,4 +113,147 @@ func linesOf(details ...string) (lines int) {
 		lines += 1 + utf8.RuneCountInString(detail)/detailWidth
 	}
 	return lines
+}
+
+// Grant starts a mandate, and gives it with its ID. command is the text of the one that it is for, if any.
+func (g *Gate) Grant(ctx context.Context, m policy.Mandate, duration time.Duration, command string) (policy.Mandate, error) {
+	request := confirm.Request{Asker: "guard mandate grant", Operation: "Grant a mandate", Consequence: "The agent will do this without asking you."}
+	if command != "" {
+		request.Command, request.App, request.Window = command, m.App, m.Directory
+		if err := checkShowable(command); err != nil {
+			return m, err
+		}
+	}
+	m, err := m.Checked()
+	if err == nil && (duration <= 0 || duration > policy.MaxMandateDuration) {
+		err = fmt.Errorf("a mandate lasts more than no time and at most %s", safetext.Duration(policy.MaxMandateDuration))
+	}
+	if err != nil {
+		return m, fmt.Errorf("%w: %w", action.ErrInvalid, err)
+	}
+	m.ID = authority.NewMandateID()
+	request.Details = []string{fmt.Sprintf("For %s it lets %s.", safetext.Duration(duration), m.Terms())}
+
+	a := g.home.Authority
+	inForce, err := g.policy()
+	if err != nil {
+		return m, refused(err)
+	}
+	ctx, lease, end := a.Begin(ctx, m.Agent, inForce.Revision, g.policy, 0)
+	defer end()
+	if err := lease.CheckSignals(); err != nil {
+		return m, refused(err)
+	}
+	return m, g.confirmed(ctx, mandateIntent(audit.OpGrant, m, duration), func() error {
+		if err := lease.Check(); err != nil {
+			return err
+		}
+		return a.Grant(ctx, m, duration, lease.CheckSignals)
+	}, request)
+}
+
+// Revoke ends mandates by ID. If one is not known it still ends the rest.
+func (g *Gate) Revoke(ctx context.Context, ids ...string) ([]authority.Standing, error) {
+	known := map[string]bool{}
+	revoked, err := g.revoke(ctx, func(m authority.Standing) bool {
+		known[m.ID] = true
+		return slices.ContainsFunc(ids, func(id string) bool { return policy.FoldName(id) == m.ID })
+	})
+	for _, id := range ids {
+		if err == nil && !known[policy.FoldName(id)] {
+			err = fmt.Errorf("%w: there is no mandate %s (see `guard mandate list`)", action.ErrInvalid, safetext.Quote(id, 40))
+		}
+	}
+	return revoked, err
+}
+
+// RevokeAll ends every mandate of an agent, or of all agents if it is empty, and whatever they have under way.
+func (g *Gate) RevokeAll(ctx context.Context, agent string) ([]authority.Standing, error) {
+	return g.revoke(ctx, func(m authority.Standing) bool { return agent == "" || m.Agent == policy.FoldName(agent) }, agent)
+}
+
+// revoke acts first and logs after, since stopping must not wait.
+func (g *Gate) revoke(ctx context.Context, chosen func(authority.Standing) bool, agents ...string) ([]authority.Standing, error) {
+	revoked, err := g.home.Authority.Revoke(ctx, chosen, agents...)
+	if err != nil {
+		return nil, fmt.Errorf("cannot revoke, though `guard halt` will work: %w", err)
+	}
+	var intents []audit.Intent
+	for _, m := range revoked {
+		intents = append(intents, mandateIntent(audit.OpRevoke, m.Mandate, 0))
+	}
+	if len(revoked) == 0 && len(agents) > 0 {
+		intents = append(intents, audit.Intent{Operation: audit.OpRevoke, Agent: agents[0], Detail: "all that is under way"})
+	}
+	if err = g.log.Ready(); err != nil {
+		return revoked, err
+	}
+	for _, intent := range intents {
+		_, logErr := g.log.Record(ctx, g.usersIntent(intent), resultOf(nil, "revoked"))
+		err = errors.Join(err, logErr)
+	}
+	return revoked, err
+}
+
+// Accept brings a looser policy into force, and gives what it changed: nothing, if no edit was waiting.
+func (g *Gate) Accept(ctx context.Context) ([]string, error) {
+	a := g.home.Authority
+	shown, err := a.Policies(ctx)
+	if err != nil || !shown.Waiting() {
+		return nil, refused(err)
+	}
+	changes := shown.Loosenings()
+	if slices.ContainsFunc(changes, func(change string) bool { return linesOf(change) > maxDetails }) {
+		return nil, fmt.Errorf("%w: a value in the edit is too long for a prompt to show", action.ErrInvalid)
+	}
+	halting := a.Halting()
+	watched, end := g.watching(ctx, func() error {
+		now, err := a.Policies(ctx)
+		if err != nil {
+			return err
+		}
+		return errors.Join(a.CheckSameHalt(halting), now.CheckSame(shown))
+	})
+	defer end()
+	intent := audit.Intent{Operation: audit.OpAccept, Detail: "revision " + shown.Written.Revision, Object: strings.Join(changes, " ")}
+	return changes, g.confirmed(watched, intent, func() error { return a.Accept(context.WithoutCancel(ctx), shown) }, cardsOf(changes)...)
+}
+
+// cardsOf spreads the changes over as many prompts as they need.
+func cardsOf(changes []string) []confirm.Request {
+	card := confirm.Request{Asker: "guard policy accept", Operation: "Loosen the policy", Consequence: "Deny unless you made these changes yourself."}
+	cards := []confirm.Request{card}
+	for _, change := range changes {
+		if linesOf(cards[len(cards)-1].Details...)+linesOf(change) > maxDetails {
+			cards = append(cards, card)
+		}
+		last := &cards[len(cards)-1]
+		last.Details = append(last.Details, change)
+	}
+	for i := 0; len(cards) > 1 && i < len(cards); i++ {
+		cards[i].Operation += fmt.Sprintf(" (part %d of %d)", i+1, len(cards))
+		cards[i].Notice = "Nothing changes until you have allowed every part."
+	}
+	return cards
+}
+
+// Acknowledge ends the report of a missing log. It reports false if there was none.
+func (g *Gate) Acknowledge(ctx context.Context) (bool, error) {
+	a := g.home.Authority
+	if loss, err := a.Loss(ctx); loss == nil {
+		return false, err
+	}
+	if _, err := a.Policies(ctx); err != nil { // which starts the new store, if no step has
+		return true, refused(err)
+	}
+	loss, err := a.Loss(ctx)
+	if loss == nil {
+		return false, err
+	}
+	request := confirm.Request{
+		Asker: "guard audit acknowledge", Operation: "Acknowledge a lost log", Consequence: "Deny unless you know why it is gone.",
+		Details: []string{"guard found its log gone or replaced at " + loss.Noticed.Local().Format(time.DateTime) + ". “guard doctor” and “guard audit verify” will no longer say so."},
+	}
+	intent := audit.Intent{Operation: audit.OpAcknowledge, Detail: "noticed at " + loss.Noticed.UTC().Format(time.RFC3339)}
+	return true, g.confirmed(ctx, intent, func() error { return a.Acknowledge(context.WithoutCancel(ctx), loss) }, request)
 }

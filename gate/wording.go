@@ -2,8 +2,12 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
 	"strings"
 	"unicode/utf8"
 
@@ -134,13 +138,14 @@ func (s *step) request(agent string) confirm.Request {
 func (g *Gate) intent(s *step) audit.Intent {
 	t := s.target()
 	intent := audit.Intent{
-		Agent: g.Caller.Agent, Origin: g.Caller.Origin, Run: g.Caller.Run, Sandbox: g.Caller.Sandbox,
-		Operation: s.operation(), Detail: s.detail(), App: t.App, Window: t.Window, WebOrigin: t.Origin, Target: s.label(),
+		Agent: g.caller.Agent, Origin: string(g.caller.Origin), Run: g.caller.Run, Sandbox: g.caller.Sandbox,
+		Operation: s.operation(), Detail: s.detail(),
+		App: t.App, Window: t.Window, WebOrigin: t.Origin, Target: s.label(), FromPixels: t.FromPixels,
 		Classes: s.verdict.Classes, Why: s.verdict.Why, PolicyRevision: s.policy.Revision,
 		Confidence: s.Claim.Confidence, ClaimedHarmless: s.Claim.Harmless, RemoteWarning: s.Claim.Warning != "",
 	}
 	if s.scene != nil {
-		intent.LastCheck = g.Desktop.LastCheck()
+		intent.LastCheck = g.desktop.LastCheck()
 	}
 	if !s.verdict.Ordinary() {
 		intent.Object = s.object()
@@ -148,11 +153,11 @@ func (g *Gate) intent(s *step) audit.Intent {
 	if s.Op == action.Shell && s.policy.LogShellArguments {
 		intent.Object = safetext.Verbatim(s.Text, nil)
 	}
-	if intent.FromPixels = t.FromPixels; t.Drop != nil {
+	if t.Drop != nil {
 		intent.DropApp = t.Drop.App
 	}
 	if s.device != "" {
-		intent.User, intent.Device = g.Caller.User, s.device
+		intent.User, intent.Device = UserName(), s.device
 	}
 	if s.shown != nil && s.Op != action.Shell {
 		intent.ScreenHash = fmt.Sprintf("%016x", s.shown.Screen)
@@ -199,4 +204,39 @@ func (s *step) success() string {
 		return fmt.Sprintf("sent %d characters: %s", s.result.Characters, s.verdict.Why)
 	}
 	return "sent: " + cmp.Or(s.decision.Message, s.verdict.Why)
+}
+
+// waiting adds to a message that the policy which decided is not the one in the file.
+func (g *Gate) waiting(ctx context.Context, message string) string {
+	if !g.editWaits(ctx) {
+		return message
+	}
+	return message + " (an edit that loosens the policy has not been accepted, and is not in force)"
+}
+
+func (g *Gate) editWaits(ctx context.Context) bool {
+	policies, err := g.home.Authority.Policies(ctx)
+	return err == nil && policies.Waiting()
+}
+
+// collage puts a menu or dialog together with its owner, which shows what it is about.
+func collage(windows []*image.RGBA) image.Image {
+	if len(windows) == 1 {
+		return windows[0]
+	}
+	var area image.Rectangle
+	for _, window := range windows {
+		area = area.Union(window.Rect)
+	}
+	picture := image.NewRGBA(area)
+	draw.Draw(picture, area, image.NewUniform(color.Gray{Y: 0x80}), image.Point{}, draw.Src)
+	for _, window := range windows {
+		draw.Draw(picture, window.Rect, window, window.Rect.Min, draw.Src)
+	}
+	return picture
+}
+
+// around marks a point whose control is not known.
+func around(point image.Point) image.Rectangle {
+	return image.Rectangle{Min: point, Max: point}.Inset(-12)
 }

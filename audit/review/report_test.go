@@ -14,7 +14,6 @@ import (
 
 	"guard/action"
 	"guard/audit"
-	"guard/internal/authority"
 	"guard/internal/kept"
 	"guard/internal/testlog"
 )
@@ -76,7 +75,7 @@ func night() []audit.Entry {
 	}
 	entries[39].Authority, entries[39].Mandate, entries[39].Device, entries[39].Result = "mandate", "m7", "", audit.Result{}
 	entries[457].Run, entries[458].Run = "one", "two"
-	entries[459].Intent = audit.Intent{Origin: "user", Operation: authority.OpHalt, User: "owner"}
+	entries[459].Intent = audit.Intent{Origin: "user", Operation: audit.OpHalt, User: "owner"}
 	return entries
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"guard/action"
 	"guard/audit"
-	"guard/internal/authority"
 )
 
 const (
@@ -21,9 +20,9 @@ const (
 
 // changes are the operations that record what a person did to guard, rather than what an agent did.
 var changes = map[action.Op]string{
-	authority.OpGrant: "grant a mandate", authority.OpRevoke: "revoke a mandate", authority.OpHalt: "halt every agent",
-	authority.OpResume: "end the halt", authority.OpAccept: "accept a policy", pruneOp: "prune the log",
-	authority.OpAcknowledge: "acknowledge a lost log", undoOp: "put a file back",
+	audit.OpGrant: "grant a mandate", audit.OpRevoke: "revoke a mandate", audit.OpHalt: "halt every agent",
+	audit.OpResume: "end the halt", audit.OpAccept: "accept a policy", pruneOp: "prune the log",
+	audit.OpAcknowledge: "acknowledge a lost log", undoOp: "put a file back",
 }
 
 // Entry is an action, and when it ended: never, if no outcome was recorded.

@@ -10,7 +10,6 @@ import (
 
 	"guard/action"
 	"guard/audit"
-	"guard/internal/authority"
 	"guard/internal/safetext"
 )
 
@@ -48,7 +47,7 @@ func (e Entry) story(grant Entry) (s story) {
 		}
 		e.tellProposal(&s)
 	}
-	s.tell(cmp.Or(map[action.Op]string{action.Shell: "Command", authority.OpGrant: "Terms", authority.OpRevoke: "Terms"}[e.Operation], "Done to"), e.Object)
+	s.tell(cmp.Or(map[action.Op]string{action.Shell: "Command", audit.OpGrant: "Terms", audit.OpRevoke: "Terms"}[e.Operation], "Done to"), e.Object)
 	if grant.ID != 0 {
 		s.tell("Authority", fmt.Sprintf("%s, granted in action %d by %s", e.authority(), grant.ID, grant.answerer()), grant.Object)
 	} else {
@@ -128,7 +127,7 @@ func (e Entry) delivery() string {
 }
 
 func (e Entry) grants() bool {
-	return e.isChange() && e.Operation == authority.OpGrant && e.Status == action.Executed && e.Mandate != ""
+	return e.isChange() && e.Operation == audit.OpGrant && e.Status == action.Executed && e.Mandate != ""
 }
 
 // Show writes an action's whole story.

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop"
 	"guard/internal/door/provider"
 	"guard/internal/session"
@@ -151,7 +152,7 @@ func (a *actor) run(ctx context.Context, args []string) (err error) {
 
 func (a *actor) open() (err error) {
 	if a.session == nil {
-		a.session, err = session.Open(session.Caller{Agent: a.agent, Execute: a.execute})
+		a.session, err = session.Open(gate.Caller{Agent: a.agent, Execute: a.execute})
 	}
 	return err
 }

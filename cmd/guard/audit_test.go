@@ -16,7 +16,6 @@ import (
 
 	"guard/action"
 	"guard/audit"
-	"guard/internal/authority"
 	"guard/internal/testlog"
 	"guard/policy"
 )
@@ -103,13 +102,14 @@ func auditNight() []audit.Entry {
 	allowed, mandated := deletion, deletion
 	allowed.Authority = "person"
 	mandated.Authority, mandated.Mandate, mandated.User, mandated.Device, mandated.ClaimedHarmless, mandated.Run = "mandate", "m7", "", "", false, "R2"
-	grant := authority.MandateIntent(authority.OpGrant, policy.Mandate{ID: "m7", Agent: "tidy", App: "thunar", Classes: deletion.Classes, Uses: 3}, time.Hour)
+	terms := policy.Mandate{ID: "m7", Agent: "tidy", App: "thunar", Classes: deletion.Classes, Uses: 3}.Terms()
+	grant := audit.Intent{Origin: "user", Operation: audit.OpGrant, Mandate: "m7", Agent: "tidy", App: "thunar", Detail: "m7 for 1 hour", Object: "lets " + terms}
 	grant.Authority, grant.User, grant.Device = "person", "owner", "mouse"
 	ordinary := []action.Class{action.Ordinary}
 	return []audit.Entry{
 		{Time: at(1, 9), Intent: allowed, Result: sent},
 		{Time: at(1, 23), Intent: deletion, Result: audit.Result{Status: action.Refused, Reason: action.UserDenied, Delivery: action.NotDelivered}},
-		{Time: at(2, 0), Intent: grant, Result: authority.ResultOf(nil, "")},
+		{Time: at(2, 0), Intent: grant, Result: audit.Result{Status: action.Executed, Delivery: action.NotDelivered}},
 		{Time: at(2, 1), Intent: mandated},
 		{Time: at(2, 2), Intent: audit.Intent{Agent: "Mailer", Run: "R3", Sandbox: "off", Operation: action.Type, App: "chromium", Classes: ordinary, Authority: "ordinary"},
 			Result: audit.Result{Status: action.Executed, Delivery: action.DeliveredUnverified, Characters: 41}},

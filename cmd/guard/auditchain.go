@@ -14,6 +14,7 @@ import (
 	"guard/action"
 	"guard/audit"
 	"guard/audit/review"
+	"guard/gate"
 	"guard/internal/session"
 )
 
@@ -144,11 +145,11 @@ func auditAcknowledgeCommand() *cobra.Command {
 		Use:   "acknowledge",
 		Short: "Stop reporting a log that has gone missing, once you confirm it in the prompt",
 		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) error {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *gate.Home) error {
 			if cmd.Flag("db").Changed {
 				return action.Invalid("--db: only this user's own log can be acknowledged as lost")
 			}
-			switch wasLost, err := way.steward(home).Acknowledge(cmd.Context()); {
+			switch wasLost, err := way.gate(home).Acknowledge(cmd.Context()); {
 			case err != nil:
 				return way.suggest(cmd, err)
 			case wasLost:

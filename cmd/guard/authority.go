@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/action"
+	"guard/audit"
 	"guard/confirm"
 	"guard/gate"
 	"guard/internal/desktop"
@@ -27,7 +28,7 @@ func authorityCommands() []*cobra.Command {
 }
 
 // homeCommand is the body of a command that has to start whatever state guard's files are in.
-type homeCommand func(cmd *cobra.Command, args []string, home *session.Home) error
+type homeCommand func(cmd *cobra.Command, args []string, home *gate.Home) error
 
 func (body homeCommand) run(cmd *cobra.Command, args []string) error {
 	home, err := session.LocateHome("")
@@ -41,8 +42,9 @@ func (body homeCommand) run(cmd *cobra.Command, args []string) error {
 	return body(cmd, args, home)
 }
 
-func stewardOf(home *session.Home) gate.Steward {
-	return gate.Steward{Authority: home.Authority, Gate: home.Gate(nil, ownPrompter{home.Paths.StateDir}, session.Identity{Origin: "user"})}
+// usersGate is for the user's own commands.
+func usersGate(home *gate.Home) *gate.Gate {
+	return home.Gate(nil, ownPrompter{home.Paths.StateDir}, gate.Caller{Origin: gate.FromUser})
 }
 
 // lastResort is the flag --terminal, for a user whom the policy in force gives no prompt that they can answer.
@@ -53,12 +55,11 @@ func (l *lastResort) offerOn(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func (l *lastResort) steward(home *session.Home) gate.Steward {
-	s := stewardOf(home)
+func (l *lastResort) gate(home *gate.Home) *gate.Gate {
 	if l.onTerminal {
-		s.Gate.Prompter = session.PrompterWhileHalted(home.Halted)
+		return home.Gate(nil, session.PrompterWhileHalted(home.Halted), gate.Caller{Origin: gate.FromUser})
 	}
-	return s
+	return usersGate(home)
 }
 
 // suggest names the flag where a prompt went unanswered.
@@ -97,8 +98,8 @@ func haltCommand() *cobra.Command {
 		Use:   "halt",
 		Short: "Stop every agent now, and refuse all actions until guard resume",
 		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) error {
-			if err := home.Halt("by guard halt"); err != nil && !home.Halted() {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *gate.Home) error {
+			if err := home.Halt(audit.Intent{Detail: "by guard halt"}); err != nil && !home.Halted() {
 				return err
 			} else if err != nil {
 				complain(err)
@@ -114,8 +115,8 @@ func resumeCommand() *cobra.Command {
 		Use:   "resume",
 		Short: "Lift a halt, once you confirm it in the prompt",
 		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) error {
-			switch wasHalted, err := way.steward(home).Resume(cmd.Context()); {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *gate.Home) error {
+			switch wasHalted, err := way.gate(home).Resume(cmd.Context()); {
 			case err != nil:
 				return way.suggest(cmd, err)
 			case wasHalted:

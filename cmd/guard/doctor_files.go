@@ -8,14 +8,14 @@ import (
 	"strings"
 
 	"guard/audit"
+	"guard/gate"
 	"guard/internal/authority"
-	"guard/internal/session"
 	"guard/internal/store"
 	"guard/policy"
 )
 
 // ownFiles checks the policy and the store, and gives the policy in force.
-func ownFiles(ctx context.Context, home *session.Home) (policy.Policy, []finding) {
+func ownFiles(ctx context.Context, home *gate.Home) (policy.Policy, []finding) {
 	loss, _ := home.Authority.Loss(ctx) // a broken store has a finding of its own
 	rules, findings := policyInForce(ctx, home)
 	if loss != nil {
@@ -35,7 +35,7 @@ func ownFiles(ctx context.Context, home *session.Home) (policy.Policy, []finding
 	return rules, findings
 }
 
-func policyInForce(ctx context.Context, home *session.Home) (policy.Policy, []finding) {
+func policyInForce(ctx context.Context, home *gate.Home) (policy.Policy, []finding) {
 	var notes []finding
 	rules, err := home.Authority.Written()
 	if present, distrust := authority.CheckSystemPolicy(); present {

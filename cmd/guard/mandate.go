@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/authority"
 	"guard/internal/door/shell"
 	"guard/internal/safetext"
-	"guard/internal/session"
 	"guard/policy"
 	"guard/risk"
 )
@@ -34,7 +34,7 @@ func mandateGrantCommand() *cobra.Command {
   guard mandate grant --agent mailer --app chromium --origin https://mail.example.org --class send --for 2h
   guard mandate grant --agent claude-code --command 'make test'`,
 		Args: arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) (err error) {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *gate.Home) (err error) {
 			for _, class := range classes {
 				m.Classes = append(m.Classes, action.Class(class))
 			}
@@ -49,10 +49,10 @@ func mandateGrantCommand() *cobra.Command {
 			if m, err = worthGranting(cmd.Context(), m, home); err != nil {
 				return err
 			}
-			if m, err = stewardOf(home).Grant(cmd.Context(), m, duration, command); err != nil {
+			if m, err = usersGate(home).Grant(cmd.Context(), m, duration, command); err != nil {
 				return err
 			}
-			return say(cmd, "Granted %s. For %s it lets %s.", m.ID, authority.Spell(duration), m.Terms())
+			return say(cmd, "Granted %s. For %s it lets %s.", m.ID, safetext.Duration(duration), m.Terms())
 		}).run,
 	}
 	flags := cmd.Flags()
@@ -69,7 +69,7 @@ func mandateGrantCommand() *cobra.Command {
 }
 
 // forCommand binds the mandate to what the command means here and now.
-func forCommand(m policy.Mandate, home *session.Home, command, directory string) (policy.Mandate, error) {
+func forCommand(m policy.Mandate, home *gate.Home, command, directory string) (policy.Mandate, error) {
 	run := action.Action{Op: action.Shell, Text: command}
 	if err := run.Validate(); err != nil {
 		return m, err
@@ -96,7 +96,7 @@ func forCommand(m policy.Mandate, home *session.Home, command, directory string)
 }
 
 // worthGranting gives the mandate Checked, or says why it would cover nothing.
-func worthGranting(ctx context.Context, m policy.Mandate, home *session.Home) (policy.Mandate, error) {
+func worthGranting(ctx context.Context, m policy.Mandate, home *gate.Home) (policy.Mandate, error) {
 	labelFlaw := policy.LabelFlaw(strings.TrimSpace(m.Label))
 	m.Label = policy.Unescape(m.Label)
 	m, err := m.Checked()
@@ -129,7 +129,7 @@ func mandateListCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List the live mandates",
 		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) error {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *gate.Home) error {
 			policies, err := home.Authority.Policies(cmd.Context())
 			if err != nil {
 				return err
@@ -181,16 +181,16 @@ func mandateRevokeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "revoke ID... | --agent NAME | --all",
 		Short: "End mandates now, and stop whatever their agents have under way",
-		RunE: homeCommand(func(cmd *cobra.Command, ids []string, home *session.Home) (err error) {
+		RunE: homeCommand(func(cmd *cobra.Command, ids []string, home *gate.Home) (err error) {
 			if (len(ids) > 0) == (all || strings.TrimSpace(agent) != "") || all && agent != "" {
 				return action.Invalid("usage: %s", cmd.UseLine())
 			}
 			_, _ = home.Policy() // so that a new store knows the file's mandates; a broken file must not stop this
 			var revoked []authority.Standing
 			if len(ids) > 0 {
-				revoked, err = stewardOf(home).Revoke(cmd.Context(), ids...)
+				revoked, err = usersGate(home).Revoke(cmd.Context(), ids...)
 			} else {
-				revoked, err = stewardOf(home).RevokeAll(cmd.Context(), agent)
+				revoked, err = usersGate(home).RevokeAll(cmd.Context(), agent)
 			}
 			for _, m := range revoked {
 				err = errors.Join(err, say(cmd, "Revoked %s, which let %s.", m.ID, m.Terms()))

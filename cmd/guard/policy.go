@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/authority"
-	"guard/internal/session"
 	"guard/policy"
 )
 
@@ -26,7 +26,7 @@ func policyInitCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Write a policy.toml that explains the defaults",
 		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) error {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *gate.Home) error {
 			path := home.Paths.Policy
 			if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 				return err
@@ -52,7 +52,7 @@ func policyCheckCommand() *cobra.Command {
 		Short: "Say whether the policy is valid, and what in it waits to be accepted",
 		Long:  "Say whether the policy is valid, and what in it waits to be accepted.\nWith FILE, check that draft alone; nothing comes into force.",
 		Args:  arguments(0, 1),
-		RunE: homeCommand(func(cmd *cobra.Command, args []string, home *session.Home) error {
+		RunE: homeCommand(func(cmd *cobra.Command, args []string, home *gate.Home) error {
 			path, verdict := home.Paths.Policy, "The policy is valid"
 			load := home.Authority.Written
 			if len(args) > 0 {
@@ -112,7 +112,7 @@ func heed(doubts []doubt) (err error) {
 }
 
 // sayWhatWaits makes no store, since that would hold the user to a first draft.
-func sayWhatWaits(cmd *cobra.Command, home *session.Home) error {
+func sayWhatWaits(cmd *cobra.Command, home *gate.Home) error {
 	p, err := home.Authority.Preview(cmd.Context())
 	if err != nil {
 		return err
@@ -130,13 +130,13 @@ func policyAcceptCommand() *cobra.Command {
 		Use:   "accept",
 		Short: "Bring a looser policy into force, once you confirm the difference in the prompt",
 		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *session.Home) error {
+		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *gate.Home) error {
 			if p, err := home.Authority.Policies(cmd.Context()); err == nil && p.Waiting() {
 				if err := heed(reviewPolicy(cmd.Context(), p.Written, home.Paths)); err != nil {
 					return fmt.Errorf("%w: %s: %w", policy.ErrInvalid, home.Paths.Policy, err)
 				}
 			}
-			switch changes, err := way.steward(home).Accept(cmd.Context()); {
+			switch changes, err := way.gate(home).Accept(cmd.Context()); {
 			case err != nil:
 				return way.suggest(cmd, err)
 			case len(changes) == 0:

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop"
 	"guard/internal/door/shell"
-	"guard/internal/session"
 )
 
 // exitBlocked is the only status that makes Claude Code hold a tool back.
@@ -50,7 +50,7 @@ says why on standard error and exits 3 (1 for a failure, 2 for bad input).`,
 			if !hasCommand || len(args) != 1 {
 				return action.Invalid("usage: %s, with the whole command as one argument", cmd.UseLine())
 			}
-			caller := session.Caller{Agent: desktop.ProgramName(os.Getppid()), Execute: true}
+			caller := gate.Caller{Agent: desktop.ProgramName(os.Getppid()), Execute: true}
 			status, err := shell.Run(cmd.Context(), shell.Job{Command: args[0], Caller: caller})
 			if err == nil && status != 0 {
 				return reported(status)

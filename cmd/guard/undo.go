@@ -9,6 +9,7 @@ import (
 	"guard/action"
 	"guard/audit"
 	"guard/audit/review"
+	"guard/gate"
 	"guard/internal/kept"
 	"guard/internal/session"
 )
@@ -49,8 +50,8 @@ A file that somebody changed after the agent is left alone, with exit status 3.`
 			return err
 		}
 		defer undo.Log.Close()
-		user := home.Gate(nil, nil, session.Identity{Origin: "user"})
-		undo.Store, undo.Recorder, undo.Caller = kept.Open(home.Paths.StateDir), user.Log, user.Caller
+		undo.Store, undo.Recorder = kept.Open(home.Paths.StateDir), home.Log
+		undo.Caller = audit.Intent{Origin: string(gate.FromUser), Run: gate.NewRun(), User: gate.UserName()}
 		undo.Since, undo.Runs, undo.Out = filter.Since, filter.Runs, cmd.OutOrStdout()
 		switch stopped, incomplete, err := undo.Run(cmd.Context()); {
 		case err != nil || undo.DryRun:

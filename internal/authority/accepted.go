@@ -62,6 +62,15 @@ func (a *Authority) Policies(ctx context.Context) (p Policies, err error) {
 	return a.update(ctx, func(p Policies) (policy.Policy, error) { return p.InForce, nil })
 }
 
+// Policy gives the policy in force now: the file's, less any loosening that waits to be accepted.
+func (a *Authority) Policy() (policy.Policy, error) {
+	p, err := a.Policies(context.Background())
+	if err != nil {
+		return policy.Policy{}, err
+	}
+	return p.InForce, nil
+}
+
 // Accept brings the file into force, if both policies are still those that a person was shown.
 func (a *Authority) Accept(ctx context.Context, shown Policies) error {
 	_, err := a.update(ctx, func(p Policies) (policy.Policy, error) {

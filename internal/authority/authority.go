@@ -8,6 +8,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -21,60 +22,39 @@ type Authority struct {
 	Clock func() Moment
 
 	paths store.Paths
-	mutex sync.Mutex
 	db    *store.DB
-	// lastCalls is by agent.
+	// mutex guards lastCalls, which is by agent.
+	mutex     sync.Mutex
 	lastCalls map[string]lastCall
-	closed    bool
 	// unwitnessed is set once no witness could be written, so that not every step tries again.
 	unwitnessed atomic.Bool
 }
 
-// New touches no file.
-func New(paths store.Paths) *Authority {
-	return &Authority{Clock: now, paths: paths, lastCalls: map[string]lastCall{}}
+// New touches no file. db is the one at paths.Database, and the caller's to close.
+func New(paths store.Paths, db *store.DB) *Authority {
+	return &Authority{Clock: now, paths: paths, db: db, lastCalls: map[string]lastCall{}}
 }
 
-// Close releases the database.
-func (a *Authority) Close() error {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	if a.closed = true; a.db == nil {
-		return nil
+// Unavailable makes a refusal of a failure to keep records. Nil and a refusal stay as they are.
+func Unavailable(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
-	return a.db.Close()
-}
-
-func unavailable(err error) error {
 	if _, refused := errors.AsType[*action.Refusal](err); err == nil || refused {
 		return err
 	}
 	return action.Refuse(action.AuditUnavailable, "nothing is sent while guard cannot keep its records: %v", err)
 }
 
-func (a *Authority) database() (*store.DB, error) {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	if a.closed {
-		return nil, errors.New("the database is closed")
-	}
-	if a.db == nil {
-		db, err := store.Open(a.paths.Database)
-		if err != nil {
-			return nil, err
-		}
-		a.db = db
-	}
-	return a.db, nil
-}
-
 func (a *Authority) read(ctx context.Context, work func(*sql.Tx) error) error {
-	return a.transact(ctx, (*store.DB).Read, work)
+	return Unavailable(ctx, a.db.Read(ctx, work))
 }
 
 func (a *Authority) write(ctx context.Context, work func(*sql.Tx) error) error {
-	return a.transact(ctx, (*store.DB).Write, work)
+	return Unavailable(ctx, a.db.Write(ctx, work))
 }
+
+func (a *Authority) file(name string) string { return filepath.Join(a.paths.StateDir, name) }
 
 // change is write, for what an older copy of the store must not undo. The witnesses
 // hear of it only after the commit, since one that is ahead would report a loss.
@@ -90,15 +70,4 @@ func (a *Authority) change(ctx context.Context, work func(*sql.Tx) error) error 
 		_ = a.Witness(context.WithoutCancel(ctx)) // doctor says so
 	}
 	return err
-}
-
-func (a *Authority) transact(ctx context.Context, how func(*store.DB, context.Context, func(*sql.Tx) error) error, work func(*sql.Tx) error) error {
-	db, err := a.database()
-	if err == nil {
-		err = how(db, ctx, work)
-	}
-	if err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return unavailable(err)
 }

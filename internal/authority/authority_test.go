@@ -22,7 +22,7 @@ func open(t *testing.T, home string) (*authority.Authority, store.Paths) {
 	t.Helper()
 	paths, err := store.Locate(home)
 	must(t, err)
-	a := authority.New(paths)
+	a := authority.New(paths, store.At(paths.Database))
 	t.Cleanup(func() { must(t, a.Close()) })
 	return a, paths
 }

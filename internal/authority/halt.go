@@ -9,10 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"guard/action"
-	"guard/audit"
 	"guard/internal/places"
 	"guard/internal/store"
 )
@@ -56,31 +54,10 @@ func (a *Authority) haltFlags() []string {
 	return flags
 }
 
-// HaltAndLog is Halt, and then a row that says how, and by whose User and Device.
-// After an error the halt may hold all the same.
-func (a *Authority) HaltAndLog(log Log, by audit.Intent, how string) error {
-	if err := a.Halt(); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-	defer cancel()
-	err := log.Ready()
-	if err == nil {
-		intent := audit.Intent{Origin: "user", Operation: OpHalt, Detail: how, User: by.User, Device: by.Device, Run: by.Run, PolicyRevision: by.PolicyRevision}
-		_, err = log.Record(ctx, intent, ResultOf(nil, "every action is refused from now on"))
-	}
-	if err != nil {
-		return fmt.Errorf("the halt is not in the log: %w", err)
-	}
-	return nil
-}
-
 // Halted reports whether the halt flag is set.
 func (a *Authority) Halted() bool {
 	return slices.ContainsFunc(a.haltFlags(), places.Exists)
 }
-
-func (a *Authority) file(name string) string { return filepath.Join(a.paths.StateDir, name) }
 
 // Halting names the halt that holds, for Resume.
 func (a *Authority) Halting() string {

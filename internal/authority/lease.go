@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/batch"
 	"guard/internal/store"
 	"guard/policy"
 )
@@ -64,19 +63,22 @@ func (a *Authority) signal(change func(*signals)) error {
 	return store.WriteJSON(a.file(signalsName), s)
 }
 
+// PolicyReader gives the policy that a call is under, as it is now.
+type PolicyReader func() (policy.Policy, error)
+
 // Lease is the authority under which one call began.
 type Lease struct {
 	authority *Authority
 	agent     string
-	policy    func() (policy.Policy, error)
+	policy    PolicyReader
 	revision  string
 	signals   signals
 }
 
 // Begin takes a lease for an agent's call, which began under revision of the
 // policy. The context ends, with a Refusal as its cause, soon after Check would fail.
-// Inside a batch the lease runs from the batch's beginning.
-func (a *Authority) Begin(ctx context.Context, agent, revision string, current func() (policy.Policy, error)) (_ context.Context, _ *Lease, end func()) {
+// For a call in a batch, the lease runs from age ago, when the batch began.
+func (a *Authority) Begin(ctx context.Context, agent, revision string, current PolicyReader, age time.Duration) (_ context.Context, _ *Lease, end func()) {
 	l := &Lease{a, policy.FoldName(agent), current, revision, a.signals()}
 	a.mutex.Lock()
 	if last, ok := a.lastCalls[l.agent]; ok {
@@ -86,7 +88,7 @@ func (a *Authority) Begin(ctx context.Context, agent, revision string, current f
 		delete(a.lastCalls, l.agent)
 	}
 	a.mutex.Unlock()
-	if age := batch.Age(ctx); age > 0 {
+	if age > 0 {
 		l.signals = l.signals.before(a.Clock(), age)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -109,9 +111,6 @@ type lastCall struct {
 // Completed notes that the call went through. If the next follows at once it
 // takes over the lease, so that a revocation cannot fall between a stream's lines.
 func (l *Lease) Completed() {
-	if l == nil {
-		return
-	}
 	l.authority.mutex.Lock()
 	defer l.authority.mutex.Unlock()
 	l.authority.lastCalls[l.agent] = lastCall{l.signals, l.authority.Clock()}
@@ -119,7 +118,7 @@ func (l *Lease) Completed() {
 
 // Check gives a Refusal if the authority has been taken back.
 func (l *Lease) Check() error {
-	if err := l.CheckSignals(); err != nil || l == nil {
+	if err := l.CheckSignals(); err != nil {
 		return err
 	}
 	current, err := l.policy()
@@ -133,17 +132,14 @@ func (l *Lease) Check() error {
 
 // CheckUnder is Check for a caller that has just read the policy.
 func (l *Lease) CheckUnder(current policy.Policy) error {
-	if err := l.CheckSignals(); err != nil || l == nil || current.Revision == l.revision {
+	if err := l.CheckSignals(); err != nil || current.Revision == l.revision {
 		return err
 	}
 	return action.Refuse(action.AuthorityChanged, "the policy changed after this was proposed")
 }
 
-// CheckSignals is Check without the policy. A nil Lease is never taken back.
+// CheckSignals is Check without the policy.
 func (l *Lease) CheckSignals() error {
-	if l == nil {
-		return nil
-	}
 	if l.authority.Halted() {
 		return action.Refuse(action.Halted, "guard is halted, so every action is refused")
 	}

@@ -1,21 +1,17 @@
 package authority
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"image"
 	"io/fs"
 	"os"
 	"slices"
 	"time"
-	"unicode/utf8"
 
 	"guard/action"
-	"guard/internal/safetext"
 	"guard/internal/store"
 )
 
@@ -26,8 +22,6 @@ const (
 	// MaxUnapproved prompts may end without an approval in any RateWindow.
 	MaxUnapproved = 10
 	RateWindow    = time.Minute
-	// maxShownCommand, in characters, is what a prompt can show whole and legibly.
-	maxShownCommand = 6000
 	// nearby, in pixels, is how close two points are when they are taken for one target.
 	nearby = 24
 )
@@ -35,14 +29,6 @@ const (
 // PromptsName is the file of recent prompts, in the state folder. It is not
 // synced, since a prompt should not wait for the disk.
 const PromptsName = "prompts.json"
-
-// CheckShowable refuses a command that a person could not be shown whole.
-func CheckShowable(command string) error {
-	if utf8.RuneCountInString(safetext.Verbatim(command, nil)) > maxShownCommand {
-		return fmt.Errorf("%w: with its invisible characters spelt out, the command is past the limit of %d characters", action.ErrInvalid, maxShownCommand)
-	}
-	return nil
-}
 
 // Question is what makes two prompts the same.
 type Question struct {
@@ -67,9 +53,9 @@ type asked struct {
 	Denied bool   `json:"denied"`
 }
 
-// Open counts a prompt that is about to be shown, or gives a Refusal if nobody
+// CountPrompt counts a prompt that is about to be shown, or gives a Refusal if nobody
 // should be asked. It counts from now, so that killing the process does not hide it.
-func (a *Authority) Open(ctx context.Context, q Question) (ticket string, err error) {
+func (a *Authority) CountPrompt(ctx context.Context, q Question) (ticket string, err error) {
 	ticket = rand.Text()
 	return ticket, a.withPrompts(ctx, func(recent []asked, reading Moment) ([]asked, error) {
 		for _, p := range recent {
@@ -84,13 +70,13 @@ func (a *Authority) Open(ctx context.Context, q Question) (ticket string, err er
 	})
 }
 
-// Forget takes a prompt off the count, since it was allowed or never shown.
-func (a *Authority) Forget(ctx context.Context, ticket string) error {
+// ForgetPrompt takes a prompt off the count, since it was allowed or never shown.
+func (a *Authority) ForgetPrompt(ctx context.Context, ticket string) error {
 	return a.withPrompts(ctx, func(recent []asked, _ Moment) ([]asked, error) { return without(recent, ticket), nil })
 }
 
-// Deny notes a person's No.
-func (a *Authority) Deny(ctx context.Context, ticket string, q Question) error {
+// NoteDenial notes a person's No.
+func (a *Authority) NoteDenial(ctx context.Context, ticket string, q Question) error {
 	return a.withPrompts(ctx, func(recent []asked, reading Moment) ([]asked, error) {
 		return append(without(recent, ticket), asked{q, ticket, reading, true}), nil
 	})
@@ -103,12 +89,12 @@ func without(recent []asked, ticket string) []asked {
 func (a *Authority) withPrompts(ctx context.Context, change func([]asked, Moment) ([]asked, error)) error {
 	unlock, err := store.Lock(ctx, a.file("prompts.lock"), 2*time.Millisecond)
 	if err != nil {
-		return cmp.Or(context.Cause(ctx), unavailable(err))
+		return Unavailable(ctx, err)
 	}
 	defer unlock()
 	data, err := os.ReadFile(a.file(PromptsName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return unavailable(err)
+		return Unavailable(ctx, err)
 	}
 	var recent []asked
 	_ = json.Unmarshal(data, &recent) // a crash may leave it empty, and forgetting only asks again
@@ -120,5 +106,5 @@ func (a *Authority) withPrompts(ctx context.Context, change func([]asked, Moment
 	if recent, err = change(recent, reading); err != nil {
 		return err
 	}
-	return unavailable(store.WriteJSON(a.file(PromptsName), recent))
+	return Unavailable(ctx, store.WriteJSON(a.file(PromptsName), recent))
 }

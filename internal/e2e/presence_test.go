@@ -16,12 +16,13 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop/x11"
 	gated "guard/internal/session"
 	"guard/internal/testdesk"
 )
 
-func (s *session) startPresence() (home *gated.Home, stop func()) {
+func (s *session) startPresence() (home *gate.Home, stop func()) {
 	s.Helper()
 	home, err := gated.OpenHome(s.desk.Getenv("GUARD_HOME"))
 	s.must(err)

@@ -6,15 +6,11 @@ import (
 	"fmt"
 
 	"guard/action"
-	"guard/audit"
 	"guard/confirm"
 	"guard/gate"
 	"guard/internal/desktop"
 	"guard/internal/desktop/x11"
-	"guard/internal/safetext"
-	"guard/internal/session"
 	"guard/policy"
-	"guard/screenstate"
 )
 
 // door is the host as the relay sees it.
@@ -35,40 +31,22 @@ func (d door) Do(ctx context.Context, a action.Action, rest gate.Live) error {
 
 // Forbidden logs the request too: an honest agent seldom makes one.
 func (d door) Forbidden(ctx context.Context, program string, what error) {
-	message := fmt.Sprintf("%s: %v", safetext.Line(program, 80), what)
-	g := d.session.Gate(d.session.Desktop)
-	intent := g.Caller
-	intent.Operation, intent.Classes, intent.User = "x11-request", []action.Class{action.Unknown}, ""
-	result := audit.Result{Status: action.Refused, Reason: action.PolicyForbids, Delivery: action.NotDelivered, Message: message}
-	if refusal, ok := errors.AsType[*action.Refusal](what); ok {
-		message = fmt.Sprintf("%s: %s", safetext.Line(program, 80), refusal.Message)
-		result.Reason, result.Message = refusal.Reason, message
-	} else if change, ok := errors.AsType[*screenstate.Change](what); ok {
-		result.Reason = change.Reason
-	}
-	err := g.Log.Ready()
-	if err == nil {
-		_, err = g.Log.Record(context.WithoutCancel(ctx), intent, result)
-	}
-	if err != nil {
-		message += fmt.Sprintf(" (this is not in the log: %v)", err)
-	}
-	d.options.Complain(fmt.Errorf("refused (%s): %s", result.Reason, message))
+	d.options.Complain(d.session.Gate(d.session.Desktop).TurnAway(ctx, "x11-request", program, what))
 }
 
 func (d door) MaySee() error { return d.session.Home.MaySee() }
 
 func (d door) ReadClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error) {
-	return session.Seeing(d.MaySee, func() (x11.Content, error) { return d.session.Desktop.ReadClipboard(ctx, clipboard, form) })
+	return gate.Seeing(d.session.Home, func() (x11.Content, error) { return d.session.Desktop.ReadClipboard(ctx, clipboard, form) })
 }
 
 func (d door) DescribeClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error) {
-	return session.Seeing(d.MaySee, func() (x11.Content, error) { return d.session.Desktop.DescribeClipboard(ctx, clipboard, form) })
+	return gate.Seeing(d.session.Home, func() (x11.Content, error) { return d.session.Desktop.DescribeClipboard(ctx, clipboard, form) })
 }
 
 func (d door) Served(content desktop.Sum) { d.session.Desktop.Known().Served(content) }
 
-// heard is told of every trip through the gate, from either door, once it is in the log.
+// heard is told of every call of the gate, from either door, once it is in the log.
 func (h *Host) heard(outcomes []action.Outcome, _ error) {
 	for _, outcome := range outcomes {
 		if outcome.Status != action.Executed && outcome.Status != action.Allowed && outcome.Reason != action.Skipped {

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop"
 	"guard/internal/door/skill"
 	"guard/internal/door/xproxy"
@@ -79,7 +80,7 @@ func (h *Host) open(display string) error {
 	if err != nil {
 		return err
 	}
-	caller := session.Identity{Agent: h.options.Agent, Sandbox: h.options.Sandbox, Execute: true}
+	caller := gate.Caller{Agent: h.options.Agent, Sandbox: h.options.Sandbox, Execute: true}
 	h.session = session.NewLocal(home, screen, asker{h, session.PrompterFor(display)}, caller)
 	h.atClose(func() { _ = h.session.Close() }) // every row is already on disk
 

@@ -44,7 +44,7 @@ func (t *trip) Admit(a action.Action) (action.Action, error) { return a, nil }
 // TakeTurn lets a command that will not ask go ahead of a prompt. Any other
 // waits, so that it is judged knowing the answer to the prompt before it.
 func (t *trip) TakeTurn(ctx context.Context) (func(), error) {
-	if t.proposal.OnlyReads() && !slices.ContainsFunc(t.proposal.Files, func(f command.File) bool { return f.Secret }) && t.session.Caller.Origin != "mcp" {
+	if t.proposal.OnlyReads() && !slices.ContainsFunc(t.proposal.Files, func(f command.File) bool { return f.Secret }) && t.session.Caller.Origin != gate.FromMCP {
 		return t.leaveTurn, nil
 	}
 	p, err := t.session.Home.Policy()

@@ -27,7 +27,7 @@ func logCanaries(t *testing.T, policyText string) string {
 	check(testdesk.SetPolicy(dir, policyText))
 	home, err := OpenHome(dir)
 	check(err)
-	log := home.Gate(nil, nil, Identity{}).Log
+	log := home.Log
 	check(log.Ready())
 	for _, role := range []string{"push button", "menu item", "table cell", "text", "link", "label", "check box", "terminal", "icon", ""} {
 		for _, label := range []string{"Kanarie", "Delete Kanarie", `Send ”" Kanarie.sh ` + strings.Repeat("“Kanarie ", 40)} {

@@ -26,7 +26,7 @@ func (s *Local) withPerson(screen gate.Desktop) gate.Desktop {
 // shared is a display that a person uses too, and first.
 type shared struct {
 	*desktop.Desktop
-	home *Home
+	home *gate.Home
 }
 
 func (s shared) Look(ctx context.Context, a action.Action) (gate.Scene, error) {
@@ -44,7 +44,7 @@ func (s shared) Look(ctx context.Context, a action.Action) (gate.Scene, error) {
 // attended has the halt hotkey for the length of a call, in a session that has opened no display to hold it on.
 type attended struct {
 	gate.Desktop
-	home *Home
+	home *gate.Home
 }
 
 func (a attended) TakeTurn(ctx context.Context) (func(), error) {

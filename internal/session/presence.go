@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"guard/confirm"
+	"guard/gate"
 )
 
 // While an agent is being guarded, the person has an indicator on the screen, and the halt hotkey.
@@ -15,7 +16,7 @@ const Class = confirm.IndicatorClass
 
 // IfItLasts is Start for work that needs no display, and is mostly over before
 // anyone could react. Without a display it does nothing.
-func IfItLasts(home *Home) (stop func()) {
+func IfItLasts(home *gate.Home) (stop func()) {
 	const instant = 30 * time.Millisecond
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"guard/action"
+	"guard/audit"
+	"guard/gate"
 	"guard/internal/desktop/x11"
 	"guard/policy"
 )
@@ -30,7 +32,7 @@ var halting sync.Mutex
 // StartPresence holds the hotkey and shows the indicator, on display and on the
 // policy's prompt_display, until ctx ends or stop is called. The hotkey works
 // once it returns; the indicator comes a moment later.
-func StartPresence(ctx context.Context, display string, home *Home) (stop func(), err error) {
+func StartPresence(ctx context.Context, display string, home *gate.Home) (stop func(), err error) {
 	p, err := home.Policy()
 	if err != nil { // the gate refuses everything meanwhile, and may recover
 		if p, err = policy.Load(home.Paths.Policy); err != nil {
@@ -71,7 +73,7 @@ type state struct {
 
 // station is guard's presence on one display.
 type station struct {
-	home    *Home
+	home    *gate.Home
 	display string
 	conn    *x11.Conn
 	state   atomic.Pointer[state]
@@ -100,7 +102,7 @@ func (s *station) open(ctx context.Context, running *sync.WaitGroup) (err error)
 		if !rest(ctx, brief) {
 			return
 		}
-		running.Go(func() { s.home.Watch(ctx, s.refresh) })
+		running.Go(func() { s.home.Authority.Watch(ctx, s.refresh) })
 		if err := s.indicate(ctx); err != nil && ctx.Err() == nil {
 			complain(fmt.Errorf("cannot show the indicator: %w", err))
 		}
@@ -150,9 +152,7 @@ func (s *station) halt(device string) {
 	if s.home.Halted() {
 		return
 	}
-	g := s.home.Gate(nil, nil, Identity{})
-	g.Caller.Device = device
-	if err := s.home.Authority.HaltAndLog(g.Log, g.Caller, "hotkey"); err != nil {
+	if err := s.home.Halt(audit.Intent{Detail: "hotkey", Device: device, Run: gate.NewRun()}); err != nil {
 		complain(err)
 	}
 }

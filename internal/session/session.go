@@ -1,5 +1,5 @@
-// Package session is how a door reaches the gate: in this process or, under
-// guard run and guard serve, at the host.
+// Package session is how a door reaches the gate: in this process (Local) or, under guard run
+// and guard serve, at the host (Client, whose calls a Server answers). Start reading at Open.
 package session
 
 import (
@@ -8,27 +8,22 @@ import (
 	"errors"
 	"image"
 	"os"
-	"time"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop"
+	"guard/internal/store"
 	"guard/policy"
 )
 
 // SocketVariable names the host's socket in the environment.
 const SocketVariable = "GUARD_SOCKET"
 
-// Actor takes actions through a gate.
-type Actor interface {
-	// Check returns the error that Do would give for malformed actions.
-	Check(...action.Action) error
-	// Do is gate.Gate's. Cancelling ctx withdraws a prompt.
-	Do(context.Context, ...action.Action) ([]action.Outcome, error)
-}
-
 // Session is a gate and the desktop behind it. Goroutines may share it.
 type Session interface {
-	Actor
+	gate.Actor
+	// Batch joins the calls that are made through it into one batch, which begins now.
+	Batch() gate.Actor
 	// Skip logs actions that will not be attempted, since an earlier step did not go through.
 	Skip(context.Context, ...action.Action) error
 	// Screenshot and Controls count as viewer's latest view, unless that is empty.
@@ -45,33 +40,23 @@ type Session interface {
 	Close() error
 }
 
-// Caller is who a session acts for, and on what terms.
-type Caller struct {
-	// A host ignores these four, and uses its own. Display and Home default to the environment's.
-	Agent, Run, Display, Home string
-	// The rest are those of local.Terms.
-	Execute, MCP               bool
-	PromptTimeout, CallTimeout time.Duration
-}
-
-func (c Caller) terms() Terms {
-	return Terms{Execute: c.Execute, MCP: c.MCP, PromptTimeout: c.PromptTimeout, CallTimeout: c.CallTimeout}
-}
-
 // Socket is the path of the host's socket; empty if there is no host.
 func Socket() string { return os.Getenv(SocketVariable) }
 
-// Open embeds the gate, unless there is a host. A host that does not answer is
-// an error, since an embedded gate would be one that the agent configures.
-func Open(caller Caller) (Session, error) {
+// Open is OpenAt, for the environment's display and home.
+func Open(caller gate.Caller) (Session, error) { return OpenAt("", "", caller) }
+
+// OpenAt embeds the gate, unless there is a host, which takes nothing but the caller's terms. A host
+// that does not answer is an error, since an embedded gate would be one that the agent configures.
+func OpenAt(display, home string, caller gate.Caller) (Session, error) {
 	if path := Socket(); path != "" {
-		client := NewClient(path, caller.terms())
+		client := NewClient(path, caller)
 		if _, err := client.Mode(context.Background()); err != nil {
 			return nil, err
 		}
 		return client, nil
 	}
-	embedded, err := Embed(caller)
+	embedded, err := Embed(display, home, caller)
 	if err != nil {
 		return nil, err
 	}
@@ -80,25 +65,41 @@ func Open(caller Caller) (Session, error) {
 
 // Embed opens a gate in this process and, if that may send input, holds the halt
 // hotkey. It is for callers that have found no Socket.
-func Embed(caller Caller) (*Local, error) {
-	home, err := OpenHome(caller.Home)
+func Embed(display, dir string, caller gate.Caller) (*Local, error) {
+	home, err := OpenHome(dir)
 	if err != nil {
 		return nil, err
 	}
-	display := cmp.Or(caller.Display, os.Getenv("DISPLAY"))
+	display = cmp.Or(display, os.Getenv("DISPLAY"))
 	screen, err := desktop.Open(display, home.Paths.StateDir)
 	if err != nil {
-		_ = home.Close() // nothing has been written
 		return nil, err
 	}
-	who := Identity{Agent: caller.Agent, Run: caller.Run, Execute: caller.Execute}
-	embedded := NewLocal(home, screen, PrompterFor(display), who).Under(caller.terms())
+	embedded := NewLocal(home, screen, PrompterFor(display), caller)
 	if caller.Execute {
 		if err := embedded.Attend(display); err != nil {
 			return nil, errors.Join(err, embedded.Close())
 		}
 	}
 	return embedded, nil
+}
+
+// OpenHome finds guard's files, in dir if that is not empty, and fails if the policy is broken.
+func OpenHome(dir string) (*gate.Home, error) {
+	home, err := LocateHome(dir)
+	if err == nil {
+		_, err = policy.Load(home.Paths.Policy)
+	}
+	return home, err
+}
+
+// LocateHome is OpenHome for what has to work under a broken policy too. It touches no file.
+func LocateHome(dir string) (*gate.Home, error) {
+	paths, err := store.Locate(dir)
+	if err != nil {
+		return nil, err
+	}
+	return gate.NewHome(paths), nil
 }
 
 // Attend holds the halt hotkey for a door whose sessions are in other processes, and come and go.

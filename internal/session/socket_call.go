@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/batch"
+	"guard/gate"
 )
 
 // parting is how long a client that has withdrawn a call waits to hear what was sent.
@@ -26,9 +26,9 @@ type call struct {
 
 // start sends a request. When ctx ends the call is withdrawn, and the host's last line can still be read.
 func (c *Client) start(ctx context.Context, r request) (*call, error) {
-	r.Version, r.Execute, r.MCP = version, c.terms.Execute, c.terms.MCP
+	r.Version, r.Execute, r.MCP = version, c.terms.Execute, c.terms.Origin == gate.FromMCP
 	r.PromptTimeoutMS, r.TimeoutMS = c.terms.PromptTimeout.Milliseconds(), c.terms.Within(ctx).CallTimeout.Milliseconds()
-	r.BatchAgeMS = (batch.Age(ctx) + time.Millisecond - 1).Milliseconds()
+	r.BatchAgeMS = (c.terms.BatchAge() + time.Millisecond - 1).Milliseconds()
 	line, err := json.Marshal(r)
 	if err != nil || len(line) >= maxRequestSize {
 		return nil, action.Invalid("the request is past the socket's limit of %d MiB", maxRequestSize>>20)

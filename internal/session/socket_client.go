@@ -9,6 +9,7 @@ import (
 	"image/png"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop"
 	"guard/policy"
 	"guard/screenstate"
@@ -17,11 +18,14 @@ import (
 // Client is a session at a host. It keeps no connection between calls.
 type Client struct {
 	path  string
-	terms Terms
+	terms gate.Caller
 }
 
 // NewClient calls the host at path, on the given terms.
-func NewClient(path string, terms Terms) *Client { return &Client{path, terms} }
+func NewClient(path string, terms gate.Caller) *Client { return &Client{path, terms} }
+
+// Batch joins the calls that are made through it into one batch.
+func (c *Client) Batch() gate.Actor { return NewClient(c.path, c.terms.InBatch()) }
 
 // Check returns the error that Do would give for malformed actions.
 func (c *Client) Check(actions ...action.Action) error {

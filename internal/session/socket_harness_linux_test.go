@@ -13,6 +13,7 @@ import (
 
 	"guard/action"
 	"guard/audit"
+	"guard/gate"
 	"guard/internal/desktop"
 	"guard/internal/testdesk"
 )
@@ -21,7 +22,7 @@ import (
 type servedDesk struct {
 	*testing.T
 	path   string
-	home   *Home
+	home   *gate.Home
 	person *testdesk.Person
 	heard  chan action.Outcome
 	// touch needs approval, and makes the file marker.
@@ -43,7 +44,7 @@ func serveDesk(t *testing.T, uids ...int) *servedDesk {
 	d.must(err)
 	screen, err := desktop.Open(display.Display, d.home.Paths.StateDir)
 	d.must(err)
-	session := NewLocal(d.home, screen, PrompterFor(display.Display), Identity{Agent: "the host's agent", Execute: true})
+	session := NewLocal(d.home, screen, PrompterFor(display.Display), gate.Caller{Agent: "the host's agent", Execute: true})
 
 	// Open to all, so that only the peer's credentials keep another user out.
 	dir, err := os.MkdirTemp("", "guard-socket-")

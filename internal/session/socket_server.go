@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/batch"
+	"guard/gate"
 	"guard/internal/proc"
 )
 
@@ -37,7 +37,7 @@ type Server struct {
 	// client is. Calls to it may overlap.
 	Heard func([]action.Outcome, error)
 	// Skill answers a command line of agent-desktop with what to print, and the exit status.
-	Skill func(ctx context.Context, argv []string, reader *Local, actor Actor) (json.RawMessage, int, error)
+	Skill func(ctx context.Context, argv []string, reader *Local, actor gate.Actor) (json.RawMessage, int, error)
 }
 
 // Serve answers until ctx ends. It closes the listener, and waits for the calls that are under way.
@@ -120,7 +120,6 @@ func (x *exchange) run(ctx context.Context) (reply, error) {
 		return reply{}, action.Invalid("the socket has no call %.40q", x.request.Call)
 	}
 	x.session = x.server.Session.Under(x.request.terms())
-	ctx = batch.Join(ctx, time.Duration(x.request.BatchAgeMS)*time.Millisecond)
 	go x.listen(reader, withdraw)
 	return handle(WatchPrompts(ctx, func(open bool) {
 		event := promptClosed

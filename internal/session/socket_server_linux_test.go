@@ -75,7 +75,7 @@ func TestNoCallAnswersAPromptOrChangesAuthority(t *testing.T) {
 
 func TestARequestOnlyTightens(t *testing.T) {
 	d := serveDesk(t)
-	do := func(terms Terms) action.Outcome {
+	do := func(terms gate.Caller) action.Outcome {
 		t.Helper()
 		outcomes, err := NewClient(d.path, terms).Do(d.patiently(), d.touch)
 		if len(outcomes) != 1 || errors.Is(err, gate.ErrRefused) != (outcomes[0].Status == action.Refused) || d.hears() != outcomes[0] {
@@ -83,14 +83,14 @@ func TestARequestOnlyTightens(t *testing.T) {
 		}
 		return outcomes[0]
 	}
-	if got := do(Terms{}); got.Status != action.DryRun {
+	if got := do(gate.Caller{}); got.Status != action.DryRun {
 		t.Errorf("without execute: %+v", got)
 	}
-	if got := do(Terms{Execute: true, MCP: true, PromptTimeout: 200 * time.Millisecond}); !strings.Contains(got.Message, "within 200ms") {
+	if got := do(gate.Caller{Execute: true, Origin: gate.FromMCP, PromptTimeout: 200 * time.Millisecond}); !strings.Contains(got.Message, "within 200ms") {
 		t.Errorf("with a shorter timeout: %+v", got)
 	}
 	d.must(os.WriteFile(d.home.Paths.Policy, []byte(`prompt_timeout = "1s"`), 0o600))
-	if got := do(Terms{Execute: true, PromptTimeout: time.Hour}); !strings.Contains(got.Message, "within 1s") {
+	if got := do(gate.Caller{Execute: true, PromptTimeout: time.Hour}); !strings.Contains(got.Message, "within 1s") {
 		t.Errorf("with a longer timeout: %+v", got)
 	}
 	var callers []string
@@ -118,7 +118,7 @@ func TestAClientThatLeavesWithdrawsItsPrompt(t *testing.T) {
 	conn.Close()
 	withdrawn()
 
-	client := NewClient(d.path, Terms{Execute: true})
+	client := NewClient(d.path, gate.Caller{Execute: true})
 	ctx, cancel := context.WithCancel(d.patiently())
 	if _, err := client.Do(WatchPrompts(ctx, func(bool) { cancel() }), d.touch); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled call gives %v", err)
@@ -133,7 +133,7 @@ func TestAClientThatLeavesWithdrawsItsPrompt(t *testing.T) {
 
 func TestAClientReadsTheHostsScreen(t *testing.T) {
 	d := serveDesk(t)
-	client := NewClient(d.path, Terms{})
+	client := NewClient(d.path, gate.Caller{})
 	d.must(d.person.MoveMouse(image.Pt(30, 40)))
 	screen, err := client.Screenshot(d.patiently(), "agent")
 	d.must(err)
@@ -156,7 +156,7 @@ func TestConnectionsAreBounded(t *testing.T) {
 	for range maxConnections {
 		idle = append(idle, d.dial(""))
 	}
-	client := NewClient(d.path, Terms{})
+	client := NewClient(d.path, gate.Caller{})
 	if _, err := client.Mode(d.patiently()); err == nil || !strings.Contains(err.Error(), "limit of 32 calls") {
 		t.Errorf("one call too many gives %v", err)
 	}
@@ -179,7 +179,7 @@ func TestOnlyNamedUsersMayCall(t *testing.T) {
 				result <- errno
 				return
 			}
-			result <- NewClient(d.path, Terms{}).Check()
+			result <- NewClient(d.path, gate.Caller{}).Check()
 		}()
 		return <-result
 	}
@@ -191,7 +191,7 @@ func TestOnlyNamedUsersMayCall(t *testing.T) {
 
 func TestASkillAtTheHostNamesNoFileOrProgram(t *testing.T) {
 	d := serveDesk(t)
-	client := NewClient(d.path, Terms{Execute: true})
+	client := NewClient(d.path, gate.Caller{Execute: true})
 	for _, argv := range [][]string{
 		{"screenshot", d.marker},
 		{"clipboard-get", "--out", d.marker},

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop/command"
 	"guard/screenstate"
 )
@@ -46,8 +47,8 @@ func endingOf(delivery action.Delivery, err error) ending {
 }
 
 func (x *exchange) hook(ctx context.Context) (reply, error) {
-	if x.session.Caller.Origin != "mcp" {
-		x.session.Caller.Origin = "hook"
+	if x.session.Caller.Origin != gate.FromMCP {
+		x.session.Caller.Origin = gate.FromHook
 	}
 	return x.command(ctx, func(ctx context.Context, _ bool) (action.Delivery, error) {
 		delivery, err := x.runAtClient(ctx, false)

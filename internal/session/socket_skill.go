@@ -22,6 +22,7 @@ func (x *exchange) skill(ctx context.Context) (reply, error) {
 	if slices.ContainsFunc(x.request.Argv, func(word string) bool { return strings.ContainsRune(word, utf8.RuneError) }) {
 		return reply{}, action.Invalid("an argument holds a lone surrogate or the replacement character")
 	}
+	x.session.Caller = x.session.Caller.InBatch()
 	output, exit, err := x.server.Skill(ctx, x.request.Argv, x.session, overheard{x})
 	if err != nil {
 		return reply{}, err

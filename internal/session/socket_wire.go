@@ -114,11 +114,17 @@ func decodeStrictly(line []byte, value any) error {
 	return nil
 }
 
-func (r request) terms() Terms {
-	return Terms{
-		Execute: r.Execute, MCP: r.MCP,
-		PromptTimeout: time.Duration(r.PromptTimeoutMS) * time.Millisecond, CallTimeout: time.Duration(r.TimeoutMS) * time.Millisecond,
+// terms are all that a request can say of its caller. A false age can only get more refused.
+func (r request) terms() gate.Caller {
+	milliseconds := func(n int64) time.Duration { return time.Duration(n) * time.Millisecond }
+	terms := gate.Caller{Execute: r.Execute, PromptTimeout: milliseconds(r.PromptTimeoutMS), CallTimeout: milliseconds(r.TimeoutMS)}
+	if r.MCP {
+		terms.Origin = gate.FromMCP
 	}
+	if age := milliseconds(r.BatchAgeMS); age > 0 {
+		terms.BatchBegan = time.Now().Add(-age)
+	}
+	return terms
 }
 
 // readLine skips blank lines, which count against the limit.

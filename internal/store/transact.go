@@ -43,6 +43,9 @@ func (db *DB) Sync() error {
 
 // Writable fails if Write is sure to.
 func (db *DB) Writable() error {
+	if err := db.use(db.connectToWrite); err != nil {
+		return err
+	}
 	if db.readOnly {
 		return fmt.Errorf("%s or its folder is read-only", db.path)
 	}
@@ -99,8 +102,8 @@ func (db *DB) Compact(ctx context.Context) error {
 var errBeingRead = errors.New("the database is being read")
 
 func (db *DB) withConnection(ctx context.Context, work func(*sql.Conn) error) error {
-	if db.closed.Load() {
-		return errors.New("the database is closed")
+	if err := db.use(db.connectToWrite); err != nil {
+		return err
 	}
 	return whileBusy(ctx, func() error {
 		conn, err := db.pool.Conn(ctx)

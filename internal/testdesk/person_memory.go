@@ -27,8 +27,9 @@ func SetPolicy(home, text string) error {
 	if err := errors.Join(os.MkdirAll(home, 0o700), os.WriteFile(draft, []byte(text), 0o600), os.Rename(draft, paths.Policy)); err != nil {
 		return err
 	}
-	a := authority.New(paths)
-	defer a.Close()
+	db := store.At(paths.Database)
+	defer db.Close()
+	a := authority.New(paths, db)
 	shown, err := a.Policies(context.Background())
 	if errors.Is(err, policy.ErrInvalid) {
 		return nil // the test wants a broken one

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -47,14 +46,6 @@ func (d *Desktop) clipboardOtherwise(ctx context.Context) (held clipboardReply, 
 	err = json.Unmarshal(held.whole, &held)
 	held.whole = bytes.ReplaceAll(held.whole, []byte(dir), nil)
 	return held, picture, err
-}
-
-// GiveBackClipboard runs a command that puts back the user's own clipboard, with no gate.
-func (d *Desktop) GiveBackClipboard(ctx context.Context, c Command) (Reply, error) {
-	if c.Name != "clipboard-set" && c.Name != "clipboard-clear" {
-		return Reply{}, fmt.Errorf("%s does not restore the clipboard, so it must go through the gate", c.Name)
-	}
-	return d.program.call(ctx, c)
 }
 
 func (s *scene) requireClipboard(ctx context.Context, judged string) error {

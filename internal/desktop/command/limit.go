@@ -9,7 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"guard/action"
-	"guard/internal/authority"
+	"guard/internal/safetext"
 	"guard/risk/shell"
 )
 
@@ -35,7 +35,7 @@ type Excess struct {
 func (e Excess) amount() string {
 	switch e.Limit {
 	case Time:
-		return authority.Spell(time.Duration(e.Amount) * time.Second)
+		return safetext.Duration(time.Duration(e.Amount) * time.Second)
 	case Processes:
 		return fmt.Sprint(e.Amount)
 	case Memory, Temporary, Output:

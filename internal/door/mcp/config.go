@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"guard/gate"
 	"guard/internal/session"
 )
 
@@ -25,7 +26,7 @@ type entry struct {
 // Config is a client's entry for this program with args, on the desktop or host
 // that it would use now. It fails if that cannot be used.
 func Config(args []string) ([]byte, error) {
-	trial, err := session.Open(session.Caller{})
+	trial, err := session.Open(gate.Caller{})
 	if err != nil {
 		return nil, fmt.Errorf("an entry made here would not work: %w", err)
 	}

@@ -15,6 +15,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"guard/gate"
 	"guard/internal/session"
 	"guard/policy"
 	"guard/screenstate"
@@ -46,7 +47,7 @@ type server struct {
 	sdk   *sdk.Server
 	tools []*tool
 	// caller's Run also names the agent as a viewer.
-	caller session.Caller
+	caller gate.Caller
 	queue  *queue
 	// seen is the scale of the agent's latest look; nil before the first.
 	seen atomic.Pointer[screenstate.Scale]
@@ -61,8 +62,8 @@ type server struct {
 // Serve answers one client until it closes in, or ctx ends. It also serves where
 // guard is unusable, since a client would show no more than that it had exited.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	s := &server{Options: options, tools: allTools(), queue: newQueue(), caller: session.Caller{
-		Agent: options.Agent, Run: session.NewRun(), Execute: true, MCP: true, PromptTimeout: promptTimeout, CallTimeout: callTimeout,
+	s := &server{Options: options, tools: allTools(), queue: newQueue(), caller: gate.Caller{
+		Agent: options.Agent, Run: gate.NewRun(), Execute: true, Origin: gate.FromMCP, PromptTimeout: promptTimeout, CallTimeout: callTimeout,
 	}}
 	if options.Shell {
 		s.tools = append(s.tools, shellTool())

@@ -10,7 +10,6 @@ import (
 
 	"guard/gate"
 	"guard/internal/door/shell"
-	"guard/internal/session"
 )
 
 func shellTool() *tool {
@@ -24,7 +23,7 @@ func shellTool() *tool {
 
 func (w *work) shell(ctx context.Context) (*sdk.CallToolResult, error) {
 	job := shell.Job{Command: w.text("command"), Directory: w.text("directory"), Caller: w.caller}
-	job.Caller.CallTimeout = session.Terms{CallTimeout: callTimeout}.Within(ctx).CallTimeout
+	job.Caller.CallTimeout = w.caller.Within(ctx).CallTimeout
 	output, err := shell.Capture(ctx, job)
 	result := said(fmt.Sprintf("exit status %d", output.Status))
 	result.IsError = output.Status != 0

@@ -9,14 +9,14 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/batch"
+	"guard/gate"
 	"guard/screenstate"
 )
 
 // Desktop is the part of a session.Session that calls run on.
 type Desktop interface {
 	Check(...action.Action) error
-	Do(context.Context, ...action.Action) ([]action.Outcome, error)
+	Batch() gate.Actor
 	Skip(context.Context, ...action.Action) error
 	Screenshot(ctx context.Context, viewer string) (*image.RGBA, error)
 	Preview(ctx context.Context, viewer string) (*image.RGBA, error)
@@ -38,7 +38,9 @@ type Executor struct {
 	// Reply is given the value that answers each turn, and its first error if any.
 	Reply func(reply any, err error) error
 
-	hand hand
+	// batch takes the input of the running turn.
+	batch gate.Actor
+	hand  hand
 	// scale is what the running turns were placed by. shown is that of the last
 	// screenshot in a reply, and previewed that of one which awaits its reply.
 	scale, shown, previewed screenstate.Scale
@@ -93,7 +95,7 @@ func (e *Executor) admitAll(ctx context.Context, turns []*Turn) error {
 }
 
 func (e *Executor) runTurn(ctx context.Context, t *Turn, faulty, last bool) (results []result, cause error) {
-	ctx = batch.Begin(ctx)
+	e.batch = e.Desktop.Batch()
 	cause = FirstFault(t)
 	var picture string
 	for i, c := range t.calls {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"guard/action"
+	"guard/gate"
 )
 
 // faultyDesktop gives the faults and outcomes that a real one cannot be made to.
@@ -25,6 +26,7 @@ type faultyDesktop struct {
 	frames uint8
 }
 
+func (d *faultyDesktop) Batch() gate.Actor                               { return d }
 func (d *faultyDesktop) Check(...action.Action) error                    { return nil }
 func (d *faultyDesktop) Pointer(context.Context) (image.Point, error)    { return image.Point{}, nil }
 func (d *faultyDesktop) Bounds(context.Context) (image.Rectangle, error) { return d.bounds, nil }

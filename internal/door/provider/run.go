@@ -151,7 +151,7 @@ func (r *running) confirmWithoutInput(ctx context.Context) *problem {
 }
 
 func (e *Executor) do(ctx context.Context, inputs ...action.Action) ([]action.Outcome, error) {
-	outcomes, err := e.Desktop.Do(ctx, inputs...)
+	outcomes, err := e.batch.Do(ctx, inputs...)
 	if !slices.ContainsFunc(outcomes, func(o action.Outcome) bool { return o.Status == action.DryRun }) {
 		// Even a refused step may have had a prompt over the screen.
 		e.imagined, e.unsettled = nil, time.Now()

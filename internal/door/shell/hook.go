@@ -12,9 +12,9 @@ import (
 	"unicode/utf8"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop/command"
 	"guard/internal/safetext"
-	"guard/internal/session"
 )
 
 // A hook is a program that an agent asks before each tool call. The agent then runs the tool itself.
@@ -43,8 +43,11 @@ func ClaudeCode(ctx context.Context, in io.Reader) error {
 	if err != nil || c.reads() && !p.Guarded() {
 		return err
 	}
-	caller := session.Caller{Agent: "claude-code", Execute: true, MCP: c.isMCP()}
-	return Submit(ctx, FromHook, caller, p, func(context.Context, bool) (action.Delivery, error) {
+	caller := gate.Caller{Agent: "claude-code", Execute: true}
+	if c.isMCP() {
+		caller.Origin = gate.FromMCP
+	}
+	return Submit(ctx, gate.FromHook, caller, p, func(context.Context, bool) (action.Delivery, error) {
 		if err := p.Recheck(c.directory); err != nil {
 			return action.NotDelivered, err
 		}

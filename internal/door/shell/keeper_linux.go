@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop/command"
 	"guard/internal/session"
 )
@@ -99,7 +100,7 @@ func (k *keeper) keep(caller context.Context) error {
 	call, withdraw := context.WithCancelCause(context.WithoutCancel(caller))
 	defer withdraw(nil)
 	detach := context.AfterFunc(caller, func() { withdraw(context.Cause(caller)) })
-	return Submit(call, FromAgent, k.order.Caller, p, func(authority context.Context, limited bool) (_ action.Delivery, err error) {
+	return Submit(call, gate.FromAgent, k.order.Caller, p, func(authority context.Context, limited bool) (_ action.Delivery, err error) {
 		if err := p.Recheck(k.order.Directory); err != nil {
 			return action.NotDelivered, err
 		}

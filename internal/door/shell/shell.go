@@ -7,6 +7,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -29,7 +30,7 @@ type Job struct {
 	Command string
 	// Directory is the current one if empty.
 	Directory string
-	Caller    session.Caller
+	Caller    gate.Caller
 }
 
 // Describe gives the target that the gate would judge for a command run in dir, in this environment.
@@ -44,18 +45,9 @@ func Describe(stateDir, text, dir string) (action.Target, error) {
 	return p.Target(stateDir)
 }
 
-// Origin is the door by which a proposal came. A caller's MCP overrides it.
-type Origin string
-
-// The origins.
-const (
-	FromAgent Origin = "agent"
-	FromHook  Origin = "hook"
-)
-
 // Submit takes a proposal through the host's gate or, if there is no host,
 // through one of its own. The error is nil only if run was called and went well.
-func Submit(ctx context.Context, origin Origin, caller session.Caller, p command.Proposal, run session.Runner) error {
+func Submit(ctx context.Context, origin gate.Origin, caller gate.Caller, p command.Proposal, run session.Runner) error {
 	p.Depth = depth()
 	outcomes, err := authorise(ctx, origin, caller, p, run)
 	switch {
@@ -70,16 +62,15 @@ func Submit(ctx context.Context, origin Origin, caller session.Caller, p command
 	return nil
 }
 
-func authorise(ctx context.Context, origin Origin, caller session.Caller, p command.Proposal, run session.Runner) ([]action.Outcome, error) {
-	terms := session.Terms{Execute: caller.Execute, MCP: caller.MCP, PromptTimeout: caller.PromptTimeout, CallTimeout: caller.CallTimeout}
+func authorise(ctx context.Context, origin gate.Origin, caller gate.Caller, p command.Proposal, run session.Runner) ([]action.Outcome, error) {
 	if path := session.Socket(); path != "" {
-		return session.NewClient(path, terms).Command(ctx, origin == FromHook, p, run)
+		return session.NewClient(path, caller).Command(ctx, origin == gate.FromHook, p, run)
 	}
-	home, err := session.OpenHome(caller.Home)
+	home, err := session.OpenHome("")
 	if err != nil {
 		return nil, err
 	}
 	defer home.Close()
-	who := session.Identity{Agent: caller.Agent, Run: caller.Run, Origin: string(origin), Execute: caller.Execute}
-	return session.Authorise(ctx, session.NewLocal(home, nil, session.PrompterFor(""), who).Under(terms), p, run)
+	caller.Origin = cmp.Or(caller.Origin, origin)
+	return session.Authorise(ctx, session.NewLocal(home, nil, session.PrompterFor(""), caller), p, run)
 }

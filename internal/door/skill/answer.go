@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/batch"
 	"guard/internal/desktop/agentdesktop"
 )
 
@@ -22,7 +21,6 @@ type Backend interface {
 
 // Answer parses a command line and runs it, a batch entry by entry.
 func Answer(ctx context.Context, argv []string, backend Backend) agentdesktop.Reply {
-	ctx = batch.Begin(ctx)
 	c, err := agentdesktop.Parse(argv)
 	if err != nil {
 		reply := FromOutcomes(cmp.Or(c.Name, "unknown"), nil, err)

@@ -9,7 +9,6 @@ import (
 	"guard/action"
 	"guard/gate"
 	"guard/internal/desktop/agentdesktop"
-	"guard/internal/session"
 )
 
 // The front_ files put guard in front of the real agent-desktop: reads pass
@@ -20,12 +19,12 @@ type Front struct {
 	desktop *agentdesktop.Desktop
 	gate    *gate.Gate
 	memory  memoryFile
-	home    *session.Home
+	home    *gate.Home
 }
 
 // OpenFront finds the real program. screen captures the whole screen; if it is nil
 // or fails, the real program's screenshot is used.
-func OpenFront(binary string, home *session.Home, prompter gate.Prompter, caller session.Identity, screen func(context.Context) (*image.RGBA, error)) (*Front, error) {
+func OpenFront(binary string, home *gate.Home, prompter gate.Prompter, caller gate.Caller, screen func(context.Context) (*image.RGBA, error)) (*Front, error) {
 	desktop, err := agentdesktop.Open(binary, home.Paths.StateDir, screen)
 	if err != nil {
 		return nil, err
@@ -56,25 +55,34 @@ func (f *Front) forward(ctx context.Context, c agentdesktop.Command) agentdeskto
 		if err != nil {
 			return FromOutcomes(c.Name, nil, err)
 		}
-		return f.do(ctx, f.gate, c, actions...)
+		return f.do(ctx, c, actions...)
 	}
 	if len(agentdesktop.FilesWritten(c)) > 0 {
-		return f.do(ctx, f.gate, c)
+		return f.do(ctx, c)
 	}
-	maySee := f.home.MaySee
-	if slices.Contains([]string{"status", "version", "skills", "permissions", "session", "list-displays"}, c.Name) {
-		maySee = func() error { return nil } // these tell nothing of what is on the screen
-	}
-	reply, err := session.Seeing(maySee, func() (agentdesktop.Reply, error) { return f.desktop.Read(ctx, c) })
+	reply, err := f.read(ctx, c)
 	if err != nil {
 		return FromOutcomes(c.Name, nil, err)
 	}
 	return reply
 }
 
+func (f *Front) read(ctx context.Context, c agentdesktop.Command) (agentdesktop.Reply, error) {
+	// These tell nothing of what is on the screen.
+	if slices.Contains([]string{"status", "version", "skills", "permissions", "session", "list-displays"}, c.Name) {
+		return f.desktop.Read(ctx, c)
+	}
+	return gate.Seeing(f.home, func() (agentdesktop.Reply, error) { return f.desktop.Read(ctx, c) })
+}
+
 // do runs a command's actions, after a step for each file that it writes.
-func (f *Front) do(ctx context.Context, through *gate.Gate, c agentdesktop.Command, actions ...action.Action) agentdesktop.Reply {
-	outcomes, err := through.Do(ctx, append(fileWrites(c, len(actions) > 0), actions...)...)
+func (f *Front) do(ctx context.Context, c agentdesktop.Command, actions ...action.Action) agentdesktop.Reply {
+	outcomes, err := f.gate.Do(ctx, append(fileWrites(c, len(actions) > 0), actions...)...)
+	return f.reply(c, outcomes, err)
+}
+
+// reply passes on the real program's own, where that speaks for the whole command.
+func (f *Front) reply(c agentdesktop.Command, outcomes []action.Outcome, err error) agentdesktop.Reply {
 	delivered := func(o action.Outcome) bool { return o.Status == action.Executed && o.Delivery != action.NotDelivered }
 	failure, failed := errors.AsType[*agentdesktop.Failure](err)
 	whole := len(outcomes) <= len(agentdesktop.FilesWritten(c))+1

@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"guard/internal/session"
+	"guard/gate"
 	"guard/internal/store"
 )
 
@@ -60,7 +60,7 @@ func (m memory) digest(text string) string {
 // memoryFile is the path of one run's memory.
 type memoryFile string
 
-func memoryOf(stateDir string, caller session.Identity) memoryFile {
+func memoryOf(stateDir string, caller gate.Caller) memoryFile {
 	name := sha256.Sum256([]byte(caller.Agent + "\x00" + caller.Run))
 	return memoryFile(filepath.Join(stateDir, "pastes", fmt.Sprintf("%x.json", name[:12])))
 }

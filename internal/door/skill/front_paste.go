@@ -6,9 +6,8 @@ import (
 	"time"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop/agentdesktop"
-	"guard/internal/session"
-	"guard/policy"
 )
 
 // When set-value fails with a safe retry, run.mjs focuses the field, reads the
@@ -55,7 +54,7 @@ func (f *Front) lend(ctx context.Context, c agentdesktop.Command) (sealed *strin
 	if c.Has("format") || len(agentdesktop.FilesWritten(c)) > 0 {
 		return nil, nil, false
 	}
-	text, err := session.Seeing(f.home.MaySee, func() (*string, error) { return f.desktop.ClipboardText(ctx) })
+	text, err := gate.Seeing(f.home, func() (*string, error) { return f.desktop.ClipboardText(ctx) })
 	if err != nil || text == nil {
 		return nil, nil, err == nil
 	}
@@ -79,7 +78,7 @@ func (f *Front) changeClipboard(ctx context.Context, c agentdesktop.Command) age
 	copiesWrite := m.Write != nil && !m.Write.Copied && content == m.Write.Text
 	switch {
 	case m.Loan == nil:
-		return f.do(ctx, f.gate, c, change)
+		return f.do(ctx, c, change)
 	case !copiesWrite && content == m.Loan.Text && change.Verb == c.Name && !c.Has("trace"):
 		if m.Loan.Seal != nil {
 			return f.restoreSealed(ctx, c, *m.Loan)
@@ -97,7 +96,7 @@ func (f *Front) changeClipboard(ctx context.Context, c agentdesktop.Command) age
 	if err := f.memory.save(m); err != nil {
 		return FromOutcomes(c.Name, nil, err)
 	}
-	reply := f.do(ctx, f.gate, c, change)
+	reply := f.do(ctx, c, change)
 	if unchanged && !reply.OK && reply.Error.Disposition.Delivery == action.NotDelivered {
 		m.Loan.Changed = false
 	}
@@ -122,23 +121,13 @@ func (f *Front) restoreSealed(ctx context.Context, c agentdesktop.Command, lent 
 	}
 }
 
-// restoreClipboard undoes what guard let through, so it is logged but no mode or rule stops it.
+// restoreClipboard undoes what guard let through, and forgets the paste.
 func (f *Front) restoreClipboard(ctx context.Context, c agentdesktop.Command, restore action.Action, changed bool) agentdesktop.Reply {
 	// An untouched clipboard may hold more than the script could put back.
 	reply := FromOutcomes(c.Name, nil, nil)
 	if changed {
-		unruled := *f.gate
-		unruled.Policy = func() (policy.Policy, error) {
-			return policy.Policy{Mode: policy.Auto, Revision: "clipboard-restore"}, nil
-		}
-		reply = f.do(ctx, &unruled, c, restore)
-	}
-	// Refusing for want of a log would only lose the user's text.
-	if reply.Reason == action.AuditUnavailable && !f.home.Halted() {
-		var err error
-		if reply, err = f.desktop.GiveBackClipboard(ctx, c); err != nil {
-			reply = FromOutcomes(c.Name, nil, err)
-		}
+		outcomes, err := f.gate.RestoreClipboard(ctx, restore)
+		reply = f.reply(c, outcomes, err)
 	}
 	if !reply.OK {
 		return reply
@@ -163,7 +152,7 @@ func (f *Front) press(ctx context.Context, c agentdesktop.Command) agentdesktop.
 		return f.forward(ctx, c)
 	}
 	order := agentdesktop.Order{Command: c, Ref: write.Ref, Snapshot: write.Snapshot, NeedsFocus: true}
-	return f.do(ctx, f.gate, c, action.Action{Op: action.SetValue, Verb: "paste", Text: *text, Chord: key.Chord, Element: order.Element()})
+	return f.do(ctx, c, action.Action{Op: action.SetValue, Verb: "paste", Text: *text, Chord: key.Chord, Element: order.Element()})
 }
 
 // remember turns an invitation to go on with the paste into a failure if the next step could not be recognised.

@@ -13,6 +13,7 @@ import (
 
 	"guard/action"
 	"guard/confirm"
+	"guard/gate"
 	"guard/internal/desktop/agentdesktop"
 	"guard/internal/session"
 	"guard/internal/testdesk"
@@ -67,7 +68,7 @@ func (s *stage) run(argv ...string) agentdesktop.Reply {
 	home, err := session.LocateHome(s.homeDir)
 	s.must(err)
 	defer home.Close()
-	f, err := OpenFront(fakeBinary, home, s, session.Identity{Agent: "test", Run: "one", Execute: true}, nil)
+	f, err := OpenFront(fakeBinary, home, s, gate.Caller{Agent: "test", Run: "one", Execute: true}, nil)
 	s.must(err)
 	return Answer(s.Context(), argv, f)
 }

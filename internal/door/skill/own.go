@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop"
 	"guard/internal/desktop/agentdesktop"
 	"guard/internal/desktop/atspi"
@@ -20,18 +21,18 @@ import (
 // Own implements Backend.
 type Own struct {
 	desktop *desktop.Desktop
-	gate    session.Actor
+	gate    gate.Actor
 	refs    refStore
-	maySee  func() error
+	home    *gate.Home
 }
 
 // NewOwn reads from screen, acts through gate, and keeps its refs in home.
-func NewOwn(screen *desktop.Desktop, gate session.Actor, home *session.Home) *Own {
-	return &Own{screen, gate, refStore{filepath.Join(home.Paths.StateDir, "refs")}, home.MaySee}
+func NewOwn(screen *desktop.Desktop, actor gate.Actor, home *gate.Home) *Own {
+	return &Own{screen, actor, refStore{filepath.Join(home.Paths.StateDir, "refs")}, home}
 }
 
 // AnswerAtHost is a host's session.Server.Skill.
-func AnswerAtHost(ctx context.Context, argv []string, reader *session.Local, actor session.Actor) (json.RawMessage, int, error) {
+func AnswerAtHost(ctx context.Context, argv []string, reader *session.Local, actor gate.Actor) (json.RawMessage, int, error) {
 	answer := Answer(ctx, argv, NewOwn(reader.Desktop, actor, reader.Home))
 	output, err := json.Marshal(answer)
 	return output, answer.ExitStatus(), err

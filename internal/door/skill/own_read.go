@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop"
 	"guard/internal/desktop/agentdesktop"
 	"guard/internal/desktop/atspi"
 	"guard/internal/desktop/x11"
-	"guard/internal/session"
 )
 
 var errNotARead = errors.New("not a reading command")
@@ -19,16 +19,16 @@ var errNotARead = errors.New("not a reading command")
 func (b *Own) read(ctx context.Context, c agentdesktop.Command) (any, error) {
 	switch c.Name {
 	case "snapshot":
-		return session.Seeing(b.maySee, func() (any, error) { return b.snapshot(ctx, c) })
+		return gate.Seeing(b.home, func() (any, error) { return b.snapshot(ctx, c) })
 	case "get":
-		return session.Seeing(b.maySee, func() (any, error) { return b.get(ctx, c) })
+		return gate.Seeing(b.home, func() (any, error) { return b.get(ctx, c) })
 	case "list-windows":
-		return session.Seeing(b.maySee, func() (any, error) { return b.listWindows(c) })
+		return gate.Seeing(b.home, func() (any, error) { return b.listWindows(c) })
 	case "session":
 		if len(c.Args) == 0 || c.Args[0] != "start" {
 			return nil, unsupported("stored sessions")
 		}
-		return map[string]string{"session_id": session.NewRun()}, nil
+		return map[string]string{"session_id": gate.NewRun()}, nil
 	case "cursor-overlay":
 		// There is nothing to draw or take away: here the real pointer goes to each element.
 		return map[string]string{"cursor": "the real pointer"}, nil
@@ -42,7 +42,7 @@ func (b *Own) readClipboard(ctx context.Context, c agentdesktop.Command) agentde
 	if granted := FromOutcomes(c.Name, outcomes, err); !granted.OK {
 		return granted
 	}
-	content, err := session.Seeing(b.maySee, func() (x11.Content, error) { return b.desktop.ReadClipboard(ctx, action.Copied, 0) })
+	content, err := gate.Seeing(b.home, func() (x11.Content, error) { return b.desktop.ReadClipboard(ctx, action.Copied, 0) })
 	if content.Type == 0 {
 		return reply(c, map[string]any{"found": false}, err)
 	}

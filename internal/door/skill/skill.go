@@ -15,8 +15,10 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/session"
 )
 
@@ -73,7 +75,7 @@ func Run(ctx context.Context, realBinary, script string, args []string) (int, er
 	}
 	return runNode(ctx, append([]string{resolved}, args...), []string{
 		"AGENT_DESKTOP_BIN=" + standIn, "PATH=" + dir + string(os.PathListSeparator) + os.Getenv("PATH"),
-		realVariable + "=" + realBinary, agentVariable + "=" + filepath.Base(resolved), runVariable + "=" + session.NewRun(),
+		realVariable + "=" + realBinary, agentVariable + "=" + filepath.Base(resolved), runVariable + "=" + gate.NewRun(),
 	})
 }
 
@@ -89,10 +91,10 @@ func readStart(path string) ([]byte, error) {
 // rehearse reports a broken policy, display or host now, since a script would show only an error's code.
 func rehearse(realBinary string) error {
 	if session.Socket() != "" {
-		_, err := session.Open(session.Caller{})
+		_, err := session.Open(gate.Caller{})
 		return err
 	}
-	_, closeBackend, err := openBackend(realBinary, "")
+	_, closeBackend, err := openBackend(realBinary, "", time.Now())
 	if err == nil {
 		closeBackend()
 	}

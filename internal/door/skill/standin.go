@@ -9,6 +9,7 @@ import (
 	"os"
 	"time"
 
+	"guard/gate"
 	"guard/internal/desktop"
 	"guard/internal/desktop/agentdesktop"
 	"guard/internal/session"
@@ -29,7 +30,7 @@ func answer(ctx context.Context, argv []string) (json.Marshaler, int) {
 	command, err := agentdesktop.Parse(argv)
 	// A line that does not parse opens no back end, so it is answered here in any case.
 	if session.Socket() == "" || err != nil {
-		backend := &lazyBackend{close: func() {}}
+		backend := &lazyBackend{began: time.Now(), close: func() {}}
 		reply := Answer(ctx, argv, backend)
 		backend.close()
 		return reply, reply.ExitStatus()
@@ -46,7 +47,7 @@ func answerAtHost(ctx context.Context, argv []string) (json.RawMessage, int, err
 	if _, err := RealBinary(""); err != nil {
 		return nil, 0, err
 	}
-	return session.NewClient(session.Socket(), session.Terms{Execute: true}).Skill(ctx, argv)
+	return session.NewClient(session.Socket(), gate.Caller{Execute: true}).Skill(ctx, argv)
 }
 
 // untilOrphaned withdraws the prompt of a script that has been killed. The
@@ -69,6 +70,8 @@ func untilOrphaned(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // lazyBackend opens nothing for a command line that does not parse.
 type lazyBackend struct {
+	// began is when the command line came, all of which is one batch.
+	began   time.Time
 	backend Backend
 	close   func()
 }
@@ -79,7 +82,7 @@ func (l *lazyBackend) Run(ctx context.Context, c agentdesktop.Command) agentdesk
 		if err != nil {
 			return FromOutcomes(c.Name, nil, err)
 		}
-		backend, closeBackend, err := openBackend(realBinary, c.Name)
+		backend, closeBackend, err := openBackend(realBinary, c.Name, l.began)
 		if err != nil {
 			return FromOutcomes(c.Name, nil, err)
 		}
@@ -88,11 +91,14 @@ func (l *lazyBackend) Run(ctx context.Context, c agentdesktop.Command) agentdesk
 	return l.backend.Run(ctx, c)
 }
 
-func openBackend(realBinary, command string) (Backend, func(), error) {
-	agent := cmp.Or(os.Getenv(agentVariable), desktop.ProgramName(os.Getppid()))
-	run := cmp.Or(os.Getenv(runVariable), os.Getenv("AGENT_DESKTOP_SESSION"))
+func openBackend(realBinary, command string, began time.Time) (Backend, func(), error) {
+	caller := gate.Caller{
+		Agent:   cmp.Or(os.Getenv(agentVariable), desktop.ProgramName(os.Getppid())),
+		Run:     cmp.Or(os.Getenv(runVariable), os.Getenv("AGENT_DESKTOP_SESSION")),
+		Execute: true, BatchBegan: began,
+	}
 	if realBinary == "" {
-		own, err := session.Embed(session.Caller{Agent: agent, Run: run, Execute: true})
+		own, err := session.Embed("", "", caller)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -106,7 +112,6 @@ func openBackend(realBinary, command string) (Backend, func(), error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	caller := session.Identity{Agent: agent, Run: run, Execute: true}
 	backend, err := OpenFront(realBinary, home, session.PrompterForRealProgram(os.Getenv("DISPLAY")), caller, agentdesktop.Screen)
 	return backend, func() { _ = home.Close() }, err // every row is already on disk
 }

@@ -1,0 +1,3 @@
+package authority
+
+func (a *Authority) Close() error { return a.db.Close() }
