@@ -16,16 +16,16 @@ const maxHashDistance = 10
 
 // Hash is the perceptual hash of a whole screen.
 func Hash(screen *image.RGBA) (uint64, error) {
-	hash, err := goimagehash.PerceptionHash(shrink(screen))
+	hash, err := goimagehash.PerceptionHash(thumbnail(screen))
 	if err != nil {
 		return 0, fmt.Errorf("cannot hash the screen: %w", err)
 	}
 	return hash.GetHash(), nil
 }
 
-// shrink averages squares of pixels, at a fraction of the cost of the library's
+// thumbnail averages squares of pixels, at a fraction of the cost of the library's
 // own scaling, and leaves that several times the detail that it keeps.
-func shrink(screen *image.RGBA) *image.RGBA {
+func thumbnail(screen *image.RGBA) *image.RGBA {
 	const leastSide, maxFactor = 256, 16 // 16 x 16 bytes add up within 16 bits
 	factor := min(screen.Rect.Dx()/leastSide, screen.Rect.Dy()/leastSide, maxFactor)
 	if factor < 2 {
@@ -42,7 +42,8 @@ func shrink(screen *image.RGBA) *image.RGBA {
 			}
 		}
 		for x, sum := range sums {
-			copy(small.Pix[y*small.Stride+4*x:], []byte{byte(sum & 0xffff / area), byte(sum >> 32 & 0xffff / area), byte(sum >> 16 & 0xffff / area), 0xff})
+			red, green, blue := sum&0xffff/area, sum>>32&0xffff/area, sum>>16&0xffff/area
+			copy(small.Pix[y*small.Stride+4*x:], []byte{byte(red), byte(green), byte(blue), 0xff})
 		}
 	}
 	return small
@@ -59,7 +60,8 @@ func sumOfPixels(pixels []byte) (sum uint64) {
 
 func compareHashes(before, after uint64) error {
 	if distance := bits.OnesCount64(before ^ after); distance > maxHashDistance {
-		return &Change{action.ScreenChanged, fmt.Sprintf("the rest of the screen changed (hash distance %d, limit %d)", distance, maxHashDistance)}
+		what := fmt.Sprintf("the rest of the screen changed (hash distance %d, limit %d)", distance, maxHashDistance)
+		return &Change{action.ScreenChanged, what}
 	}
 	return nil
 }

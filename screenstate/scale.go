@@ -9,13 +9,11 @@ import (
 	"guard/action"
 )
 
-// This file is the screen as an agent sees it, perhaps smaller than it
-// is, and the one conversion between those pixels and the real ones.
-
 // maxSide is the longest side that X11 can describe.
 const maxSide = 32767
 
-// Scale relates the screen to the picture of it that an agent is sent.
+// Scale relates the screen to the picture of it that an agent is sent, which may be smaller.
+// It is the one conversion between those pixels and the real ones.
 type Scale struct {
 	Real image.Rectangle
 	Sent image.Point
@@ -41,16 +39,18 @@ func ParseSize(text string) (image.Point, error) {
 	x, errX := strconv.Atoi(strings.TrimSpace(width))
 	y, errY := strconv.Atoi(strings.TrimSpace(height))
 	if errX != nil || errY != nil || min(x, y) < 1 || max(x, y) > maxSide {
-		return image.Point{}, fmt.Errorf("%w: %.40q is not a size such as 1280x800", action.ErrInvalid, text)
+		return image.Point{}, action.Invalid("%.40q is not a size such as 1280x800", text)
 	}
 	return image.Pt(x, y), nil
 }
+
+func sizeText(size image.Point) string { return fmt.Sprintf("%dx%d", size.X, size.Y) }
 
 // ToReal gives the screen's pixel for one of the picture. A point outside the
 // picture is an error wrapping action.ErrInvalid, never the nearest edge.
 func (s Scale) ToReal(p image.Point) (image.Point, error) {
 	if !p.In(image.Rectangle{Max: s.Sent}) {
-		return image.Point{}, fmt.Errorf("%w: the point %d,%d is off the screen, which is %dx%d", action.ErrInvalid, p.X, p.Y, s.Sent.X, s.Sent.Y)
+		return image.Point{}, action.Invalid("the point %d,%d is off the screen, which is %s", p.X, p.Y, sizeText(s.Sent))
 	}
 	return s.enlarge(p), nil
 }
@@ -58,8 +58,8 @@ func (s Scale) ToReal(p image.Point) (image.Point, error) {
 // ToRealArea is ToReal for a part of the picture, which may reach its far edges.
 func (s Scale) ToRealArea(r image.Rectangle) (image.Rectangle, error) {
 	if r.Empty() || !r.In(image.Rectangle{Max: s.Sent}) {
-		return image.Rectangle{}, fmt.Errorf("%w: the region from %d,%d to %d,%d is empty or off the screen, which is %dx%d",
-			action.ErrInvalid, r.Min.X, r.Min.Y, r.Max.X, r.Max.Y, s.Sent.X, s.Sent.Y)
+		return image.Rectangle{}, action.Invalid("the region from %d,%d to %d,%d is empty or off the screen, which is %s",
+			r.Min.X, r.Min.Y, r.Max.X, r.Max.Y, sizeText(s.Sent))
 	}
 	return image.Rectangle{s.enlarge(r.Min), s.enlarge(r.Max)}, nil
 }
