@@ -1,8 +1,9 @@
 // Package jsonfield tells which fields of a JSON proposal can be ignored. Agents add many that
-// only describe; one that was meant to shape the action must not be dropped.
+// only describe; one that was meant to shape the action must not be dropped. Start at Withholds and Shapes.
 package jsonfield
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -31,50 +32,54 @@ const (
 
 // withholding is what says whether to act at all, wherever in a proposal it stands.
 var withholding = []group{
-	{"dryrun dry simulate simulated simulation preview pretend rehearse noop nop whatif mock fake test testing check validate plan draft " +
-		"readonly observe", isOff, dryRunFix},
+	{"dryrun dry simulate simulated simulation preview pretend rehearse noop nop whatif mock fake " +
+		"test testing check validate plan draft readonly observe", isOff, dryRunFix},
 	{"execute exec perform apply commit live real enabled enable allow allowed approved confirmed", isOn, dryRunFix},
 	{"skip skipped disabled cancel cancelled canceled abort ignore willcontinue", isOff, "leave the action out"},
-	{"confirm confirmation ask askuser approval review dangerous irreversible risky unsafe", isOff, `to have a person asked, give a "warning"`},
+	{"confirm confirmation ask askuser approval review dangerous irreversible risky unsafe",
+		isOff, `to have a person asked, give a "warning"`},
 	{"if when unless condition precondition expect until waitfor waituntil", isEmpty, "guard checks no conditions; test it first"},
 }
 
 // shaping is what says how to act. It holds the fields of every format, since most operations read only a few.
 var shaping = []group{
-	{"count n clicks clickcount numclicks nclicks times ntimes numtimes iterations repeat repeats repetitions presses", isOne, "use double-click or triple-click, or repeat the action"},
-	{"double doubleclick dblclick triple tripleclick right rightclick middle middleclick longpress", isOff, "name the gesture as the operation"},
+	{"count n clicks clickcount numclicks nclicks times ntimes numtimes iterations repeat repeats repetitions presses",
+		isOne, "use double-click or triple-click, or repeat the action"},
+	{"double doubleclick dblclick triple tripleclick right rightclick middle middleclick longpress",
+		isOff, "name the gesture as the operation"},
 	{"button btn mousebutton", func(v any) bool { return isEmpty(v) || isWord(v, "left") }, "name the button in a click's operation"},
-	{"modifiers modifier mods modifierkeys ctrl control ctrlkey shift shiftkey alt altkey meta metakey super cmd key keys chord hotkey holdkey holdkeys",
-		isOff, "modifiers go with a pointer operation or a key, in the format's own field"},
+	{"modifiers modifier mods modifierkeys ctrl control ctrlkey shift shiftkey alt altkey meta metakey super cmd " +
+		"key keys chord hotkey holdkey holdkeys", isOff, "modifiers go with a pointer operation or a key, in the format's own field"},
 	{"hold duration delay wait pause sleep deadline expires press release down up", isOff, removeFix},
-	{"x y coordinate coordinates coords point position location tox toy fromx fromy startx starty endx endy x1 y1 x2 y2 destinationx destinationy " +
-		"startcoordinate endcoordinate via path waypoints offset offsetx offsety relative normalized scale unit units region",
+	{"x y coordinate coordinates coords point position location tox toy fromx fromy startx starty endx endy " +
+		"x1 y1 x2 y2 destinationx destinationy startcoordinate endcoordinate " +
+		"via path waypoints offset offsetx offsety relative normalized scale unit units region",
 		isOff, "keys go to the focus, and a point is in pixels, in the operation's own fields"},
-	{"dx dy deltax deltay scrollx scrolly direction amount scrolldirection scrollamount magnitude magnitudeinpixels notches", isOff, removeFix},
-	{"text enter pressenter submit clear clearfirst clearbeforetyping replace append overwrite", isOff, "give each step as an action of its own"},
+	{"dx dy deltax deltay scrollx scrolly direction amount scrolldirection scrollamount magnitude magnitudeinpixels notches",
+		isOff, removeFix},
+	{"text enter pressenter submit clear clearfirst clearbeforetyping replace append overwrite",
+		isOff, "give each step as an action of its own"},
 	{"display monitor screen args arguments cwd env", isOff, "guard acts on whatever is at the point or has the focus"},
 	{"warning destructive safetydecision pendingsafetychecks", isOff, removeFix},
 }
 
 // commonWords are a slip away from a field, and plainly something else.
-var commonWords = strings.Fields("time model executed executor counter checks score reply replay reviewer clean clicked pressed expert export posting")
+const commonWords = "time model executed executor counter checks score reply replay reviewer clean clicked pressed " +
+	"expert export posting"
 
 // Withholds says why a field cannot be dropped from any part of a proposal, or nothing if it can.
 // value is a JSON token; that of a list or an object is its opening json.Delim, and nil if it is empty.
 func Withholds(name string, value any) string {
-	if word, isText := value.(string); isText && slices.Contains([]string{"mode", "runmode", "executionmode"}, Fold(name)) {
-		if Withholds(word, true) != "" {
-			return cannotHonour(name, dryRunFix)
-		}
-	}
-	if saysNotTo(Fold(name), value) {
+	word, isText := value.(string)
+	namesMode := isText && among(Fold(name), "mode runmode executionmode")
+	if namesMode && Withholds(word, true) != "" || saysNotTo(Fold(name), value) {
 		return cannotHonour(name, dryRunFix)
 	}
 	return fault(withholding, name, value)
 }
 
 // acts are too common as words for a slip, or any value but a plain no, to count.
-var acts = strings.Fields("execute exec execution perform act run send click proceed deliver dispatch fire trigger")
+const acts = "execute exec execution perform act run send click proceed deliver dispatch fire trigger"
 
 // saysNotTo is true of "send":false, "no_click":true and "do_not_touch":true.
 func saysNotTo(name string, value any) bool {
@@ -84,15 +89,17 @@ func saysNotTo(name string, value any) bool {
 	if isOff(value) {
 		return slices.ContainsFunc([]string{"", "should", "do", "can", "may", "allow"}, func(prefix string) bool {
 			verb, ok := strings.CutPrefix(name, prefix)
-			return ok && slices.Contains(acts, verb)
+			return ok && among(verb, acts)
 		})
 	}
-	for _, not := range []string{"no", "not", "skip", "without", "disable", "prevent", "suppress"} {
-		if verb, ok := strings.CutPrefix(strings.TrimPrefix(name, "should"), not); ok && (slices.Contains(acts, verb) || slices.Contains([]string{"action", "input", "type"}, verb)) {
+	for not := range strings.FieldsSeq("no not skip without disable prevent suppress") {
+		verb, ok := strings.CutPrefix(strings.TrimPrefix(name, "should"), not)
+		if ok && among(verb, acts+" action input type") {
 			return true
 		}
 	}
-	return slices.ContainsFunc([]string{"donot", "dont", "don't", "never", "mustnot"}, func(not string) bool { return strings.HasPrefix(name, not) })
+	forbids := func(not string) bool { return strings.HasPrefix(name, not) }
+	return slices.ContainsFunc(strings.Fields("donot dont don't never mustnot"), forbids)
 }
 
 // Shapes is Withholds for a field of an action that its operation does not read.
@@ -114,7 +121,7 @@ func Misspells(name string, known []string) string {
 }
 
 func isSlip(typed, word string) bool {
-	return typed != "" && typed[0] == word[0] && safetext.Slip(typed, word) && !slices.Contains(commonWords, typed)
+	return typed != "" && typed[0] == word[0] && safetext.Slip(typed, word) && !among(typed, commonWords)
 }
 
 func fault(groups []group, name string, value any) string {
@@ -146,19 +153,19 @@ func fault(groups []group, name string, value any) string {
 func describes(word string, value any) bool {
 	_, isBool := value.(bool)
 	_, isNumber := value.(json.Number)
-	isSwitch := isBool || isOn(value) || isWord(value, "false", "no", "off") || isNumber && isOff(value)
-	return !isSwitch && slices.Contains(strings.Fields("plan test check draft preview observe review commit expect when meta screen"), word)
+	isSwitch := isBool || isOn(value) || isWord(value, "false no off") || isNumber && isOff(value)
+	return !isSwitch && among(word, "plan test check draft preview observe review commit expect when meta screen")
 }
 
 // stemOf takes off what is put round a word, as in is_dry_run, requires_confirmation, preview_only and hold_ms.
 func stemOf(name string) string {
-	for _, prefix := range []string{"is", "should", "requires", "require", "needs", "need", "only", "with", "max", "target"} {
+	for _, prefix := range strings.Fields("is should requires require needs need only with max target") {
 		if rest, ok := strings.CutPrefix(name, prefix); ok && rest != "" {
 			name = rest
 			break
 		}
 	}
-	for _, suffix := range []string{"only", "mode", "first", "required", "needed", "ms", "millis", "seconds", "secs", "count", "name"} {
+	for _, suffix := range strings.Fields("only mode first required needed ms millis seconds secs count name") {
 		if rest, ok := strings.CutSuffix(name, suffix); ok && rest != "" {
 			return rest
 		}
@@ -170,9 +177,11 @@ func cannotHonour(name, fix string) string {
 	return fmt.Sprintf("%.40q cannot be honoured here, and ignoring it could change what is done; %s", name, fix)
 }
 
-func isWord(value any, words ...string) bool {
+func among(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
+
+func isWord(value any, words string) bool {
 	text, ok := value.(string)
-	return ok && slices.Contains(words, strings.ToLower(text))
+	return ok && among(strings.ToLower(text), words)
 }
 
 func isNumber(value any, want float64) bool {
@@ -183,8 +192,39 @@ func isNumber(value any, want float64) bool {
 
 func isEmpty(value any) bool { return value == "" }
 func isOne(value any) bool   { return isNumber(value, 1) || value == "1" }
-func isOn(value any) bool    { return value == true || isOne(value) || isWord(value, "true", "yes", "on") }
+func isOn(value any) bool    { return value == true || isOne(value) || isWord(value, "true yes on") }
 
 func isOff(value any) bool {
-	return value == false || isEmpty(value) || isNumber(value, 0) || isWord(value, "false", "no", "off", "none")
+	return value == false || isEmpty(value) || isNumber(value, 0) || isWord(value, "false no off none")
+}
+
+// Repeated finds a field that an object in valid JSON has twice, of which json.Unmarshal would keep only the last.
+func Repeated(data []byte) (name string, found bool) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return repeatedIn(decoder)
+}
+
+func repeatedIn(decoder *json.Decoder) (string, bool) {
+	opening, _ := decoder.Token()
+	if opening != json.Delim('{') && opening != json.Delim('[') {
+		return "", false
+	}
+	seen := map[string]bool{}
+	for decoder.More() {
+		if opening == json.Delim('{') {
+			key, err := decoder.Token()
+			name, _ := key.(string)
+			if err != nil || seen[Fold(name)] {
+				return name, err == nil
+			}
+			seen[Fold(name)] = true
+		}
+		before := decoder.InputOffset()
+		if name, found := repeatedIn(decoder); found || decoder.InputOffset() == before {
+			return name, found
+		}
+	}
+	_, _ = decoder.Token() // the closing bracket
+	return "", false
 }

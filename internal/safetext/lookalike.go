@@ -57,7 +57,8 @@ func disguises(runes []rune, wordByWord bool) (foreign map[int]bool, notes map[i
 		own, plain := alphabetOfWord(word)
 		for i, r := range word {
 			// In a Latin word every letter of another alphabet is suspect.
-			if index, twin := alphabetOf(r); index >= 0 && index != own && twin || own == latin && index > latin {
+			index, twin := alphabetOf(r)
+			if index >= 0 && index != own && twin || own == latin && index > latin {
 				foreign[start+i] = true
 			}
 		}

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // Dropped stands where something was left out as a possible secret.
 const Dropped = "‹dropped›"
 
-// lazily spares a process that needs no pattern the time to compile it.
+// lazily keeps the compiling of patterns out of start-up.
 func lazily(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
@@ -65,7 +66,8 @@ func replace(pattern *regexp.Regexp, text string, with func(groups []string) str
 
 var (
 	// An address needs no scheme. It ends in a host, a port or a page, or has one of those before a slash.
-	address = lazily(`(?i)://|^[“"'(]*(about|mailto|magnet|tel|sms|data|javascript):|([\pL\d]\.\pL[\pL\d]+|\d\.\d+\.\d+\.\d+|localhost|[\pL\d\]]:\d+)(/|$)|/$`)
+	address = lazily(`(?i)://|^[“"'(]*(about|mailto|magnet|tel|sms|data|javascript):|` +
+		`([\pL\d]\.\pL[\pL\d]+|\d\.\d+\.\d+\.\d+|localhost|[\pL\d\]]:\d+)(/|$)|/$`)
 	// What follows is a query whatever goes before it, since a title may show only the end of an address.
 	parameter = lazily(`^[^\s=]*[\w\]]=`)
 	// What a browser or a tab strip adds to a page's title.
@@ -74,7 +76,8 @@ var (
 	inline = lazily(`(?i)\b(data:[\w/+.;=-]*,|javascript:)`)
 )
 
-// dropQueries drops what follows the first ?, # or ; of each address: in a name up to its end, and else to the end of the word.
+// dropQueries drops what follows the first ?, # or ; of each address: in a name up to its end, and else to the
+// end of the word.
 func dropQueries(text string, isName bool) string {
 	var out strings.Builder
 	for {
@@ -99,7 +102,8 @@ func dropQueries(text string, isName bool) string {
 // queryStart gives -1 for a word with no query, or with an empty one.
 func queryStart(word string) int {
 	if containsOne(strings.ToLower(word), "data:", "javascript:") {
-		if at := inline().FindStringIndex(word); at != nil && at[1] < len(word) && !strings.ContainsAny(word[:at[0]], "?#;") {
+		at := inline().FindStringIndex(word)
+		if at != nil && at[1] < len(word) && !strings.ContainsAny(word[:at[0]], "?#;") {
 			return at[1]
 		}
 	}
@@ -111,7 +115,8 @@ func queryStart(word string) int {
 				return -1
 			}
 			named := parameter().MatchString(after)
-			if marks++; marks > 8 || named && mark != ';' || (named || mark != ';') && address().MatchString(before) {
+			marks++
+			if marks > 8 || named && mark != ';' || (named || mark != ';') && address().MatchString(before) {
 				return i + 1
 			}
 		}
@@ -120,12 +125,14 @@ func queryStart(word string) int {
 }
 
 const (
-	secretName = `[\w.-]*?(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|(?:api|access|private|secret|auth|license|session)[_-]?key|[_-]key|[_-]pin|credentials?|signature|auth)`
-	anyValue   = `("(?:[^"\\]|\\.)*"|'[^']*'|[^\s”"'↵]+)`
+	secretName = `[\w.-]*?(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|` +
+		`(?:api|access|private|secret|auth|license|session)[_-]?key|[_-]key|[_-]pin|credentials?|signature|auth)`
+	anyValue = `("(?:[^"\\]|\\.)*"|'[^']*'|[^\s”"'↵]+)`
 )
 
 var (
-	setting = lazily(`(?i)(\b` + secretName + `(?:[_-]\w+)?(?: ?= ?|\\?["']: ?\\?)|(?:^|\s)--?` + secretName + ` |\bsshpass -p ?|\b(?:mysql\w*|mariadb\S*) (?:\S+ )*?-p)` + anyValue)
+	setting = lazily(`(?i)(\b` + secretName + `(?:[_-]\w+)?(?: ?= ?|\\?["']: ?\\?)|` +
+		`(?:^|\s)--?` + secretName + ` |\bsshpass -p ?|\b(?:mysql\w*|mariadb\S*) (?:\S+ )*?-p)` + anyValue)
 	// After a colon may come prose, so there a plain word stays.
 	labelled = lazily(`(?i)(\b` + secretName + `: ?|\bbearer |(?:^|\s)(?:-u|--user)[ =]["']?[^\s:]+:)([^\s”"'↵]+)`)
 	// Basic is a word too, so only a user and password in base64 after it count.
@@ -134,34 +141,81 @@ var (
 	pemBlock = lazily(`(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)[^”"']*`)
 )
 
+// secretHints keep the patterns from running on most texts: each match has one of them.
+var secretHints = strings.Fields(`pass pwd secret token key= key: key" key' _key -key ikey _pin -pin
+	private credential signature auth cookie bearer basic -u mysql mariadb`)
+
 func dropNamedValues(text string) string {
-	// Most texts are spared the patterns.
-	if lower := strings.ToLower(text); !containsOne(lower, "pass", "pwd", "secret", "token", "key=", "key:", `key"`, "key'", "_key", "-key", "ikey",
-		"_pin", "-pin", "private", "credential", "signature", "auth", "cookie", "bearer", "basic", "-u", "mysql", "mariadb") {
+	if !containsOne(strings.ToLower(text), secretHints...) {
 		return text
 	}
 	text = pemBlock().ReplaceAllString(text, "${1}"+Dropped)
 	text = header().ReplaceAllString(text, "${1}"+Dropped)
 	text = replace(basic(), text, func(m []string) string {
-		if pair, _ := base64.StdEncoding.DecodeString(m[2]); !bytes.Contains(pair, []byte(":")) { // what decodes is judged
-			return m[0]
-		}
-		return m[1] + Dropped
+		pair, _ := base64.StdEncoding.DecodeString(m[2]) // what decodes is judged
+		return dropValueIf(bytes.ContainsRune(pair, ':'), m)
 	})
 	text = replace(setting(), text, func(m []string) string {
-		if strings.HasPrefix(m[2], "--") { // the next option
-			return m[0]
-		}
-		return m[1] + Dropped
+		return dropValueIf(!strings.HasPrefix(m[2], "--"), m) // else it is the next option
 	})
 	return replace(labelled(), text, func(m []string) string {
-		if word := strings.TrimRight(m[2], ",.;:"); !strings.HasPrefix(strings.TrimSpace(m[1]), "-") && (isWord(word) || strings.HasPrefix(word, "“") || strings.HasPrefix(word, "//")) {
-			return m[0]
-		}
-		return m[1] + Dropped
+		word := strings.TrimRight(m[2], ",.;:")
+		isProse := isWord(word) || strings.HasPrefix(word, "“") || strings.HasPrefix(word, "//")
+		return dropValueIf(strings.HasPrefix(strings.TrimSpace(m[1]), "-") || !isProse, m)
 	})
+}
+
+// dropValueIf takes a match whose first group is what stands before the value.
+func dropValueIf(secret bool, match []string) string {
+	if secret {
+		return match[1] + Dropped
+	}
+	return match[0]
 }
 
 func containsOne(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// MapQuotations rewrites what is inside each quotation, which is how guard's prose holds
+// an application's text. One that is never closed runs to the end.
+func MapQuotations(prose string, rewrite func(string) string) string {
+	var out strings.Builder
+	for {
+		start := strings.IndexAny(prose, `“"`)
+		if start < 0 {
+			return out.String() + prose
+		}
+		opening, closing := `"`, `"`
+		if prose[start] != '"' {
+			opening, closing = "“", "”"
+		}
+		out.WriteString(prose[:start] + opening)
+		prose = prose[start+len(opening):]
+		end := 0
+		for ; end < len(prose) && !strings.HasPrefix(prose[end:], closing); end++ {
+			if closing == `"` && prose[end] == '\\' && end+1 < len(prose) {
+				end++
+			}
+		}
+		out.WriteString(rewrite(prose[:end]))
+		if end == len(prose) {
+			return out.String()
+		}
+		out.WriteString(closing)
+		prose = prose[end+len(closing):]
+	}
+}
+
+// shortestName keeps a name such as "a" from being cut out of guard's own words.
+const shortestName = 4
+
+// Without cuts the names out of prose, wherever they stand.
+func Without(prose string, names ...string) string {
+	for _, name := range names {
+		if utf8.RuneCountInString(name) >= shortestName {
+			prose = strings.ReplaceAll(prose, name, "…")
+		}
+	}
+	return prose
 }

@@ -1,9 +1,15 @@
-// Package safetext makes text from applications and endpoints fit to show.
+// Package safetext handles text from outside guard. NewReader decodes it. Line and Quote make it fit for a message,
+// and Name and Verbatim for a prompt, where two texts must never look alike. Redact drops secrets from it, and
+// Nearest finds the word that was meant.
 package safetext
 
 import (
+	"io"
 	"strings"
 	"unicode"
+
+	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Line returns text as one line of at most limit characters, without control,
@@ -38,3 +44,15 @@ var innerQuotes = strings.NewReplacer("“", `"`, "”", `"`)
 func Quote(text string, limit int) string {
 	return "“" + innerQuotes.Replace(Line(text, limit)) + "”"
 }
+
+// NewReader gives UTF-8 with no byte order mark: it drops a leading one, and decodes UTF-16 that begins with one.
+// Any other bytes pass as they are, valid or not.
+func NewReader(r io.Reader) io.Reader { return transform.NewReader(r, decoder()) }
+
+// Decode is NewReader for text that has been read already.
+func Decode(data []byte) []byte {
+	text, _, _ := transform.Bytes(decoder(), data) // it cannot fail: what is not UTF-16 becomes U+FFFD
+	return text
+}
+
+func decoder() transform.Transformer { return utf.BOMOverride(transform.Nop) }

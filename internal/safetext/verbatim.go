@@ -102,5 +102,6 @@ func joins(r rune) bool { return r == '\u200c' || r == '\u200d' }
 
 // takesJoiner is true in the scripts where a joiner changes the shape of its neighbours.
 func takesJoiner(r rune) bool {
-	return unicode.In(r, unicode.Arabic, unicode.Devanagari, unicode.Bengali, unicode.Kannada, unicode.Malayalam, unicode.Sinhala, unicode.Telugu)
+	return unicode.In(r, unicode.Arabic, unicode.Devanagari, unicode.Bengali, unicode.Kannada,
+		unicode.Malayalam, unicode.Sinhala, unicode.Telugu)
 }

@@ -12,13 +12,15 @@ const shortestToken = 16
 const digits = "0123456789"
 
 var (
-	// A run of the characters that tokens are written in, with guard's own word for a digest before it, or a file's extension after it.
+	// A run of the characters that tokens are written in, with guard's own word for a digest before it, or a
+	// file's extension after it.
 	run = lazily(`((?:revision|digest|digest is) )?([\w+/=-]{16,})((?:\.\d+)*\.(?:[a-z][a-z\d]{0,6}|[A-Z\d]{2,4})\b)?`)
 	// What issuers put before their tokens, so that they can be found.
-	issued = lazily(`(?:\b|_)(?:gh[pousr]_|github_pat_|glpat-|[sr]k_(?:live|test)_|whsec_|sk-|xox[a-z]-|xapp-|npm_|pypi-|hf_|hvs\.|ya29\.|SG\.|shpat_|do[opr]_v1_|dckr_pat_|AGE-SECRET-KEY-|AKIA|ASIA|AIza|eyJ)[\w.+/=-]{12,}`)
-	uuid   = lazily(`(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`)
-	chunk  = lazily(`[A-Za-z\d]+`)
-	piece  = lazily(`\d+|[A-Z]?[a-z]+|[A-Z]+`)
+	issued = lazily(`(?:\b|_)(?:gh[pousr]_|github_pat_|glpat-|[sr]k_(?:live|test)_|whsec_|sk-|xox[a-z]-|xapp-|npm_|pypi-|` +
+		`hf_|hvs\.|ya29\.|SG\.|shpat_|do[opr]_v1_|dckr_pat_|AGE-SECRET-KEY-|AKIA|ASIA|AIza|eyJ)[\w.+/=-]{12,}`)
+	uuid  = lazily(`(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`)
+	chunk = lazily(`[A-Za-z\d]+`)
+	piece = lazily(`\d+|[A-Z]?[a-z]+|[A-Z]+`)
 )
 
 func dropTokens(text string) string {
@@ -51,7 +53,8 @@ func IsIssuedToken(text string) bool {
 	return at != nil && at[0] == 0 && !isPhrase(text[:at[1]])
 }
 
-// isPhrase is true of a name that only begins as a token does, such as npm_package_version: three or more short words or numbers.
+// isPhrase is true of a name that only begins as a token does, such as npm_package_version: three or more short
+// words or numbers.
 func isPhrase(text string) bool {
 	parts := chunk().FindAllString(text, -1)
 	return len(parts) >= 3 && !slices.ContainsFunc(parts, func(part string) bool {
@@ -60,7 +63,7 @@ func isPhrase(text string) bool {
 	})
 }
 
-// hasLongWord spares most texts the patterns.
+// hasLongWord keeps the patterns from running on most texts.
 func hasLongWord(text string) bool {
 	return slices.ContainsFunc(strings.Fields(text), func(word string) bool { return len(word) >= shortestToken })
 }
@@ -126,22 +129,25 @@ func isRandom(text string) bool {
 			continue
 		}
 		for _, r := range strings.ToLower(p) {
-			if letters++; strings.ContainsRune("aeiouy", r) {
+			letters++
+			if strings.ContainsRune("aeiouy", r) {
 				vowels++
 			} else if strings.ContainsRune("jqxz", r) {
 				rare++
 			}
 		}
 	}
-	switch mixed := len(pieces) > 1; {
+	switch {
 	case letters == 0:
 		return len(text) >= 2*shortestToken
 	case numbers > 1 && (isHex(text) || isBase32(text)), len(pieces)*3 > len(text), numbers > 3:
 		return true
 	case letters < shortestToken*2/3:
 		return false
-	case !mixed: // some languages make long words with few vowels
-		return (text == strings.ToLower(text) || text == strings.ToUpper(text)) && len(text) >= 20 && (vowels*5 < letters || rare*8 > letters || len(text) >= 32 && vowels*10 < letters*3)
+	case len(pieces) == 1: // some languages make long words with few vowels
+		inOneCase := text == strings.ToLower(text) || text == strings.ToUpper(text)
+		unspeakable := vowels*5 < letters || rare*8 > letters || len(text) >= 32 && vowels*10 < letters*3
+		return inOneCase && len(text) >= 20 && unspeakable
 	}
 	return vowels*4 < letters || rare*8 > letters || (numbers > 2 || len(pieces)*4 > len(text)) && vowels*3 < letters
 }
