@@ -8,11 +8,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"guard/internal/store"
 )
 
 // WriteJSON writes a value as one line. It also escapes the controls that JSON allows raw but a terminal would obey.
@@ -65,9 +69,11 @@ func (e Entry) columns() [][2]string {
 		{"id", strconv.FormatInt(e.ID, 10)}, {"time", e.Time.Format(time.RFC3339Nano)},
 		{"agent", e.Agent}, {"origin", e.Origin}, {"run", e.Run}, {"sandbox", e.Sandbox},
 		{"operation", string(e.Operation)}, {"detail", e.Detail}, {"characters", characters},
-		{"app", e.App}, {"window", e.Window}, {"web_origin", e.WebOrigin}, {"target_role", e.Target.Role}, {"target_name", e.Target.Name},
+		{"app", e.App}, {"window", e.Window}, {"web_origin", e.WebOrigin},
+		{"target_role", e.Target.Role}, {"target_name", e.Target.Name},
 		{"object", e.Object}, {"class", string(e.class())}, {"classes", e.classes(" ")}, {"why", e.Why},
-		{"confidence", confidence}, {"claimed_harmless", strconv.FormatBool(e.ClaimedHarmless)}, {"remote_warning", strconv.FormatBool(e.RemoteWarning)},
+		{"confidence", confidence},
+		{"claimed_harmless", strconv.FormatBool(e.ClaimedHarmless)}, {"remote_warning", strconv.FormatBool(e.RemoteWarning)},
 		{"authority", e.Authority}, {"mandate", e.Mandate}, {"user", e.User}, {"device", e.Device},
 		{"policy_revision", e.PolicyRevision}, {"screen_hash", e.ScreenHash}, {"window_digest", e.WindowDigest},
 		{"status", string(e.Status)}, {"reason", string(e.Reason)}, {"delivery", string(e.Delivery)}, {"message", e.Message},
@@ -106,4 +112,20 @@ func inert(text string) string {
 		return "'" + text
 	}
 	return text
+}
+
+// Replace puts a private file on disk whole, or leaves the old one as it was.
+// It follows a link, and writes to a device directly.
+func Replace(path string, write func(io.Writer) error) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		device, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(write(device), device.Close())
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return store.Replace(path, func(draft *os.File) error { return cmp.Or(write(draft), draft.Sync()) })
 }

@@ -44,16 +44,16 @@ func (p Prune) pruneCopies(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	files, size, err := p.Copies.Prune(ctx, p.Before, p.DryRun)
+	verb := "Removed"
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("the copies for undo were not pruned: %w", err)
 	case files == 0:
 		return "", nil
 	case p.DryRun:
-		return fmt.Sprintf("Would remove the copies of %s (%s).", count(files, "file version"), size), nil
-	default:
-		return fmt.Sprintf("Removed the copies of %s (%s).", count(files, "file version"), size), nil
+		verb = "Would remove"
 	}
+	return fmt.Sprintf("%s the copies of %s (%s).", verb, count(files, "file version"), size), nil
 }
 
 func (p Prune) pruneLog(ctx context.Context, cut audit.Cut, pruned bool) (string, error) {
@@ -75,9 +75,10 @@ func (p Prune) pruneLog(ctx context.Context, cut audit.Cut, pruned bool) (string
 	}
 	defer log.Close()
 	if cut.Rows > 0 {
-		if told, err = "Pruned "+what+end, p.remove(ctx, log, cut); err != nil {
+		if err := p.remove(ctx, log, cut); err != nil {
 			return "", err
 		}
+		told = "Pruned " + what + end
 	}
 	// With nothing to remove, this finishes a prune that was stopped.
 	return told, log.Compact(ctx, p.Progress)
@@ -103,7 +104,8 @@ func (p Prune) plan(ctx context.Context) (cut audit.Cut, prunedBefore bool, err 
 
 func (p Prune) remove(ctx context.Context, log *audit.Chain, cut audit.Cut) error {
 	id, err := log.Begin(ctx, audit.Intent{
-		Origin: "user", Operation: pruneOp, User: p.User, Classes: []action.Class{}, Detail: "before " + p.Before.UTC().Format(time.RFC3339),
+		Origin: "user", Operation: pruneOp, User: p.User, Classes: []action.Class{},
+		Detail: "before " + p.Before.UTC().Format(time.RFC3339),
 		Object: fmt.Sprintf("%s, in rows %d to %d", count(cut.Actions, "action"), cut.Through-cut.Rows+1, cut.Through),
 	}, nil)
 	if err != nil {
@@ -114,31 +116,4 @@ func (p Prune) remove(ctx context.Context, log *audit.Chain, cut audit.Cut) erro
 		result.Status, result.Message = action.Failed, clean(err.Error(), maxProse)
 	}
 	return cmp.Or(err, log.Finish(context.WithoutCancel(ctx), id, result))
-}
-
-// Proved says what a verification showed, a sentence a line.
-func Proved(proof audit.Proof) []string {
-	if proof.Head.Seq == 0 {
-		return []string{"The log is empty."}
-	}
-	lines := []string{fmt.Sprintf("The log verifies: %s, in rows %d to %d.", count(proof.Actions, "action"), proof.Pruned+1, proof.Head.Seq)}
-	if proof.Pruned > 0 {
-		lines = append(lines, fmt.Sprintf("Rows 1 to %d were pruned.", proof.Pruned))
-	}
-	if proof.Own.Seq > 0 {
-		lines = append(lines, fmt.Sprintf("It fits the checkpoint beside it, of row %d.", proof.Own.Seq))
-	}
-	if proof.Given.Seq > 0 {
-		lines = append(lines, fmt.Sprintf("It fits the given checkpoint, of row %d.", proof.Given.Seq))
-	}
-	if proof.Counting > 0 {
-		lines = append(lines, fmt.Sprintf("Not in the chain until the next action: the count of repeats of %s.", count(int64(proof.Counting), "refusal")))
-	}
-	if proof.Outdated > 0 {
-		lines = append(lines, fmt.Sprintf("Not checked, being of pruned rows: %s.", count(int64(proof.Outdated), "given checkpoint")))
-	}
-	if proof.Own.Seq == 0 && proof.Given.Seq == 0 {
-		lines = append(lines, "There was no checkpoint to hold it to, so a cut-off tail or a rewritten chain would not show.")
-	}
-	return lines
 }

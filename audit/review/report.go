@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	_ "embed" // the report's parts
 	"encoding/base64"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -34,6 +33,8 @@ const (
 	destructive
 	weights
 )
+
+var weightNames = [weights]string{"everyday action", "other notable action", "destructive action"}
 
 func (e Entry) weight() weight {
 	switch {
@@ -96,25 +97,31 @@ type reportItem struct {
 }
 
 func (e Entry) item(grant Entry, copies *Copies) reportItem {
-	lines := e.story(grant)
-	undoable, undo := copies.undoability(e)
-	lines.tell("Undo", undo)
+	lines, undoable := e.story(grant, copies)
 	return reportItem{
-		ID: e.ID, Count: e.Count, Millis: e.Time.UnixMilli(), Time: localTime(e.Time), Agent: clean(e.Agent, 64), Run: clean(e.Run, 64), Sandbox: clean(e.Sandbox, 16),
-		App: clean(e.App, 64), Classes: strings.Fields(clean(e.classes(" "), 256)), Status: clean(string(e.Status), 32), Reason: clean(string(e.Reason), 32),
-		Delivery: clean(string(e.Delivery), 32), Headline: e.headline(), Object: clean(e.Object, 200), Authority: e.authority(),
+		ID: e.ID, Count: e.Count, Millis: e.Time.UnixMilli(), Time: localTime(e.Time),
+		Agent: clean(e.Agent, 64), Run: clean(e.Run, 64), Sandbox: clean(e.Sandbox, 16), App: clean(e.App, 64),
+		Classes: strings.Fields(clean(e.classes(" "), 256)),
+		Status:  clean(string(e.Status), 32), Reason: clean(string(e.Reason), 32),
+		Delivery: clean(string(e.Delivery), 32),
+		Headline: e.headline(), Object: clean(e.Object, 200), Authority: e.authority(),
 		Destructive: e.destructive(), Miscalled: e.miscalled(), Change: e.isChange(), Undoable: undoable, Story: lines,
 	}
 }
 
 // Write verifies the log and writes the page. If the log does not verify, the page says so, and fault says why.
 func (r Report) Write(ctx context.Context, out io.Writer) (fault, err error) {
-	data := reportData{Source: clean(r.Source, 256), Scope: clean(r.Scope, maxProse), Made: time.Now().Format(time.DateTime + " MST"), Stats: newStats()}
+	data := reportData{
+		Source: clean(r.Source, 256), Scope: clean(r.Scope, maxProse),
+		Made: time.Now().Format(time.DateTime + " MST"), Stats: newStats(),
+	}
 	proof, fault := r.Selection.Log.Verify(ctx, nil, r.Selection.Progress)
 	fault = cmp.Or(r.Loss, fault)
-	if data.Verified, data.Anchored = fault == nil, proof.Own.Seq > 0; !data.Verified {
+	data.Verified, data.Anchored = fault == nil, proof.Own.Seq > 0
+	data.Proof = strings.Join(Proved(proof), " ")
+	if fault != nil {
 		data.Proof = clean(fault.Error(), maxProse)
-	} else if data.Proof = strings.Join(Proved(proof), " "); proof.Head.Seq > 0 {
+	} else if proof.Head.Seq > 0 {
 		data.Proof += " A checkpoint to keep: " + proof.Head.String()
 	}
 	if err := r.gather(ctx, &data); err != nil {
@@ -130,7 +137,7 @@ func (r Report) Write(ctx context.Context, out io.Writer) (fault, err error) {
 }
 
 func (r Report) gather(ctx context.Context, data *reportData) error {
-	var kept [weights][]Entry
+	var listed [weights][]Entry
 	var dropped [weights]int64
 	grants := map[string]Entry{}
 	err := r.Selection.each(ctx, func(e Entry) error {
@@ -142,25 +149,29 @@ func (r Report) gather(ctx context.Context, data *reportData) error {
 		if r.Copies != nil && len(r.Copies.of(e)) > 0 {
 			w = max(w, notable)
 		}
-		if kept[w] = append(kept[w], e); r.Room > 0 && len(kept[w]) > r.Room {
-			kept[w], dropped[w] = kept[w][1:], dropped[w]+kept[w][0].Count
+		listed[w] = append(listed[w], e)
+		if r.Room > 0 && len(listed[w]) > r.Room {
+			listed[w], dropped[w] = listed[w][1:], dropped[w]+listed[w][0].Count
 		}
 		return nil
 	})
 	data.Stats.finish()
 	data.Stats.Miscalled.Newest = nil // the items have them
 	for i, label := range data.Stats.Labels {
-		data.Stats.Labels[i].promptedLabel = promptedLabel{Target: action.Label{Name: Target(label.Target, label.App)}, Class: action.Class(clean(string(label.Class), 12))}
+		data.Stats.Labels[i].promptedLabel = promptedLabel{
+			Target: action.Label{Name: Target(label.Target, label.App)},
+			Class:  action.Class(clean(string(label.Class), 12)),
+		}
 	}
 	data.Items = []reportItem{}
 	var omitted []string
-	for w, name := range [weights]string{everyday: "everyday action", notable: "other notable action", destructive: "destructive action"} {
-		for _, e := range kept[w] {
-			if e.isChange() {
-				data.Items = append(data.Items, e.item(Entry{}, r.Copies))
-			} else {
-				data.Items = append(data.Items, e.item(grants[e.Mandate], r.Copies))
+	for w, name := range weightNames {
+		for _, e := range listed[w] {
+			var grant Entry
+			if !e.isChange() {
+				grant = grants[e.Mandate]
 			}
+			data.Items = append(data.Items, e.item(grant, r.Copies))
 		}
 		if dropped[w] > 0 {
 			omitted = slices.Insert(omitted, 0, "the oldest "+count(dropped[w], name))
@@ -168,7 +179,8 @@ func (r Report) gather(ctx context.Context, data *reportData) error {
 	}
 	slices.SortFunc(data.Items, func(a, b reportItem) int { return cmp.Compare(a.ID, b.ID) })
 	if omitted != nil {
-		data.Omitted = fmt.Sprintf("Counted above but not listed: %s. Make a report with --since, --until or --limit to see them.", strings.Join(omitted, ", "))
+		data.Omitted = "Counted above but not listed: " + strings.Join(omitted, ", ") +
+			". Make a report with --since, --until or --limit to see them."
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,23 +18,21 @@ import (
 type story [][2]string
 
 func (s *story) tell(heading string, parts ...string) {
-	var text []string
-	for _, part := range parts {
-		if part != "" {
-			text = append(text, part)
-		}
-	}
-	if len(text) > 0 {
-		*s = append(*s, [2]string{heading, clean(strings.Join(text, ": "), 2*maxProse)})
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	if len(parts) > 0 {
+		*s = append(*s, [2]string{heading, clean(strings.Join(parts, ": "), 2*maxProse)})
 	}
 }
 
+var objectHeadings = map[action.Op]string{action.Shell: "Command", audit.OpGrant: "Terms", audit.OpRevoke: "Terms"}
+
 // story tells all that the log holds of an action. grant is the row that granted its mandate, if that is known.
-func (e Entry) story(grant Entry) (s story) {
+func (e Entry) story(grant Entry, copies *Copies) (s story, undoable bool) {
 	const exactly = "2006-01-02 15:04:05.000 MST"
 	s.tell("When", e.Time.Local().Format(exactly))
 	if e.Count > 1 {
-		s.tell("Repeated", count(e.Count, "time")+" in all, until "+e.Last.Local().Format(exactly), "this is the first, and the others may differ in their run, point or text")
+		s.tell("Repeated", count(e.Count, "time")+" in all, until "+e.Last.Local().Format(exactly),
+			"this is the first, and the others may differ in their run, point or text")
 	}
 	s.tell("Agent", e.Agent)
 	s.tell("Origin", e.Origin)
@@ -43,41 +42,43 @@ func (e Entry) story(grant Entry) (s story) {
 		s.tell("Mandate", e.Mandate)
 	} else {
 		if e.Origin != "" || e.Operation != audit.Various {
-			s.tell("Sandbox", e.sandbox())
+			s.tell("Sandbox", cmp.Or(sandboxes[e.Sandbox], e.Sandbox))
 		}
 		e.tellProposal(&s)
 	}
-	s.tell(cmp.Or(map[action.Op]string{action.Shell: "Command", audit.OpGrant: "Terms", audit.OpRevoke: "Terms"}[e.Operation], "Done to"), e.Object)
+	s.tell(cmp.Or(objectHeadings[e.Operation], "Done to"), e.Object)
+	allowed := e.authority()
 	if grant.ID != 0 {
-		s.tell("Authority", fmt.Sprintf("%s, granted in action %d by %s", e.authority(), grant.ID, grant.answerer()), grant.Object)
-	} else {
-		s.tell("Authority", e.authority())
+		allowed += fmt.Sprintf(", granted in action %d by %s", grant.ID, grant.answerer())
 	}
+	s.tell("Authority", allowed, grant.Object)
 	s.tell("Policy revision", e.PolicyRevision)
 	s.tell("Screen hash", e.ScreenHash)
 	s.tell("Window digest", e.WindowDigest)
 	s.tell("Result", Status(e.Status, e.Reason), e.Message)
 	if !e.isChange() {
-		s.tell("Delivery", string(e.Delivery), e.delivery())
+		s.tell("Delivery", string(e.Delivery), deliveries[e.Delivery])
 	}
 	if took := e.Ended.Sub(e.Time).Round(time.Millisecond); took > 0 {
 		s.tell("Took", took.String())
 	}
-	return s
+	undoable, undo := copies.undoability(e)
+	s.tell("Undo", undo)
+	return s, undoable
 }
 
 func (e Entry) tellProposal(s *story) {
-	s.tell("Proposed", e.deed())
+	s.tell("Proposed", e.proposal())
 	s.tell("Endpoint claimed", e.claim())
 	s.tell("guard found", cmp.Or(e.classes(", "), "nothing: it was not judged"), e.Why)
 	s.tell("Application", e.App)
 	s.tell("Window", e.Window)
 	s.tell("Page", e.WebOrigin)
-	if e.Target.Name == "" {
-		s.tell("Control", e.Target.Role)
-	} else {
-		s.tell("Control", e.Target.Role+" "+safetext.Quote(e.Target.Name, maxProse))
+	control := e.Target.Role
+	if e.Target.Name != "" {
+		control += " " + safetext.Quote(e.Target.Name, maxProse)
 	}
+	s.tell("Control", control)
 }
 
 func (e Entry) claim() string {
@@ -94,36 +95,19 @@ func (e Entry) claim() string {
 	return cmp.Or(strings.Join(claims, ", "), "nothing")
 }
 
-func (e Entry) sandbox() string {
-	switch e.Sandbox {
-	case "on":
-		return "on: confined by guard run"
-	case "off":
-		return "off: guard run --no-sandbox, so the agent could go round guard"
-	case "external":
-		return "external: guard serve, behind a boundary that guard does not check"
-	case "":
-		return "none: the agent called guard itself"
-	default:
-		return e.Sandbox
-	}
+var sandboxes = map[string]string{
+	"on":       "on: confined by guard run",
+	"off":      "off: guard run --no-sandbox, so the agent could go round guard",
+	"external": "external: guard serve, behind a boundary that guard does not check",
+	"":         "none: the agent called guard itself",
 }
 
-func (e Entry) delivery() string {
-	switch e.Delivery {
-	case action.NotDelivered:
-		return "nothing was sent"
-	case action.DeliveredUnverified:
-		return "it was sent, and its effect was not read back"
-	case action.DeliveredVerified:
-		return "it was sent, and its effect was read back"
-	case action.DeliveryUncertain:
-		return "all, some or none of it may have arrived"
-	case action.LeftToAgent:
-		return "guard did not run it, and does not know whether the agent did"
-	default:
-		return ""
-	}
+var deliveries = map[action.Delivery]string{
+	action.NotDelivered:        "nothing was sent",
+	action.DeliveredUnverified: "it was sent, and its effect was not read back",
+	action.DeliveredVerified:   "it was sent, and its effect was read back",
+	action.DeliveryUncertain:   "all, some or none of it may have arrived",
+	action.LeftToAgent:         "guard did not run it, and does not know whether the agent did",
 }
 
 func (e Entry) grants() bool {
@@ -147,11 +131,7 @@ func Show(ctx context.Context, out io.Writer, log *audit.Chain, copies *Copies, 
 	}
 	t := newTable(out)
 	fmt.Fprintf(t.out, "Action %d: %s\n\n", e.ID, e.headline())
-	lines := e.story(grant)
-	_, undo := copies.undoability(e)
-	lines.tell("Undo", undo)
-	for _, line := range lines {
-		_ = t.add(line[:]...) // less than a page is not yet written
-	}
+	lines, _ := e.story(grant, copies)
+	t.addStory(lines)
 	return t.flush()
 }

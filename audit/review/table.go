@@ -37,7 +37,8 @@ func (t *table) add(cells ...string) error {
 		}
 		t.widths[i] = max(t.widths[i], terminal.StringWidth(cell))
 	}
-	if t.rows = append(t.rows, cells); len(t.rows) < tablePage {
+	t.rows = append(t.rows, cells)
+	if len(t.rows) < tablePage {
 		return nil
 	}
 	return t.flush()
@@ -55,23 +56,31 @@ func (t *table) flush() error {
 	return t.out.Flush()
 }
 
+// addStory is for less than a page, which only flush writes.
+func (t *table) addStory(s story) {
+	for _, line := range s {
+		_ = t.add(line[:]...)
+	}
+}
+
 func (t *table) addEntry(e Entry, result string) error {
 	if t.widths == nil {
 		_ = t.add("ID", "TIME", "AGENT", "ACTION", "TARGET", "CLASS", "RESULT", "DELIVERY") // one row is not yet written
 	}
-	deed, target, delivery := clean(e.deed(), 34), Target(e.Target, e.App), clean(string(e.Delivery), 24)
+	what, target, delivery := clean(e.proposal(), 34), Target(e.Target, e.App), clean(string(e.Delivery), 24)
 	switch {
 	case e.isChange():
-		if target = clean(e.Object, 60); e.Delivery != action.DeliveryUncertain {
+		target = clean(e.Object, 60)
+		if e.Delivery != action.DeliveryUncertain {
 			delivery = "-"
 		}
 	case e.Operation == action.Shell:
-		deed, target = fmt.Sprintf("shell %.8s", clean(e.Detail, 64)), clean(cmp.Or(e.Object, e.App), 60)
+		what, target = fmt.Sprintf("shell %.8s", clean(e.Detail, 64)), clean(cmp.Or(e.Object, e.App), 60)
 	case target == "":
 		target = clean(e.Object, 60)
 	}
-	return t.add(strconv.FormatInt(e.ID, 10), localTime(e.Time), cmp.Or(clean(e.Agent, 20), "-"), deed, cmp.Or(target, "-"),
-		cmp.Or(clean(string(e.class()), 12), "-"), result, delivery)
+	return t.add(strconv.FormatInt(e.ID, 10), localTime(e.Time), cmp.Or(clean(e.Agent, 20), "-"), what,
+		cmp.Or(target, "-"), cmp.Or(clean(string(e.class()), 12), "-"), result, delivery)
 }
 
 // List writes a table of the selection, oldest first.

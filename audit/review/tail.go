@@ -15,11 +15,11 @@ import (
 )
 
 const (
-	glancePace = 200 * time.Millisecond
-	// After this many glances the log is read even if its files look the same.
-	maxGlances = 25
+	pollInterval = 200 * time.Millisecond
+	// After this many polls the log is read even if its files look the same.
+	maxPolls = 25
 	// A count that keeps growing is printed this often.
-	countPace = 2 * time.Second
+	countInterval = 2 * time.Second
 	// counting is the event of a count so far, which is no row.
 	counting audit.Kind = "counting"
 )
@@ -67,36 +67,34 @@ func (t Tail) Run(ctx context.Context) error {
 		return err
 	}
 	for {
-		before := t.glance()
-		countsDue, patience := time.Since(t.counted) >= countPace, maxGlances
+		before := t.fileStamps()
+		countsDue, patience := time.Since(t.counted) >= countInterval, maxPolls
 		if !countsDue {
-			patience = int(countPace / glancePace)
+			patience = int(countInterval / pollInterval)
 		}
 		err := t.drain(ctx, rows, countsDue)
-		if !t.Follow {
-			return err
-		} else if err != nil && ctx.Err() == nil {
+		if !t.Follow || err != nil && ctx.Err() == nil {
 			return err
 		}
-		for glances := 0; glances == 0 || glances < patience && t.glance() == before; glances++ {
+		for polls := 0; polls == 0 || polls < patience && t.fileStamps() == before; polls++ {
 			select {
 			case <-ctx.Done():
 				return nil
-			case <-time.After(glancePace):
+			case <-time.After(pollInterval):
 			}
 		}
 	}
 }
 
-// glance tells cheaply that the log may have grown. The checkpoint changes
+// fileStamps tells cheaply that the log may have grown. The checkpoint changes
 // after a write has become visible, and the journal before.
-func (t Tail) glance() (marks [3][2]int64) {
+func (t Tail) fileStamps() (stamps [3][2]int64) {
 	for i, path := range []string{t.Database, t.Database + "-wal", audit.CheckpointPath(t.Database)} {
 		if info, err := os.Stat(path); err == nil {
-			marks[i] = [2]int64{info.Size(), info.ModTime().UnixNano()}
+			stamps[i] = [2]int64{info.Size(), info.ModTime().UnixNano()}
 		}
 	}
-	return marks
+	return stamps
 }
 
 // drain opens the log anew, so that it sees one that was created or replaced, and holds nothing while idle.
@@ -131,7 +129,8 @@ func (t *Tail) printCounts(ctx context.Context, log *audit.Chain, rows *table) e
 	printed := t.counts
 	t.counts = map[int64]int64{}
 	return log.Counting(ctx, func(a audit.Action) error {
-		if t.counts[a.ID] = a.Count; printed[a.ID] == a.Count {
+		t.counts[a.ID] = a.Count
+		if printed[a.ID] == a.Count {
 			return nil
 		}
 		t.counted = time.Now()
@@ -154,9 +153,11 @@ func (t *Tail) commit(rows *table) error {
 func (t *Tail) print(rows *table, events []audit.Event) error {
 	event := events[0]
 	if event.Missed > 0 {
-		t.Warn(fmt.Errorf("rows %d to %d were pruned or removed before they were read", event.Cursor.Seq-event.Missed, event.Cursor.Seq-1))
+		next := event.Cursor.Seq
+		t.Warn(fmt.Errorf("rows %d to %d were pruned or removed before they were read", next-event.Missed, next-1))
 	}
 	e, err := decode(event.Action)
+	isSameAction := func(later audit.Event) bool { return later.Action.ID == e.ID }
 	switch {
 	case err != nil:
 		return err
@@ -164,7 +165,7 @@ func (t *Tail) print(rows *table, events []audit.Event) error {
 		return WriteJSON(unsplit{rows.out}, t.line(event, e))
 	case event.Kind != audit.IntentRow && event.Action.Outcome != nil:
 		return rows.addEntry(e, e.result())
-	case event.Kind == audit.IntentRow && !slices.ContainsFunc(events[1:], func(later audit.Event) bool { return later.Action.ID == e.ID }):
+	case event.Kind == audit.IntentRow && !slices.ContainsFunc(events[1:], isSameAction):
 		return rows.addEntry(e, "begun")
 	}
 	return nil

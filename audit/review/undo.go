@@ -62,20 +62,23 @@ type undoItem struct {
 	aside bool
 }
 
-// Run lists what it will do, and does it. It reports whether it left a file because that had changed, and whether anything else was left undone.
+func (item *undoItem) set(status, format string, args ...any) {
+	item.Status, item.Message = status, fmt.Sprintf(format, args...)
+}
+
+// Run lists what it will do, and does it. It reports whether it left a file because that had changed, and
+// whether anything else was left undone.
 func (u Undo) Run(ctx context.Context) (stopped, incomplete bool, err error) {
 	items, err := u.plan(ctx)
 	if err != nil {
 		return false, false, err
 	}
 	if !u.JSON {
-		listing := "There is no save to undo, and guard can undo nothing else.\n"
-		if len(items) > 0 {
-			listing = ""
-		}
+		var listing string
 		for _, item := range items {
 			listing += clean(item.Message, 2*maxProse) + "\n"
 		}
+		listing = cmp.Or(listing, "There is no save to undo, and guard can undo nothing else.\n")
 		if _, err := io.WriteString(u.Out, listing); err != nil {
 			return false, false, err
 		}
@@ -110,7 +113,8 @@ func (u Undo) plan(ctx context.Context) (items []undoItem, err error) {
 		chosen, items, err = u.byRange(ctx, copies)
 	default:
 		// Whoever wants the last thing undone must hear if that was no save.
-		if chosen = newestSave(copies); chosen != nil {
+		chosen = newestSave(copies)
+		if chosen != nil {
 			items, _, err = u.lasting(ctx, copies, audit.Filter{Since: chosen[0].note().Time})
 			items = items[max(len(items)-topCount, 0):]
 		}
@@ -130,7 +134,8 @@ func (u Undo) plan(ctx context.Context) (items []undoItem, err error) {
 }
 
 func (u Undo) covers(at time.Time, run string) bool {
-	return !at.Before(u.Since) && (len(u.Runs) == 0 || slices.ContainsFunc(u.Runs, func(wanted string) bool { return sameRun(wanted, run) }))
+	isRun := func(wanted string) bool { return sameRun(wanted, run) }
+	return !at.Before(u.Since) && (len(u.Runs) == 0 || slices.ContainsFunc(u.Runs, isRun))
 }
 
 func cannotUndo(e Entry, why string) undoItem {
@@ -146,11 +151,13 @@ func (u Undo) byNumber(ctx context.Context, copies *Copies) (chosen []noted, oth
 		e, err := Find(ctx, u.Log, id)
 		if err != nil {
 			return nil, nil, err
-		} else if !u.covers(e.Time, e.Run) {
-			return nil, nil, fmt.Errorf("%w: action %d is not among those that --since and --run choose", action.ErrInvalid, id)
+		}
+		if !u.covers(e.Time, e.Run) {
+			return nil, nil, action.Invalid("action %d is not among those that --since and --run choose", id)
 		}
 		notes := copies.of(e)
-		if chosen = append(chosen, notes...); len(notes) == 0 {
+		chosen = append(chosen, notes...)
+		if len(notes) == 0 {
 			others = append(others, cannotUndo(e, e.whyNoUndo()))
 		}
 	}
@@ -159,16 +166,10 @@ func (u Undo) byNumber(ctx context.Context, copies *Copies) (chosen []noted, oth
 
 // byRange takes saves from the notes, which outlive a lost log, and from the log whatever else may have lasted.
 func (u Undo) byRange(ctx context.Context, copies *Copies) (chosen []noted, others []undoItem, err error) {
-	for _, h := range copies.histories {
-		for at, note := range h.Notes {
-			if n := (noted{h, at}); note.Kind != kept.Undo && u.covers(note.Time, note.Run) && n.counts() {
-				chosen = append(chosen, n)
-			}
-		}
-	}
+	chosen = where(copies.saves, func(n noted) bool { return u.covers(n.note().Time, n.note().Run) && n.counts() })
 	others, logged, err := u.lasting(ctx, copies, audit.Filter{Since: u.Since, Runs: u.Runs})
 	if err == nil && !logged && chosen == nil && u.Since.IsZero() {
-		err = fmt.Errorf("%w: there is no run %.40q; `guard audit show` names an action's run", action.ErrInvalid, u.Runs[0])
+		err = action.Invalid("there is no run %.40q; `guard audit show` names an action's run", u.Runs[0])
 	}
 	return chosen, others, err
 }
@@ -176,7 +177,8 @@ func (u Undo) byRange(ctx context.Context, copies *Copies) (chosen []noted, othe
 // lasting lists the risky actions that went through and have no copy, and reports whether the filter chose any action.
 func (u Undo) lasting(ctx context.Context, copies *Copies, filter audit.Filter) (items []undoItem, logged bool, err error) {
 	err = Selection{u.Log, filter, audit.Quietly}.each(ctx, func(e Entry) error {
-		if logged = true; e.landed() && !e.isChange() && e.class() != action.Ordinary && len(copies.of(e)) == 0 {
+		logged = true
+		if e.landed() && !e.isChange() && e.class() != action.Ordinary && len(copies.of(e)) == 0 {
 			item := cannotUndo(e, e.whyNoUndo())
 			item.aside = true
 			items = append(items, item)
@@ -187,26 +189,18 @@ func (u Undo) lasting(ctx context.Context, copies *Copies, filter audit.Filter) 
 }
 
 func newestSave(copies *Copies) []noted {
-	var standing []noted
-	for _, h := range copies.histories {
-		for at, note := range h.Notes {
-			if note.Kind != kept.Undo && note.UndoneBy == 0 {
-				standing = append(standing, noted{h, at})
-			}
-		}
-	}
+	standing := where(copies.saves, func(n noted) bool { return n.note().UndoneBy == 0 })
 	slices.SortFunc(standing, func(a, b noted) int { return b.note().Time.Compare(a.note().Time) })
-	for _, n := range standing {
-		if !n.history.Idle(n.at) {
-			return []noted{n}
-		}
+	if at := slices.IndexFunc(standing, noted.hadEffect); at >= 0 {
+		return standing[at : at+1]
 	}
 	return nil
 }
 
-// planFile goes back to before the first of the notes that was seen to write. What changed the file earlier may have been a person.
+// planFile goes back to before the first of the notes that was seen to write.
+// What changed the file earlier may have been a person.
 func (u Undo) planFile(ctx context.Context, notes []noted) undoItem {
-	first := notes[max(slices.IndexFunc(notes, func(n noted) bool { return !n.history.Idle(n.at) }), 0)]
+	first := notes[max(slices.IndexFunc(notes, noted.hadEffect), 0)]
 	from := first
 	if i := slices.IndexFunc(notes, func(n noted) bool { return n.note().Wrote() }); i >= 0 && len(u.IDs) == 0 {
 		from = notes[i]
@@ -215,27 +209,30 @@ func (u Undo) planFile(ctx context.Context, notes []noted) undoItem {
 	if !r.Done && r.Impossible == nil {
 		r.Impossible = u.Store.CanRestore(ctx, r)
 	}
-	item, change := undoItem{File: r.From.Before.Path, Action: r.From.Action, restoration: r}, u.otherAgents(ctx, r, notes)
+	item := undoItem{File: r.From.Before.Path, Action: r.From.Action, restoration: r}
+	change := u.otherAgents(ctx, r, notes)
 	if r.Changed != nil {
 		change = howChanged(r)
 	}
 	switch {
 	case r.Done:
-		item.Status, item.Message = unchanged, "Nothing to do: "+alreadyBack(r)+"."
+		item.set(unchanged, "Nothing to do: %s.", alreadyBack(r))
 	case r.Impossible != nil:
-		item.Status, item.Message = impossible, fmt.Sprintf("Cannot put back %s as it was before %s: %v.", pathOf(r), nameOf(r.From), r.Impossible)
+		item.set(impossible, "Cannot put back %s as it was before %s: %v.", pathOf(r), nameOf(r.From), r.Impossible)
 	case change != "" && !u.Force:
-		item.Status, item.Message = changed, fmt.Sprintf("Stopped at %s, which %s. With --force guard would keep it as it is now, and %s.", pathOf(r), change, strings.Replace(whatItDoes(r), "put back "+pathOf(r), "put it back", 1))
+		item.set(changed, "Stopped at %s, which %s. With --force guard would keep it as it is now, and %s.",
+			pathOf(r), change, strings.Replace(whatItDoes(r), "put back "+pathOf(r), "put it back", 1))
 	case u.DryRun:
-		item.Status, item.Message = wouldRestore, "Would "+whatItDoes(r)+"."
+		item.set(wouldRestore, "Would %s.", whatItDoes(r))
 	default:
-		item.Status, item.Message = wouldRestore, "Will "+whatItDoes(r)+"."
+		item.set(wouldRestore, "Will %s.", whatItDoes(r))
 	}
 	if item.Status == wouldRestore && change != "" {
 		item.Message += " It " + change + "."
 	}
 	if first != from {
-		item.Message += fmt.Sprintf(" It had also changed after %s, in a way that guard did not see; that stays unless you undo that action by its number.", nameOf(first.note()))
+		item.Message += " It had also changed after " + nameOf(first.note()) +
+			", in a way that guard did not see; that stays unless you undo that action by its number."
 	}
 	return item
 }
@@ -243,8 +240,11 @@ func (u Undo) planFile(ctx context.Context, notes []noted) undoItem {
 // otherAgents says whose later save would go without having been chosen, if not this agent's own.
 func (u Undo) otherAgents(ctx context.Context, r kept.Restoration, chosen []noted) string {
 	own, _ := Find(ctx, u.Log, r.From.Action) // a log that has lost an action cannot tell agents apart
+	if !own.isOf(r.From) || own.isChange() {
+		return ""
+	}
 	for _, later := range r.Later {
-		if !own.isOf(r.From) || own.isChange() || slices.ContainsFunc(chosen, func(n noted) bool { return n.note() == later }) {
+		if slices.ContainsFunc(chosen, func(n noted) bool { return n.note() == later }) {
 			continue
 		}
 		if e, _ := Find(ctx, u.Log, later.Action); e.isOf(later) && e.Agent != own.Agent {
@@ -263,18 +263,19 @@ func (u Undo) restore(ctx context.Context, item undoItem) undoItem {
 		item.ID, err = u.Recorder.Begin(ctx, intent)
 	}
 	if err != nil {
-		item.Status, item.Message = failed, fmt.Sprintf("Did not touch %s, since the undo could not be logged: %v.", pathOf(r), err)
+		item.set(failed, "Did not touch %s, since the undo could not be logged: %v.", pathOf(r), err)
 		return item
 	}
 	result := audit.Result{Status: action.Executed, Delivery: action.NotDelivered}
-	switch err := u.Store.Restore(ctx, r, kept.Step{Action: item.ID, Run: intent.Run}); {
+	err = u.Store.Restore(ctx, r, kept.Step{Action: item.ID, Run: intent.Run})
+	switch {
 	case err != nil:
 		result.Status, result.Message = action.Failed, err.Error()
-		item.Status, item.Message = failed, fmt.Sprintf("Could not put back %s: %v.", pathOf(r), err)
+		item.set(failed, "Could not put back %s: %v.", pathOf(r), err)
 	case r.From.Before.Exists():
-		item.Status, item.Message = restored, fmt.Sprintf("Put back %s. `guard undo %d` reverses that.", pathOf(r), item.ID)
+		item.set(restored, "Put back %s. `guard undo %d` reverses that.", pathOf(r), item.ID)
 	default:
-		item.Status, item.Message = restored, fmt.Sprintf("Removed %s. `guard undo %d` brings it back.", pathOf(r), item.ID)
+		item.set(restored, "Removed %s. `guard undo %d` brings it back.", pathOf(r), item.ID)
 	}
 	if err := u.Recorder.Finish(ctx, item.ID, result); err != nil {
 		item.Message += fmt.Sprintf(" This result is not in the log: %v.", err)

@@ -15,6 +15,10 @@ const (
 	maxAge = 200 * 365 * day
 )
 
+var timeLayouts = []string{
+	time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04",
+}
+
 // when reads a moment or a day, in now's time zone. For a day, end is the start
 // of the next; for a moment it is start.
 func when(text string, now time.Time) (start, end time.Time, err error) {
@@ -23,13 +27,14 @@ func when(text string, now time.Time) (start, end time.Time, err error) {
 		return start, end, fmt.Errorf("%.40q could be minutes or months; write m for minutes, or count days, as in 90d", text)
 	}
 	date, clock, _ := strings.Cut(words, " ")
-	if back, ok := map[string]int{"today": 0, "yesterday": -1}[date]; ok {
+	back, isNamedDay := map[string]int{"today": 0, "yesterday": -1}[date]
+	age, isAge := parseAge(strings.TrimSuffix(words, " ago"))
+	switch {
+	case isNamedDay:
 		words = strings.TrimSpace(dayStart(now, back, now.Location()).Format(time.DateOnly) + " " + clock)
-	} else if words == "now" {
-		return now, now, nil
-	} else if age, ok := parseAge(strings.TrimSuffix(words, " ago")); ok {
+	case isAge, words == "now":
 		return now.Add(-age), now.Add(-age), nil
-	} else if strings.Contains(words, ":") && !strings.Contains(words, "-") {
+	case strings.Contains(words, ":") && !strings.Contains(words, "-"):
 		words = now.Format(time.DateOnly) + " " + words
 	}
 	// The zero time would mean no limit at all.
@@ -37,7 +42,7 @@ func when(text string, now time.Time) (start, end time.Time, err error) {
 		return dayStart(t, 0, now.Location()), dayStart(t, 1, now.Location()), nil
 	}
 	stamp := strings.ToUpper(strings.Replace(words, " ", "T", 1))
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+	for _, layout := range timeLayouts {
 		if t, err := time.ParseInLocation(layout, stamp, now.Location()); err == nil && t.Year() > 1 {
 			return t, t, nil
 		}
@@ -48,7 +53,8 @@ func when(text string, now time.Time) (start, end time.Time, err error) {
 // Since reads where a span begins. A time of day that has not come yet is yesterday's.
 func Since(text string, now time.Time) (time.Time, error) {
 	start, _, err := when(text, now)
-	if earlier, _, notClock := when("yesterday "+text, now); start.After(now) && notClock == nil {
+	earlier, _, notClock := when("yesterday "+text, now)
+	if start.After(now) && notClock == nil {
 		return earlier, nil
 	}
 	return start, err
@@ -72,8 +78,10 @@ func dayStart(date time.Time, days int, zone *time.Location) time.Time {
 // parseAge reads "90m", "1d12h" or "2 hours".
 func parseAge(text string) (age time.Duration, ok bool) {
 	units := map[string]time.Duration{
-		"s": time.Second, "sec": time.Second, "second": time.Second, "m": time.Minute, "min": time.Minute, "minute": time.Minute,
-		"h": time.Hour, "hr": time.Hour, "hour": time.Hour, "d": day, "day": day, "w": 7 * day, "week": 7 * day, "y": 365 * day, "year": 365 * day,
+		"s": time.Second, "sec": time.Second, "second": time.Second,
+		"m": time.Minute, "min": time.Minute, "minute": time.Minute,
+		"h": time.Hour, "hr": time.Hour, "hour": time.Hour,
+		"d": day, "day": day, "w": 7 * day, "week": 7 * day, "y": 365 * day, "year": 365 * day,
 	}
 	for text = strings.ReplaceAll(text, " ", ""); text != ""; ok = true {
 		afterAmount := strings.TrimLeft(text, "0123456789.")

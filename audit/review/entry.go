@@ -1,15 +1,110 @@
+// Package review puts the audit log before a person or a program: tables,
+// stories, statistics, exports and the HTML report. A log may come from another
+// machine, so none of its text is trusted to have been cleaned.
+//
+// Start at Entry and Selection, and then at List. Undo and Prune are the two commands that also write.
 package review
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"guard/action"
+	"guard/audit"
 	"guard/internal/safetext"
 )
+
+const (
+	pruneOp action.Op = "prune"
+	undoOp  action.Op = "undo"
+)
+
+// changes are the operations that record what a person did to guard, rather than what an agent did.
+var changes = map[action.Op]string{
+	audit.OpGrant: "grant a mandate", audit.OpRevoke: "revoke a mandate", audit.OpHalt: "halt every agent",
+	audit.OpResume: "end the halt", audit.OpAccept: "accept a policy", pruneOp: "prune the log",
+	audit.OpAcknowledge: "acknowledge a lost log", undoOp: "put a file back",
+}
+
+// Entry is an action, and when it ended: never, if no outcome was recorded.
+type Entry struct {
+	audit.Entry
+	Ended time.Time `json:"-"`
+}
+
+func decode(a audit.Action) (Entry, error) {
+	e := Entry{Entry: audit.Entry{ID: a.ID, Time: a.Begun, Count: a.Count, Last: a.Last}, Ended: a.Ended}
+	err := a.Decode(&e.Intent, &e.Result)
+	return e, err
+}
+
+func (e Entry) isChange() bool { return len(e.Classes) == 0 && changes[e.Operation] != "" }
+
+// class is the gravest, and empty for a step that was never judged.
+func (e Entry) class() action.Class {
+	if len(e.Classes) == 0 {
+		return ""
+	}
+	return e.Classes[0]
+}
+
+// Destructive lists the classes that name a harm.
+func Destructive() []action.Class {
+	return slices.DeleteFunc(action.Classes(), func(c action.Class) bool { return !isDestructive(c) })
+}
+
+func isDestructive(c action.Class) bool { return c != action.Ordinary && c != action.Unknown }
+
+func (e Entry) destructive() bool { return slices.ContainsFunc(e.Classes, isDestructive) }
+
+func (e Entry) miscalled() bool { return e.ClaimedHarmless && e.destructive() }
+
+func (e Entry) prompted() bool {
+	return e.Authority == "person" || e.Device != "" || e.Reason == action.UserDenied || e.Reason == action.PromptTimeout
+}
+
+// Selection is the actions of a log that a filter selects.
+type Selection struct {
+	Log      *audit.Chain
+	Filter   audit.Filter
+	Progress audit.Progress
+}
+
+func (s Selection) each(ctx context.Context, visit func(Entry) error) error {
+	return s.Log.Select(ctx, s.Filter, s.Progress, decoding(visit))
+}
+
+func decoding(visit func(Entry) error) func(audit.Action) error {
+	return func(a audit.Action) error {
+		e, err := decode(a)
+		if err != nil {
+			return err
+		}
+		return visit(e)
+	}
+}
+
+// Find returns one action. Its error says which actions the log does hold.
+func Find(ctx context.Context, log *audit.Chain, id int64) (found Entry, err error) {
+	err = log.Fetch(ctx, []int64{id}, decoding(func(e Entry) error { found = e; return nil }))
+	if err != nil || found.ID != 0 {
+		return found, err
+	}
+	oldest, newest, err := log.Span(ctx)
+	switch {
+	case err != nil:
+		return found, err
+	case newest == 0:
+		return found, action.Invalid("there is no action %d: the log is empty", id)
+	default:
+		return found, action.Invalid("there is no action %d: the log holds actions %d to %d", id, oldest, newest)
+	}
+}
 
 const maxProse = 2048
 
@@ -45,8 +140,8 @@ func Target(target action.Label, app string) string {
 	return strings.TrimSpace(text)
 }
 
-// deed is the operation and its payload.
-func (e Entry) deed() string {
+// proposal is the operation and its payload.
+func (e Entry) proposal() string {
 	if e.Characters > 0 {
 		return string(e.Operation) + " " + count(int64(e.Characters), "character")
 	}
@@ -69,16 +164,17 @@ func (e Entry) headline() string {
 	if e.Operation == action.Shell && e.App != "" {
 		return "run " + clean(e.App, 60) + " in a shell"
 	}
-	deed := clean(string(e.Operation), 32)
+	what, target := clean(string(e.Operation), 32), Target(e.Target, e.App)
 	if e.Operation == action.Key || e.Operation == action.Type {
-		deed = clean(e.deed(), 48)
+		what = clean(e.proposal(), 48)
+		if e.Target != (action.Label{}) {
+			return what + " on " + target
+		}
 	}
-	if target := Target(e.Target, e.App); e.Target != (action.Label{}) && (e.Operation == action.Key || e.Operation == action.Type) {
-		return deed + " on " + target
-	} else if target != "" {
-		return deed + " " + target
+	if target == "" {
+		return what
 	}
-	return deed
+	return what + " " + target
 }
 
 // result is the status, with what allowed an action that needed allowing, or how often it came.

@@ -1,38 +1,20 @@
 package review
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"guard/action"
 	"guard/audit"
 	"guard/internal/safetext"
-	"guard/internal/store"
 )
 
 // maxMarksSize is room for a checkpoint every hour for ten years.
 const maxMarksSize = 8 << 20
-
-// Replace puts a private file on disk whole, or leaves the old one as it was. It follows a link, and writes to a device directly.
-func Replace(path string, write func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		device, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return cmp.Or(write(device), device.Close())
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	return store.Replace(path, func(draft *os.File) error { return cmp.Or(write(draft), draft.Sync()) })
-}
 
 // readMarks reads a file of checkpoints or cursors, one a line.
 func readMarks(path string) (marks []audit.Mark, err error) {
@@ -44,8 +26,9 @@ func readMarks(path string) (marks []audit.Mark, err error) {
 	text, err := io.ReadAll(io.LimitReader(safetext.NewReader(file), maxMarksSize+1))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", action.ErrInvalid, err)
-	} else if len(text) > maxMarksSize {
-		return nil, fmt.Errorf("%w: %s is past the limit of %d MiB", action.ErrInvalid, path, maxMarksSize>>20)
+	}
+	if len(text) > maxMarksSize {
+		return nil, action.Invalid("%s is past the limit of %d MiB", path, maxMarksSize>>20)
 	}
 	for i, line := range strings.Split(string(text), "\n") {
 		mark, err := audit.ParseMark(line)
@@ -66,7 +49,7 @@ func Checkpoints(textOrPath string) ([]audit.Mark, error) {
 	}
 	marks, err := readMarks(textOrPath)
 	if err == nil && len(marks) == 0 {
-		err = fmt.Errorf("%w: %s holds no checkpoint", action.ErrInvalid, textOrPath)
+		err = action.Invalid("%s holds no checkpoint", textOrPath)
 	}
 	return marks, err
 }
@@ -76,14 +59,14 @@ func SaveCheckpoint(path string, mark audit.Mark) error {
 	if mark.Seq == 0 {
 		return errors.New("an empty log has no checkpoint to save")
 	}
-	kept, err := readMarks(path)
+	marks, err := readMarks(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if len(kept) == 0 || kept[len(kept)-1] != mark {
-		kept = append(kept, mark)
+	if len(marks) == 0 || marks[len(marks)-1] != mark {
+		marks = append(marks, mark)
 	}
-	return writeMarks(path, kept...)
+	return writeMarks(path, marks...)
 }
 
 func writeMarks(path string, marks ...audit.Mark) error {
@@ -107,4 +90,26 @@ func ReadCursor(path string) (audit.Mark, error) {
 		return audit.Mark{}, err
 	}
 	return marks[len(marks)-1], nil
+}
+
+// Proved says what a verification showed, a sentence a line.
+func Proved(proof audit.Proof) (lines []string) {
+	if proof.Head.Seq == 0 {
+		return []string{"The log is empty."}
+	}
+	sayIf := func(applies bool, format string, args ...any) {
+		if applies {
+			lines = append(lines, fmt.Sprintf(format, args...))
+		}
+	}
+	sayIf(true, "The log verifies: %s, in rows %d to %d.", count(proof.Actions, "action"), proof.Pruned+1, proof.Head.Seq)
+	sayIf(proof.Pruned > 0, "Rows 1 to %d were pruned.", proof.Pruned)
+	sayIf(proof.Own.Seq > 0, "It fits the checkpoint beside it, of row %d.", proof.Own.Seq)
+	sayIf(proof.Given.Seq > 0, "It fits the given checkpoint, of row %d.", proof.Given.Seq)
+	sayIf(proof.Counting > 0, "Not in the chain until the next action: the count of repeats of %s.",
+		count(int64(proof.Counting), "refusal"))
+	sayIf(proof.Outdated > 0, "Not checked, being of pruned rows: %s.", count(int64(proof.Outdated), "given checkpoint"))
+	sayIf(proof.Own.Seq == 0 && proof.Given.Seq == 0,
+		"There was no checkpoint to hold it to, so a cut-off tail or a rewritten chain would not show.")
+	return lines
 }

@@ -27,26 +27,34 @@ type noted struct {
 
 func (n noted) note() kept.Note { return n.history.Notes[n.at] }
 
+func (n noted) hadEffect() bool { return !n.history.Idle(n.at) }
+
 // counts is false for an edit that never reached the file but through a save.
-func (n noted) counts() bool { return n.note().Kind != kept.Edit || !n.history.Idle(n.at) }
+func (n noted) counts() bool { return n.note().Kind != kept.Edit || n.hadEffect() }
 
 // Copies ties the actions of a log to the copies that were kept for them.
 type Copies struct {
 	histories []*kept.History
-	byAction  map[int64][]noted
+	// saves is every note but those of an undo.
+	saves    []noted
+	byAction map[int64][]noted
 	// fault is why the copies could not be read.
 	fault error
 }
 
-// ReadCopies does not fail, since a log is worth reading without them. It gives nil for a nil store, which another desktop's log has.
+// ReadCopies does not fail, since a log is worth reading without them.
+// It gives nil for a nil store, which another desktop's log has.
 func ReadCopies(ctx context.Context, store *kept.Store) *Copies {
 	if store == nil {
 		return nil
 	}
-	c := &Copies{byAction: map[int64][]noted{}}
-	c.histories, c.fault = store.Histories(ctx)
-	for _, h := range c.histories {
+	histories, err := store.Histories(ctx)
+	c := &Copies{histories: histories, byAction: map[int64][]noted{}, fault: err}
+	for _, h := range histories {
 		for at, n := range h.Notes {
+			if n.Kind != kept.Undo {
+				c.saves = append(c.saves, noted{h, at})
+			}
 			c.byAction[n.Action] = append(c.byAction[n.Action], noted{h, at})
 		}
 	}
@@ -56,14 +64,24 @@ func ReadCopies(ctx context.Context, store *kept.Store) *Copies {
 // isOf goes by more than the number, which a new log gives out again.
 func (e Entry) isOf(n kept.Note) bool {
 	delay := n.Time.Sub(e.Time)
-	return n.Action == e.ID && delay >= 0 && delay < noteDelay && (e.Operation == undoOp) == (n.Kind == kept.Undo) && sameRun(e.Run, n.Run)
+	sameKind := (e.Operation == undoOp) == (n.Kind == kept.Undo)
+	return n.Action == e.ID && delay >= 0 && delay < noteDelay && sameKind && sameRun(e.Run, n.Run)
 }
 
 // sameRun compares a run as the log holds it with one as it was given.
 func sameRun(logged, given string) bool { return strings.EqualFold(logged, safetext.Line(given, 256)) }
 
 func (c *Copies) of(e Entry) []noted {
-	return slices.DeleteFunc(slices.Clone(c.byAction[e.ID]), func(n noted) bool { return !e.isOf(n.note()) || !n.counts() })
+	return where(c.byAction[e.ID], func(n noted) bool { return e.isOf(n.note()) && n.counts() })
+}
+
+func where(notes []noted, wanted func(noted) bool) (found []noted) {
+	for _, n := range notes {
+		if wanted(n) {
+			found = append(found, n)
+		}
+	}
+	return found
 }
 
 func (e Entry) landed() bool { return e.Delivery != action.NotDelivered }
@@ -96,28 +114,33 @@ func (e Entry) whyNoUndo() string {
 func (c *Copies) undoability(e Entry) (possible bool, told string) {
 	if c == nil {
 		return false, ""
-	} else if c.fault != nil {
+	}
+	if c.fault != nil {
 		return false, "not known: " + c.fault.Error()
 	}
 	var sentences []string
 	for _, n := range c.of(e) {
 		r := n.history.Back(n.at)
+		var sentence string
 		switch {
 		case r.From.UndoneBy != 0:
-			sentences = append(sentences, fmt.Sprintf("already undone, in action %d", r.From.UndoneBy))
+			sentence = fmt.Sprintf("already undone, in action %d", r.From.UndoneBy)
 		case r.Done:
-			sentences = append(sentences, "nothing to undo: "+alreadyBack(r))
+			sentence = "nothing to undo: " + alreadyBack(r)
 		case r.Impossible != nil:
-			sentences = append(sentences, fmt.Sprintf("cannot be undone: %s: %v", pathOf(r), r.Impossible))
+			sentence = fmt.Sprintf("cannot be undone: %s: %v", pathOf(r), r.Impossible)
 		case r.Changed != nil:
-			possible, sentences = true, append(sentences, fmt.Sprintf("can be undone with `guard undo --force %d`: %s %s", e.ID, pathOf(r), howChanged(r)))
+			possible = true
+			sentence = fmt.Sprintf("can be undone with `guard undo --force %d`: %s %s", e.ID, pathOf(r), howChanged(r))
 		default:
-			possible, sentences = true, append(sentences, fmt.Sprintf("can be undone: `guard undo %d` would %s", e.ID, whatItDoes(r)))
+			possible = true
+			sentence = fmt.Sprintf("can be undone: `guard undo %d` would %s", e.ID, whatItDoes(r))
 		}
 		// What log_labels kept out of the log stays out of its report.
-		if last := &sentences[len(sentences)-1]; e.Window == "" && e.Object == "" {
-			*last = strings.ReplaceAll(*last, pathOf(r), "the file")
+		if e.Window == "" && e.Object == "" {
+			sentence = strings.ReplaceAll(sentence, pathOf(r), "the file")
 		}
+		sentences = append(sentences, sentence)
 	}
 	return possible, cmp.Or(strings.Join(sentences, "; "), "cannot be undone: "+e.whyNoUndo())
 }
