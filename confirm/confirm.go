@@ -4,6 +4,9 @@
 package confirm
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"image"
 	"time"
 
@@ -78,3 +81,23 @@ const WindowClass = "guard-confirm"
 
 // IndicatorClass is the class of the window that says that an agent is being guarded.
 const IndicatorClass = "guard-indicator"
+
+// Present runs a presenter's show, which has grace past the request's timeout to return. An error means that nobody
+// could be asked, and then begins with failure; or that ctx ended, which withdraws the prompt.
+func Present(
+	ctx context.Context, request Request, grace time.Duration, failure string, show func(context.Context) (Answer, error),
+) (Answer, error) {
+	answer, err := Answer{}, errors.New("it has no time to run")
+	if request.Timeout > 0 {
+		bounded, cancel := context.WithDeadline(ctx, time.Now().Add(request.Timeout).Add(grace))
+		defer cancel()
+		answer, err = show(bounded)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return Answer{}, fmt.Errorf("the prompt was withdrawn: %w", ctx.Err())
+	case err != nil:
+		return Answer{}, fmt.Errorf("%s: %w", failure, err)
+	}
+	return answer, nil
+}

@@ -55,6 +55,10 @@ const (
 	MandateButton
 )
 
+var shortcuts = map[Gesture]Control{
+	KeyEscape: DenyButton, KeyAltA: AllowButton, KeyAltC: TickBox, KeyAltS: StopButton, KeyAltM: MandateButton,
+}
+
 // ControlState is how a control is to be shown.
 type ControlState struct{ Live, Hovered, Pressed, Ticked bool }
 
@@ -114,16 +118,6 @@ func (r *Rules) Handle(in Input) {
 		return
 	}
 	switch in.Gesture {
-	case KeyEscape:
-		r.activate(DenyButton, in)
-	case KeyAltA:
-		r.activate(AllowButton, in)
-	case KeyAltC:
-		r.activate(TickBox, in)
-	case KeyAltS:
-		r.activate(StopButton, in)
-	case KeyAltM:
-		r.activate(MandateButton, in)
 	case KeyHalt:
 		if r.canHalt {
 			r.answer = &Answer{Decision: Denied, Device: in.Device, Halt: true}
@@ -140,6 +134,8 @@ func (r *Rules) Handle(in Input) {
 			r.activate(r.pressed, in)
 		}
 		r.pressed = noControl
+	default:
+		r.activate(shortcuts[in.Gesture], in)
 	}
 }
 

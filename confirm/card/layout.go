@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	"fyne.io/fyne/v2/canvas"
 
@@ -104,7 +105,7 @@ func (c *layout) layOut(request confirm.Request, maxHeight float32) {
 
 // accentFor keeps red for what guard knows to be harmful.
 func accentFor(classes []action.Class) color.RGBA {
-	if len(classes) == 0 || classes[0] == action.Unknown || classes[0] == action.Warning || classes[0] == action.Ordinary {
+	if len(classes) == 0 || slices.Contains([]action.Class{action.Unknown, action.Warning, action.Ordinary}, classes[0]) {
 		return cautionColour
 	}
 	return dangerColour

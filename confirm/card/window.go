@@ -60,22 +60,11 @@ type Borrower func(display string) (Focus, error)
 // asked, or that ctx ended, which withdraws the prompt. Either way the window
 // is gone when Ask returns, and the focus is back unless something else took it.
 func Ask(ctx context.Context, display string, borrow Borrower, request confirm.Request) (confirm.Answer, error) {
-	answer, err := ask(ctx, display, borrow, request)
-	if ctx.Err() != nil {
-		return confirm.Answer{}, fmt.Errorf("the prompt was withdrawn: %w", ctx.Err())
-	}
-	if err != nil {
-		return confirm.Answer{}, fmt.Errorf("cannot show the prompt: %w", err)
-	}
-	return answer, nil
+	show := func(ctx context.Context) (confirm.Answer, error) { return ask(ctx, display, borrow, request) }
+	return confirm.Present(ctx, request, hangLimit, "cannot show the prompt", show)
 }
 
 func ask(ctx context.Context, display string, borrow Borrower, request confirm.Request) (confirm.Answer, error) {
-	if request.Timeout <= 0 {
-		return confirm.Answer{}, errors.New("it has no time to run")
-	}
-	ctx, cancel := context.WithDeadline(ctx, time.Now().Add(request.Timeout).Add(hangLimit))
-	defer cancel()
 	focus, err := borrow(display)
 	if err != nil {
 		return confirm.Answer{}, err

@@ -26,13 +26,15 @@ func (k keys) press(key *fyne.KeyEvent, modifiers fyne.KeyModifier) (confirm.Ges
 	switch {
 	case key.Name == fyne.KeyEscape:
 		return confirm.KeyEscape, true
-	case afterAlt && isLetter(key, fyne.KeyA, glfw.KeyA):
+	case !afterAlt:
+		return 0, false
+	case isLetter(key, fyne.KeyA, glfw.KeyA):
 		return confirm.KeyAltA, true
-	case afterAlt && isLetter(key, fyne.KeyC, glfw.KeyC):
+	case isLetter(key, fyne.KeyC, glfw.KeyC):
 		return confirm.KeyAltC, true
-	case afterAlt && isLetter(key, fyne.KeyS, glfw.KeyS):
+	case isLetter(key, fyne.KeyS, glfw.KeyS):
 		return confirm.KeyAltS, true
-	case afterAlt && isLetter(key, fyne.KeyM, glfw.KeyM):
+	case isLetter(key, fyne.KeyM, glfw.KeyM):
 		return confirm.KeyAltM, true
 	default:
 		return 0, false

@@ -1,11 +1,10 @@
 // Package terminal puts confirm's question on the controlling terminal, which
-// is there even when no standard stream is a terminal.
+// is there even when no standard stream is a terminal. Start at Ask.
 package terminal
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -26,22 +25,11 @@ const (
 // nobody could be asked, or that ctx ended, which withdraws the prompt. Either
 // way the terminal's settings are as they were when Ask returns.
 func Ask(ctx context.Context, request confirm.Request) (confirm.Answer, error) {
-	answer, err := ask(ctx, request)
-	if ctx.Err() != nil {
-		return confirm.Answer{}, fmt.Errorf("the prompt was withdrawn: %w", ctx.Err())
-	}
-	if err != nil {
-		return confirm.Answer{}, fmt.Errorf("cannot ask on the terminal: %w", err)
-	}
-	return answer, nil
+	show := func(ctx context.Context) (confirm.Answer, error) { return ask(ctx, request) }
+	return confirm.Present(ctx, request, hangLimit, "cannot ask on the terminal", show)
 }
 
 func ask(ctx context.Context, request confirm.Request) (answer confirm.Answer, err error) {
-	if request.Timeout <= 0 {
-		return confirm.Answer{}, errors.New("the prompt has no time to run")
-	}
-	ctx, cancel := context.WithDeadline(ctx, time.Now().Add(request.Timeout).Add(hangLimit))
-	defer cancel()
 	t, err := openTTY()
 	if err != nil {
 		return confirm.Answer{}, err
@@ -90,7 +78,8 @@ func converse(ctx context.Context, t *tty, prompt *confirm.TextPrompt) (confirm.
 // withoutSequences keeps an arrow key, a marked paste or a terminal's report
 // from passing for Esc and letters. Each arrives whole, and Esc itself alone.
 func withoutSequences(input string) string {
-	if before, sequence, _ := strings.Cut(input, "\x1b"); strings.Trim(sequence, "\x1b") != "" {
+	before, sequence, _ := strings.Cut(input, "\x1b")
+	if strings.Trim(sequence, "\x1b") != "" {
 		return before
 	}
 	return input

@@ -67,7 +67,8 @@ func (t *tty) read() (string, error) {
 	const floodLimit = 1 << 20
 	var input []byte
 	for buffer := make([]byte, 1024); len(input) < floodLimit; {
-		switch n, err := unix.Read(t.fd, buffer); {
+		n, err := unix.Read(t.fd, buffer)
+		switch {
 		case errors.Is(err, unix.EAGAIN):
 			return string(input), nil
 		case errors.Is(err, unix.EINTR):
