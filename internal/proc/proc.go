@@ -1,8 +1,10 @@
 // Package proc tells what the kernel knows of processes, and ends trees of them.
+// It reads /proc, so on other systems it knows of none. Start at proc.go.
 package proc
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,20 +15,35 @@ import (
 
 // Process is part of /proc/PID/stat.
 type Process struct {
-	PID, Group, Session int
+	PID, Parent, Group, Session int
 	// Device is its controlling terminal, and Foreground the group that gets what is typed there.
-	Device, Foreground int
-	state              rune
-	blockedSignals     uint64
-	ignoredSignals     uint64
+	Device, Foreground             int
+	state                          byte
+	blockedSignals, ignoredSignals int
 }
 
-// Read reports false for a process that has gone.
-func Read(pid int) (Process, bool) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	p, ok := parseStat(stat)
+// processOf reports whether the process is alive. One that has ended keeps its parent until that has waited for it.
+func processOf(pid int) (p Process, alive bool) {
+	p, ok := parseStat(read(pid, "stat"))
 	p.PID = pid
-	return p, ok && err == nil && p.state != 'Z'
+	return p, ok && p.state != 'Z'
+}
+
+// read is empty for a process that has gone, or is another user's.
+func read(pid int, name string) []byte {
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, name))
+	return data
+}
+
+// Parent is 0 for a process that has gone.
+func Parent(pid int) int {
+	p, _ := processOf(pid)
+	return p.Parent
+}
+
+// Arguments gives a process's command line, after the name of its program.
+func Arguments(pid int) []string {
+	return strings.Split(strings.TrimSuffix(string(read(pid, "cmdline")), "\x00"), "\x00")[1:]
 }
 
 // parseStat follows proc(5). The program's name comes first, in brackets, and may hold anything.
@@ -36,19 +53,24 @@ func parseStat(stat []byte) (p Process, ok bool) {
 	if len(fields) <= ignoredSignals {
 		return p, false
 	}
-	_, err := fmt.Sscanf(strings.Join(append(fields[:6:6], fields[blockedSignals], fields[ignoredSignals]), " "), "%c %d %d %d %d %d %d %d",
-		&p.state, new(int), &p.Group, &p.Session, &p.Device, &p.Foreground, &p.blockedSignals, &p.ignoredSignals)
-	return p, err == nil
+	number := func(field int) int {
+		n, _ := strconv.Atoi(fields[field]) // the kernel wrote it
+		return n
+	}
+	return Process{
+		state: fields[0][0], Parent: number(1), Group: number(2), Session: number(3), Device: number(4), Foreground: number(5),
+		blockedSignals: number(blockedSignals), ignoredSignals: number(ignoredSignals),
+	}, true
 }
 
-// Asleep reports whether the process is waiting for something to happen.
-func (p Process) Asleep() bool { return p.state == 'S' }
+// asleep reports whether the process is waiting for something to happen.
+func (p Process) asleep() bool { return p.state == 'S' }
 
-// Ignores reports whether the process ignores a signal.
-func (p Process) Ignores(signal syscall.Signal) bool { return p.ignoredSignals&(1<<(signal-1)) != 0 }
+// ignores reports whether the process ignores a signal.
+func (p Process) ignores(signal syscall.Signal) bool { return p.ignoredSignals&(1<<(signal-1)) != 0 }
 
-// Blocks reports whether the process is holding a signal back.
-func (p Process) Blocks(signal syscall.Signal) bool { return p.blockedSignals&(1<<(signal-1)) != 0 }
+// blocks reports whether the process is holding a signal back.
+func (p Process) blocks(signal syscall.Signal) bool { return p.blockedSignals&(1<<(signal-1)) != 0 }
 
 // Threads lists the folders of a process's threads.
 func Threads(pid int) []string {
@@ -62,7 +84,7 @@ func Children(pid int) (all []Process) {
 		list, _ := os.ReadFile(thread + "/children") // a thread that has ended has none
 		for word := range strings.FieldsSeq(string(list)) {
 			pid, _ := strconv.Atoi(word)
-			if child, ok := Read(pid); ok {
+			if child, ok := processOf(pid); ok {
 				all = append(all, child)
 			}
 		}
@@ -72,14 +94,14 @@ func Children(pid int) (all []Process) {
 
 // SleptThrough runs f, and reports whether the threads were all asleep from before it began until it had ended.
 func SleptThrough(threads []string, f func()) bool {
-	before, asleepBefore := naps(threads)
+	before, asleepBefore := sleepCounts(threads)
 	f()
-	after, asleepAfter := naps(threads)
+	after, asleepAfter := sleepCounts(threads)
 	return asleepBefore && asleepAfter && before == after
 }
 
-// naps gives how often each thread has gone to sleep.
-func naps(threads []string) (counts string, asleep bool) {
+// sleepCounts gives how often each thread has gone to sleep.
+func sleepCounts(threads []string) (counts string, asleep bool) {
 	for _, thread := range threads {
 		status, err := os.ReadFile(thread + "/status")
 		if err == nil && !bytes.Contains(status, []byte("\nState:\tS")) && !bytes.Contains(status, []byte("\nState:\tZ")) {
@@ -90,4 +112,39 @@ func naps(threads []string) (counts string, asleep bool) {
 		counts += count
 	}
 	return counts, true
+}
+
+// Environment is a list of name=value, as a process has it.
+type Environment []string
+
+// EnvironmentOf is nil for a process that has gone, or is another user's.
+func EnvironmentOf(pid int) Environment {
+	data, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+	if err != nil {
+		return nil
+	}
+	return strings.Split(string(data), "\x00")
+}
+
+// Get is empty for a name that is not set.
+func (e Environment) Get(name string) string {
+	for _, entry := range e {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// SessionBus is the address at which a program with this environment finds its session bus.
+func (e Environment) SessionBus() string {
+	return cmp.Or(e.Get("DBUS_SESSION_BUS_ADDRESS"), "unix:path="+e.Get("XDG_RUNTIME_DIR")+"/bus")
+}
+
+// ExitStatus is a status as shells give it: 128 plus the signal, for a process that one ended.
+func ExitStatus(status syscall.WaitStatus) int {
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
 }

@@ -1,9 +1,7 @@
 package proc
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"os"
 	"strconv"
 	"syscall"
@@ -11,26 +9,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Adopt makes the orphans among this process's descendants its children, so that none can leave the tree.
-func Adopt() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
-
-// Parent is 0 for a process that has gone.
-func Parent(pid int) (parent int) {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	// The program's name comes before, and may hold anything.
-	if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
-		parent, _ = strconv.Atoi(string(fields[1]))
-	}
-	return parent
-}
+// AdoptOrphans makes the orphans among this process's descendants its children, so that none can leave the tree.
+func AdoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
 func everyProcess() (pids []int) {
-	proc, err := os.Open("/proc")
+	folder, err := os.Open("/proc")
 	if err != nil {
 		return nil
 	}
-	defer proc.Close()
-	names, _ := proc.Readdirnames(0)
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0)
 	for _, name := range names {
 		if pid, err := strconv.Atoi(name); err == nil {
 			pids = append(pids, pid)
@@ -57,7 +45,7 @@ func SignalDescendants(sig syscall.Signal) {
 	}
 }
 
-// KillDescendants kills and collects a generation at a time, since after Adopt each one's children become ours.
+// KillDescendants kills and collects a generation at a time, since after AdoptOrphans each one's children become ours.
 func KillDescendants() {
 	for {
 		if _, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil); errors.Is(err, syscall.ECHILD) {
@@ -76,4 +64,43 @@ func KillDescendants() {
 			_, _ = syscall.Wait4(pid, nil, 0, nil)
 		}
 	}
+}
+
+// Descendants lists those of Root again and again. It looks only once at each process's parent, so it is cheap.
+type Descendants struct {
+	// Root must adopt its orphans, as the first process of a namespace does.
+	Root  int
+	below map[int]bool
+}
+
+// List gives the descendants that there are now.
+func (d *Descendants) List() (members []int) {
+	before := d.below
+	d.below = map[int]bool{0: false}
+	var place func(pid int) (below, known bool)
+	place = func(pid int) (below, known bool) {
+		if below, known = d.below[pid]; known {
+			return below, true
+		}
+		if below, known = before[pid]; !known {
+			switch parent := Parent(pid); {
+			case parent == d.Root:
+				below, known = true, true
+			case parent != 0:
+				below, known = place(parent)
+			default: // a first process, or else one that has just ended, whose children will have a new parent next time
+				known = len(read(pid, "stat")) > 0
+			}
+		}
+		if known {
+			d.below[pid] = below
+		}
+		return below, known
+	}
+	for _, pid := range everyProcess() {
+		if below, _ := place(pid); below {
+			members = append(members, pid)
+		}
+	}
+	return members
 }

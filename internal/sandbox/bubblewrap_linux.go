@@ -25,14 +25,14 @@ type bubblewrap struct {
 
 func (b *bubblewrap) close() { _, _ = b.channel.Close(), b.complaints.Close() }
 
-func (m means) startBubblewrap(spec Spec, view *layout) (*bubblewrap, error) {
+func (d defences) startBubblewrap(spec Spec, plan *layout) (*bubblewrap, error) {
 	binary, err := exec.LookPath("bwrap")
 	if err != nil {
 		return nil, &UnavailableError{"bubblewrap is not installed", "install the package bubblewrap"}
 	}
 	null, nullErr := os.OpenFile(os.DevNull, os.O_RDWR, 0)
 	stdin, stdinErr := detached(cmp.Or(spec.Stdin, null))
-	channel, theirs, channelErr := newChannel()
+	channel, theirs, channelErr := proc.SocketPair()
 	complaints, stderr, complaintsErr := os.Pipe()
 	info, infoWriter, infoErr := os.Pipe()
 	b := &bubblewrap{channel: channel, complaints: complaints}
@@ -40,10 +40,10 @@ func (m means) startBubblewrap(spec Spec, view *layout) (*bubblewrap, error) {
 	args := append([]string{
 		"--unshare-user-try", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try",
 		"--new-session", "--die-with-parent", "--cap-drop", "ALL", "--info-fd", strconv.Itoa(infoFD),
-	}, view.arguments()...)
+	}, plan.arguments()...)
 	var resolver *os.File
 	var resolverErr error
-	if m.pasta != "" {
+	if d.pasta != "" {
 		args = append(args, "--unshare-net")
 		if resolver, resolverErr = forwardedResolver(); resolver != nil {
 			inherited = append(inherited, resolver)
@@ -51,11 +51,11 @@ func (m means) startBubblewrap(spec Spec, view *layout) (*bubblewrap, error) {
 		}
 	}
 	args = append(args, "--", guardInside, insideStage)
-	if view.program != "" {
-		args = append(append(args, view.program), spec.Command...)
+	if plan.program != "" {
+		args = append(append(args, plan.program), spec.Command...)
 	}
 	command := exec.Command(binary, args...)
-	command.Env, command.ExtraFiles = []string{"HOME=" + view.home}, inherited
+	command.Env, command.ExtraFiles = []string{"HOME=" + plan.home}, inherited
 	command.Stdin, command.Stdout, command.Stderr = stdin, cmp.Or(spec.Stdout, null), stderr
 	if err = errors.Join(nullErr, stdinErr, channelErr, complaintsErr, infoErr, resolverErr); err == nil {
 		undo := proc.BeExpendable() // inside, root's /proc is read-only
@@ -68,7 +68,8 @@ func (m means) startBubblewrap(spec Spec, view *layout) (*bubblewrap, error) {
 	if err == nil {
 		err = b.findInit(info)
 	}
-	if _ = info.Close(); err != nil {
+	_ = info.Close()
+	if err != nil {
 		b.close()
 		return nil, err
 	}
@@ -114,20 +115,24 @@ func (b *bubblewrap) findInit(info io.Reader) error {
 // diagnose names the likely fix for what bubblewrap said.
 func diagnose(complaint string) error {
 	restricted, _ := os.ReadFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-	return explain(complaint, strings.TrimSpace(string(restricted)) == "1", exists("/.dockerenv") || exists("/run/.containerenv"))
+	container := exists("/.dockerenv") || exists("/run/.containerenv")
+	return explain(complaint, strings.TrimSpace(string(restricted)) == "1", container)
 }
 
 func explain(complaint string, appArmor, container bool) error {
-	e := &UnavailableError{Problem: "bubblewrap failed: " + cmp.Or(strings.TrimRight(strings.TrimSpace(complaint), "."), "it gave no reason")}
-	namespaces := slices.ContainsFunc([]string{"namespace", "uid map", "gid map", "setgroups", "RTM_NEW", "mount proc", "/ slave", "pivot_root"},
-		func(sign string) bool { return strings.Contains(complaint, sign) })
+	reason := cmp.Or(strings.TrimRight(strings.TrimSpace(complaint), "."), "it gave no reason")
+	e := &UnavailableError{Problem: "bubblewrap failed: " + reason}
+	signsOfNamespaces := []string{"namespace", "uid map", "gid map", "setgroups", "RTM_NEW", "mount proc", "/ slave", "pivot_root"}
 	switch {
-	case !namespaces:
+	case !slices.ContainsFunc(signsOfNamespaces, func(sign string) bool { return strings.Contains(complaint, sign) }):
 		e.Fix = "check the paths given to --read and --write, and try again"
 	case container:
-		e.Fix = "run `guard serve` outside the container, whose default profile forbids the sandbox; or start Docker with --security-opt seccomp=unconfined, apparmor=unconfined and systempaths=unconfined"
+		e.Fix = "run `guard serve` outside the container, whose default profile forbids the sandbox; " +
+			"or start Docker with --security-opt seccomp=unconfined, apparmor=unconfined and systempaths=unconfined"
 	case appArmor:
-		e.Fix = "let AppArmor allow it, as Ubuntu 24.04 requires: `sudo cp /usr/share/guard/apparmor/guard-bwrap /etc/apparmor.d/ && sudo apparmor_parser -r /etc/apparmor.d/guard-bwrap` (without the .deb, take apparmor/guard-bwrap from the tarball, or packaging/apparmor/guard-bwrap from the source)"
+		e.Fix = "let AppArmor allow it, as Ubuntu 24.04 requires: " +
+			"`sudo cp /usr/share/guard/apparmor/guard-bwrap /etc/apparmor.d/ && sudo apparmor_parser -r /etc/apparmor.d/guard-bwrap` " +
+			"(without the .deb, take apparmor/guard-bwrap from the tarball, or packaging/apparmor/guard-bwrap from the source)"
 	default:
 		e.Fix = "allow unprivileged user namespaces (the sysctls user.max_user_namespaces and kernel.unprivileged_userns_clone)"
 	}

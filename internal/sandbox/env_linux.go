@@ -15,12 +15,12 @@ import (
 const runtimeInside = "/run/guard/runtime"
 
 // environment gives the command's variables, and a notice for each that was named and is not set.
-func environment(spec Spec, view *layout) (env, notices []string, err error) {
+func environment(spec Spec, plan *layout) (env, notices []string, err error) {
 	env = []string{
-		"PATH=" + searchPath(view), "HOME=" + view.home, "PWD=" + view.dir, "XDG_RUNTIME_DIR=" + runtimeInside,
+		"PATH=" + searchPath(plan), "HOME=" + plan.home, "PWD=" + plan.dir, "XDG_RUNTIME_DIR=" + runtimeInside,
 		"LANG=" + cmp.Or(os.Getenv("LANG"), "C.UTF-8"), "TERM=" + cmp.Or(os.Getenv("TERM"), "dumb"),
 	}
-	if holder, _ := view.at("/tmp"); holder == readOnly {
+	if holder, _ := plan.at("/tmp"); holder == readOnly {
 		env = append(env, "TMPDIR=/var/tmp")
 	}
 	for _, name := range []string{"USER", "LOGNAME", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ", "COLORTERM", "NO_COLOR"} {
@@ -52,7 +52,8 @@ func environment(spec Spec, view *layout) (env, notices []string, err error) {
 func override(env, changes []string) []string {
 	for _, change := range changes {
 		name, _, valued := strings.Cut(change, "=")
-		if env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }); valued {
+		env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+		if valued {
 			env = append(env, change)
 		}
 	}
@@ -61,10 +62,10 @@ func override(env, changes []string) []string {
 
 // searchPath keeps the order of the user's PATH, so that a name finds the
 // same program inside, and drops the folders in which there is nothing to find.
-func searchPath(view *layout) string {
+func searchPath(plan *layout) string {
 	folders := []string{filepath.Dir(guardInside)}
 	for _, folder := range append(filepath.SplitList(os.Getenv("PATH")), "/usr/local/bin", "/usr/bin", "/bin") {
-		if filepath.IsAbs(folder) && !slices.Contains(folders, folder) && view.showsAnyOf(places.Resolve(folder)) {
+		if filepath.IsAbs(folder) && !slices.Contains(folders, folder) && plan.showsAnyOf(places.Resolve(folder)) {
 			folders = append(folders, folder)
 		}
 	}

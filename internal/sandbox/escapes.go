@@ -16,12 +16,12 @@ const (
 
 // drawing matches the escape sequences that only draw: colour, the cursor, erasing, scrolling, the second screen,
 // and how keys and pastes are sent. Of the questions it has two, whose answers are only numbers.
-var drawing = regexp.MustCompile(`^\x1b(?:[78DEM=>]|[()][0AB]|\[(?:[0-9;:]*[@A-HKLMPSTXZ` + "`" + `abdfmrsu]|[012]?J|[0-9]? q|4[hl]|6n|0?c|` +
+var drawing = regexp.MustCompile(`^\x1b(?:[78DEM=>]|[()][0AB]|\[(?:[0-9;:]*[@A-HKLMPSTXZ\x60abdfmrsu]|[012]?J|[0-9]? q|4[hl]|6n|0?c|` +
 	`\?(?:(?:1|7|12|25|47|104[789]|2004|2026);?)+[hl]))$`)
 
-// sieve passes on text and what draws. It drops the rest, which could set the clipboard
+// escapeFilter passes on text and what draws. It drops the rest, which could set the clipboard
 // or the title, send a file, or have the terminal type an answer of the agent's choosing.
-type sieve struct {
+type escapeFilter struct {
 	// partial is the start of a character, and sequence that of an escape sequence.
 	partial, sequence []byte
 	// inString is set within the payload of a sequence such as OSC, up to its end or the line's.
@@ -30,8 +30,8 @@ type sieve struct {
 	drew bool
 }
 
-// sift takes the next bytes of a stream. What it gives never ends within a character or a sequence.
-func (s *sieve) sift(next []byte) (passed []byte) {
+// filter takes the next bytes of a stream. What it gives never ends within a character or a sequence.
+func (s *escapeFilter) filter(next []byte) (passed []byte) {
 	for s.partial = append(s.partial, next...); utf8.FullRune(s.partial); {
 		r, size := utf8.DecodeRune(s.partial)
 		s.partial = s.partial[size:]
@@ -53,7 +53,7 @@ func (s *sieve) sift(next []byte) (passed []byte) {
 }
 
 // extend gives the sequence once it is whole, if it only draws.
-func (s *sieve) extend(b byte) []byte {
+func (s *escapeFilter) extend(b byte) []byte {
 	s.sequence = append(s.sequence, b)
 	switch kind := s.sequence[1]; {
 	case kind == ']' || kind == 'P' || kind == 'X' || kind == '^' || kind == '_':
@@ -62,7 +62,8 @@ func (s *sieve) extend(b byte) []byte {
 		return nil
 	}
 	whole := s.sequence
-	if s.sequence = nil; !drawing.Match(whole) {
+	s.sequence = nil
+	if !drawing.Match(whole) {
 		return nil
 	}
 	s.drew = true

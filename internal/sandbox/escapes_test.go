@@ -24,7 +24,7 @@ var sifted = map[string]string{
 
 func TestTheSievePassesOnlyWhatDraws(t *testing.T) {
 	for output, want := range sifted {
-		if got := string(new(sieve).sift([]byte(output))); got != want {
+		if got := string(new(escapeFilter).filter([]byte(output))); got != want {
 			t.Errorf("%q became %q, want %q", output, got, want)
 		}
 	}
@@ -36,12 +36,12 @@ func FuzzSieve(f *testing.F) {
 	}
 	sequence := regexp.MustCompile(`\x1b(\[[ -?]*[@-~]|[()].|[78DEM=>])`)
 	f.Fuzz(func(t *testing.T, output []byte) {
-		var bytewise sieve
+		var bytewise escapeFilter
 		var got []byte
 		for i := range output {
-			got = append(got, bytewise.sift(output[i:i+1])...)
+			got = append(got, bytewise.filter(output[i:i+1])...)
 		}
-		if whole := new(sieve).sift(output); string(whole) != string(got) || !utf8.Valid(got) {
+		if whole := new(escapeFilter).filter(output); string(whole) != string(got) || !utf8.Valid(got) {
 			t.Fatalf("got %q at once, and %q a byte at a time", whole, got)
 		}
 		rest := sequence.ReplaceAllStringFunc(string(got), func(s string) string { return drawing.ReplaceAllString(s, "") })

@@ -3,8 +3,8 @@ package sandbox
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -196,24 +196,31 @@ func onEachLandlock(t *testing.T, test func(*account)) {
 	t.Run("this kernel", func(t *testing.T) { test(newAccount(t)) })
 	t.Run("older Landlock", func(t *testing.T) {
 		a := newAccount(t)
-		a.confine = meansOf(min(availableMeans().landlock, landlockScopes)).start
+		a.confine = defencesWith(min(availableDefences().landlock, landlockScopes)).start
 		test(a)
 	})
 }
 
-// rerun runs tests again in a process of their own, behind a prefix such as unshare.
+// rerun runs tests again in a process of their own, behind a prefix such as unshare. Other tests go on meanwhile.
 func rerun(t *testing.T, credential *syscall.Credential, pattern string, prefix ...string) {
 	t.Helper()
-	a := newAccount(t)
-	program := a.root + "/sandbox.test"
-	a.must(os.WriteFile(program, []byte(read(a.self)), 0o755))
-	a.must(os.Chmod(a.root, fs.FileMode(0o755)))
+	a := &account{T: t}
+	folder, err := os.MkdirTemp("/tmp", "sandbox-")
+	a.must(err)
+	defer os.RemoveAll(folder)
+	self, err := os.Executable()
+	program := folder + "/sandbox.test"
+	a.must(errors.Join(err, os.WriteFile(program, []byte(read(self)), 0o755), os.Chmod(folder, 0o755)))
 	args := append(prefix, program, "-test.v", "-test.run", pattern) //nolint:gocritic // prefix is not used again
 	command := exec.Command(args[0], args[1:]...)
 	command.Dir, command.SysProcAttr = "/", &syscall.SysProcAttr{Credential: credential}
 	command.Env = []string{"PATH=" + cmp.Or(os.Getenv("PATH"), "/usr/bin") + ":/usr/sbin", rerunVariable + "=" + t.Name()}
-	if out, err := command.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS") {
-		t.Fatalf("%v\n%s", err, out)
+	var out strings.Builder
+	command.Stdout, command.Stderr = &out, &out
+	a.must(command.Start())
+	t.Parallel()
+	if err := command.Wait(); err != nil || !strings.Contains(out.String(), "--- PASS") {
+		t.Fatalf("%v\n%s", err, &out)
 	}
 }
 

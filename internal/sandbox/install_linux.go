@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -23,7 +22,7 @@ func (spec Spec) locate() (dir, program string, err error) {
 	if dir, err = filepath.Abs(spec.Dir); err != nil {
 		return "", "", err
 	}
-	if !is(dir, fs.ModeDir) {
+	if !places.IsFolder(dir) {
 		return "", "", action.Invalid("the working directory %s is not a folder", dir)
 	}
 	if program, err = findProgram(spec.Command[0], dir); err != nil {
@@ -42,20 +41,18 @@ func findProgram(name, dir string) (string, error) {
 // installation lists what a program needs in order to run: itself, its
 // libraries, its interpreter and theirs, and the script that it is told to run.
 func installation(program string, args []string, dir string, homes []string) []string {
-	s := &survey{dir: dir, homes: homes, seen: map[string]bool{}}
-	s.program(program)
-	if interprets(filepath.Base(program)) {
+	in := &installed{dir: dir, homes: homes, seen: map[string]bool{}}
+	in.program(program)
+	if slices.Contains(interpreters, strings.TrimRight(filepath.Base(program), "0123456789.")) {
 		if script := absolute(firstOperand(args), dir); isFile(script) {
-			s.program(script)
-			s.project(places.Resolve(script))
+			in.program(script)
+			in.project(places.Resolve(script))
 		}
 	}
-	return s.paths
+	return in.paths
 }
 
-func interprets(name string) bool {
-	return slices.Contains([]string{"python", "node", "nodejs", "bun", "tsx", "ruby", "perl", "sh", "bash", "dash", "zsh"}, strings.TrimRight(name, "0123456789."))
-}
+var interpreters = []string{"python", "node", "nodejs", "bun", "tsx", "ruby", "perl", "sh", "bash", "dash", "zsh"}
 
 // firstOperand skips options, and env's assignments.
 func firstOperand(args []string) string {
@@ -67,48 +64,50 @@ func firstOperand(args []string) string {
 	return ""
 }
 
-type survey struct {
+// installed gathers the paths of an installation.
+type installed struct {
 	dir          string
 	homes, paths []string
 	seen         map[string]bool
 }
 
-func (s *survey) program(path string) {
-	if s.seen[path] || !isFile(path) {
+func (in *installed) program(path string) {
+	if in.seen[path] || !isFile(path) {
 		return
 	}
-	s.seen[path], s.paths = true, append(s.paths, path)
+	in.seen[path] = true
+	in.paths = append(in.paths, path)
 	resolved, links := places.Trace(path)
 	for _, link := range links {
 		// A virtual environment's python is a link, and finds its packages by where that is.
 		if prefix := filepath.Dir(filepath.Dir(link.Path)); isFile(filepath.Join(prefix, "pyvenv.cfg")) {
-			s.prefix(prefix)
+			in.prefix(prefix)
 		}
 	}
 	folder := filepath.Dir(resolved)
 	before, _, packaged := strings.Cut(resolved, "/node_modules/")
 	switch {
 	case packaged: // its dependencies may be anywhere in the outermost one
-		s.paths = append(s.paths, before+"/node_modules")
+		in.paths = append(in.paths, before+"/node_modules")
 	case filepath.Base(folder) == "shims": // pyenv and its like
-		s.paths = append(s.paths, filepath.Dir(folder))
+		in.paths = append(in.paths, filepath.Dir(folder))
 	case filepath.Base(folder) == "bin":
-		s.prefix(filepath.Dir(folder))
+		in.prefix(filepath.Dir(folder))
 	}
-	if interpreter := s.interpreter(resolved); interpreter != "" {
-		s.program(interpreter)
+	if interpreter := in.interpreter(resolved); interpreter != "" {
+		in.program(interpreter)
 		if !packaged && !isFile(filepath.Join(filepath.Dir(folder), "pyvenv.cfg")) {
-			s.project(resolved)
+			in.project(resolved)
 		}
 	}
 }
 
 // prefix adds the parts of a folder that hold programs. The rest of one such
 // as ~/.cargo or ~/.local holds credentials.
-func (s *survey) prefix(prefix string) {
+func (in *installed) prefix(prefix string) {
 	parts := []string{"bin", "lib", "lib64", "libexec", "share", "ssl", "pyvenv.cfg"}
 	switch {
-	case slices.Contains(s.homes, prefix):
+	case slices.Contains(in.homes, prefix):
 		return
 	case filepath.Base(prefix) == ".local":
 		parts = []string{"lib"}
@@ -116,29 +115,29 @@ func (s *survey) prefix(prefix string) {
 	for _, part := range parts {
 		// A link out of it may be one that an agent left for its next run.
 		if path := filepath.Join(prefix, part); places.Within(places.Resolve(path), prefix) {
-			s.paths = append(s.paths, path)
+			in.paths = append(in.paths, path)
 		}
 	}
 	config, _ := os.ReadFile(filepath.Join(prefix, "pyvenv.cfg"))
 	for line := range strings.Lines(string(config)) {
 		if key, value, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "home" {
-			s.program(filepath.Join(strings.TrimSpace(value), "python3"))
+			in.program(filepath.Join(strings.TrimSpace(value), "python3"))
 		}
 	}
 }
 
 // project adds the nearest package that a script is part of.
-func (s *survey) project(script string) {
-	for folder := filepath.Dir(script); folder != "/" && !slices.Contains(s.homes, folder); folder = filepath.Dir(folder) {
+func (in *installed) project(script string) {
+	for folder := filepath.Dir(script); folder != "/" && !slices.Contains(in.homes, folder); folder = filepath.Dir(folder) {
 		if isFile(filepath.Join(folder, "package.json")) || isFile(filepath.Join(folder, "pyproject.toml")) {
-			s.paths = append(s.paths, folder)
+			in.paths = append(in.paths, folder)
 			return
 		}
 	}
 }
 
 // interpreter reads a script's first line, as the kernel and env would.
-func (s *survey) interpreter(script string) string {
+func (in *installed) interpreter(script string) string {
 	const kernelReads = 256
 	file, err := os.Open(script)
 	if err != nil {
@@ -156,6 +155,6 @@ func (s *survey) interpreter(script string) string {
 	if filepath.Base(name) == "env" {
 		name = cmp.Or(firstOperand(words[1:]), name)
 	}
-	path, _ := findProgram(name, s.dir) // running it will say what is missing
+	path, _ := findProgram(name, in.dir) // running it will say what is missing
 	return path
 }

@@ -16,6 +16,8 @@ import (
 const (
 	guardInside  = "/run/guard/bin/guard"
 	homelessHome = "/run/guard/home"
+
+	neverShown = "the sandbox never shows guard's files, the display, the buses or devices"
 )
 
 // kind is what a path holds inside the sandbox.
@@ -40,18 +42,17 @@ type layout struct {
 	shares             map[string]string
 	home, dir, program string
 	// homes are $HOME and the account's own, which may differ.
-	homes   []string
-	secrets []secret
+	homes  []string
+	hidden []hiddenPath
 	// namedSockets were given to --read or --write themselves.
 	namedSockets []string
 	notices      []string
 }
 
-func systemPaths() []string {
-	return []string{
-		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/nix/store", "/gnu/store", "/run/current-system",
-		"/sys/block", "/sys/bus", "/sys/class", "/sys/dev", "/sys/devices", "/var/cache/fontconfig", "/var/lib/ca-certificates", resolverFile,
-	}
+var systemPaths = []string{
+	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/nix/store", "/gnu/store",
+	"/run/current-system", "/sys/block", "/sys/bus", "/sys/class", "/sys/dev", "/sys/devices",
+	"/var/cache/fontconfig", "/var/lib/ca-certificates", resolverFile,
 }
 
 // newLayout plans the sandbox for a program, or a bare one if that is empty.
@@ -68,8 +69,8 @@ func newLayout(spec Spec, dir, program string) (*layout, error) {
 		l.shares[inside] = host
 	}
 	l.findHomes()
-	l.secrets = secrets(spec.Hide, l.homes, dir)
-	for _, path := range systemPaths() {
+	l.hidden = hiddenPaths(spec.Hide, l.homes, dir)
+	for _, path := range systemPaths {
 		l.need(path)
 	}
 	l.mounts[places.Resolve(l.home)] = scratch
@@ -92,7 +93,7 @@ func newLayout(spec Spec, dir, program string) (*layout, error) {
 			l.need(path)
 		}
 	}
-	return l, l.coverSecrets()
+	return l, l.coverHidden()
 }
 
 func (l *layout) findHomes() {
@@ -101,8 +102,9 @@ func (l *layout) findHomes() {
 		candidates = append(candidates, account.HomeDir)
 	}
 	for _, home := range candidates {
-		if resolved, links := places.Trace(home); filepath.IsAbs(home) && resolved != "/" && is(resolved, fs.ModeDir) {
-			if l.homes = append(l.homes, resolved); l.home == "" {
+		if resolved, links := places.Trace(home); filepath.IsAbs(home) && resolved != "/" && places.IsFolder(resolved) {
+			l.homes = append(l.homes, resolved)
+			if l.home == "" {
 				l.home, l.links = filepath.Clean(home), append(l.links, links...)
 			}
 		}
@@ -138,7 +140,7 @@ func (l *layout) tooWide(path string) bool {
 
 func (l *layout) offLimits(path string) bool {
 	return path == "/run" || places.Within(path, "/proc") || places.Within(path, "/dev") ||
-		slices.ContainsFunc(l.secrets, func(s secret) bool { return places.Within(path, s.path) })
+		slices.ContainsFunc(l.hidden, func(h hiddenPath) bool { return places.Within(path, h.path) })
 }
 
 // need shows a path that nobody asked for by name, if that is safe.
@@ -157,12 +159,13 @@ func (l *layout) grant(flag, path, dir string, access kind) error {
 	if path == "" {
 		return action.Invalid("%s needs a path", flag)
 	}
-	if _, err := os.Stat(absolute(path, dir)); err != nil {
+	whole := absolute(path, dir)
+	if _, err := os.Stat(whole); err != nil {
 		return action.Invalid("%s: %v", flag, err)
 	}
-	resolved, links := places.Trace(absolute(path, dir))
+	resolved, links := places.Trace(whole)
 	if l.offLimits(resolved) {
-		l.notef("%s %s is left out: the sandbox never shows guard's files, the display, the buses or devices", flag, path)
+		l.notef("%s %s is left out: %s", flag, path, neverShown)
 		return nil
 	}
 	l.mounts[resolved], l.links = access, append(l.links, links...)
@@ -180,11 +183,13 @@ func (l *layout) grant(flag, path, dir string, access kind) error {
 
 func (l *layout) enterDirectory(dir string) {
 	l.need(dir)
-	switch l.dir = places.Resolve(dir); {
+	l.dir = places.Resolve(dir)
+	switch {
 	case l.offLimits(l.dir):
-		l.notef("the working directory %s is left out: the sandbox never shows guard's files, the display, the buses or devices", dir)
+		l.notef("the working directory %s is left out: %s", dir, neverShown)
 	case !l.shows(l.dir):
-		l.notef("the working directory %s is left out of the sandbox, since it holds your home or temporary files; `--read %[1]s` shows it", dir)
+		l.notef("the working directory %s is left out of the sandbox, since it holds your home or temporary files; "+
+			"`--read %[1]s` shows it", dir)
 	default:
 		return
 	}
@@ -212,7 +217,7 @@ func (l *layout) arguments() []string {
 			args = append(args, "--ro-bind", path, path)
 		case k == writable:
 			args = append(args, "--bind", path, path)
-		case is(path, fs.ModeDir):
+		case places.IsFolder(path):
 			args, last = append(args, "--tmpfs", path), append(last, "--remount-ro", path)
 		default:
 			args = append(args, "--ro-bind", os.DevNull, path)
@@ -232,3 +237,23 @@ func (l *layout) arguments() []string {
 	}
 	return slices.Concat(args, []string{"--perms", "0700", "--dir", runtimeInside}, last, []string{"--chdir", l.dir})
 }
+
+func absolute(path, dir string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// exists, unlike places.Exists, is false for a broken link.
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func is(path string, kind fs.FileMode) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().Type() == kind
+}
+
+func isFile(path string) bool { return is(path, 0) }

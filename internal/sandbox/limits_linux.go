@@ -26,8 +26,8 @@ func usualLimits() limits {
 }
 
 // watch returns nil once the sandbox has ended, or else the limit that it passed.
-func (l limits) watch(sandbox *Process, view *layout) error {
-	census, pace := proc.Census{Root: sandbox.group}, time.NewTicker(measurePace)
+func (l limits) watch(sandbox *Process, plan *layout) error {
+	descendants, pace := proc.Descendants{Root: sandbox.group}, time.NewTicker(measurePace)
 	defer pace.Stop()
 	for {
 		select {
@@ -38,14 +38,15 @@ func (l limits) watch(sandbox *Process, view *layout) error {
 		// The machine's own figures come first, so that a quiet one costs next to nothing.
 		crowded, short := threadsOnMachine() > l.processes, proc.AvailableMemory() < l.reserve
 		if !crowded && !short {
-			census = proc.Census{Root: sandbox.group} // its numbers would go stale
+			descendants = proc.Descendants{Root: sandbox.group} // its numbers would go stale
 			continue
 		}
-		switch members := census.Take(); {
+		switch members := descendants.List(); {
 		case len(members) > l.processes:
 			return fmt.Errorf("it passed its limit of %d processes", l.processes)
-		case short && proc.WithShared.Exceeds(members, l.memory-view.inMemory(sandbox.group)):
-			return errors.New("the machine was running out of memory, and the agent's processes and temporary files held over a quarter of it")
+		case short && proc.AllMemory.Exceeds(members, l.memory-plan.inMemory(sandbox.group)):
+			return errors.New("the machine was running out of memory, " +
+				"and the agent's processes and temporary files held over a quarter of it")
 		}
 	}
 }
@@ -60,7 +61,8 @@ func threadsOnMachine() (threads int) {
 func (l *layout) inMemory(pid int) (total int64) {
 	for path, k := range l.mounts {
 		var folder unix.Statfs_t
-		if k == scratch && unix.Statfs(fmt.Sprintf("/proc/%d/root%s", pid, path), &folder) == nil && folder.Type == unix.TMPFS_MAGIC {
+		inside := fmt.Sprintf("/proc/%d/root%s", pid, path)
+		if k == scratch && unix.Statfs(inside, &folder) == nil && folder.Type == unix.TMPFS_MAGIC {
 			total += int64(folder.Blocks-folder.Bfree) * int64(folder.Bsize) //nolint:unconvert // its type varies
 		}
 	}

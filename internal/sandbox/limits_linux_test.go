@@ -4,11 +4,15 @@ import (
 	"math"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 )
 
 func TestAnAgentCannotStarveTheMachine(t *testing.T) {
 	const short, plenty = math.MaxInt64, 0
+	a := newAccount(t)
+	var all sync.WaitGroup
+	defer all.Wait()
 	for _, c := range []struct {
 		script  string
 		reserve int64
@@ -20,17 +24,19 @@ func TestAnAgentCannotStarveTheMachine(t *testing.T) {
 		{`head -c 80M /dev/zero >/tmp/a; sleep 0.6`, plenty, ""},
 		{`sleep 0.6; test $(cat /proc/self/oom_score_adj) = 1000`, short, ""},
 	} {
-		a, m := newAccount(t), availableMeans()
+		m := availableDefences()
 		m.limits = limits{processes: 30, memory: 50 << 20, reserve: c.reserve}
-		stderr, err := os.Create(a.root + "/stderr")
+		stderr, err := os.CreateTemp(a.root, "stderr")
 		a.must(err)
 		a.spec.Command, a.spec.Stderr = []string{"sh", "-c", c.script}, stderr
 		p, err := m.start(t.Context(), a.spec)
 		a.must(err)
-		status := p.Wait()
-		a.must(stderr.Close())
-		if out := read(stderr.Name()); (status == 0) != (c.said == "") || !strings.Contains(out, c.said) {
-			t.Errorf("%s: status %d: %s", c.script, status, out)
-		}
+		all.Go(func() {
+			defer stderr.Close()
+			status := p.Wait()
+			if out := read(stderr.Name()); (status == 0) != (c.said == "") || !strings.Contains(out, c.said) {
+				t.Errorf("%s: status %d: %s", c.script, status, out)
+			}
+		})
 	}
 }

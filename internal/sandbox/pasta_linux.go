@@ -21,6 +21,8 @@ const (
 	resolverFile = "/etc/resolv.conf"
 	// resolverAlias, an address kept for documentation, is what pasta turns into the host's resolver.
 	resolverAlias = "203.0.113.53"
+
+	pastaFix = "connect to a network, which pasta needs, or use Linux 6.12 or later with Landlock enabled"
 )
 
 // connectNetwork has pasta serve the sandbox's network namespace for as long as it lives.
@@ -31,8 +33,9 @@ func connectNetwork(ctx context.Context, pasta string, sandbox *Process) error {
 		return fmt.Errorf("cannot find the sandbox's network: %w", err)
 	}
 	defer owner.Close()
-	if err := awaitStage(ctx, sandbox); err != nil {
-		return err
+	// The stage starts once bubblewrap has set the namespaces up.
+	if !await(ctx, sandbox, func() bool { return len((&proc.Descendants{Root: sandbox.group}).List()) > 0 }) {
+		return errStageEnded
 	}
 	users := fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), owner.Fd())
 	if os.Geteuid() == 0 { // no second is nested, and pasta gives up the right to look at guard
@@ -45,7 +48,8 @@ func connectNetwork(ctx context.Context, pasta string, sandbox *Process) error {
 	defer os.RemoveAll(dir)
 	ready := filepath.Join(dir, "pid")
 	// The host's loopback services are forwarded in; nothing of the agent's is published.
-	command := exec.Command(pasta, "--foreground", "--quiet", "--stderr", "--config-net", "--no-map-gw", "--no-netns-quit", "--pid", ready,
+	command := exec.Command(pasta,
+		"--foreground", "--quiet", "--stderr", "--config-net", "--no-map-gw", "--no-netns-quit", "--pid", ready,
 		"--tcp-ports", "none", "--udp-ports", "none", "--tcp-ns", "auto", "--udp-ns", "auto", "--dns-forward", resolverAlias,
 		"--runas", fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid()), "--userns", users, "--netns", network)
 	var said bytes.Buffer
@@ -58,11 +62,12 @@ func connectNetwork(ctx context.Context, pasta string, sandbox *Process) error {
 	if await(ctx, p, func() bool { pid, _ := os.ReadFile(ready); return len(pid) > 0 }) {
 		return nil
 	}
-	if p.Stop(); ctx.Err() != nil {
+	p.Stop()
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	lines := strings.Split(strings.TrimSpace(said.String()), "\n")
-	return &UnavailableError{"pasta failed: " + lines[len(lines)-1], "connect to a network, which pasta needs, or use Linux 6.12 or later with Landlock enabled"}
+	return &UnavailableError{"pasta failed: " + lines[len(lines)-1], pastaFix}
 }
 
 // owningUsers opens the user namespace that a network belongs to. It is not
@@ -78,14 +83,6 @@ func owningUsers(network string) (*os.File, error) {
 		return nil, err
 	}
 	return os.NewFile(uintptr(fd), "users"), nil
-}
-
-// awaitStage waits until bubblewrap has set the namespaces up.
-func awaitStage(ctx context.Context, sandbox *Process) error {
-	if !await(ctx, sandbox, func() bool { return len((&proc.Census{Root: sandbox.group}).Take()) > 0 }) {
-		return errStageEnded
-	}
-	return nil
 }
 
 // await polls a condition for as long as a process lives.

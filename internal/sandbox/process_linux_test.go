@@ -46,7 +46,7 @@ func TestStatusArgumentsAndStreamsPassThrough(t *testing.T) {
 
 func TestAnInterruptReachesTheAgent(t *testing.T) {
 	bothWays(t, func(a *account, _ string) {
-		p, out := a.begin(a.confine, "sh", "-c", "trap 'exit 9' INT; echo ready; while :; do sleep 1; done")
+		p, out := a.begin(a.confine, "sh", "-c", "trap 'exit 9' INT; echo ready; while :; do sleep 0.05; done")
 		a.must(testdesk.Await("the agent", func() bool { return read(out) != "" }))
 		a.must(p.Signal(os.Interrupt))
 		if status := p.Wait(); status != 9 || !errors.Is(p.Signal(os.Interrupt), os.ErrProcessDone) {
@@ -62,7 +62,7 @@ func TestNothingOutlivesTheCommandStopOrGuard(t *testing.T) {
 		for _, ending := range []string{"exit", "stop", "guard is killed"} {
 			reader, writer, err := os.Pipe()
 			a.must(err)
-			a.spec.Command, a.spec.Stdout = []string{"sh", "-c", daemon + "trap 'exit' INT; echo; while :; do sleep 1; done"}, writer
+			a.spec.Command, a.spec.Stdout = []string{"sh", "-c", daemon + "trap 'exit' INT; echo; while :; do sleep 0.05; done"}, writer
 			var end func()
 			if ending == "guard is killed" {
 				host := exec.Command(a.self, append([]string{"host", way}, a.spec.Command...)...)
@@ -159,6 +159,9 @@ func TestAMachineThatCannotConfineNamesTheFix(t *testing.T) {
 		return
 	}
 	rerun(t, nil, t.Name(), "unshare", "--map-root-user", "sh", "-c", `echo 0 >/proc/sys/user/max_pid_namespaces && exec "$@"`, "sh")
+}
+
+func TestEachObstacleHasItsOwnFix(t *testing.T) {
 	for fix, err := range map[string]error{
 		"apparmor_parser":     explain("bwrap: setting up uid map: Permission denied\n", true, false),
 		"seccomp=unconfined":  explain("bwrap: No permissions to create new namespace", true, true),

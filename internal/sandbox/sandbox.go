@@ -1,13 +1,17 @@
 // Package sandbox confines an agent with bubblewrap, so that the relay and the
 // gate's socket are its only ways to the desktop.
 //
-// The last steps are taken by guard itself, started again inside: a program
+// The last steps are taken by a stage, which is guard itself, started again: a program
 // that uses this package calls Enter before anything else.
+//
+// Start at start_linux.go. layout_linux.go plans the file system, and stage_linux.go is the inside.
 package sandbox
 
 import (
 	"fmt"
 	"os"
+	"syscall"
+	"time"
 )
 
 // Spec says what to run, and what it may reach.
@@ -35,5 +39,63 @@ type Spec struct {
 type UnavailableError struct{ Problem, Fix string }
 
 func (e *UnavailableError) Error() string {
-	return fmt.Sprintf("cannot confine the agent: %s. To fix that, %s. --no-sandbox runs the agent unconfined, and it can then go round guard", e.Problem, e.Fix)
+	const wayOut = "--no-sandbox runs the agent unconfined, and it can then go round guard"
+	return fmt.Sprintf("cannot confine the agent: %s. To fix that, %s. %s", e.Problem, e.Fix, wayOut)
+}
+
+// Process is a command and all that it starts. They end with the command, and with guard.
+type Process struct {
+	// group is the command's process group.
+	group int
+	kill  func()
+	// resize, if not nil, gives the command's terminal the size of the real one.
+	resize func()
+	// done is closed once status is set.
+	done   chan struct{}
+	status int
+}
+
+// Wait gives the command's exit status, or 128 plus the signal that ended it.
+// It may be called any number of times.
+func (p *Process) Wait() int {
+	<-p.done
+	return p.status
+}
+
+// Done is closed when Wait would return.
+func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Signal reaches the command's process group, as a terminal's would. The
+// command has a session of its own, so no signal reaches it otherwise.
+func (p *Process) Signal(signal os.Signal) error {
+	number, ok := signal.(syscall.Signal)
+	if !ok {
+		return fmt.Errorf("cannot send %v", signal)
+	}
+	select {
+	case <-p.done:
+		return os.ErrProcessDone
+	default:
+		if number == syscall.SIGWINCH && p.resize != nil {
+			p.resize()
+		}
+		return syscall.Kill(-p.group, number)
+	}
+}
+
+// Stop kills the whole process tree, and returns when it is gone.
+func (p *Process) Stop() {
+	p.kill()
+	<-p.done
+}
+
+// Terminate is Stop, after SIGTERM and a moment to tidy up.
+func (p *Process) Terminate() {
+	const patience = 2 * time.Second
+	_ = p.Signal(syscall.SIGTERM) // it may have ended
+	select {
+	case <-p.done:
+	case <-time.After(patience):
+		p.Stop()
+	}
 }

@@ -81,7 +81,7 @@ func TestOnlyTheAgentsOwnSocketsAndNamedOnesAnswer(t *testing.T) {
 }
 
 func TestASocketMadeLaterIsOutOfReach(t *testing.T) {
-	if availableMeans().landlock < landlockPathSockets {
+	if availableDefences().landlock < landlockPathSockets {
 		t.Skip("this kernel's Landlock cannot stop it")
 	}
 	a := newAccount(t)
@@ -106,7 +106,7 @@ func (a *account) expectUnavailable(words ...string) {
 
 func TestWithNeitherLandlockNorPastaNothingStarts(t *testing.T) {
 	a := newAccount(t)
-	a.confine = means{}.start
+	a.confine = defences{}.start
 	a.expectUnavailable("abstract sockets", "passt", "--no-sandbox")
 	a.xvfb()
 	a.expectUnavailable("real display "+a.spec.Display, "abstract socket")
@@ -150,7 +150,7 @@ func TestTheNetworkStaysAndTheDisplayDoesNot(t *testing.T) {
 	if !inOwnNetwork(t) {
 		return
 	}
-	for name, m := range map[string]means{"this kernel": availableMeans(), "pasta": meansOf(0)} {
+	for name, m := range map[string]defences{"this kernel": availableDefences(), "pasta": defencesWith(0)} {
 		t.Run(name, func(t *testing.T) {
 			a := newAccount(t)
 			a.confine = m.start

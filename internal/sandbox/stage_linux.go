@@ -1,9 +1,14 @@
 package sandbox
 
 import (
+	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
@@ -14,7 +19,7 @@ import (
 // The first arguments with which guard starts itself.
 const (
 	insideStage = "__sandbox"
-	keeperStage = "__keeper"
+	reaperStage = "__reaper"
 )
 
 // The versions of Landlock that brought what guard uses.
@@ -25,13 +30,13 @@ const (
 
 // Enter returns at once, unless this process was started by this package.
 func Enter() {
-	if len(os.Args) < 2 || os.Args[1] != insideStage && os.Args[1] != keeperStage {
+	if len(os.Args) < 2 || os.Args[1] != insideStage && os.Args[1] != reaperStage {
 		return
 	}
 	syscall.CloseOnExec(channelFD)
 	channel := os.NewFile(channelFD, "guard")
-	if os.Args[1] == keeperStage && len(os.Args) > 3 {
-		os.Exit(keep(channel, os.Args[2], os.Args[3:]))
+	if os.Args[1] == reaperStage && len(os.Args) > 3 {
+		os.Exit(reap(channel, os.Args[2], os.Args[3:]))
 	}
 	if err := becomeCommand(channel, os.Args[2:]); err != nil {
 		answer(channel, 0, err)
@@ -68,7 +73,8 @@ func becomeCommand(channel *os.File, args []string) error {
 	if err := closeOthersOnExec(); err != nil {
 		return err
 	}
-	return fmt.Errorf("cannot start %s in the sandbox (--read shows it more): %w", args[0], syscall.Exec(args[0], args[1:], env))
+	err = syscall.Exec(args[0], args[1:], env)
+	return fmt.Errorf("cannot start %s in the sandbox (--read shows it more): %w", args[0], err)
 }
 
 // restrictSockets keeps the process from sockets made outside, as far as this version can.
@@ -95,4 +101,71 @@ func closeOthersOnExec() error {
 		}
 	}
 	return err
+}
+
+// The descriptors that a stage inherits.
+const (
+	channelFD = 3 + iota
+	stderrFD
+	infoFD
+	resolverFD
+)
+
+// order tells a stage to go on. The environment travels here, so that it has no
+// effect on what runs before the confinement.
+type order struct {
+	// Env has a NUL between its entries. It is bytes because JSON strings hold only UTF-8.
+	Env []byte
+	// Landlock is the version to use, or 0.
+	Landlock int
+	// Sockets are those made outside that may be connected to.
+	Sockets   []string
+	Forbidden []endpoint
+}
+
+// report is a stage's answer. A later one overrules an earlier one.
+type report struct {
+	PID         int
+	Failure     string
+	Unavailable *UnavailableError
+}
+
+var errStageEnded = errors.New("it ended before the command started")
+
+// instruct sends the order, and hears the stage out.
+func instruct(ctx context.Context, channel *os.File, o order, env []string) (report, error) {
+	defer context.AfterFunc(ctx, func() { _ = channel.Close() })()
+	o.Env = []byte(strings.Join(env, "\x00"))
+	var last report
+	heard := false
+	if json.NewEncoder(channel).Encode(o) == nil {
+		for decoder := json.NewDecoder(channel); decoder.Decode(&last) == nil; {
+			heard = true
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return last, context.Cause(ctx)
+	case !heard:
+		return last, errStageEnded
+	case last.Unavailable != nil:
+		return last, last.Unavailable
+	case last.Failure != "":
+		return last, errors.New(last.Failure)
+	}
+	return last, nil
+}
+
+func awaitOrder(channel io.Reader) (o order, env []string, err error) {
+	err = json.NewDecoder(channel).Decode(&o)
+	return o, strings.FieldsFunc(string(o.Env), func(r rune) bool { return r == 0 }), err
+}
+
+func answer(channel io.Writer, pid int, err error) {
+	r := report{PID: pid}
+	if err != nil {
+		r.Failure = err.Error()
+		r.Unavailable, _ = errors.AsType[*UnavailableError](err)
+	}
+	_ = json.NewEncoder(channel).Encode(r) // only a dead guard does not hear
 }

@@ -7,15 +7,18 @@ import (
 	"io"
 	"maps"
 	"os/exec"
+	"runtime"
 	"slices"
+	"syscall"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 
+	"guard/internal/proc"
 	"guard/internal/safetext"
 )
 
-// means are what this machine offers against sockets.
-type means struct {
+// defences are what this machine offers against sockets.
+type defences struct {
 	// landlock is the kernel's version of it, or 0.
 	landlock int
 	// pasta is that program, where a network namespace must stand in for Landlock.
@@ -23,129 +26,131 @@ type means struct {
 	limits limits
 }
 
-func meansOf(landlock int) means {
-	m := means{landlock: landlock, limits: usualLimits()}
+func defencesWith(landlock int) defences {
+	d := defences{landlock: landlock, limits: usualLimits()}
 	if landlock < landlockScopes {
-		m.pasta, _ = exec.LookPath("pasta") // without it the check from inside refuses
+		d.pasta, _ = exec.LookPath("pasta") // without it the check from inside refuses
 	}
-	return m
+	return d
 }
 
-func availableMeans() means {
+func availableDefences() defences {
 	version, _ := ll.LandlockGetABIVersion()
-	return meansOf(max(version, 0))
+	return defencesWith(max(version, 0))
 }
 
 // Start runs the command in the sandbox, once it has seen from inside that the
 // real display is out of reach. The context bounds the start alone.
 func Start(ctx context.Context, spec Spec) (*Process, error) {
-	return availableMeans().start(ctx, spec)
+	return availableDefences().start(ctx, spec)
 }
 
 // Check makes a sandbox, runs nothing in it, and says what it is made of.
 func Check(ctx context.Context, display string) (string, error) {
-	m := availableMeans()
+	d := availableDefences()
 	spec := Spec{Display: display}
-	view, err := newLayout(spec, "/", "")
+	plan, err := newLayout(spec, "/", "")
 	if err != nil {
 		return "", err
 	}
-	p, err := m.enter(ctx, spec, view, nil)
+	p, err := d.enter(ctx, spec, plan, nil)
 	if err != nil {
 		return "", err
 	}
 	p.Wait()
-	if m.pasta != "" {
+	if d.pasta != "" {
 		return "bubblewrap, with a network namespace and pasta", nil
 	}
-	return fmt.Sprintf("bubblewrap, with Landlock version %d", m.landlock), nil
+	return fmt.Sprintf("bubblewrap, with Landlock version %d", d.landlock), nil
 }
 
-func (m means) start(ctx context.Context, spec Spec) (*Process, error) {
-	var screens terminals
+func (d defences) start(ctx context.Context, spec Spec) (*Process, error) {
+	var streams terminals
 	var sandbox *Process
-	var view *layout
+	var plan *layout
 	inside := spec
-	err := screens.standIn(&inside)
+	err := streams.replace(&inside)
 	if err == nil {
-		sandbox, view, err = m.confine(ctx, inside)
+		sandbox, plan, err = d.confine(ctx, inside)
 	}
 	if err != nil {
-		screens.close()
+		streams.close()
 		return nil, err
 	}
-	p := &Process{group: sandbox.group, kill: sandbox.kill, resize: screens.resize, done: make(chan struct{})}
+	p := &Process{group: sandbox.group, kill: sandbox.kill, resize: streams.resize, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
-		excess := m.limits.watch(sandbox, view)
+		excess := d.limits.watch(sandbox, plan)
 		if excess != nil {
 			sandbox.Stop()
 		}
 		p.status = sandbox.Wait()
-		if screens.close(); excess != nil && spec.Stderr != nil {
+		streams.close()
+		if excess != nil && spec.Stderr != nil {
 			fmt.Fprintln(spec.Stderr, "guard: the agent was ended:", excess)
 		}
 	}()
 	return p, nil
 }
 
-func (m means) confine(ctx context.Context, spec Spec) (*Process, *layout, error) {
+func (d defences) confine(ctx context.Context, spec Spec) (*Process, *layout, error) {
 	dir, program, err := spec.locate()
 	if err != nil {
 		return nil, nil, err
 	}
 	const attempts = 5
 	for attempt := 1; ; attempt++ {
-		view, err := newLayout(spec, dir, program)
+		plan, err := newLayout(spec, dir, program)
 		if err != nil {
 			return nil, nil, err
 		}
-		env, unset, err := environment(spec, view)
+		env, unset, err := environment(spec, plan)
 		if err != nil {
 			return nil, nil, err
 		}
 		if spec.Stderr != nil && attempt == 1 {
-			for _, notice := range slices.Concat(view.notices, unset) {
+			for _, notice := range slices.Concat(plan.notices, unset) {
 				fmt.Fprintln(spec.Stderr, "guard:", safetext.Line(notice, 1000))
 			}
 		}
 		// Sockets and cookies come and go, and bubblewrap cannot cover one that has just gone.
-		if p, err := m.enter(ctx, spec, view, env); err == nil || attempt == attempts || !view.outdated() {
-			return p, view, err
+		if p, err := d.enter(ctx, spec, plan, env); err == nil || attempt == attempts || !plan.outdated() {
+			return p, plan, err
 		}
 	}
 }
 
-func (m means) enter(ctx context.Context, spec Spec, view *layout, env []string) (*Process, error) {
+func (d defences) enter(ctx context.Context, spec Spec, plan *layout, env []string) (*Process, error) {
 	shared := slices.Collect(maps.Values(spec.Share))
-	o := order{Landlock: m.landlock, Sockets: slices.Concat(shared, view.namedSockets)}
+	o := order{Landlock: d.landlock, Sockets: slices.Concat(shared, plan.namedSockets)}
 	for _, display := range []string{spec.Display, spec.PromptDisplay} {
 		endpoints, err := displayEndpoints(display)
 		if err != nil {
 			return nil, err
 		}
-		o.Forbidden = append(o.Forbidden, slices.DeleteFunc(endpoints, func(e endpoint) bool { return slices.Contains(shared, e.Address) })...)
+		o.Forbidden = append(o.Forbidden, endpoints...)
 	}
+	o.Forbidden = slices.DeleteFunc(o.Forbidden, func(e endpoint) bool { return slices.Contains(shared, e.Address) })
 	listener, canary, err := listenAsCanary()
 	if err != nil {
 		return nil, err
 	}
 	defer listener.Close()
 	o.Forbidden = append(o.Forbidden, canary)
-	if m.landlock < landlockPathSockets {
-		if err := view.coverSockets(); err != nil {
+	if d.landlock < landlockPathSockets {
+		if err := plan.coverSockets(); err != nil {
 			return nil, err
 		}
 	}
-	b, err := m.startBubblewrap(spec, view)
+	b, err := d.startBubblewrap(spec, plan)
 	if err != nil {
 		return nil, err
 	}
 	defer b.close()
 	release := reserve(o.Forbidden)
 	go func() { b.Wait(); release() }()
-	if m.pasta != "" {
-		err = connectNetwork(ctx, m.pasta, b.Process)
+	if d.pasta != "" {
+		err = connectNetwork(ctx, d.pasta, b.Process)
 	}
 	if err == nil {
 		_, err = instruct(ctx, b.channel, o, env)
@@ -161,4 +166,25 @@ func (m means) enter(ctx context.Context, spec Spec, view *layout, env []string)
 		return nil, diagnose(string(complaint))
 	}
 	return nil, err
+}
+
+// launch starts a command in a session of its own. The kernel ties a
+// parent-death signal to the thread that forked, so that thread is kept.
+func launch(command *exec.Cmd, onParentDeath syscall.Signal) (*Process, error) {
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: onParentDeath}
+	p := &Process{done: make(chan struct{}), kill: func() { _ = command.Process.Kill() }}
+	started := make(chan error)
+	go func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := command.Start()
+		started <- err
+		if err != nil {
+			return
+		}
+		_ = command.Wait() // the status says it all
+		p.status = proc.ExitStatus(command.ProcessState.Sys().(syscall.WaitStatus))
+		close(p.done)
+	}()
+	return p, <-started
 }

@@ -7,22 +7,22 @@ import (
 	"io"
 	"os"
 	"sync"
-	"syscall"
 
+	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
 
-// terminals keep the user's own from the agent, which can read it but writes through a sieve.
+// terminals keep the user's own from the agent, which can read it but writes through an escapeFilter.
 type terminals struct {
-	screens []*screen
+	standIns []*standIn
 	// given are the streams that the agent gets.
 	given    []*os.File
 	relaying sync.WaitGroup
 }
 
-// screen is a pseudo-terminal that stands in for a real one.
-type screen struct {
+// standIn is a pseudo-terminal that stands in for a real one.
+type standIn struct {
 	shown, master, slave *os.File
 	device               uint32
 	// modes are the stand-in's, as last seen.
@@ -31,15 +31,15 @@ type screen struct {
 
 func isTerminal(file *os.File) bool { return file != nil && term.IsTerminal(int(file.Fd())) }
 
-// standIn replaces the streams of spec that are terminals.
-func (t *terminals) standIn(spec *Spec) (err error) {
+// replace replaces the streams of spec that are terminals.
+func (t *terminals) replace(spec *Spec) (err error) {
 	if isTerminal(spec.Stdin) {
 		spec.Stdin, err = onlyToRead(spec.Stdin)
 		t.given = append(t.given, spec.Stdin)
 	}
 	for _, stream := range []**os.File{&spec.Stdout, &spec.Stderr} {
 		if err == nil && isTerminal(*stream) {
-			*stream, err = t.screenFor(*stream)
+			*stream, err = t.standInFor(*stream)
 		}
 	}
 	if err != nil {
@@ -61,9 +61,9 @@ func onlyToRead(terminal *os.File) (*os.File, error) {
 	return reader, err
 }
 
-func (t *terminals) screenFor(shown *os.File) (*os.File, error) {
+func (t *terminals) standInFor(shown *os.File) (*os.File, error) {
 	device, deviceErr := unix.IoctlGetUint32(int(shown.Fd()), unix.TIOCGDEV)
-	for _, s := range t.screens {
+	for _, s := range t.standIns {
 		if s.device == device {
 			return s.slave, nil
 		}
@@ -72,12 +72,12 @@ func (t *terminals) screenFor(shown *os.File) (*os.File, error) {
 	if err := errors.Join(deviceErr, modesErr); err != nil {
 		return nil, err
 	}
-	s := &screen{shown: shown, device: device, modes: *modes}
+	s := &standIn{shown: shown, device: device, modes: *modes}
 	var err error
-	if s.master, s.slave, err = openPseudoTerminal(); err != nil {
+	if s.master, s.slave, err = pty.Open(); err != nil {
 		return nil, err
 	}
-	t.screens, t.given = append(t.screens, s), append(t.given, s.slave)
+	t.standIns, t.given = append(t.standIns, s), append(t.given, s.slave)
 	err = unix.IoctlSetTermios(int(s.slave.Fd()), unix.TCSETS, modes)
 	if seen, unread := unix.IoctlGetTermios(int(s.slave.Fd()), unix.TCGETS); unread == nil {
 		s.modes = *seen // a pseudo-terminal does not take them all
@@ -87,24 +87,9 @@ func (t *terminals) screenFor(shown *os.File) (*os.File, error) {
 	return s.slave, err
 }
 
-func openPseudoTerminal() (master, slave *os.File, err error) {
-	const flags = os.O_RDWR | syscall.O_NOCTTY
-	if master, err = os.OpenFile("/dev/ptmx", flags, 0); err != nil {
-		return nil, nil, err
-	}
-	number, err := unix.IoctlGetUint32(int(master.Fd()), unix.TIOCGPTN)
-	if err = errors.Join(err, unix.IoctlSetPointerInt(int(master.Fd()), unix.TIOCSPTLCK, 0)); err == nil {
-		slave, err = os.OpenFile(fmt.Sprint("/dev/pts/", number), flags, 0)
-	}
-	if err != nil {
-		return nil, nil, errors.Join(err, master.Close())
-	}
-	return master, slave, nil
-}
-
 // relay runs until nothing has the stand-in open.
-func (s *screen) relay() {
-	var filter sieve
+func (s *standIn) relay() {
+	var escapes escapeFilter
 	for buffer := make([]byte, 32<<10); ; {
 		n, err := s.master.Read(buffer)
 		// curses sets the keyboard's modes on its output, and then draws.
@@ -116,7 +101,8 @@ func (s *screen) relay() {
 		if both := uint32(unix.OPOST | unix.ONLCR); s.modes.Oflag&both == both {
 			output = bytes.ReplaceAll(output, []byte("\r\n"), []byte("\n")) // the real one adds its own
 		}
-		if output = filter.sift(output); err != nil && filter.drew {
+		output = escapes.filter(output)
+		if err != nil && escapes.drew {
 			output = []byte("\x1b[m\x1b(B\x0f\x1b[?25h") // so that what follows can be read
 		}
 		if len(output) > 0 {
@@ -129,7 +115,7 @@ func (s *screen) relay() {
 }
 
 func (t *terminals) resize() {
-	for _, s := range t.screens {
+	for _, s := range t.standIns {
 		if size, err := unix.IoctlGetWinsize(int(s.shown.Fd()), unix.TIOCGWINSZ); err == nil {
 			_ = unix.IoctlSetWinsize(int(s.master.Fd()), unix.TIOCSWINSZ, size)
 		}
@@ -142,7 +128,7 @@ func (t *terminals) close() {
 		_ = file.Close() // nil is harmless
 	}
 	t.relaying.Wait()
-	for _, s := range t.screens {
+	for _, s := range t.standIns {
 		s.master.Close()
 	}
 }

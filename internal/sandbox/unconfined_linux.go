@@ -29,20 +29,20 @@ func StartUnconfined(ctx context.Context, spec Spec) (*Process, error) {
 		return nil, err
 	}
 	defer null.Close()
-	channel, theirs, err := newChannel()
+	channel, theirs, err := proc.SocketPair()
 	if err != nil {
 		return nil, err
 	}
-	keeper := exec.Command("/proc/self/exe", append([]string{keeperStage, program}, spec.Command...)...)
-	keeper.Args[0], keeper.Dir, keeper.ExtraFiles = "guard", dir, []*os.File{theirs}
-	keeper.Stdin, keeper.Stdout, keeper.Stderr = cmp.Or(spec.Stdin, null), cmp.Or(spec.Stdout, null), cmp.Or(spec.Stderr, null)
-	p, err := launch(keeper, 0)
+	reaper := exec.Command("/proc/self/exe", append([]string{reaperStage, program}, spec.Command...)...)
+	reaper.Args[0], reaper.Dir, reaper.ExtraFiles = "guard", dir, []*os.File{theirs}
+	reaper.Stdin, reaper.Stdout, reaper.Stderr = cmp.Or(spec.Stdin, null), cmp.Or(spec.Stdout, null), cmp.Or(spec.Stderr, null)
+	p, err := launch(reaper, 0)
 	_ = theirs.Close()
 	if err != nil {
 		_ = channel.Close()
 		return nil, fmt.Errorf("cannot start %s: %w", spec.Command[0], err)
 	}
-	p.kill = func() { _ = keeper.Process.Signal(syscall.SIGTERM) }
+	p.kill = func() { _ = reaper.Process.Signal(syscall.SIGTERM) }
 	started, err := instruct(ctx, channel, order{}, override(os.Environ(), spec.Set))
 	go func() { <-p.done; _ = channel.Close() }()
 	if err != nil {
@@ -53,19 +53,21 @@ func StartUnconfined(ctx context.Context, spec Spec) (*Process, error) {
 	return p, nil
 }
 
-// keep stands in for a process namespace. It adopts the command's orphans, and
+// reap stands in for a process namespace. It adopts the command's orphans, and
 // kills them all when the command ends, on SIGTERM, or when guard hangs up.
-func keep(channel *os.File, program string, argv []string) int {
+func reap(channel *os.File, program string, argv []string) int {
 	_, env, err := awaitOrder(channel)
 	if err == nil {
-		err = proc.Adopt()
+		err = proc.AdoptOrphans()
 	}
 	ended, stop := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(ended, syscall.SIGCHLD)
 	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	var command int
 	if err == nil {
-		command, err = syscall.ForkExec(program, argv, &syscall.ProcAttr{Env: env, Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setpgid: true}})
+		command, err = syscall.ForkExec(program, argv, &syscall.ProcAttr{
+			Env: env, Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setpgid: true},
+		})
 	}
 	if err != nil {
 		answer(channel, 0, fmt.Errorf("cannot start %s: %w", program, err))
@@ -85,7 +87,7 @@ func keep(channel *os.File, program string, argv []string) int {
 		var status syscall.WaitStatus
 		switch pid, _ := syscall.Wait4(-1, &status, syscall.WNOHANG, nil); {
 		case pid == command:
-			return exitStatus(status)
+			return proc.ExitStatus(status)
 		case pid > 0:
 			continue
 		}

@@ -5,15 +5,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
 	"slices"
 	"syscall"
+	"time"
 
 	"guard/action"
 	"guard/gate"
 	"guard/internal/desktop/command"
+	"guard/internal/proc"
 	"guard/internal/session"
 	"guard/policy"
 )
@@ -38,13 +41,14 @@ type report struct {
 // Without it the caller has given up or died, and background processes are ended.
 type receipt struct{}
 
-func faultKinds() []error { return []error{gate.ErrRefused, action.ErrInvalid, policy.ErrInvalid} }
+var faultKinds = []error{gate.ErrRefused, action.ErrInvalid, policy.ErrInvalid}
 
 func reportOf(status int, err error) report {
 	if err == nil {
 		return report{Status: status}
 	}
-	return report{Status: status, Fault: err.Error(), Kind: slices.IndexFunc(faultKinds(), func(kind error) bool { return errors.Is(err, kind) })}
+	kind := slices.IndexFunc(faultKinds, func(kind error) bool { return errors.Is(err, kind) })
+	return report{Status: status, Fault: err.Error(), Kind: kind}
 }
 
 // fault is a keeper's error, of the same kind.
@@ -52,7 +56,7 @@ type fault struct{ report }
 
 func (f fault) Error() string { return f.Fault }
 
-func (f fault) Is(kind error) bool { return f.Kind >= 0 && slices.Index(faultKinds(), kind) == f.Kind }
+func (f fault) Is(kind error) bool { return f.Kind >= 0 && slices.Index(faultKinds, kind) == f.Kind }
 
 // Run runs a command on this process's streams, if the gate lets it, and
 // returns its exit status. When ctx ends, so does all that the command started.
@@ -93,19 +97,19 @@ func delegate(ctx context.Context, o order, streams [3]*os.File) (int, error) {
 	}
 }
 
-// startKeeper starts one below its warden.
+// startKeeper starts one below its reaper.
 func startKeeper(streams [3]*os.File) (*net.UnixConn, error) {
-	ours, theirs, err := socketPair()
+	ours, theirs, err := proc.SocketPair()
 	if err != nil {
 		return nil, err
 	}
 	defer ours.Close()
 	defer theirs.Close()
-	warden, err := startHelper(asWarden, theirs, streams[:])
+	reaper, err := startHelper(asReaper, theirs, streams[:])
 	if err != nil {
 		return nil, err
 	}
-	go func() { _ = warden.Wait() }() // the keeper's report says how it went
+	go func() { _ = reaper.Wait() }() // the keeper's report says how it went
 	line, err := net.FileConn(ours)
 	if err != nil {
 		return nil, err
@@ -128,14 +132,45 @@ func startHelper(role string, line *os.File, streams []*os.File) (*exec.Cmd, err
 	return helper, helper.Start()
 }
 
-func socketPair() (ours, theirs *os.File, err error) {
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+// MaxOutput is how many bytes of a command's output Capture keeps.
+const MaxOutput = 64 << 10
+
+// Output is what a command wrote to both its streams, and how it ended.
+type Output struct {
+	Text string
+	// Truncated is set if there was more than MaxOutput.
+	Truncated bool
+	Status    int
+}
+
+// Capture is Run for a server: the command has no input, and a process group of its own.
+func Capture(ctx context.Context, job Job) (Output, error) {
+	nothing, err := os.Open(os.DevNull)
 	if err != nil {
-		return nil, nil, err
+		return Output{}, err
 	}
-	syscall.CloseOnExec(ends[0])
-	syscall.CloseOnExec(ends[1])
-	return os.NewFile(uintptr(ends[0]), "keeper"), os.NewFile(uintptr(ends[1]), "caller"), nil
+	defer nothing.Close()
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return Output{}, err
+	}
+	kept := make(chan []byte, 1)
+	go func() {
+		defer reader.Close()
+		text, _ := io.ReadAll(io.LimitReader(reader, MaxOutput+1))
+		kept <- text
+		// Whatever is still writing must neither block nor die of a closed pipe.
+		for {
+			if _, err := io.Copy(io.Discard, reader); !os.IsTimeout(err) || reader.SetReadDeadline(time.Time{}) != nil {
+				return
+			}
+		}
+	}()
+	status, err := delegate(ctx, order{Job: job}, [3]*os.File{nothing, writer, writer})
+	writer.Close()
+	// A background child may hold the pipe open for hours.
+	const lastWords = 250 * time.Millisecond
+	_ = reader.SetReadDeadline(time.Now().Add(lastWords)) // it fails if the pipe has ended already
+	text := <-kept
+	return Output{string(text[:min(len(text), MaxOutput)]), len(text) > MaxOutput, status}, err
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,7 +10,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"guard/action"
 	"guard/gate"
@@ -34,7 +38,7 @@ type call struct {
 func ClaudeCode(ctx context.Context, in io.Reader) error {
 	c, err := readCall(in)
 	if err != nil {
-		return fmt.Errorf("%w: %w", action.ErrInvalid, err)
+		return action.Invalid("%v", err)
 	}
 	if c.showsNoFile() {
 		return nil
@@ -69,15 +73,19 @@ func readCall(in io.Reader) (c call, err error) {
 	case json.Unmarshal(data, &fields) != nil || fields == nil:
 		return c, errors.New("the hook's input is not one JSON object")
 	}
-	for _, field := range []struct {
-		key, kind string
-		into      any
-	}{{"hook_event_name", "a string", &c.event}, {"tool_name", "a string", &c.tool}, {"cwd", "a string", &c.directory}, {"tool_input", "an object", &c.input}} {
-		if value, ok := fields[field.key]; ok && json.Unmarshal(value, field.into) != nil {
-			return c, fmt.Errorf("the hook's %q is not %s", field.key, field.kind)
+	take := func(key, kind string, into any) error {
+		if value, ok := fields[key]; ok && json.Unmarshal(value, into) != nil {
+			return fmt.Errorf("the hook's %q is not %s", key, kind)
 		}
+		return nil
 	}
+	err = cmp.Or(
+		take("hook_event_name", "a string", &c.event), take("tool_name", "a string", &c.tool),
+		take("cwd", "a string", &c.directory), take("tool_input", "an object", &c.input),
+	)
 	switch {
+	case err != nil:
+		return c, err
 	case c.event != "" && c.event != "PreToolUse":
 		return c, fmt.Errorf("this hook is for PreToolUse, not %.40q", c.event)
 	case c.tool == "" || len(c.tool) > maxToolName:
@@ -90,7 +98,8 @@ func readCall(in io.Reader) (c call, err error) {
 
 func (c call) isMCP() bool { return strings.HasPrefix(strings.ToLower(c.tool), "mcp__") }
 
-// showsNoFile is true of Claude Code's own tools that change nothing outside its conversation, and show at most the names of files.
+// showsNoFile is true of Claude Code's own tools that change nothing outside its conversation,
+// and show at most the names of files.
 func (c call) showsNoFile() bool {
 	return slices.Contains([]string{"Glob", "LS", "TodoWrite", "AskUserQuestion", "ExitPlanMode"}, c.tool)
 }
@@ -105,7 +114,7 @@ func (c call) proposal() (command.Proposal, error) {
 	hasCommand := json.Unmarshal(c.input["command"], &text) == nil && strings.TrimSpace(text) != ""
 	if c.tool == "Bash" {
 		if !hasCommand {
-			return command.Proposal{}, fmt.Errorf(`%w: the Bash tool's "command" is missing, empty or not a string`, action.ErrInvalid)
+			return command.Proposal{}, action.Invalid(`the Bash tool's "command" is missing, empty or not a string`)
 		}
 		p, err := command.Resolve(text, c.directory)
 		return p.Inheriting(), err
@@ -131,4 +140,85 @@ func (c call) proposal() (command.Proposal, error) {
 	p, err := command.Resolve(text, c.directory)
 	p.Tool, p.Blind = c.tool, "guard cannot see what this tool does with its input"
 	return p, err
+}
+
+// reads is true of Claude Code's own tools that show what files hold.
+func (c call) reads() bool { return c.tool == "Read" || c.tool == "NotebookRead" || c.tool == "Grep" }
+
+// reading gives such a tool the form of the command that would read the same files.
+func (c call) reading() (command.Proposal, error) {
+	field := map[string]string{}
+	for _, key := range []string{"file_path", "notebook_path", "path", "glob", "type"} {
+		var text string
+		if value, ok := c.input[key]; ok && json.Unmarshal(value, &text) != nil {
+			return command.Proposal{}, action.Invalid("the %s tool's %q is not a string", c.tool, key)
+		}
+		field[key] = strings.TrimSpace(text)
+	}
+	words, path := []string{"cat"}, cmp.Or(field["file_path"], field["notebook_path"])
+	if c.tool == "Grep" {
+		words, path = []string{"rg", "--hidden"}, cmp.Or(field["path"], ".")
+		for glob := range strings.FieldsSeq(field["glob"]) {
+			for _, one := range splitGlob(glob) {
+				words = append(words, "--glob="+one)
+			}
+		}
+		if field["type"] != "" {
+			words = append(words, "--type="+field["type"])
+		}
+		words = append(words, "--glob=!.git", "-e", ".")
+	}
+	home := ""
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		home, path = "~/", strings.TrimPrefix(path[1:], "/")
+	}
+	words = append(words, "--", path)
+	for i, word := range words {
+		var err error
+		if words[i], err = syntax.Quote(word, syntax.LangBash); err != nil {
+			return command.Proposal{}, action.Invalid("the %s tool's input cannot name a file: %v", c.tool, err)
+		}
+	}
+	words[len(words)-1] = home + words[len(words)-1]
+	p, err := command.Resolve(strings.Join(words, " "), c.directory)
+	p.Tool, p.Installed = c.tool, true // the tool needs neither program
+	return p, err
+}
+
+// splitGlob takes commas to part globs, unless they are in braces.
+func splitGlob(glob string) []string {
+	if strings.Contains(glob, "{") {
+		return []string{glob}
+	}
+	return strings.FieldsFunc(glob, func(r rune) bool { return r == ',' })
+}
+
+// timeToWithdraw is how long a judgement that has run out of time has to withdraw its prompt and write the log.
+const timeToWithdraw = 2 * time.Second
+
+// Within returns judge's error, or one of its own if judge panics or overruns,
+// even if it never returns. An agent lets a tool run when its hook hangs or crashes.
+func Within(ctx context.Context, limit time.Duration, judge func(context.Context) error) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the hook reached its deadline of %v with no decision", limit))
+	defer cancel()
+	verdict := make(chan error, 1)
+	go func() {
+		defer func() {
+			if fault := recover(); fault != nil {
+				verdict <- fmt.Errorf("guard failed before it could decide: %v", fault)
+			}
+		}()
+		verdict <- judge(ctx)
+	}()
+	select {
+	case err := <-verdict:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-verdict:
+		return err
+	case <-time.After(timeToWithdraw):
+		return context.Cause(ctx)
+	}
 }

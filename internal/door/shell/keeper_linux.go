@@ -13,6 +13,7 @@ import (
 	"guard/action"
 	"guard/gate"
 	"guard/internal/desktop/command"
+	"guard/internal/proc"
 	"guard/internal/session"
 )
 
@@ -44,7 +45,7 @@ type keeper struct {
 func Keep(ctx context.Context, args []string) error {
 	var info syscall.Stat_t
 	if syscall.Fstat(callerFD, &info) != nil || info.Mode&syscall.S_IFMT != syscall.S_IFSOCK {
-		return fmt.Errorf("%w: --%s is for guard's own use", action.ErrInvalid, KeeperFlag)
+		return action.Invalid("--%s is for guard's own use", KeeperFlag)
 	}
 	var files []*os.File
 	for fd := callerFD; fd <= callerFD+3; fd++ {
@@ -52,7 +53,7 @@ func Keep(ctx context.Context, args []string) error {
 		files = append(files, os.NewFile(uintptr(fd), "stream"))
 	}
 	if !slices.Equal(args, []string{asKeeper}) {
-		return ward(files[0], files[1:])
+		return reap(files[0], files[1:])
 	}
 	k := &keeper{caller: files[0], streams: files[1:]}
 	orders := json.NewDecoder(k.caller)
@@ -100,7 +101,7 @@ func (k *keeper) keep(caller context.Context) error {
 	call, withdraw := context.WithCancelCause(context.WithoutCancel(caller))
 	defer withdraw(nil)
 	detach := context.AfterFunc(caller, func() { withdraw(context.Cause(caller)) })
-	return Submit(call, gate.FromAgent, k.order.Caller, p, func(authority context.Context, limited bool) (_ action.Delivery, err error) {
+	run := func(authority context.Context, limited bool) (_ action.Delivery, err error) {
 		if err := p.Recheck(k.order.Directory); err != nil {
 			return action.NotDelivered, err
 		}
@@ -108,7 +109,7 @@ func (k *keeper) keep(caller context.Context) error {
 		if err := cmp.Or(context.Cause(authority), context.Cause(caller)); err != nil {
 			return action.NotDelivered, err
 		}
-		start := func(env ...string) (*tree, error) { return plant(bash, p, k.streams, k.order.Group, env...) }
+		start := func(env ...string) (*tree, error) { return startTree(bash, p, k.streams, k.order.Group, env...) }
 		if limited {
 			k.limits = limitsFor(p, k.streams)
 			defer k.limits.release()
@@ -123,7 +124,8 @@ func (k *keeper) keep(caller context.Context) error {
 			stream.Close()
 		}
 		return k.oversee(authority, caller)
-	})
+	}
+	return Submit(call, gate.FromAgent, k.order.Caller, p, run)
 }
 
 // oversee returns once the tree is gone. An interrupted command may tidy up, for as long as its authority lasts.
@@ -142,10 +144,29 @@ func (k *keeper) oversee(authority, caller context.Context) (action.Delivery, er
 		}
 		return action.DeliveredUnverified, nil
 	}
-	gone := k.tree.fell(authority)
+	gone := k.tree.end(authority)
 	cause := cmp.Or(context.Cause(authority), context.Cause(caller))
 	if !gone {
 		cause = fmt.Errorf("%w, but a process of the command could not be ended", cause)
 	}
 	return action.DeliveryUncertain, cause
+}
+
+// reap starts the keeper, and ends what is left of the command if the keeper is killed.
+// Either of the two can die without setting the command free.
+func reap(line *os.File, streams []*os.File) error {
+	if err := proc.AdoptOrphans(); err != nil {
+		return err
+	}
+	keeper, err := startHelper(asKeeper, line, streams)
+	if err != nil {
+		return err
+	}
+	for _, stream := range streams {
+		stream.Close()
+	}
+	// The line stays open meanwhile, so that a caller does not leave before the command has gone.
+	defer line.Close()
+	defer proc.KillDescendants()
+	return keeper.Wait()
 }

@@ -42,11 +42,15 @@ type output struct {
 
 // limitsFor needs a call of release.
 func limitsFor(p command.Proposal, streams []*os.File) *limits {
-	l := &limits{memory: min(maxMemory, proc.MachineMemory()/4), temporary: roomAt(os.TempDir()), time: shell.MaxTime, processes: shell.MaxProcesses}
+	l := &limits{
+		memory: min(maxMemory, proc.MachineMemory()/4), temporary: roomAt(os.TempDir()),
+		time: shell.MaxTime, processes: shell.MaxProcesses,
+	}
 	for _, stream := range streams {
 		if info, err := stream.Stat(); err == nil && info.Mode().IsRegular() {
 			if fd, err := unix.FcntlInt(stream.Fd(), unix.F_DUPFD_CLOEXEC, 0); err == nil {
-				l.outputs = append(l.outputs, output{os.NewFile(uintptr(fd), "output"), info, roomAt(fmt.Sprint("/proc/self/fd/", fd))})
+				room := roomAt(fmt.Sprint("/proc/self/fd/", fd))
+				l.outputs = append(l.outputs, output{os.NewFile(uintptr(fd), "output"), info, room})
 			}
 		}
 	}
@@ -73,8 +77,8 @@ func (l *limits) release() {
 	_ = os.RemoveAll(l.scratch)
 }
 
-// start calls plant with what the command is to inherit.
-func (l *limits) start(plant func(env ...string) (*tree, error)) (*tree, error) {
+// start calls begin with what the command is to inherit.
+func (l *limits) start(begin func(env ...string) (*tree, error)) (*tree, error) {
 	// The kernel ignores this limit, but sort sizes its buffer by it, and so uses files rather than be ended.
 	var resident unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_RSS, &resident) == nil {
@@ -83,14 +87,14 @@ func (l *limits) start(plant func(env ...string) (*tree, error)) (*tree, error) 
 	}
 	defer proc.BeExpendable()()
 	if l.scratch != "" {
-		return plant("TMPDIR=" + l.scratch)
+		return begin("TMPDIR=" + l.scratch)
 	}
-	return plant()
+	return begin()
 }
 
 // watch measures this process's descendants until ctx ends, or gives the limit that they passed.
 func (l *limits) watch(ctx context.Context) error {
-	census, overtime, pace := proc.Census{Root: os.Getpid()}, time.After(l.time), time.NewTicker(measurePace)
+	descendants, overtime, pace := proc.Descendants{Root: os.Getpid()}, time.After(l.time), time.NewTicker(measurePace)
 	defer pace.Stop()
 	for {
 		select {
@@ -100,10 +104,10 @@ func (l *limits) watch(ctx context.Context) error {
 			return command.Excess{Limit: command.Time, Amount: int64(l.time.Seconds())}
 		case <-pace.C:
 		}
-		switch members := census.Take(); {
+		switch members := descendants.List(); {
 		case len(members) > l.processes:
 			return command.Excess{Limit: command.Processes, Amount: int64(l.processes)}
-		case proc.Private.Exceeds(members, l.memory):
+		case proc.PrivateMemory.Exceeds(members, l.memory):
 			return command.Excess{Limit: command.Memory, Amount: l.memory}
 		case l.temporaryFiles(members) > l.temporary:
 			return command.Excess{Limit: command.Temporary, Amount: l.temporary}
@@ -136,7 +140,8 @@ func (l *limits) temporaryFiles(members []int) (total int64) {
 				continue
 			}
 			if access, err := os.Lstat(link); err == nil && access.Mode()&0o200 != 0 {
-				total, counted[identity(info)] = total+info.Size(), true
+				total += info.Size()
+				counted[identity(info)] = true
 			}
 		}
 	}

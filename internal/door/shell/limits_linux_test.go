@@ -36,7 +36,7 @@ func runWithin(t *testing.T, dir, text string, adjust func(*limits)) (printed st
 		k.limits.outputs[i].room = 40 << 20
 	}
 	adjust(k.limits)
-	k.tree, err = k.limits.start(func(env ...string) (*tree, error) { return plant(bash, p, streams, 0, env...) })
+	k.tree, err = k.limits.start(func(env ...string) (*tree, error) { return startTree(bash, p, streams, 0, env...) })
 	must(err)
 	_, ended := k.oversee(t.Context(), t.Context())
 	k.limits.release()

@@ -3,7 +3,7 @@
 // Each command has a keeper: a second guard process that holds its authority
 // and adopts its orphans. The caller gets the exit status when bash ends; the
 // keeper stays for as long as anything that the command started, so that a halt
-// still reaches it. Above the keeper a warden waits, in case the keeper is killed.
+// still reaches it. Above the keeper a reaper waits, in case the keeper is killed.
 package shell
 
 import (
@@ -17,11 +17,11 @@ import (
 	"guard/internal/session"
 )
 
-// KeeperFlag is the flag of guard shell that makes it a warden or a keeper, as its argument says.
+// KeeperFlag is the flag of guard shell that makes it a reaper or a keeper, as its argument says.
 const KeeperFlag = "keeper"
 
 const (
-	asWarden = "outer"
+	asReaper = "outer"
 	asKeeper = "inner"
 )
 

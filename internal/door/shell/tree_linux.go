@@ -3,13 +3,11 @@ package shell
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -42,8 +40,8 @@ type tree struct {
 	exited, gone bool
 }
 
-func plant(bash string, p command.Proposal, streams []*os.File, group int, env ...string) (*tree, error) {
-	if err := proc.Adopt(); err != nil {
+func startTree(bash string, p command.Proposal, streams []*os.File, group int, env ...string) (*tree, error) {
+	if err := proc.AdoptOrphans(); err != nil {
 		return nil, err
 	}
 	t := &tree{grace: time.Second, deaths: make(chan os.Signal, 1)}
@@ -57,12 +55,12 @@ func plant(bash string, p command.Proposal, streams []*os.File, group int, env .
 		return nil, err
 	}
 	t.bash = process.Pid
-	_ = process.Release() // reap waits for it among the others
+	_ = process.Release() // collect waits for it among the others
 	return t, nil
 }
 
-// reap collects the dead, and reports whether nobody is left.
-func (t *tree) reap() bool {
+// collect waits for the dead, and reports whether nobody is left.
+func (t *tree) collect() bool {
 	for {
 		var status syscall.WaitStatus
 		pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG|syscall.WALL, nil)
@@ -71,17 +69,15 @@ func (t *tree) reap() bool {
 		case pid <= 0:
 			t.gone = errors.Is(err, syscall.ECHILD)
 			return t.gone
-		case pid == t.bash && !t.exited && status.Signaled():
-			t.exited, t.status = true, 128+int(status.Signal())
 		case pid == t.bash && !t.exited:
-			t.exited, t.status = true, status.ExitStatus()
+			t.exited, t.status = true, proc.ExitStatus(status)
 		}
 	}
 }
 
 // await is true if the tree ends before ctx does. It calls outlived if bash ends before the rest.
 func (t *tree) await(ctx context.Context, outlived func(status int)) bool {
-	for !t.reap() {
+	for !t.collect() {
 		if ctx.Err() != nil {
 			return false
 		}
@@ -96,8 +92,8 @@ func (t *tree) await(ctx context.Context, outlived func(status int)) bool {
 	return true
 }
 
-// fell ends the tree, and reports whether it is gone. There is no grace once authority has ended.
-func (t *tree) fell(authority context.Context) bool {
+// end ends the tree, and reports whether it is gone. There is no grace once authority has ended.
+func (t *tree) end(authority context.Context) bool {
 	waitAtMost := func(ctx context.Context, limit time.Duration) {
 		ctx, cancel := context.WithTimeout(ctx, limit)
 		defer cancel()
@@ -108,8 +104,9 @@ func (t *tree) fell(authority context.Context) bool {
 		waitAtMost(authority, t.grace)
 	}
 	// Again and again, since a process may fork between being listed and being killed.
-	for giveUp := time.Now().Add(killPatience); !t.gone && time.Now().Before(giveUp); waitAtMost(context.Background(), killInterval) {
+	for giveUp := time.Now().Add(killPatience); !t.gone && time.Now().Before(giveUp); {
 		proc.SignalDescendants(syscall.SIGKILL)
+		waitAtMost(context.Background(), killInterval)
 	}
 	return t.gone
 }
@@ -118,8 +115,7 @@ func (t *tree) fell(authority context.Context) bool {
 // reset it, and a command that detaches itself is still below its keeper.
 func depth() (keepers int) {
 	for pid := os.Getppid(); pid > 0; pid = proc.Parent(pid) {
-		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
-		if slices.Equal(strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")[1:], helperArguments(asKeeper)) {
+		if slices.Equal(proc.Arguments(pid), helperArguments(asKeeper)) {
 			keepers++
 		}
 	}

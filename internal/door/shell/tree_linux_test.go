@@ -23,7 +23,7 @@ func TestAHaltCutsAnInterruptedCommandsGraceShort(t *testing.T) {
 	}
 	tidy := command.Proposal{Directory: t.TempDir(), Command: `trap 'echo -n T; sleep 1000' TERM; echo -n R; while :; do sleep 0.05; done`}
 	k := &keeper{answered: true}
-	if k.tree, err = plant(bash, tidy, []*os.File{nil, stream, nil}, 0); err != nil {
+	if k.tree, err = startTree(bash, tidy, []*os.File{nil, stream, nil}, 0); err != nil {
 		t.Fatal(err)
 	}
 	stream.Close()

@@ -1,6 +1,3 @@
-// This file tells what a terminal program's pseudo-terminals are running, from
-// /proc and their modes. It needs no privileges, and reads nothing that is typed.
-
 package proc
 
 import (
@@ -10,7 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Terminal covers all the tabs and windows of a terminal's proc.Process, since nothing says which of them is showing.
+// Terminal covers all the tabs and windows of a terminal's process, since nothing says which of them is showing.
 type Terminal struct {
 	// Running names the foreground programs: those that are not at a prompt, if there are any.
 	Running []string
@@ -27,6 +24,7 @@ type Terminal struct {
 }
 
 // TerminalOf looks at the terminal that is process pid. name names a process's program.
+// It goes by /proc and the pseudo-terminals' modes, so it needs no privileges and reads nothing that is typed.
 func TerminalOf(pid int, name func(pid int) string) Terminal {
 	var s Terminal
 	var shells []string
@@ -36,7 +34,8 @@ func TerminalOf(pid int, name func(pid int) string) Terminal {
 		}
 		t := readTab(leader, name)
 		s.Tabs++
-		s.Raw, s.Unsettled = s.Raw || t.raw && !t.atPrompt, s.Unsettled || t.atPrompt && t.working
+		s.Raw = s.Raw || t.raw && !t.atPrompt
+		s.Unsettled = s.Unsettled || t.atPrompt && t.working
 		s.Interactive = s.Interactive || t.raw && !t.inShell
 		if t.atPrompt {
 			shells = append(shells, t.program)
@@ -44,7 +43,8 @@ func TerminalOf(pid int, name func(pid int) string) Terminal {
 			s.Running = append(s.Running, t.program)
 		}
 	}
-	if s.AtPrompt = s.Tabs > 0 && len(s.Running) == 0; s.AtPrompt {
+	s.AtPrompt = s.Tabs > 0 && len(s.Running) == 0
+	if s.AtPrompt {
 		s.Running = shells
 	}
 	slices.Sort(s.Running)
@@ -73,14 +73,14 @@ func isShell(program string) bool {
 // readTab looks in the order in which a key travels, so that one under way is seen somewhere.
 func readTab(leader Process, name func(pid int) string) tab {
 	modes, unread, err := readModes(leader)
-	leader, ok := Read(leader.PID)
+	leader, ok := processOf(leader.PID)
 	foreground := slices.DeleteFunc(family(leader), func(p Process) bool { return p.Group != leader.Foreground })
 	if err != nil || !ok || len(foreground) == 0 {
 		return tab{program: name(leader.Foreground), raw: true}
 	}
 	// A shell that runs a script does no job control.
 	shell := foreground[0]
-	t := tab{raw: modes.Lflag&unix.ICANON == 0, inShell: isShell(name(shell.PID)) && shell.Ignores(unix.SIGTTOU)}
+	t := tab{raw: modes.Lflag&unix.ICANON == 0, inShell: isShell(name(shell.PID)) && shell.ignores(unix.SIGTTOU)}
 	for _, p := range foreground {
 		if t.program = name(p.PID); !isShell(t.program) {
 			return t
@@ -95,7 +95,7 @@ func readTab(leader Process, name func(pid int) string) tab {
 		// An editor tells Return from a line feed, by leaving both alone or by swapping them.
 		t.atPrompt = t.raw && !echoes && (modes.Iflag&unix.ICRNL == 0 || modes.Iflag&unix.INLCR != 0)
 		// zsh asks about a correction in its editor's modes, but hears of a resize only while the editor waits.
-		if t.program == "zsh" && shell.Asleep() && shell.Blocks(unix.SIGWINCH) {
+		if t.program == "zsh" && shell.asleep() && shell.blocks(unix.SIGWINCH) {
 			t.atPrompt = false
 		}
 	} else {
@@ -104,7 +104,7 @@ func readTab(leader Process, name func(pid int) string) tab {
 	}
 	// The modes are read again, in case the shell took a line and began to wait for something else in between.
 	later, _, err := readModes(leader)
-	t.working = unread || !shell.Asleep() || err != nil || *later != *modes
+	t.working = unread || !shell.asleep() || err != nil || *later != *modes
 	return t
 }
 
@@ -116,11 +116,12 @@ func readModes(p Process) (modes *unix.Termios, unread bool, err error) {
 		return nil, false, unix.ENOTTY
 	}
 	// The process may have a /dev of its own.
-	fd, err := unix.Open(fmt.Sprintf("/proc/%d/root/dev/pts/%d", p.PID, unix.Minor(device)), unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	path := fmt.Sprintf("/proc/%d/root/dev/pts/%d", p.PID, unix.Minor(device))
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, false, err
 	}
-	defer func() { _ = unix.Close(fd) }()
+	defer unix.Close(fd)
 	ready, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
 	unread = ready != 0 || err != nil
 	modes, err = unix.IoctlGetTermios(fd, getModes)

@@ -14,8 +14,8 @@ import (
 	"guard/internal/places"
 )
 
-// secret is a path that stays covered, whatever is shown around it.
-type secret struct {
+// hiddenPath is a path that stays covered, whatever is shown around it.
+type hiddenPath struct {
 	path string
 	// links lead to it.
 	links []places.Link
@@ -23,17 +23,18 @@ type secret struct {
 	trusted bool
 }
 
-func secrets(guardFolders, homes []string, dir string) []secret {
-	var all []secret
+func hiddenPaths(guardFolders, homes []string, dir string) []hiddenPath {
+	var all []hiddenPath
 	add := func(trusted bool, paths ...string) {
 		for _, path := range paths {
 			if resolved, links := places.Trace(absolute(path, dir)); path != "" && resolved != "/" {
-				all = append(all, secret{resolved, links, trusted})
+				all = append(all, hiddenPath{resolved, links, trusted})
 			}
 		}
 	}
 	// GUARD_HOME may be set for this run alone, so the usual folders count too.
-	for _, folder := range append([]string{filepath.Join(xdg.ConfigHome, "guard"), filepath.Join(xdg.StateHome, "guard")}, guardFolders...) {
+	usual := []string{filepath.Join(xdg.ConfigHome, "guard"), filepath.Join(xdg.StateHome, "guard")}
+	for _, folder := range append(usual, guardFolders...) {
 		add(true, folder)
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
@@ -67,7 +68,8 @@ func privateFiles(folder string) []string {
 			return nil
 		}
 		if info, err := entry.Info(); err == nil && info.Mode()&0o004 == 0 {
-			if private = append(private, path); entry.IsDir() {
+			private = append(private, path)
+			if entry.IsDir() {
 				return fs.SkipDir
 			}
 		}
@@ -76,33 +78,34 @@ func privateFiles(folder string) []string {
 	return private
 }
 
-func (l *layout) coverSecrets() error {
-	slices.SortStableFunc(l.secrets, func(a, b secret) int { return strings.Compare(a.path, b.path) })
-	for _, s := range l.secrets {
-		holder, _ := l.at(s.path)
-		if s.trusted && !exists(s.path) && (holder == writable || holder == readOnly && s.path != displaySockets) {
+func (l *layout) coverHidden() error {
+	slices.SortStableFunc(l.hidden, func(a, b hiddenPath) int { return strings.Compare(a.path, b.path) })
+	for _, h := range l.hidden {
+		holder, _ := l.at(h.path)
+		if h.trusted && !exists(h.path) && (holder == writable || holder == readOnly && h.path != displaySockets) {
 			// Only what exists can be covered, and guard may make it later.
-			if err := os.MkdirAll(s.path, 0o700); err != nil && holder == writable {
-				return fmt.Errorf("cannot keep %s from the agent: %w", s.path, err)
+			if err := os.MkdirAll(h.path, 0o700); err != nil && holder == writable {
+				return fmt.Errorf("cannot keep %s from the agent: %w", h.path, err)
 			}
 		}
-		if !exists(s.path) {
+		if !exists(h.path) {
 			continue
 		}
 		if holder.showsHost() {
-			l.mounts[s.path] = covered
+			l.mounts[h.path] = covered
 		}
 		// A mount point cannot be renamed. Any other folder on the way could be, and a new one put in its place.
-		for folder := filepath.Dir(s.path); folder != "/"; folder = filepath.Dir(folder) {
+		for folder := filepath.Dir(h.path); folder != "/"; folder = filepath.Dir(folder) {
 			if holder, _ := l.at(folder); holder == writable {
 				l.mounts[folder] = writable
 			}
 		}
 	}
-	for _, s := range l.secrets {
-		for _, link := range s.links {
-			if holder, root := l.at(link.Path); s.trusted && holder == writable {
-				return action.Invalid("writing to %s would let the agent replace the link %s, which leads to guard's own files; give --write a narrower folder", root, link.Path)
+	for _, h := range l.hidden {
+		for _, link := range h.links {
+			if holder, root := l.at(link.Path); h.trusted && holder == writable {
+				return action.Invalid("writing to %s would let the agent replace the link %s, which leads to guard's own files; "+
+					"give --write a narrower folder", root, link.Path)
 			}
 		}
 	}
@@ -118,13 +121,15 @@ func (l *layout) coverSockets() error {
 	}
 	for line := range strings.Lines(string(table)) {
 		_, rest, named := strings.Cut(strings.TrimSuffix(line, "\n"), " /")
-		if path := places.Resolve("/" + rest); named && l.shows(path) && is(path, fs.ModeSocket) && !slices.Contains(l.namedSockets, path) {
+		path := places.Resolve("/" + rest)
+		if named && l.shows(path) && is(path, fs.ModeSocket) && !slices.Contains(l.namedSockets, path) {
 			l.mounts[path] = covered
 		}
 	}
 	return nil
 }
 
+// outdated reports whether something that was to be covered has gone since.
 func (l *layout) outdated() bool {
 	for path, k := range l.mounts {
 		if k == covered && !exists(path) {

@@ -20,6 +20,7 @@ const (
 	dialPatience   = 2 * time.Second
 
 	abstractFix = "use Linux 6.12 or later with Landlock enabled, or install pasta (the package passt)"
+	tcpFix      = "start the X server with -nolisten tcp, or use `guard desktop`"
 )
 
 // endpoint is an address that must not answer inside the sandbox.
@@ -71,7 +72,7 @@ func displayEndpoints(name string) ([]endpoint, error) {
 	if port := firstXPort + number; port < 1<<16 {
 		for _, host := range hosts {
 			address := net.JoinHostPort(host, strconv.FormatUint(port, 10))
-			endpoints = append(endpoints, endpoint{"tcp", address, reached("over TCP at "+address, "start the X server with -nolisten tcp, or use `guard desktop`")})
+			endpoints = append(endpoints, endpoint{"tcp", address, reached("over TCP at "+address, tcpFix)})
 		}
 	}
 	return endpoints, nil
@@ -104,5 +105,6 @@ func listenAsCanary() (net.Listener, endpoint, error) {
 	if err != nil {
 		return nil, endpoint{}, err
 	}
-	return listener, endpoint{"unix", listener.Addr().String(), UnavailableError{"abstract sockets, which displays and buses use, answer inside the sandbox", abstractFix}}, nil
+	const problem = "abstract sockets, which displays and buses use, answer inside the sandbox"
+	return listener, endpoint{"unix", listener.Addr().String(), UnavailableError{problem, abstractFix}}, nil
 }

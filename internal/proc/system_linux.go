@@ -7,6 +7,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// getModes is the request for a terminal's modes.
+const getModes = unix.TCGETS
+
 // PeerOf asks who connected.
 func PeerOf(conn *net.UnixConn) (Peer, error) {
 	raw, err := conn.SyscallConn()
