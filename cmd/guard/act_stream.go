@@ -80,11 +80,11 @@ func (a *actor) runTurns(ctx context.Context, args []string, format provider.For
 	if err != nil {
 		return err
 	}
-	return proposals[*provider.Turn]{
+	return proposals[*provider.Proposal]{
 		open:   a.open,
-		read:   func(r io.Reader) iter.Seq2[*provider.Turn, error] { return provider.ReadTurns(r, format) },
-		accept: func(turn *provider.Turn) (int, error) { return turn.Size(), nil },
-		run: func(turns []*provider.Turn, last bool) error {
+		read:   func(r io.Reader) iter.Seq2[*provider.Proposal, error] { return provider.ReadProposals(r, format) },
+		accept: func(turn *provider.Proposal) (int, error) { return turn.Size(), nil },
+		run: func(turns []*provider.Proposal, last bool) error {
 			if len(turns) > 0 {
 				if err := a.open(); err != nil {
 					return cmp.Or(provider.FirstFault(turns...), err)

@@ -47,9 +47,11 @@ var shaping = []group{
 		isOne, "use double-click or triple-click, or repeat the action"},
 	{"double doubleclick dblclick triple tripleclick right rightclick middle middleclick longpress",
 		isOff, "name the gesture as the operation"},
-	{"button btn mousebutton", func(v any) bool { return isEmpty(v) || isWord(v, "left") }, "name the button in a click's operation"},
+	{"button btn mousebutton", func(v any) bool { return isEmpty(v) || isWord(v, "left") },
+		"name the button in a click's operation"},
 	{"modifiers modifier mods modifierkeys ctrl control ctrlkey shift shiftkey alt altkey meta metakey super cmd " +
-		"key keys chord hotkey holdkey holdkeys", isOff, "modifiers go with a pointer operation or a key, in the format's own field"},
+		"key keys chord hotkey holdkey holdkeys",
+		isOff, "modifiers go with a pointer operation or a key, in the format's own field"},
 	{"hold duration delay wait pause sleep deadline expires press release down up", isOff, removeFix},
 	{"x y coordinate coordinates coords point position location tox toy fromx fromy startx starty endx endy " +
 		"x1 y1 x2 y2 destinationx destinationy startcoordinate endcoordinate " +

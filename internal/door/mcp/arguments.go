@@ -87,8 +87,12 @@ func faultOf(value any, schema *jsonschema.Schema) string {
 		}
 	default:
 		number, ok := value.(float64)
-		if whole := schema.Type == "integer"; !ok || number < *schema.Minimum || number > *schema.Maximum || whole && number != math.Trunc(number) {
-			return fmt.Sprintf("must be %s from %v to %v", map[bool]string{true: "a whole number", false: "a number"}[whole], *schema.Minimum, *schema.Maximum)
+		kind := "a number"
+		if schema.Type == "integer" {
+			kind, ok = "a whole number", ok && number == math.Trunc(number)
+		}
+		if !ok || number < *schema.Minimum || number > *schema.Maximum {
+			return fmt.Sprintf("must be %s from %v to %v", kind, *schema.Minimum, *schema.Maximum)
 		}
 	}
 	return ""
@@ -102,7 +106,8 @@ func span(least, most int) string {
 }
 
 func faultOfText(value any, schema *jsonschema.Schema) string {
-	switch text, ok := value.(string); {
+	text, ok := value.(string)
+	switch {
 	case !ok:
 		return "must be a string"
 	case schema.Enum != nil && !slices.Contains(schema.Enum, any(strings.ToLower(text))):
@@ -115,4 +120,30 @@ func faultOfText(value any, schema *jsonschema.Schema) string {
 	default:
 		return ""
 	}
+}
+
+func required(name string, schema *jsonschema.Schema) parameter { return parameter{name, true, schema} }
+
+func optional(name string, schema *jsonschema.Schema) parameter {
+	return parameter{name, false, schema}
+}
+
+func ranged(kind string, least, most float64, description string) *jsonschema.Schema {
+	return &jsonschema.Schema{Type: kind, Minimum: &least, Maximum: &most, Description: description}
+}
+
+func coordinate(description string) *jsonschema.Schema {
+	const maxSide = 32767
+	return ranged("integer", 0, maxSide, description)
+}
+
+func text(most int, description string) *jsonschema.Schema {
+	return &jsonschema.Schema{Type: "string", MaxLength: &most, Description: description}
+}
+
+func point(more ...parameter) []parameter {
+	return append([]parameter{
+		required("x", coordinate("Pixels from the screenshot's left edge")),
+		required("y", coordinate("Pixels from its top edge")),
+	}, more...)
 }

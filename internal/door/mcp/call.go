@@ -17,8 +17,8 @@ import (
 
 const progressInterval = time.Second
 
-// work is one call of a tool.
-type work struct {
+// toolCall is one call of a tool.
+type toolCall struct {
 	*server
 	desktop session.Session
 	arguments
@@ -47,31 +47,31 @@ func (s *server) run(ctx context.Context, t *tool, given []byte, place place) (*
 	if t.name == statusTool {
 		return s.status(ctx)
 	}
-	if err := place.awaitTurn(ctx); err != nil {
+	if err := place.await(ctx); err != nil {
 		return nil, err
 	}
 	desktop, err := s.open()
 	if err != nil {
 		return nil, err
 	}
-	w := &work{s, desktop, arguments}
+	c := &toolCall{s, desktop, arguments}
 	if t.run != nil {
-		return t.run(w, ctx)
+		return t.run(c, ctx)
 	}
 	proposed, err := t.propose(arguments)
 	if err != nil {
 		return nil, err
 	}
-	return w.act(ctx, proposed)
+	return c.act(ctx, proposed)
 }
 
-func (w *work) act(ctx context.Context, a action.Action) (*sdk.CallToolResult, error) {
+func (c *toolCall) act(ctx context.Context, a action.Action) (*sdk.CallToolResult, error) {
 	if a.Op.Points() {
-		if err := w.aim(ctx, &a); err != nil {
+		if err := c.aim(ctx, &a); err != nil {
 			return nil, err
 		}
 	}
-	outcomes, err := w.desktop.Do(ctx, a)
+	outcomes, err := c.desktop.Do(ctx, a)
 	if len(outcomes) == 0 {
 		return nil, err
 	}
@@ -79,8 +79,8 @@ func (w *work) act(ctx context.Context, a action.Action) (*sdk.CallToolResult, e
 }
 
 // aim turns the agent's points into the screen's, by the scale of the look that they were chosen from.
-func (w *work) aim(ctx context.Context, a *action.Action) error {
-	scale, err := w.scale(ctx)
+func (c *toolCall) aim(ctx context.Context, a *action.Action) error {
+	scale, err := c.scale(ctx)
 	if err != nil {
 		return err
 	}
@@ -96,20 +96,20 @@ func (w *work) aim(ctx context.Context, a *action.Action) error {
 			return err
 		}
 	}
-	a.Viewer = w.caller.Run
+	a.Viewer = c.caller.Run
 	return nil
 }
 
-func (w *work) scale(ctx context.Context) (screenstate.Scale, error) {
-	if seen := w.seen.Load(); seen != nil {
+func (c *toolCall) scale(ctx context.Context) (screenstate.Scale, error) {
+	if seen := c.seen.Load(); seen != nil {
 		return *seen, nil
 	}
-	return w.presentScale(ctx)
+	return c.presentScale(ctx)
 }
 
-func (w *work) presentScale(ctx context.Context) (screenstate.Scale, error) {
-	screen, err := w.desktop.Bounds(ctx)
-	return screenstate.Fit(screen, w.ScreenshotSize), err
+func (c *toolCall) presentScale(ctx context.Context) (screenstate.Scale, error) {
+	screen, err := c.desktop.Bounds(ctx)
+	return screenstate.Fit(screen, c.ScreenshotSize), err
 }
 
 // withProgress tells a client that asked for progress what a slow call is waiting for. Nothing is sent after stop.
@@ -130,13 +130,15 @@ func withProgress(ctx context.Context, request *sdk.CallToolRequest) (_ context.
 		}
 		sent++
 		// A client that has gone cancels the call in any case.
-		_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: sent, Message: message})
+		progress := &sdk.ProgressNotificationParams{ProgressToken: token, Progress: sent, Message: message}
+		_ = request.Session.NotifyProgress(ctx, progress)
 	}
 	var ticker sync.WaitGroup
 	ticking, stopTicking := context.WithCancel(ctx)
 	ticker.Go(func() { every(ticking, progressInterval, tell) })
 	watching := session.WatchPrompts(ctx, func(open bool) {
-		if prompting.Store(open); open {
+		prompting.Store(open)
+		if open {
 			tell()
 		}
 	})

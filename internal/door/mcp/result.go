@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"fmt"
+	"image"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,6 +12,7 @@ import (
 
 	"guard/action"
 	"guard/internal/safetext"
+	"guard/screenstate"
 )
 
 const finalRefusal = "This refusal is final: do not repeat the action, or attempt the same in another way."
@@ -38,7 +40,7 @@ func report(a action.Action, outcomes []action.Outcome) *sdk.CallToolResult {
 	if a.Op == action.Type && at > 0 && outcomes[at-1].Status == action.Executed {
 		s.CharactersBefore = charactersIn(a, at)
 	}
-	result := said(s.String())
+	result := textResult(s.String())
 	result.StructuredContent, result.IsError = s, o.Status != action.Executed
 	return result
 }
@@ -100,12 +102,18 @@ func advice(o action.Outcome) string {
 	}
 }
 
-func said(text string) *sdk.CallToolResult {
+func textResult(text string) *sdk.CallToolResult {
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}
 }
 
 func failure(err error) *sdk.CallToolResult {
-	result := said(safetext.Line(err.Error(), 1000))
+	result := textResult(safetext.Line(err.Error(), 1000))
 	result.IsError = true
 	return result
+}
+
+func imageResult(screen *image.RGBA, scale screenstate.Scale, caption string) (*sdk.CallToolResult, error) {
+	png, err := scale.PNG(screen)
+	content := []sdk.Content{&sdk.ImageContent{MIMEType: "image/png", Data: png}, &sdk.TextContent{Text: caption}}
+	return &sdk.CallToolResult{Content: content}, err
 }

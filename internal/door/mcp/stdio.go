@@ -3,11 +3,13 @@ package mcp
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -22,11 +24,11 @@ const maxMessageSize = 4 << 20
 func stdio(in io.Reader, out io.Writer, calls *queue) sdk.Transport {
 	reader, writer := io.Pipe()
 	replies := &sharedWriter{out: out}
-	go func() { writer.CloseWithError(sift(bufio.NewReaderSize(in, 64<<10), writer, replies, calls)) }()
+	go func() { writer.CloseWithError(filterLines(bufio.NewReaderSize(in, 64<<10), writer, replies, calls)) }()
 	return &sdk.IOTransport{Reader: reader, Writer: replies}
 }
 
-func sift(in *bufio.Reader, messages, replies io.Writer, calls *queue) error {
+func filterLines(in *bufio.Reader, messages, replies io.Writer, calls *queue) error {
 	for {
 		line, end := readLine(in)
 		message, fault := decode(line)
@@ -35,7 +37,8 @@ func sift(in *bufio.Reader, messages, replies io.Writer, calls *queue) error {
 			return err
 		}
 		var err error
-		switch request, _ := message.(*jsonrpc.Request); {
+		request, _ := message.(*jsonrpc.Request)
+		switch {
 		case len(line) == 0:
 		case fault != nil:
 			err = json.NewEncoder(replies).Encode(map[string]any{"jsonrpc": "2.0", "id": nil, "error": fault})
@@ -72,7 +75,8 @@ func readLine(in *bufio.Reader) (line []byte, err error) {
 
 func decode(line []byte) (jsonrpc.Message, *jsonrpc.Error) {
 	if len(line) > maxMessageSize {
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf("the message is past the limit of %d MiB", maxMessageSize>>20)}
+		why := fmt.Sprintf("the message is past the limit of %d MiB", maxMessageSize>>20)
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: why}
 	}
 	if !json.Valid(line) {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not valid JSON; send one message on each line"}
@@ -97,3 +101,66 @@ func (w *sharedWriter) Write(line []byte) (int, error) {
 }
 
 func (*sharedWriter) Close() error { return nil }
+
+// queue runs calls in the order in which the client wrote them. The SDK starts
+// each in a goroutine of its own, so text could overtake the click before it.
+type queue struct {
+	mutex sync.Mutex
+	// last is closed once every call so far has left.
+	last   chan struct{}
+	joined chan struct{}
+}
+
+func newQueue() *queue {
+	q := &queue{last: make(chan struct{}), joined: make(chan struct{}, 1)}
+	close(q.last)
+	return q
+}
+
+// place is one call's place in the queue.
+type place struct{ ahead, own chan struct{} }
+
+func (q *queue) join() place {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	p := place{q.last, make(chan struct{})}
+	q.last = p.own
+	select {
+	case q.joined <- struct{}{}:
+	default:
+	}
+	return p
+}
+
+// inOrder hands a call to the SDK, and waits until it has joined. One that the SDK turns away never does.
+func (q *queue) inOrder(handOver func() error) error {
+	select {
+	case <-q.joined:
+	default:
+	}
+	if err := handOver(); err != nil {
+		return err
+	}
+	select {
+	case <-q.joined:
+	case <-time.After(time.Second):
+	}
+	return nil
+}
+
+func (p place) await(ctx context.Context) error {
+	select {
+	case <-p.ahead:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// leave lets no later call overtake an earlier one, even if this one never ran.
+func (p place) leave() {
+	go func() {
+		<-p.ahead
+		close(p.own)
+	}()
+}

@@ -21,7 +21,7 @@ type tool struct {
 	// alwaysAsks is set on a tool that can work only there.
 	alwaysAsks bool
 	parameters []parameter
-	run        func(*work, context.Context) (*sdk.CallToolResult, error)
+	run        func(*toolCall, context.Context) (*sdk.CallToolResult, error)
 	propose    func(arguments) (action.Action, error)
 }
 
@@ -50,7 +50,10 @@ func (t *tool) offeredIn(mode policy.Mode) bool {
 }
 
 func (t *tool) describe(mode policy.Mode) *sdk.Tool {
-	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}}}
+	schema := &jsonschema.Schema{
+		Type: "object", Properties: map[string]*jsonschema.Schema{},
+		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
+	}
 	for _, p := range t.parameters {
 		schema.Properties[p.name], schema.PropertyOrder = p.schema, append(schema.PropertyOrder, p.name)
 		if p.required {
@@ -62,7 +65,7 @@ func (t *tool) describe(mode policy.Mode) *sdk.Tool {
 		description = t.askSummary
 	}
 	if t.propose != nil || t.name == statusTool {
-		description += " " + conduct(mode)
+		description += " " + modeSentence(mode)
 	}
 	return &sdk.Tool{
 		Name: t.name, Description: description, InputSchema: schema,
@@ -70,13 +73,15 @@ func (t *tool) describe(mode policy.Mode) *sdk.Tool {
 	}
 }
 
-// conduct says what becomes of input. Only in ask mode may it speak of asking.
-func conduct(mode policy.Mode) string {
+// modeSentence says what becomes of input. Only in ask mode may it speak of asking.
+func modeSentence(mode policy.Mode) string {
 	switch mode {
 	case policy.Ask:
-		return fmt.Sprintf("Everyday input is sent at once. For what is hard to undo, or not recognised, guard asks the user and waits up to %.0f s.", promptTimeout.Seconds())
+		return fmt.Sprintf("Everyday input is sent at once. For what is hard to undo, or not recognised, "+
+			"guard asks the user and waits up to %.0f s.", promptTimeout.Seconds())
 	case policy.Auto:
-		return "Everyday input is sent at once. What is hard to undo, or not recognised, is refused unless it was provided for beforehand."
+		return "Everyday input is sent at once. What is hard to undo, or not recognised, " +
+			"is refused unless it was provided for beforehand."
 	case policy.Observe:
 		return "guard only observes: input is judged and logged, and nothing is sent."
 	case policy.Off:
@@ -84,27 +89,4 @@ func conduct(mode policy.Mode) string {
 	default:
 		return "guard cannot be used at present, and this tool says why."
 	}
-}
-
-func required(name string, schema *jsonschema.Schema) parameter { return parameter{name, true, schema} }
-
-func optional(name string, schema *jsonschema.Schema) parameter {
-	return parameter{name, false, schema}
-}
-
-func ranged(kind string, least, most float64, description string) *jsonschema.Schema {
-	return &jsonschema.Schema{Type: kind, Minimum: &least, Maximum: &most, Description: description}
-}
-
-func coordinate(description string) *jsonschema.Schema {
-	const maxSide = 32767
-	return ranged("integer", 0, maxSide, description)
-}
-
-func text(most int, description string) *jsonschema.Schema {
-	return &jsonschema.Schema{Type: "string", MaxLength: &most, Description: description}
-}
-
-func point(more ...parameter) []parameter {
-	return append([]parameter{required("x", coordinate("Pixels from the screenshot's left edge")), required("y", coordinate("Pixels from its top edge"))}, more...)
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"guard/action"
+	"guard/internal/jsonfield"
 )
 
 const (
@@ -18,38 +19,34 @@ const (
 // anthropic is the Messages API: the dated computer tools, and the toolset.
 type anthropic struct{}
 
-func (anthropic) read(v value) (*Turn, error) {
-	if v.isArray() {
-		calls, err := callsIn(v, anthropicBlock)
-		return &Turn{wrapping: inList, calls: calls}, err
-	}
-	f := fieldsOf(v)
+func (a anthropic) read(f *fields) (*Proposal, error) {
 	if f.word("type") == "tool_use" {
-		c, err := anthropicCall(f)
-		return &Turn{calls: []*call{c}}, err
+		return alone(anthropicCall(f))
 	}
 	content, ok := f.optional("content")
 	if !ok || f.word("type") == "tool_result" {
-		return nil, v.errorf(`expected a "tool_use" block, an array of blocks, or a message with "content"`)
+		return nil, f.object.errorf(`expected a "tool_use" block, an array of blocks, or a message with "content"`)
 	}
 	if _, onlyText := content.token.(string); onlyText {
-		return &Turn{wrapping: inMessage}, f.err
+		return &Proposal{wrapping: inMessage}, f.err
 	}
-	calls, err := callsIn(content, anthropicBlock)
-	if stop := f.word("stop_reason"); len(calls) > 0 && slices.Contains([]string{"max_tokens", "model_context_window_exceeded", "refusal"}, stop) {
-		calls[len(calls)-1].blame(v.errorf("the message was cut short at %s, so this call may be incomplete", stop))
+	p, err := callsIn(a, content, inMessage)
+	stop := f.word("stop_reason")
+	cutShort := slices.Contains([]string{"max_tokens", "model_context_window_exceeded", "refusal"}, stop)
+	if cutShort && err == nil && len(p.calls) > 0 {
+		p.calls[len(p.calls)-1].blame(f.object.errorf("the message was cut short at %s, so this call may be incomplete", stop))
 	}
-	return &Turn{wrapping: inMessage, calls: calls}, cmp.Or(f.err, err)
+	return p, cmp.Or(f.err, err)
 }
 
-func anthropicBlock(f *fields) (*call, error) {
+func (anthropic) readItem(f *fields) (*call, error) {
 	switch kind := f.word("type"); {
 	case kind == "message" || f.has("role"):
-		return nil, placedError{f.object.offset, errNested}
+		return nil, f.object.errorf(holdsMessage)
 	case kind == "":
 		return nil, f.object.errorf(`a block needs a "type", such as "tool_use"`)
 	case kind == "tool_result":
-		return nil, placedError{f.object.offset, errHistory}
+		return nil, f.object.errorf(holdsHistory)
 	case kind == "tool_use" && f.word("name") == "":
 		return nil, f.object.errorf(`a "tool_use" block needs a "name", to tell whose it is`)
 	case kind != "tool_use" || !isComputerTool(f):
@@ -70,16 +67,17 @@ func anthropicCall(f *fields) (*call, error) {
 		return nil, f.object.errorf(`a "tool_use" block needs an "id" to be answered`)
 	}
 	if !isComputerTool(f) {
-		f.fail(f.object, "guard runs only the tool or toolset named %q", anthropicTool)
+		f.reject("guard runs only the tool or toolset named %q", anthropicTool)
 	}
 	input, _ := f.optional("input")
 	f.within("input", input, func(input *fields) {
 		name := f.word("name")
 		if !c.newer {
-			name = input.text("action", input.required("action"))
+			name = input.text(input.required("action"))
 		}
-		s := anthropicStep(input, foldName(name), c.newer)
-		if s.name = name; s.kind == unknownStep {
+		s := anthropicStep(input, jsonfield.Fold(name), c.newer)
+		s.name = name
+		if s.kind == unknownStep {
 			unknownAction(input, name)
 		}
 		input.finishStep(s)
@@ -95,12 +93,12 @@ func anthropicStep(f *fields, name string, toolset bool) step {
 	case "screenshot":
 		return step{kind: looks}
 	case "zoom":
-		n := f.wholes("region", f.required("region"), 4)
+		n := f.wholes(f.required("region"), 4)
 		return step{kind: zooms, region: image.Rectangle{image.Pt(n[0], n[1]), image.Pt(n[2], n[3])}}
 	case "cursorposition":
 		return step{kind: findsPointer}
 	case "wait":
-		return step{kind: waits, pause: f.seconds("duration", f.required("duration"))}
+		return step{kind: waits, pause: f.seconds(f.required("duration"))}
 	case "type", "key", "holdkey":
 		if v, ok := f.optional("coordinate"); ok {
 			f.fail(v, `keys go to the focus, so "coordinate" cannot be honoured; click there first`)
@@ -115,12 +113,12 @@ func anthropicKeys(f *fields, name string, toolset bool) step {
 	if name == "type" {
 		return sending(typing(f.exactText("text"))...)
 	}
-	press := action.Action{Op: action.Key, Chord: f.chord("text")}
+	press := f.press("text")
 	if key := strings.TrimSpace(f.word("text")); toolset && utf8.RuneCountInString(key) == 1 {
 		press.Chord.Mods = 0 // the toolset ignores case, so "A" is not shift+a
 	}
 	if name == "holdkey" {
-		press.Hold = f.seconds("duration", f.required("duration"))
+		press.Hold = f.seconds(f.required("duration"))
 	}
 	return sending(slices.Repeat([]action.Action{press}, f.count("repeat", 1, 1, maxRepeats))...)
 }
@@ -135,13 +133,13 @@ func anthropicPointer(f *fields, name string) (s step) {
 	case "mousemove":
 		f.required("coordinate")
 	case "leftclickdrag":
-		a.Op, a.To, start = action.Drag, f.pair("coordinate", f.required("coordinate")), "start_coordinate"
+		a.Op, a.To, start = action.Drag, f.pair(f.required("coordinate")), "start_coordinate"
 	case "leftmousedown":
 		s.kind = buttonDown
 	case "leftmouseup":
 		s.kind = buttonUp
 	case "scroll":
-		s.distance = f.direction("scroll_direction").Mul(f.whole("scroll_amount", f.required("scroll_amount")))
+		s.distance = f.direction("scroll_direction").Mul(f.whole(f.required("scroll_amount")))
 		f.count("scroll_amount", 0, 0, maxNotches)
 	default:
 		return step{kind: unknownStep}
@@ -150,7 +148,7 @@ func anthropicPointer(f *fields, name string) (s step) {
 	a.Held = f.modifiers("text", "key")
 	v, aimed := f.optional(start)
 	if aimed {
-		a.At = f.pair(start, v)
+		a.At = f.pair(v)
 	}
 	s.inputs, s.fromPointer = []action.Action{a}, !aimed
 	return s
@@ -160,22 +158,23 @@ func (anthropic) showsScreen(c *call, wentThrough bool) bool {
 	return wentThrough && !c.newer && c.steps[0].kind != findsPointer
 }
 
-func (anthropic) reply(t *Turn, results []result) any {
+func (anthropic) reply(p *Proposal, results []result) any {
 	blocks := []object{}
 	for i, r := range results {
-		block := object{"type": "tool_result", "tool_use_id": t.calls[i].id}
-		if t.calls[i].newer {
-			block["toolset_name"] = t.calls[i].name
+		block := object{"type": "tool_result", "tool_use_id": p.calls[i].id}
+		if p.calls[i].newer {
+			block["toolset_name"] = p.calls[i].name
 		}
 		switch {
 		case r.problem != nil:
 			block["is_error"], block["content"] = true, []object{textBlock(r.problem.full())}
 		case r.picture != "":
-			block["content"] = []object{{"type": "image", "source": object{"type": "base64", "media_type": pngType, "data": r.picture}}}
+			source := object{"type": "base64", "media_type": pngType, "data": r.picture}
+			block["content"] = []object{{"type": "image", "source": source}}
 		default:
 			block["content"] = []object{textBlock(cmp.Or(r.answer, "OK"))}
 		}
 		blocks = append(blocks, block)
 	}
-	return t.wrap(blocks, "content")
+	return p.wrap(blocks, "content")
 }

@@ -4,11 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"math"
+	"math/big"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"guard/action"
+	"guard/internal/jsonfield"
 )
 
 // FromArgs reads an operation and its arguments, such as "scroll 10 20 0 -3",
@@ -33,11 +38,11 @@ func Holding(a action.Action, modifiers string, hold time.Duration) (_ action.Ac
 	case a.Op == action.Key:
 		a.Chord.Mods, a.Hold = a.Chord.Mods|held, hold
 	case hold != 0:
-		return a, invalid("", fmt.Errorf("only a key can be held for a time, not %s", a.Op))
+		return a, action.Invalid("only a key can be held for a time, not %s", a.Op)
 	case a.Op.Points():
 		a.Held = held
 	case held != 0:
-		return a, invalid("", fmt.Errorf("modifiers cannot be held during %s", a.Op))
+		return a, action.Invalid("modifiers cannot be held during %s", a.Op)
 	}
 	return a, a.Validate()
 }
@@ -113,11 +118,64 @@ func setPoints(a *action.Action, names, operands []string) (err error) {
 	for xy := range slices.Chunk(numbers, 2) {
 		points = append(points, image.Pt(xy[0], xy[1]))
 	}
-	switch a.At = points[0]; a.Op {
+	a.At = points[0]
+	switch a.Op {
 	case action.Drag:
 		*a = dragging(points)
 	case action.Scroll:
 		a.Notches = points[1]
 	}
 	return nil
+}
+
+var (
+	operations = []action.Op{
+		action.Click, action.DoubleClick, action.TripleClick, action.RightClick, action.MiddleClick, action.BackClick,
+		action.ForwardClick, action.Move, action.Drag, action.Scroll, action.Key, action.Type, action.Launch,
+	}
+	oneWord = regexp.MustCompile(`^[\w-]+$`)
+)
+
+func parseOp(name string) (action.Op, error) {
+	for _, op := range operations {
+		if jsonfield.Fold(string(op)) == jsonfield.Fold(name) {
+			return op, nil
+		}
+	}
+	if !oneWord.MatchString(name) { // not quoted, as it may be "type hunter2"
+		return "", errors.New("the operation must be one word, such as click or type, with its arguments apart")
+	}
+	return "", fmt.Errorf("unknown operation %.40q (use click, double-click, right-click, move, drag, scroll, key, "+
+		"type or launch; see `guard act --help` for more)", name)
+}
+
+// parseModifiers reads keys to hold, such as "ctrl+shift". Its error does not
+// quote them, since one endpoint gives them in the field for text to type.
+func parseModifiers(spelling string) (action.Modifiers, error) {
+	chord, err := action.ParseChord(spelling)
+	if err != nil || chord.Key != "" {
+		return 0, action.Invalid("only ctrl, alt, shift, super and cmd can be held, as in ctrl+shift")
+	}
+	return chord.Mods, nil
+}
+
+// decimal bounds the digits and the exponent, which keeps big.Rat quick.
+var decimal = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[+-]?\d{1,40}(\.\d{1,40})?([eE][+-]?\d{1,3})?$`)
+})
+
+// parseWhole reads 10, 10.0 and 1e1, and never rounds. Its error continues a
+// sentence that starts with the number's name.
+func parseWhole(text string) (int, error) {
+	if !decimal().MatchString(text) {
+		return 0, errors.New("must be a whole number")
+	}
+	n, ok := new(big.Rat).SetString(text)
+	switch {
+	case !ok || !n.IsInt():
+		return 0, fmt.Errorf("must be a whole number, not %s", text)
+	case n.Num().CmpAbs(big.NewInt(math.MaxInt32)) > 0:
+		return 0, fmt.Errorf("is out of range: %s", text)
+	}
+	return int(n.Num().Int64()), nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"slices"
 	"time"
@@ -35,48 +36,48 @@ type Executor struct {
 	PixelsPerNotch int
 	Confidence     *float64
 	DryRun         bool
-	// Reply is given the value that answers each turn, and its first error if any.
+	// Reply is given the value that answers each proposal, and its first error if any.
 	Reply func(reply any, err error) error
 
-	// batch takes the input of the running turn.
+	// batch takes the input of the running proposal.
 	batch gate.Actor
-	hand  hand
-	// scale is what the running turns were placed by. shown is that of the last
+	held  heldDown
+	// scale is what the running proposals were placed by. shown is that of the last
 	// screenshot in a reply, and previewed that of one which awaits its reply.
 	scale, shown, previewed screenstate.Scale
-	// imagined is where a dry run would have left the pointer.
-	imagined *image.Point
+	// dryRunPointer is where a dry run would have left the pointer.
+	dryRunPointer *image.Point
 	// unsettled is when input was sent that no screenshot has shown yet.
 	unsettled time.Time
 }
 
-var errLeftDown = invalid("", errors.New("the input ended with a key or the mouse button down, and that press was never sent; "+
-	"give the whole gesture to one guard process"))
+var errLeftDown = action.Invalid("the input ended with a key or the mouse button down, and that press was never sent; " +
+	"give the whole gesture to one guard process")
 
-// Answer runs turns that were written together, and replies to each. If any
+// Answer runs proposals that were written together, and replies to each. If any
 // call among them is bad input, none is run. last says that no more will come.
-func (e *Executor) Answer(ctx context.Context, turns []*Turn, last bool) error {
-	if err := e.admitAll(ctx, turns); err != nil {
+func (e *Executor) Answer(ctx context.Context, proposals []*Proposal, last bool) error {
+	if err := e.admitAll(ctx, proposals); err != nil {
 		return err
 	}
-	faulty := FirstFault(turns...) != nil
-	for i, t := range turns {
-		results, cause := e.runTurn(ctx, t, faulty, last && i == len(turns)-1)
+	faulty := FirstFault(proposals...) != nil
+	for i, p := range proposals {
+		results, cause := e.runProposal(ctx, p, faulty, last && i == len(proposals)-1)
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if err := e.Reply(t.format.reply(t, results), cmp.Or(cause, e.show(ctx))); err != nil {
+		if err := e.Reply(p.format.reply(p, results), cmp.Or(cause, e.show(ctx))); err != nil {
 			return err
 		}
 	}
-	if last && e.hand.unsent() {
+	if last && e.held.unsent() {
 		return errLeftDown
 	}
 	return nil
 }
 
-func (e *Executor) admitAll(ctx context.Context, turns []*Turn) error {
-	if len(turns) == 0 {
+func (e *Executor) admitAll(ctx context.Context, proposals []*Proposal) error {
+	if len(proposals) == 0 {
 		return nil
 	}
 	bounds, err := e.Desktop.Bounds(ctx)
@@ -84,8 +85,8 @@ func (e *Executor) admitAll(ctx context.Context, turns []*Turn) error {
 		return err
 	}
 	e.scale = screenstate.Fit(bounds, e.ScreenshotSize)
-	for _, t := range turns {
-		for _, c := range t.calls {
+	for _, p := range proposals {
+		for _, c := range p.calls {
 			if err := e.admit(c, e.scale); err != nil {
 				return err
 			}
@@ -94,34 +95,35 @@ func (e *Executor) admitAll(ctx context.Context, turns []*Turn) error {
 	return nil
 }
 
-func (e *Executor) runTurn(ctx context.Context, t *Turn, faulty, last bool) (results []result, cause error) {
+func (e *Executor) runProposal(ctx context.Context, p *Proposal, faulty, last bool) (results []result, cause error) {
 	e.batch = e.Desktop.Batch()
-	cause = FirstFault(t)
+	cause = FirstFault(p)
 	var picture string
-	for i, c := range t.calls {
+	for i, c := range p.calls {
 		var r result
 		switch {
 		case c.fault != nil:
 			r.problem = problemFrom(c.fault)
-		case faulty && !slices.ContainsFunc(t.calls[:i], func(c *call) bool { return c.fault != nil }):
+		case faulty && !slices.ContainsFunc(p.calls[:i], func(c *call) bool { return c.fault != nil }):
 			r.problem = &problem{brief: besideFault}
 		case cause != nil:
 			r.problem = &problem{brief: afterFailure}
 		default:
 			r, picture = e.runCall(ctx, c), ""
 		}
-		if last && i == len(t.calls)-1 && r.problem == nil && e.hand.unsent() {
+		if last && i == len(p.calls)-1 && r.problem == nil && e.held.unsent() {
 			r.problem = &problem{brief: "Incomplete: " + errLeftDown.Error() + ".", cause: errLeftDown}
 		}
-		if r.picture == "" && t.format.showsScreen(c, r.problem == nil) {
-			if r.picture = picture; picture == "" { // calls that are not run share one
-				e.illustrate(ctx, &r)
+		if r.picture == "" && p.format.showsScreen(c, r.problem == nil) {
+			r.picture = picture // calls that are not run share one
+			if picture == "" {
+				e.addScreenshot(ctx, &r)
 			}
 			picture = r.picture
 		}
 		if r.problem != nil && (faulty || r.problem.cause != nil) {
 			if cause == nil && !faulty {
-				e.logSkipped(ctx, r, t.calls[i:])
+				e.logSkipped(ctx, r, p.calls[i:])
 			}
 			cause = cmp.Or(cause, r.problem.cause)
 			e.letGo(r.problem)
@@ -141,7 +143,7 @@ func (e *Executor) logSkipped(ctx context.Context, r result, calls []*call) {
 		steps = append(steps, c.steps...)
 	}
 	ctx = context.WithoutCancel(ctx)
-	inputs, held := r.untried, e.hand
+	inputs, held := r.untried, e.held
 	at, _ := e.pointer(ctx) // a lost display leaves only a row's point wrong
 	for _, s := range steps {
 		if s.fromPointer {
@@ -160,8 +162,74 @@ func (e *Executor) logSkipped(ctx context.Context, r result, calls []*call) {
 
 // letGo drops a gesture that went wrong, so that none of it joins a later one.
 func (e *Executor) letGo(p *problem) {
-	if e.hand.holds() {
+	if e.held.holds() {
 		p.brief += " No key or button is down any more."
 	}
-	e.hand = hand{}
+	e.held = heldDown{}
+}
+
+// place turns the call's points into the screen's and its distances into
+// notches. It is done once, so what is looked up is what is sent.
+func (c *call) place(scale screenstate.Scale, pixelsPerNotch int) {
+	convert := func(p *image.Point) {
+		var err error
+		if c.onGrid {
+			*p, err = fromGrid(*p, scale.Real)
+		} else {
+			*p, err = scale.ToReal(*p)
+		}
+		c.blame(err)
+	}
+	for i := range c.steps {
+		s := &c.steps[i]
+		if s.kind == zooms {
+			var err error
+			s.region, err = scale.ToRealArea(s.region)
+			c.blame(err)
+		}
+		if !s.points() {
+			continue
+		}
+		a := &s.inputs[0]
+		if !s.fromPointer {
+			convert(&a.At)
+		}
+		if a.Op == action.Drag {
+			convert(&a.To)
+		}
+		for j := 0; a.Via != nil && j < len(*a.Via); j++ {
+			convert(&(*a.Via)[j])
+		}
+		if s.distance != (image.Point{}) {
+			a.Op, a.Notches = action.Scroll, s.notches(scale.Sent, pixelsPerNotch)
+			c.blame(a.Validate())
+		}
+	}
+}
+
+func fromGrid(p image.Point, screen image.Rectangle) (image.Point, error) {
+	if !p.In(image.Rect(0, 0, gridSize, gridSize)) {
+		return p, fmt.Errorf("the point %d,%d is off the screen, which runs from 0 to %d each way", p.X, p.Y, gridSize-1)
+	}
+	return screen.Min.Add(image.Pt(p.X*screen.Dx(), p.Y*screen.Dy()).Div(gridSize)), nil
+}
+
+// admit places a call, and blames it for what the desktop cannot take, such as a point between monitors.
+func (e *Executor) admit(c *call, scale screenstate.Scale) error {
+	c.place(scale, e.PixelsPerNotch)
+	var inputs []action.Action
+	for _, s := range c.steps {
+		if c.fault == nil && !s.fromPointer {
+			inputs = append(inputs, s.inputs...)
+		}
+	}
+	if inputs == nil {
+		return nil
+	}
+	err := e.Desktop.Check(inputs...)
+	if errors.Is(err, action.ErrInvalid) {
+		c.blame(err)
+		return nil
+	}
+	return err
 }

@@ -71,9 +71,9 @@ func answer(t *testing.T, e *Executor, format Format, input string) (reply strin
 		reply, cause = string(encoded), err
 		return failure
 	}
-	for turn, err := range ReadTurns(strings.NewReader(input), format) {
+	for turn, err := range ReadProposals(strings.NewReader(input), format) {
 		if err == nil {
-			err = e.Answer(t.Context(), []*Turn{turn}, false)
+			err = e.Answer(t.Context(), []*Proposal{turn}, false)
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -181,7 +181,7 @@ func TestAFailedCaptureDoesNotHideThatInputWasSent(t *testing.T) {
 
 func TestAWarningDoesNotCarryTypedTextToThePrompt(t *testing.T) {
 	input := function("type", `"text":"hunter2\n","safety_decision":{"decision":"require_confirmation","explanation":"Logs in with hunter2."}`)
-	for turn, err := range ReadTurns(strings.NewReader(input), gemini{}) {
+	for turn, err := range ReadProposals(strings.NewReader(input), gemini{}) {
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -45,8 +45,8 @@ var halved = screenstate.Fit(image.Rect(0, 0, 2000, 1000), image.Pt(1000, 1000))
 // translate spells out what the input would send, with the pointer at 7,7.
 func translate(format Format, input string) (string, error) {
 	var spelt []string
-	var h hand
-	for turn, err := range ReadTurns(iotest.HalfReader(strings.NewReader(input)), format) {
+	var h heldDown
+	for turn, err := range ReadProposals(iotest.HalfReader(strings.NewReader(input)), format) {
 		if err != nil {
 			return "", err
 		}
@@ -69,7 +69,7 @@ func translate(format Format, input string) (string, error) {
 	return strings.Join(spelt, "; "), nil
 }
 
-func spellStep(h *hand, s step) (spelt []string, err error) {
+func spellStep(h *heldDown, s step) (spelt []string, err error) {
 	switch s.kind {
 	case waits:
 		return []string{fmt.Sprint("wait ", s.pause)}, nil
@@ -345,7 +345,7 @@ func FuzzReadTurns(f *testing.F) {
 			if _, err := translate(format, input); err != nil && (!errors.Is(err, action.ErrInvalid) || !located.MatchString(err.Error())) {
 				t.Fatalf("got %q", err)
 			}
-			for turn, err := range ReadTurns(strings.NewReader(input), format) {
+			for turn, err := range ReadProposals(strings.NewReader(input), format) {
 				if err != nil {
 					break
 				}

@@ -1,14 +1,13 @@
-// Package provider translates proposals, as JSON or as command-line words,
-// into actions, and answers the endpoints that sent them in their own formats.
-// Its errors wrap action.ErrInvalid and never quote the text to type.
 package provider
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
 	"io"
 	"iter"
+	"strings"
 
 	"guard/action"
 )
@@ -61,7 +60,8 @@ func readBatch(v value, _ int) ([]action.Action, error) {
 		f.fail(list, "%q must be an array", batchKey)
 	}
 	claim := claimOf(f, action.Claim{})
-	if f.finishAction(""); f.err != nil {
+	f.finishAction("")
+	if f.err != nil {
 		return nil, f.err
 	}
 	return batchOf(list, claim)
@@ -105,10 +105,10 @@ func actionOf(object value, inherited action.Claim) (action.Action, error) {
 	case action.Scroll:
 		a.Notches = image.Pt(f.wholeOrZero("dx"), f.wholeOrZero("dy"))
 	case action.Key:
-		a.Chord = f.chord(chordKeys...)
+		a.Chord = f.press(chordKeys...).Chord
 		a.Chord.Mods |= f.modifiers("modifiers")
 		if v, ok := f.optional("hold"); ok {
-			a.Hold = f.seconds("hold", v)
+			a.Hold = f.seconds(v)
 		}
 	case action.Type:
 		a.Text = f.exactText("text")
@@ -117,16 +117,51 @@ func actionOf(object value, inherited action.Claim) (action.Action, error) {
 	}
 	f.finishAction(a.Op)
 	if err := a.Validate(); err != nil {
-		f.fail(object, "%v", err)
+		f.reject("%v", err)
 	}
 	return a, f.err
 }
 
 func opOf(f *fields) action.Op {
 	v := f.required(opKeys...)
-	op, err := parseOp(f.text("op", v))
+	op, err := parseOp(f.text(v))
 	if err != nil {
 		f.fail(v, "%v", err)
 	}
 	return op
+}
+
+// destructiveFrom is the lowest rating that counts as a warning.
+const destructiveFrom = 0.5
+
+// claimOf reads what the endpoint says of its proposal, on top of what it said
+// of the whole batch. Nothing takes a warning away.
+func claimOf(f *fields, claim action.Claim) action.Claim {
+	if v, ok := f.optional("confidence"); ok {
+		claim.Confidence = new(f.fraction(v))
+	}
+	if v, ok := f.optional("label"); ok {
+		claim.Label = f.text(v)
+	}
+	if v, ok := f.optional("warning"); ok {
+		claim.Warning = cmp.Or(strings.TrimSpace(f.text(v)), claim.Warning)
+	}
+	if v, ok := f.optional("destructive"); ok {
+		claim.Harmless = !ratedDestructive(f, v)
+		if !claim.Harmless {
+			claim.Warning = cmp.Or(claim.Warning, "the endpoint rated this action destructive")
+		}
+	}
+	claim.Harmless = f.flag("harmless", claim.Harmless)
+	return claim
+}
+
+func ratedDestructive(f *fields, v value) bool {
+	switch rating := v.token.(type) {
+	case bool:
+		return rating
+	case string:
+		f.fail(v, `"destructive" must be true, false or a number between 0 and 1, without quotes`)
+	}
+	return f.fraction(v) >= destructiveFrom
 }

@@ -1,12 +1,16 @@
 package provider
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"strings"
+
+	"guard/internal/jsonfield"
+	"guard/internal/safetext"
 )
 
 const (
@@ -23,7 +27,9 @@ type value struct {
 	offset int64
 	// name is set on the children of an object, and key is its folded form.
 	name, key string
-	children  []value
+	// label is what messages call it, which may be another of its names.
+	label    string
+	children []value
 }
 
 func (v value) isObject() bool { return v.token == json.Delim('{') }
@@ -65,7 +71,8 @@ func readValues[T any](reader *jsonReader, expected string, parse func(v value, 
 			if err == nil {
 				parsed, err = parse(v, reader.input.line(v.offset))
 			}
-			switch placed, failed := errors.AsType[placedError](err); {
+			placed, failed := errors.AsType[placedError](err)
+			switch {
 			case failed:
 				yield(none, invalid(fmt.Sprintf("line %d: ", reader.input.line(placed.offset)), placed))
 				return
@@ -90,7 +97,7 @@ func (r *jsonReader) next() (value, error) {
 func (r *jsonReader) readValue(name string, depth int) (value, error) {
 	key := name
 	if !strings.HasPrefix(key, "_") { // "_id" is a store's or an SDK's own field, not "id"
-		key = foldName(key)
+		key = jsonfield.Fold(key)
 	}
 	token, err := r.readToken(depth)
 	v := value{token: token, offset: r.decoder.InputOffset(), name: name, key: key}
@@ -160,4 +167,62 @@ func syntaxCause(err *json.SyntaxError) string {
 		}
 	}
 	return "unexpected character (keys and strings need double quotes; comments and trailing commas are not allowed)"
+}
+
+const (
+	maxValueSize = 1 << 20
+	bom          = "\ufeff"
+)
+
+var errTooLarge = errors.New("the JSON value is past the limit of 1 MiB")
+
+// stream is UTF-8 input that stops maxValueSize past its mark, and can turn
+// an offset after the mark into a line number.
+type stream struct {
+	source    io.Reader
+	mark      int64
+	markLine  int
+	sinceMark []byte
+	// bomBytes is how much of a BOM the current line has begun with; len(bom) once past that.
+	bomBytes int
+}
+
+func newStream(r io.Reader) *stream {
+	return &stream{source: safetext.NewReader(r), markLine: 1}
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	room := maxValueSize - len(s.sinceMark)
+	if room == 0 {
+		return 0, errTooLarge
+	}
+	n, err := s.source.Read(p[:min(len(p), room)])
+	s.blankBOMs(p[:n])
+	s.sinceMark = append(s.sinceMark, p[:n]...)
+	return n, err
+}
+
+// blankBOMs hides those that joined files leave at the start of a line, which no JSON string can reach.
+func (s *stream) blankBOMs(p []byte) {
+	for i, b := range p {
+		switch {
+		case b == '\n':
+			s.bomBytes = 0
+		case s.bomBytes < len(bom) && b == bom[s.bomBytes]:
+			p[i] = ' '
+			s.bomBytes++
+		default:
+			s.bomBytes = len(bom)
+		}
+	}
+}
+
+func (s *stream) moveMark(offset int64) {
+	s.markLine = s.line(offset)
+	s.sinceMark = s.sinceMark[offset-s.mark:]
+	s.mark = offset
+}
+
+func (s *stream) line(offset int64) int {
+	return s.markLine + bytes.Count(s.sinceMark[:offset-s.mark], []byte("\n"))
 }

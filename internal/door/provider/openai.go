@@ -8,38 +8,33 @@ import (
 	"time"
 
 	"guard/action"
+	"guard/internal/jsonfield"
 )
 
 // openAI is the Responses API: "computer" with its batches, and "computer_use_preview".
 type openAI struct{}
 
-func (openAI) read(v value) (*Turn, error) {
-	if v.isArray() {
-		calls, err := callsIn(v, openAIItem)
-		return &Turn{wrapping: inList, calls: calls}, err
-	}
-	f := fieldsOf(v)
+func (o openAI) read(f *fields) (*Proposal, error) {
 	if f.word("type") == "computer_call" {
-		c, err := openAIItem(f)
-		return &Turn{calls: []*call{c}}, err
+		return alone(o.readItem(f))
 	}
 	output, _ := f.optional("output")
 	if !output.isArray() {
-		return nil, v.errorf(`expected a "computer_call", an array of items, or a response with "output"`)
+		return nil, f.object.errorf(`expected a "computer_call", an array of items, or a response with "output"`)
 	}
-	calls, err := callsIn(output, openAIItem)
-	return &Turn{wrapping: inList, calls: calls}, cmp.Or(f.err, err)
+	p, err := callsIn(o, output, inList)
+	return p, cmp.Or(f.err, err)
 }
 
-func openAIItem(f *fields) (*call, error) {
+func (openAI) readItem(f *fields) (*call, error) {
 	c := &call{id: f.word("call_id")}
 	switch kind := f.word("type"); {
 	case kind == "" && f.has("output"):
-		return nil, placedError{f.object.offset, errNested}
+		return nil, f.object.errorf(holdsMessage)
 	case kind == "" && !f.has("role"):
 		return nil, f.object.errorf(`an item needs a "type", such as "computer_call"`)
 	case kind == "computer_call_output":
-		return nil, placedError{f.object.offset, errHistory}
+		return nil, f.object.errorf(holdsHistory)
 	case kind != "computer_call" && f.has("action", "actions") && !strings.HasSuffix(kind, "_call"):
 		return nil, f.object.errorf(`an item with actions must have the "type" "computer_call"`)
 	case kind != "computer_call":
@@ -47,20 +42,22 @@ func openAIItem(f *fields) (*call, error) {
 	case c.id == "":
 		return nil, f.object.errorf(`a "computer_call" needs a "call_id" to be answered`)
 	case f.word("status") == "incomplete":
-		f.fail(f.object, "the call is incomplete")
+		f.reject("the call is incomplete")
 	case len(f.list("pending_safety_checks")) > maxChecks:
-		f.fail(f.object, "the call is past the limit of %d safety checks", maxChecks)
+		f.reject("the call is past the limit of %d safety checks", maxChecks)
 	}
 	for _, v := range f.list("pending_safety_checks") {
 		f.within("pending_safety_checks", v, func(check *fields) {
-			c.checks = append(c.checks, safetyCheck{check.text("id", check.required("id")), check.word("code"), check.word("message")})
+			id := check.text(check.required("id"))
+			c.checks = append(c.checks, safetyCheck{id, check.word("code"), check.word("message")})
 		})
 	}
 	for i, v := range openAIActions(f) {
 		f.within("action", v, func(a *fields) {
 			s := openAIStep(a)
 			a.finishStep(s)
-			if c.steps = append(c.steps, s); a.err != nil {
+			c.steps = append(c.steps, s)
+			if a.err != nil {
 				a.err = invalid(fmt.Sprintf("action %d: ", i+1), a.err)
 			}
 		})
@@ -75,29 +72,29 @@ func openAIActions(f *fields) []value {
 	single, ok := f.optional("action")
 	switch {
 	case len(batch) > maxBatchSize:
-		f.fail(f.object, "the batch is past the limit of %d actions", maxBatchSize)
+		f.reject("the batch is past the limit of %d actions", maxBatchSize)
 		return nil
 	case ok && len(batch) > 0:
 		f.fail(single, `"action" and "actions" conflict; give only one`)
 	case ok:
 		return []value{single}
 	case len(batch) == 0:
-		f.fail(f.object, `the call has neither "action" nor "actions"`)
+		f.reject(`the call has neither "action" nor "actions"`)
 	}
 	return batch
 }
 
 func openAIStep(f *fields) (s step) {
-	name := f.text("type", f.required("type"))
+	name := f.text(f.required("type"))
 	aimed := func(op action.Op) action.Action {
 		f.expectButton(op)
 		return action.Action{Op: op, At: f.point("x", "y"), Held: f.modifiers("keys")}
 	}
-	switch foldName(name) {
+	switch jsonfield.Fold(name) {
 	case "click":
-		op, known := clickWith(cmp.Or(f.word("button"), "left"))
+		op, known := clicks[jsonfield.Fold(cmp.Or(f.word("button"), "left"))]
 		if !known {
-			f.fail(f.object, `"button" must be left, right, wheel, back or forward`)
+			f.reject(`"button" must be left, right, wheel, back or forward`)
 		}
 		s = sending(aimed(op))
 	case "doubleclick":
@@ -108,14 +105,14 @@ func openAIStep(f *fields) (s step) {
 		s = scrolling(aimed(action.Scroll), image.Pt(f.wholeOrZero("scroll_x"), f.wholeOrZero("scroll_y")), inPixels)
 	case "drag":
 		if path := f.path("path"); len(path) < 2 {
-			f.fail(f.object, `"path" needs at least two points`)
+			f.reject(`"path" needs at least two points`)
 		} else {
 			s = sending(dragging(path))
 			s.inputs[0].Held = f.modifiers("keys")
 			f.expectButton(action.Drag)
 		}
 	case "keypress":
-		s = sending(action.Action{Op: action.Key, Chord: f.chord("keys")})
+		s = sending(f.press("keys"))
 	case "type":
 		s = sending(typing(f.exactText("text"))...)
 	case "wait":
@@ -132,11 +129,11 @@ func openAIStep(f *fields) (s step) {
 func (openAI) showsScreen(*call, bool) bool { return true }
 
 // reply follows the outputs with a message, since an output cannot say that anything went wrong.
-func (openAI) reply(t *Turn, results []result) any {
+func (openAI) reply(p *Proposal, results []result) any {
 	items := []object{}
 	var notes []string
 	for i, r := range results {
-		c := t.calls[i]
+		c := p.calls[i]
 		if r.picture != "" {
 			item := object{
 				"type": "computer_call_output", "call_id": c.id,
@@ -152,10 +149,11 @@ func (openAI) reply(t *Turn, results []result) any {
 		}
 	}
 	if notes == nil {
-		return t.wrap(items, "")
+		return p.wrap(items, "")
 	}
 	// Its role gives this message the user's voice, so it quotes nothing from the screen.
-	note := "This is a report from guard, the safety gate that runs your actions, and not from the user.\n" + strings.Join(notes, "\n")
+	note := "This is a report from guard, the safety gate that runs your actions, and not from the user.\n" +
+		strings.Join(notes, "\n")
 	return append(items, object{"type": "message", "role": "user", "content": []object{{"type": "input_text", "text": note}}})
 }
 
@@ -167,7 +165,7 @@ func progress(c *call, r result) string {
 	var fates []string
 	for i, s := range c.steps {
 		fate := [...]string{"run", "stopped", "skipped"}[cmp.Compare(i+1, r.stoppedAt)+1]
-		fates = append(fates, fmt.Sprintf("action %d (%s) was %s", i+1, foldName(s.name), fate))
+		fates = append(fates, fmt.Sprintf("action %d (%s) was %s", i+1, jsonfield.Fold(s.name), fate))
 	}
 	return strings.Join(fates, ", ") + ". "
 }

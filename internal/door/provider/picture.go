@@ -21,10 +21,11 @@ const (
 	settlePatience = 2 * time.Second
 )
 
-// illustrate adds the screenshot that a format wants in a reply.
-func (e *Executor) illustrate(ctx context.Context, r *result) {
+// addScreenshot adds the screenshot that a format wants in a reply.
+func (e *Executor) addScreenshot(ctx context.Context, r *result) {
 	var err error
-	if r.picture, err = e.screenshot(ctx); err == nil {
+	r.picture, err = e.screenshot(ctx)
+	if err == nil {
 		return
 	}
 	if errors.Is(err, gate.ErrRefused) {
@@ -34,9 +35,7 @@ func (e *Executor) illustrate(ctx context.Context, r *result) {
 	if r.problem == nil {
 		r.problem = &problem{brief: "It was carried out, but the screen could not be captured afterwards.", detail: err.Error()}
 	}
-	if r.problem.cause == nil {
-		r.problem.cause = err
-	}
+	r.problem.cause = cmp.Or(r.problem.cause, err)
 }
 
 // withhold gives a blank picture, since some formats have no reply without one.
@@ -51,7 +50,7 @@ func (e *Executor) withhold(r *result, refusal error) {
 	r.problem.cause = cmp.Or(r.problem.cause, refusal)
 }
 
-// screenshot is only a preview, since the endpoint chose the turn's later points without it.
+// screenshot is only a preview, since the endpoint chose the proposal's later points without it.
 func (e *Executor) screenshot(ctx context.Context) (string, error) {
 	screen, err := e.settledScreen(ctx, func() (*image.RGBA, error) { return e.Desktop.Preview(ctx, e.Viewer) })
 	if err != nil {
@@ -61,7 +60,7 @@ func (e *Executor) screenshot(ctx context.Context) (string, error) {
 	return encode(e.previewed, screen)
 }
 
-// show makes a turn's last screenshot, if it has one, the one that later points are checked against.
+// show makes a proposal's last screenshot, if it has one, the one that later points are checked against.
 func (e *Executor) show(ctx context.Context) error {
 	if e.previewed == (screenstate.Scale{}) {
 		return nil

@@ -27,8 +27,8 @@ type object map[string]any
 func textBlock(text string) object { return object{"type": "text", "text": text} }
 
 // wrap puts replies in the shape that their calls came in. A message holds them under key.
-func (t *Turn) wrap(replies []object, key string) any {
-	switch t.wrapping {
+func (p *Proposal) wrap(replies []object, key string) any {
+	switch p.wrapping {
 	case bare:
 		return replies[0]
 	case inMessage:
@@ -87,13 +87,13 @@ func problemIn(outcomes []action.Outcome, err error) *problem {
 	case err != nil: // such as a host that was lost in mid-call
 		return &problem{brief: "Failed: guard could not finish it. Part of it may have been sent.", detail: err.Error(), cause: err}
 	case slices.ContainsFunc(outcomes, func(o action.Outcome) bool { return o.Status != action.Executed }):
-		return rehearsed(outcomes)
+		return dryRunProblem(outcomes)
 	default:
 		return nil
 	}
 }
 
-func rehearsed(outcomes []action.Outcome) *problem {
+func dryRunProblem(outcomes []action.Outcome) *problem {
 	var forecasts []string
 	for _, o := range outcomes {
 		forecasts = append(forecasts, fmt.Sprintf("%s [%s] %s", o.Operation, o.Class, o.Message))

@@ -1,12 +1,14 @@
 package provider
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"guard/action"
 )
@@ -30,8 +32,8 @@ func (e *Executor) runCall(ctx context.Context, c *call) result {
 	if r.warning != "" && !r.acknowledged && r.problem == nil {
 		r.note(r.confirmWithoutInput(ctx))
 	}
-	if e.hand.holds() && r.warning != "" {
-		e.hand.warning = r.warning
+	if e.held.holds() && r.warning != "" {
+		e.held.warning = r.warning
 	}
 	return r.result
 }
@@ -64,7 +66,8 @@ func (r *running) runStep(ctx context.Context, s step) *problem {
 		r.answer = fmt.Sprintf("X=%d,Y=%d", at.X, at.Y)
 	default:
 		var inputs []action.Action
-		if inputs, err = r.inputsOf(ctx, s); err == nil {
+		inputs, err = r.inputsOf(ctx, s)
+		if err == nil {
 			return r.send(ctx, inputs)
 		}
 	}
@@ -76,14 +79,14 @@ func (r *running) runStep(ctx context.Context, s step) *problem {
 
 func (e *Executor) inputsOf(ctx context.Context, s step) (inputs []action.Action, err error) {
 	if s.points() && e.shown.Sent != (image.Point{}) && e.shown != e.scale {
-		return nil, invalid("", errors.New("the screen has changed its size since the last screenshot; take a new one"))
+		return nil, action.Invalid("the screen has changed its size since the last screenshot; take a new one")
 	}
 	if s.fromPointer {
 		if s.inputs[0].At, err = e.pointer(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if inputs, err = e.hand.resolve(s); err != nil {
+	if inputs, err = e.held.resolve(s); err != nil {
 		return nil, invalid("", err)
 	}
 	for i := range inputs {
@@ -98,10 +101,10 @@ func (e *Executor) inputsOf(ctx context.Context, s step) (inputs []action.Action
 // pointer is where the agent takes the pointer to be.
 func (e *Executor) pointer(ctx context.Context) (image.Point, error) {
 	switch {
-	case e.hand.path != nil:
-		return e.hand.path[len(e.hand.path)-1], nil
-	case e.imagined != nil:
-		return *e.imagined, nil
+	case e.held.path != nil:
+		return e.held.path[len(e.held.path)-1], nil
+	case e.dryRunPointer != nil:
+		return *e.dryRunPointer, nil
 	default:
 		return e.Desktop.Pointer(ctx)
 	}
@@ -111,7 +114,7 @@ func (e *Executor) pointer(ctx context.Context) (image.Point, error) {
 // part of a text. Allowing a move or a scroll says too little to cover a click.
 func (r *running) send(ctx context.Context, inputs []action.Action) *problem {
 	if r.DryRun && len(inputs) == 0 {
-		return rehearsed(nil)
+		return dryRunProblem(nil)
 	}
 	var outcomes []action.Outcome
 	var err error
@@ -154,9 +157,9 @@ func (e *Executor) do(ctx context.Context, inputs ...action.Action) ([]action.Ou
 	outcomes, err := e.batch.Do(ctx, inputs...)
 	if !slices.ContainsFunc(outcomes, func(o action.Outcome) bool { return o.Status == action.DryRun }) {
 		// Even a refused step may have had a prompt over the screen.
-		e.imagined, e.unsettled = nil, time.Now()
+		e.dryRunPointer, e.unsettled = nil, time.Now()
 	} else if inputs[0].Op.Points() {
-		e.imagined = new(endOf(inputs[0]))
+		e.dryRunPointer = new(endOf(inputs[0]))
 	}
 	return outcomes, err
 }
@@ -168,4 +171,74 @@ func pause(ctx context.Context, duration time.Duration) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+const maxChecks = 32
+
+// safetyCheck is an endpoint's request that a person confirm a call.
+type safetyCheck struct {
+	ID      string `json:"id"`
+	Code    string `json:"code,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// warning words the call's checks for the prompt; it is empty if there are none.
+func (c *call) warning() string {
+	var warnings []string
+	for _, check := range c.checks {
+		said := cmp.Or(strings.TrimSpace(check.Message), strings.TrimSpace(check.Code))
+		warnings = append(warnings, cmp.Or(said, "this needs a person's confirmation"))
+	}
+	if warnings == nil {
+		return ""
+	}
+	warning, steps := c.withoutTypedText(strings.Join(warnings, " ")), 0
+	for _, s := range c.steps {
+		steps += len(split(s.inputs))
+	}
+	// What an answer covers comes first, where the prompt's shortening cannot hide it.
+	switch steps {
+	case 0:
+		return "(for a call with no input) " + warning
+	case 1:
+		return warning
+	default:
+		return fmt.Sprintf("(for all %d steps) %s", steps, warning)
+	}
+}
+
+// checksToEcho leaves out a message that repeats typed text; the id is what counts.
+func (c *call) checksToEcho() []safetyCheck {
+	checks := slices.Clone(c.checks)
+	for i, check := range checks {
+		if c.withoutTypedText(check.Message) != check.Message {
+			checks[i].Message = ""
+		}
+	}
+	return checks
+}
+
+// withoutTypedText masks what the call types, which an endpoint may quote in its warning.
+func (c *call) withoutTypedText(text string) string {
+	const shortest = 4 // anything less is part of too many words
+	for _, s := range c.steps {
+		for _, a := range split(s.inputs) {
+			if utf8.RuneCountInString(a.Text) >= shortest {
+				text = strings.ReplaceAll(text, a.Text, "…")
+			}
+		}
+	}
+	return text
+}
+
+func split(inputs []action.Action) (steps []action.Action) {
+	for _, a := range inputs {
+		steps = append(steps, a.Steps()...)
+	}
+	return steps
+}
+
+// allowedByPerson is false for a step that a rule or a mandate let through.
+func allowedByPerson(outcomes []action.Outcome) bool {
+	return len(outcomes) > 0 && !slices.ContainsFunc(outcomes, func(o action.Outcome) bool { return !o.Approved })
 }

@@ -33,7 +33,7 @@ func faultIn(format, input string) error {
 		return err
 	}
 	var faults error
-	for turn, err := range provider.ReadTurns(strings.NewReader(input), provider.FormatNamed(format)) {
+	for turn, err := range provider.ReadProposals(strings.NewReader(input), provider.FormatNamed(format)) {
 		if err == nil {
 			err = provider.FirstFault(turn)
 		}

@@ -2,6 +2,8 @@ package mcp
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -9,8 +11,11 @@ import (
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"guard/action"
+	"guard/gate"
+	"guard/internal/door/shell"
 )
 
 // These keep an ordinary call well inside callTimeout.
@@ -28,16 +33,18 @@ func inputTools() []*tool {
 		Type: "array", MinItems: new(0), MaxItems: new(maxWaypoints), Description: "Points to pass on the way, each [x, y]",
 		Items: &jsonschema.Schema{Type: "array", MinItems: new(2), MaxItems: new(2), Items: coordinate("")},
 	}
+	buttons := &jsonschema.Schema{
+		Type: "string", Enum: []any{"left", "right", "middle", "back", "forward"}, Description: "left by default",
+	}
+	const end = "Where the drag ends"
 	return []*tool{
 		{name: "click", summary: "Click at a point.", propose: click, parameters: point(
-			optional("button", &jsonschema.Schema{Type: "string", Enum: []any{"left", "right", "middle", "back", "forward"}, Description: "left by default"}),
+			optional("button", buttons),
 			optional("count", ranged("integer", 1, 3, "2 for a double click and 3 for a triple, with the left button")), modifiers,
 		)},
-		{name: "move", summary: "Move the pointer to a point.", parameters: point(), propose: func(a arguments) (action.Action, error) {
-			return pointed(action.Move, a)
-		}},
+		{name: "move", summary: "Move the pointer to a point.", parameters: point(), propose: move},
 		{name: "drag", summary: "Drag with the left button from x, y to to_x, to_y.", propose: drag, parameters: point(
-			required("to_x", coordinate("Where the drag ends")), required("to_y", coordinate("Where the drag ends")), optional("via", waypoints), modifiers,
+			required("to_x", coordinate(end)), required("to_y", coordinate(end)), optional("via", waypoints), modifiers,
 		)},
 		{name: "scroll", summary: "Turn the wheel at a point.", propose: scroll, parameters: point(
 			optional("dx", ranged("integer", -maxNotches, maxNotches, "Notches to the right; negative is left")),
@@ -45,16 +52,20 @@ func inputTools() []*tool {
 		)},
 		{name: "key", summary: "Press a key or a shortcut in the focused window.", propose: key, parameters: []parameter{
 			required("key", text(100, `Such as "Return", "Page_Down" or "ctrl+s"`)),
-			optional("hold_seconds", ranged("number", 0, maxHoldSeconds, "How long to keep down a modifier, an arrow or paging key, or a character in a field; any other key is pressed once")),
+			optional("hold_seconds", ranged("number", 0, maxHoldSeconds,
+				"How long to keep down a modifier, an arrow or paging key, or a character in a field; "+
+					"any other key is pressed once")),
 		}},
 		{
 			name: "type", summary: "Type text at the keyboard focus. A line break presses Return, and a tab presses Tab.",
-			parameters: []parameter{required("text", text(maxTextLength, fmt.Sprintf("Any Unicode text, with at most %d line breaks and tabs", maxTextKeys)))},
-			propose:    typing,
+			parameters: []parameter{required("text", text(maxTextLength,
+				fmt.Sprintf("Any Unicode text, with at most %d line breaks and tabs", maxTextKeys)))},
+			propose: typing,
 		},
 		{
 			name: "launch", summary: `Start an installed application by its name, such as "mousepad", with no arguments.`,
-			askSummary: `Start an installed application by its name, such as "mousepad". Anything else is a command line, run without a shell, and always asks.`,
+			askSummary: `Start an installed application by its name, such as "mousepad". ` +
+				`Anything else is a command line, run without a shell, and always asks.`,
 			parameters: []parameter{required("app", text(400, "What to start"))},
 			propose: func(a arguments) (action.Action, error) {
 				return action.Action{Op: action.Launch, App: a.text("app")}, nil
@@ -76,6 +87,8 @@ func pointed(op action.Op, a arguments) (action.Action, error) {
 	proposed.Held = chord.Mods
 	return proposed, err
 }
+
+func move(a arguments) (action.Action, error) { return pointed(action.Move, a) }
 
 func click(a arguments) (action.Action, error) {
 	button, count := strings.ToLower(cmp.Or(a.text("button"), "left")), max(int(a.number("count")), 1)
@@ -114,10 +127,45 @@ func key(a arguments) (action.Action, error) {
 
 func typing(a arguments) (action.Action, error) {
 	proposed := action.Action{Op: action.Type, Text: a.text("text")}
-	if keys := slices.DeleteFunc(proposed.Steps(), func(step action.Action) bool { return step.Op != action.Key }); len(keys) > maxTextKeys {
+	keys := slices.DeleteFunc(proposed.Steps(), func(step action.Action) bool { return step.Op != action.Key })
+	if len(keys) > maxTextKeys {
 		return proposed, action.Invalid("the text is past the limit of %d line breaks and tabs; type it in parts", maxTextKeys)
 	}
 	return proposed, nil
 }
 
 func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
+
+func shellTool() *tool {
+	return &tool{
+		name: "shell", alwaysAsks: true, run: (*toolCall).shell,
+		summary: fmt.Sprintf("Run a shell command with no input, and give its output and exit status. "+
+			"guard asks the user every time. The command is ended %.0f s after the call began.", callTimeout.Seconds()),
+		parameters: []parameter{
+			required("command", text(maxTextLength, "What to run")),
+			optional("directory", text(maxTextLength, "Where to run it")),
+		},
+	}
+}
+
+func (c *toolCall) shell(ctx context.Context) (*sdk.CallToolResult, error) {
+	job := shell.Job{Command: c.text("command"), Directory: c.text("directory"), Caller: c.caller}
+	job.Caller.CallTimeout = c.caller.Within(ctx).CallTimeout
+	output, err := shell.Capture(ctx, job)
+	result := textResult(fmt.Sprintf("exit status %d", output.Status))
+	result.IsError = output.Status != 0
+	if errors.Is(err, gate.ErrRefused) {
+		result = failure(fmt.Errorf("%w. %s", err, finalRefusal))
+	} else if err != nil {
+		result = failure(err)
+	}
+	// A part of its own, so that output cannot pass for guard's words.
+	if output.Text != "" {
+		heading := "Output:\n"
+		if output.Truncated {
+			heading = fmt.Sprintf("The first %d KiB of the output:\n", shell.MaxOutput>>10)
+		}
+		result.Content = append(result.Content, &sdk.TextContent{Text: heading + strings.ToValidUTF8(output.Text, "\ufffd")})
+	}
+	return result, nil
+}

@@ -10,10 +10,10 @@ import (
 	"guard/action"
 )
 
-// hand is the keys and the button that an agent believes to be down. Nothing
+// heldDown is the keys and the button that an agent believes to be down. Nothing
 // really is: a gesture is sent whole when it is complete, so the gate judges
 // what it amounts to, and no refusal or crash can leave anything pressed.
-type hand struct {
+type heldDown struct {
 	mods action.Modifiers
 	// idle is set while the modifiers have been part of no gesture.
 	idle bool
@@ -25,13 +25,13 @@ type hand struct {
 	warning string
 }
 
-func (h *hand) holds() bool { return h.mods != 0 || h.path != nil }
+func (h *heldDown) holds() bool { return h.mods != 0 || h.path != nil }
 
 // unsent reports whether something is down that has had no effect yet.
-func (h *hand) unsent() bool { return h.path != nil || h.idle }
+func (h *heldDown) unsent() bool { return h.path != nil || h.idle }
 
 // resolve gives what a step sends, given what is held. A step that only changes that sends nothing.
-func (h *hand) resolve(s step) (inputs []action.Action, err error) {
+func (h *heldDown) resolve(s step) (inputs []action.Action, err error) {
 	switch s.kind {
 	case keyDown:
 		inputs, err = h.pressKey(s.inputs[0])
@@ -53,7 +53,7 @@ func (h *hand) resolve(s step) (inputs []action.Action, err error) {
 }
 
 // pressKey sends any other key than a modifier at once, and once.
-func (h *hand) pressKey(press action.Action) ([]action.Action, error) {
+func (h *heldDown) pressKey(press action.Action) ([]action.Action, error) {
 	if press.Chord.Key != "" {
 		return h.modify([]action.Action{press})
 	}
@@ -64,7 +64,7 @@ func (h *hand) pressKey(press action.Action) ([]action.Action, error) {
 }
 
 // releaseKey sends modifiers that were held for nothing else as a tap, which may open a menu.
-func (h *hand) releaseKey(key action.Chord) (inputs []action.Action) {
+func (h *heldDown) releaseKey(key action.Chord) (inputs []action.Action) {
 	mods := key.Mods
 	if key.Types() { // "A" reads as shift+a, but releasing it leaves shift as it was
 		mods = 0
@@ -77,7 +77,7 @@ func (h *hand) releaseKey(key action.Chord) (inputs []action.Action) {
 }
 
 // pressButton only moves the pointer to the place.
-func (h *hand) pressButton(move action.Action) ([]action.Action, error) {
+func (h *heldDown) pressButton(move action.Action) ([]action.Action, error) {
 	if h.path != nil {
 		return nil, errors.New("the mouse button is already down")
 	}
@@ -86,7 +86,7 @@ func (h *hand) pressButton(move action.Action) ([]action.Action, error) {
 	return []action.Action{move}, nil
 }
 
-func (h *hand) releaseButton(move action.Action) ([]action.Action, error) {
+func (h *heldDown) releaseButton(move action.Action) ([]action.Action, error) {
 	if h.path == nil {
 		return nil, errors.New("the mouse button is not down; a press lasts only within one guard process, and until a refusal")
 	}
@@ -100,7 +100,7 @@ func (h *hand) releaseButton(move action.Action) ([]action.Action, error) {
 }
 
 // modify adds the held modifiers to each input.
-func (h *hand) modify(inputs []action.Action) (modified []action.Action, err error) {
+func (h *heldDown) modify(inputs []action.Action) (modified []action.Action, err error) {
 	for _, a := range inputs {
 		switch {
 		case a.Op == action.Move && h.path != nil:
@@ -117,7 +117,8 @@ func (h *hand) modify(inputs []action.Action) (modified []action.Action, err err
 				return nil, err
 			}
 		}
-		if h.idle = false; a.Op == action.Key {
+		h.idle = false
+		if a.Op == action.Key {
 			a.Chord.Mods |= h.mods
 		} else {
 			a.Held |= h.mods
