@@ -141,8 +141,8 @@ var (
 	pemBlock = lazily(`(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)[^”"']*`)
 )
 
-// secretHints keep the patterns from running on most texts: each match has one of them.
-var secretHints = strings.Fields(`pass pwd secret token key= key: key" key' _key -key ikey _pin -pin
+// secretHints keep the patterns from running on most texts. A name in secretName needs one here.
+var secretHints = strings.Fields(`pass pwd secret token key= key: key" key' _key -key ikey accesskey sessionkey licensekey _pin -pin
 	private credential signature auth cookie bearer basic -u mysql mariadb`)
 
 func dropNamedValues(text string) string {

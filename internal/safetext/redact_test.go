@@ -41,6 +41,14 @@ func TestANameLosesItsAddressesPrivateParts(t *testing.T) {
 	})
 }
 
+func TestAKeyIsDroppedWithNoSeparatorInItsName(t *testing.T) {
+	expectRedacted(t, safetext.Redact, map[string]string{
+		"tool --accesskey hunter2":  "tool --accesskey ~",
+		"tool --sessionKey hunter2": "tool --sessionKey ~",
+		"licensekey = hunter2":      "licensekey = ~",
+	})
+}
+
 func TestACommandLosesItsSecrets(t *testing.T) {
 	expectRedacted(t, safetext.Redact, map[string]string{
 		"curl -s example.org/a?k=abc -o out.txt":                 "curl -s example.org/a?~ -o out.txt",
