@@ -1,5 +1,7 @@
 package action
 
+import "slices"
+
 // Role is what a control is, by AT-SPI's name for it. Other platforms translate to these.
 type Role string
 
@@ -30,6 +32,18 @@ const (
 func (k Kind) Fires() bool {
 	return k == KindButton || k == KindLink || k == KindMenuItem || k == KindOption
 }
+
+// Kind is how the control responds to input. An editable cell or button still does what its role says when clicked.
+func (c Control) Kind() Kind {
+	kind := c.Role.Kind()
+	if c.Editable && !kind.Fires() && kind != KindTerminal && kind != KindItem {
+		return KindField
+	}
+	return kind
+}
+
+// Is reports whether the control is of one of the kinds.
+func (c Control) Is(kinds ...Kind) bool { return slices.Contains(kinds, c.Kind()) }
 
 // Group is a set of roles that cuts across the kinds. Groups can be joined with |.
 type Group uint32

@@ -2,9 +2,13 @@ package policy
 
 import (
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"guard/action"
+	"guard/internal/safetext"
+	"guard/risk"
 )
 
 // Effect is what to do with an action. The zero Effect refuses.
@@ -83,4 +87,114 @@ func withNobodyToAsk(d Decision) Decision {
 
 func only(class action.Class, classes []action.Class) bool {
 	return slices.Equal(classes, []action.Class{class})
+}
+
+type ruleEffect string
+
+const (
+	forbidRule   ruleEffect = "forbid"
+	askRule      ruleEffect = "ask"
+	ordinaryRule ruleEffect = "ordinary"
+)
+
+// rule holds its conditions in the form that they are compared in. An empty one matches anything.
+type rule struct {
+	effect ruleEffect
+	app    string
+	class  action.Class
+	label  string
+}
+
+func (r rule) String() string {
+	var conditions []string
+	for _, c := range []struct{ key, value string }{{"app", r.app}, {"class", string(r.class)}, {"label", r.label}} {
+		if c.value != "" {
+			conditions = append(conditions, c.key+" "+safetext.Quote(c.value, 2*maxQuoted))
+		}
+	}
+	return strings.Join(conditions, ", ")
+}
+
+// restriction finds a forbid or ask rule. It matches broadly, so that another
+// way of firing the same control does not get round the rule.
+func (p Policy) restriction(effect ruleEffect, a action.Action, t action.Target, classes []action.Class) (rule, bool) {
+	if len(p.rules) == 0 {
+		return rule{}, false
+	}
+	places := placesTouched(a, t)
+	for _, r := range p.rules {
+		if r.effect == effect && (r.class == "" || slices.Contains(classes, r.class)) && slices.ContainsFunc(places, r.covers) {
+			return r, true
+		}
+	}
+	return rule{}, false
+}
+
+// exemption finds an ordinary rule. It matches narrowly: the action surely
+// activates the named control, and nothing else.
+func (p Policy) exemption(a action.Action, t action.Target, classes []action.Class) (rule, bool) {
+	if !only(action.Unknown, classes) || t.Blind != "" || t.FromPixels || t.FocusUnsure || !activatesOnly(a, t) {
+		return rule{}, false
+	}
+	wanted := rule{effect: ordinaryRule, app: FoldName(t.App), label: risk.Label(t.Name)}
+	return wanted, slices.Contains(p.rules, wanted)
+}
+
+func activatesOnly(a action.Action, t action.Target) bool {
+	reachesAnother := slices.ContainsFunc(t.Reaches, func(c action.Control) bool { return c != t.Control })
+	switch a.Op {
+	case action.Click, action.DoubleClick:
+		return !reachesAnother
+	case action.Key:
+		presses := a.Chord == action.Chord{Key: "Return"} || a.Chord == action.Chord{Key: "space"}
+		return presses && !t.Editable && !reachesAnother
+	default:
+		return false
+	}
+}
+
+// place is an application that an action touches, and the labels that it may fire there.
+type place struct {
+	app    string
+	labels []string
+}
+
+func (r rule) covers(p place) bool {
+	fits := func(label string) bool { return matchPattern(r.label, label) }
+	return (r.app == "" || MatchProgram(r.app, p.app)) && (r.label == "" || slices.ContainsFunc(p.labels, fits))
+}
+
+func placesTouched(a action.Action, t action.Target) []place {
+	places := []place{placeOf(t)}
+	if t.Drop != nil {
+		places = append(places, placeOf(*t.Drop))
+	}
+	if words := strings.Fields(a.App); a.Op == action.Launch && len(words) > 0 {
+		places = append(places, place{app: strings.TrimSuffix(FoldName(path.Base(words[0])), ".desktop")})
+	}
+	if a.Op == action.Shell { // its App lists every program that it runs
+		for program := range strings.SplitSeq(t.App, ",") {
+			places = append(places, place{app: FoldName(program)})
+		}
+	}
+	return places
+}
+
+func placeOf(t action.Target) place {
+	controls := append([]action.Control{t.Control}, t.Reaches...)
+	for _, ancestor := range t.Ancestors {
+		if buttonLike(ancestor) {
+			controls = append(controls, ancestor)
+		}
+	}
+	p := place{app: FoldName(t.App)}
+	for _, c := range controls {
+		p.labels = append(p.labels, risk.Label(c.Name), risk.Label(c.Description), risk.Label(c.Hidden))
+	}
+	return p
+}
+
+// buttonLike reports whether a click on something inside c fires c.
+func buttonLike(c action.Control) bool {
+	return c.Clickable || c.Role.In(action.Buttons) || c.Role.Kind() == action.KindMenuItem || c.Role == "spin button"
 }

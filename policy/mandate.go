@@ -1,10 +1,14 @@
 package policy
 
 import (
-	"math"
+	"errors"
+	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"guard/action"
 	"guard/internal/safetext"
@@ -53,10 +57,6 @@ func Grantable() []action.Class {
 		return c == action.Purchase || c == action.Permission || c == action.Secret || c == action.Unknown || c == action.Ordinary
 	})
 }
-
-// FoldName gives the form in which programs' names are compared. It drops
-// invisible characters, which come along with a pasted name.
-func FoldName(name string) string { return strings.ToLower(safetext.Line(name, math.MaxInt)) }
 
 // coverable is false for what a person must see each time.
 func (p Proposal) coverable() bool {
@@ -112,4 +112,113 @@ func MandateFor(p Proposal) (Mandate, bool) {
 
 func subset(some, all []action.Class) bool {
 	return !slices.ContainsFunc(some, func(c action.Class) bool { return !slices.Contains(all, c) })
+}
+
+// maxName, in characters, keeps the terms short enough to be shown whole.
+const maxName = 120
+
+// Checked gives the mandate in the form that it is compared in, or says what is wrong with it.
+func (m Mandate) Checked() (_ Mandate, err error) {
+	label := m.Label
+	m.Agent, m.App, m.Label = FoldName(m.Agent), FoldName(m.App), risk.Label(label)
+	m.Command = strings.ToLower(strings.TrimSpace(m.Command))
+	switch {
+	case m.Agent == "" || strings.ContainsAny(m.Agent, "*?"):
+		return m, errors.New("a mandate needs one agent, named as the audit log shows it, with no wildcard")
+	case m.Uses < 1 || m.Uses > maxUses:
+		return m, fmt.Errorf("a mandate's uses must be from 1 to %d", maxUses)
+	case label != "" && m.Label == "":
+		return m, errors.New("a mandate's label must be the words on a control")
+	case m.Command != "" && (m.Origin != "" || m.Label != "" || len(m.Classes) > 0):
+		return m, errors.New("a mandate for a command takes no origin, class or label")
+	case m.Command != "":
+		m.App, m.Directory = safetext.Line(m.App, maxName), safetext.Line(m.Directory, maxName)
+	case m.App == "" || strings.ContainsAny(m.App, "*?/"):
+		return m, errors.New("a mandate needs one app, named as the audit log shows it, with no wildcard or folder")
+	default:
+		if m.Classes, err = checkedClasses(m.Classes); err != nil {
+			return m, err
+		}
+		if m.Origin, err = checkedOrigin(m.Origin); err != nil {
+			return m, err
+		}
+	}
+	for _, name := range []string{m.Agent, m.App, m.Origin, m.Label, m.Command} {
+		if utf8.RuneCountInString(name) > maxName {
+			return m, fmt.Errorf("%s is past the limit of %d characters", safetext.Quote(name, 40), maxName)
+		}
+	}
+	return m, nil
+}
+
+func checkedClasses(named []action.Class) ([]action.Class, error) {
+	choices := strings.Join(classNames(Grantable()), ", ")
+	if len(named) == 0 {
+		return nil, errors.New("a mandate needs a class: " + choices)
+	}
+	wanted := map[action.Class]bool{}
+	for _, name := range named {
+		class := action.Class(FoldName(string(name)))
+		if !slices.Contains(Grantable(), class) {
+			return nil, fmt.Errorf("no mandate can cover the class %s; it can cover %s", safetext.Quote(string(name), 40), choices)
+		}
+		wanted[class] = true
+	}
+	return slices.DeleteFunc(Grantable(), func(c action.Class) bool { return !wanted[c] }), nil
+}
+
+// checkedOrigin refuses file: and data: pages, which all share one origin.
+func checkedOrigin(origin string) (string, error) {
+	if origin == "" {
+		return "", nil
+	}
+	address, err := url.Parse(FoldName(origin))
+	if err != nil || address.Scheme == "" || address.Hostname() == "" || address.User != nil || address.RawQuery != "" ||
+		address.Fragment != "" || strings.Trim(address.Path, "/") != "" ||
+		strings.ContainsFunc(address.Host, func(r rune) bool { return r == '*' || r > unicode.MaxASCII }) {
+		return "", fmt.Errorf(`the origin is %s, but must be a scheme and a host in ASCII with no path or wildcard, such as "https://example.org"`, safetext.Quote(origin, 60))
+	}
+	if usual := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]; usual != "" {
+		address.Host = strings.TrimSuffix(address.Host, usual)
+	}
+	return address.Scheme + "://" + address.Host, nil
+}
+
+func classNames(classes []action.Class) []string {
+	var all []string
+	for _, class := range classes {
+		all = append(all, string(class))
+	}
+	return all
+}
+
+// Scope says what is covered, to follow "may".
+func (m Mandate) Scope() string {
+	switch {
+	case m.Command != "" && m.Directory != "":
+		return fmt.Sprintf("run this one command (%s in %s)", quoteName(m.App), quoteName(m.Directory))
+	case m.Command != "":
+		return "run the one command with the digest " + safetext.Line(m.Command, maxName)
+	}
+	scope := fmt.Sprintf("do anything of the class %s in %s", strings.Join(classNames(m.Classes), " or "), quoteName(m.App))
+	if m.Origin != "" {
+		scope += " on the site " + quoteName(m.Origin)
+	}
+	if m.Label != "" {
+		scope += ", with a control labelled " + quoteName(m.Label)
+	}
+	return scope
+}
+
+// Terms says who is allowed what, and how often, to follow "lets".
+func (m Mandate) Terms() string {
+	times := fmt.Sprintf("up to %d times", m.Uses)
+	if m.Uses == 1 {
+		times = "once"
+	}
+	return fmt.Sprintf("the agent %s %s, without asking, %s", safetext.Quote(m.Agent, maxName), m.Scope(), times)
+}
+
+func mandateMeaning(m Mandate) string {
+	return fmt.Sprintf("mandate %x %x %x %s %x %x %d %d\n", m.Agent, m.App, m.Origin, m.Classes, m.Label, m.Command, m.Expires.Unix(), m.Uses)
 }

@@ -1,11 +1,73 @@
 package policy
 
 import (
+	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"guard/action"
 	"guard/internal/safetext"
+	"guard/risk"
 )
+
+// This file reads policy.toml: the settings, the rules and the mandates.
+
+// Load reads the policy file at path. Only a file that is plainly absent gives
+// the defaults; any other trouble is an error wrapping ErrInvalid.
+func Load(path string) (Policy, error) { return defaults().Amend(path) }
+
+// Amend gives p as the file at path changes it.
+func (p Policy) Amend(path string) (Policy, error) {
+	data, err := readIfPresent(path)
+	if err != nil {
+		return Policy{}, fmt.Errorf("%w: cannot read %s: %w", ErrInvalid, path, err)
+	}
+	if p, err = p.amendedBy(data); err != nil {
+		return Policy{}, fmt.Errorf("%w: %s: %w", ErrInvalid, path, err)
+	}
+	return p, nil
+}
+
+func readIfPresent(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case path == "":
+		return nil, errors.New("the path is empty")
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, checkNoDanglingLink(path)
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular(): // opening a pipe would hang
+		return nil, errors.New("it is not a regular file")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxFileSize+1))
+}
+
+// checkNoDanglingLink tells a policy that was never written from one that a
+// link, to the file or to a folder above it, no longer reaches.
+func checkNoDanglingLink(path string) error {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, err := os.Stat(path); err == nil {
+			break
+		}
+		if target, err := os.Readlink(path); err == nil {
+			return fmt.Errorf("%s is a link to %s, which does not exist", path, target)
+		}
+	}
+	return nil
+}
 
 // maxFileSize holds about a thousand rules. go-toml takes quadratic time in the number of keys.
 const maxFileSize = 64 << 10
@@ -98,3 +160,153 @@ func (p *Policy) addRule(table setting) error {
 	p.rules, p.written.conditions = append(p.rules, rules...), append(p.written.conditions, c)
 	return nil
 }
+
+// maxRules bounds what the lists in a file may come to.
+const maxRules = 4096
+
+// conditions are a [[rule]] as it was written. It stands for a rule for each way to take one of each.
+type conditions struct {
+	effect       ruleEffect
+	apps, labels []setting
+	classes      []action.Class
+}
+
+func (c *conditions) set(s setting) (err error) {
+	switch s.key {
+	case "effect":
+		c.effect, err = oneOf(s, forbidRule, askRule, ordinaryRule)
+	case "class":
+		c.classes, err = s.classes(action.Classes())
+	case "app":
+		c.apps, err = s.listOf(setting.name)
+	case "label":
+		c.labels, err = s.listOf(setting.label)
+	default:
+		err = s.strayKey("rule", ruleKeys)
+	}
+	return err
+}
+
+func parseRule(table setting) (c conditions, _ error) {
+	if table.kind != unstable.ArrayTable {
+		return c, table.errorf("start each rule with [[rule]], in double brackets")
+	}
+	for _, s := range table.members {
+		if err := c.set(s); err != nil {
+			return c, err
+		}
+	}
+	harmful := slices.IndexFunc(c.classes, func(class action.Class) bool { return class != action.Unknown })
+	switch {
+	case c.effect == "":
+		return c, table.errorf(`the rule needs an effect: "forbid", "ask" or "ordinary"`)
+	case c.effect != ordinaryRule && c.apps == nil && c.labels == nil && c.classes == nil:
+		return c, table.errorf("the rule needs an app, a class or a label to match")
+	case c.effect != ordinaryRule:
+		return c, nil
+	case harmful >= 0:
+		return c, table.errorf("no rule can make the class %s ordinary; only an unknown control can be declared so", c.classes[harmful])
+	case c.apps == nil || c.labels == nil:
+		return c, table.errorf("an ordinary rule needs both an app and a label")
+	}
+	c.classes = nil // unknown is implied
+	for _, app := range c.apps {
+		if _, err := app.app(); err != nil {
+			return c, err
+		}
+	}
+	return c, nil
+}
+
+// rules gives nothing if there would be more than room. What restricts is taken in every way
+// that it may have been meant, besides to the letter; what loosens, only to the letter.
+func (c conditions) rules(room int) (rules []rule) {
+	var apps, labels []string
+	for _, s := range c.apps {
+		if apps = append(apps, FoldName(s.text)); c.effect != ordinaryRule {
+			apps = append(apps, ProgramsMeant(FoldName(s.text))...)
+		}
+	}
+	for _, s := range c.labels {
+		if c.effect == ordinaryRule {
+			labels = append(labels, risk.Label(Unescape(s.text)))
+			continue
+		}
+		for _, text := range append([]string{s.text}, alternatives(s.trimmed())...) {
+			if label := risk.Label(text); label != "" {
+				labels = append(labels, label)
+			}
+		}
+	}
+	if max(len(apps), 1)*max(len(labels), 1)*max(len(c.classes), 1) > room {
+		return nil
+	}
+	for _, app := range orAny(apps) {
+		for _, class := range orAny(c.classes) {
+			for _, label := range orAny(labels) {
+				rules = append(rules, rule{c.effect, app, class, label})
+			}
+		}
+	}
+	return rules
+}
+
+func orAny[T ~string](values []T) []T {
+	if len(values) == 0 {
+		return []T{""}
+	}
+	return values
+}
+
+func parseMandate(table setting) (Mandate, error) {
+	m := Mandate{Uses: DefaultMandateUses}
+	if table.kind != unstable.ArrayTable {
+		return m, table.errorf("start each mandate with [[mandate]], in double brackets")
+	}
+	for _, s := range table.members {
+		if err := setTerm(&m, s); err != nil {
+			return m, err
+		}
+	}
+	m, err := m.Checked()
+	switch {
+	case err != nil:
+		return m, table.errorf("%v", err)
+	case m.Expires.IsZero():
+		return m, table.errorf("a mandate needs an end, such as expires = 2027-01-31T18:00:00Z")
+	}
+	// Named by its terms, so that saving the file again does not renew its uses.
+	sum := sha256.Sum256([]byte(mandateMeaning(m)))
+	m.ID = fmt.Sprintf("p%x", sum[:6])
+	return m, nil
+}
+
+func setTerm(m *Mandate, s setting) (err error) {
+	switch s.key {
+	case "agent":
+		m.Agent, err = s.quotedText()
+	case "app":
+		m.App, err = s.app()
+	case "origin":
+		m.Origin, err = s.quotedText()
+	case "class", "classes":
+		var classes []action.Class
+		classes, err = s.classes(Grantable())
+		m.Classes = append(m.Classes, classes...)
+	case "label":
+		if _, err = s.label(); err == nil {
+			m.Label = Unescape(s.text)
+		}
+	case "command_digest":
+		m.Command, err = s.quotedText()
+	case "expires":
+		m.Expires, err = s.moment()
+	case "uses":
+		m.Uses, err = s.count()
+	default:
+		err = s.strayKey("mandate", mandateKeys)
+	}
+	return err
+}
+
+var mandateKeys = []string{"agent", "app", "origin", "class", "label", "command_digest", "expires", "uses"}

@@ -1,10 +1,11 @@
-// Package policy reads policy.toml and decides whether a classified action is
-// sent, put to a person or refused. Only Load touches the system.
+// Package policy reads policy.toml and decides whether a classified step is sent, put to a person or refused.
+// It also holds a mandate's terms. Start at Policy.Decide and Mandate.Covers; only Load and Amend touch the system.
 package policy
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -101,3 +102,34 @@ func (p Policy) digest() string {
 
 // Mandates lists those that the policy holds, live or not.
 func (p Policy) Mandates() []Mandate { return slices.Clone(p.mandates) }
+
+// stored is a policy as the database keeps it. Its names never change.
+type stored struct {
+	Settings Policy      `json:"settings"`
+	Rules    [][4]string `json:"rules"`
+	Mandates []Mandate   `json:"mandates"`
+}
+
+// Encode keeps the whole meaning of a policy, which may be one that no file holds.
+func (p Policy) Encode() ([]byte, error) {
+	s := stored{Settings: p, Mandates: p.mandates}
+	for _, r := range p.rules {
+		s.Rules = append(s.Rules, [4]string{string(r.effect), r.app, string(r.class), r.label})
+	}
+	return json.Marshal(s)
+}
+
+// Decode reads what Encode wrote. A setting that is newer than the data has its default.
+func Decode(data []byte) (Policy, error) {
+	s := stored{Settings: defaults()}
+	if err := json.Unmarshal(data, &s); err != nil {
+		return Policy{}, err
+	}
+	p := s.Settings
+	p.mandates = s.Mandates
+	for _, r := range s.Rules {
+		p.rules = append(p.rules, rule{ruleEffect(r[0]), r[1], action.Class(r[2]), r[3]})
+	}
+	p.Revision = p.digest()
+	return p, nil
+}

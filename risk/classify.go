@@ -1,6 +1,15 @@
-// Package risk judges whether one step of an agent is hard to undo. It is pure:
-// the step and the local evidence about its target go in, and a Verdict comes
-// out. Whatever is not positively recognised as ordinary is unknown.
+// Package risk judges whether one step of an agent is hard to undo. It is pure: the step and the local
+// evidence about its target go in, and a Verdict comes out. Start at Classify.
+//
+// Classify picks the rules for the kind of step. A rule is a function named judge..., which gives a finding:
+// some classes, and why. Findings are joined with and, which never lowers risk, and whatever no rule
+// recognises as ordinary is unknown. The files are named for their part in that:
+//
+//	read_*.go    what a label or a dialog says, by the lists in words/
+//	target.go    which control takes the input
+//	programs.go  what is known of the program
+//	effect_*.go  what a step does by whatever route: fire a control, paste, save, handle files
+//	rule_*.go    the rules, by kind of step
 package risk
 
 import (
@@ -15,7 +24,8 @@ func Classify(a action.Action, t action.Target) Verdict {
 	if bare, differs := withoutChosenText(t); differs && f.classes == 0 {
 		f = f.and(judgeAll(a, bare))
 	}
-	return judgeFileUses(t).and(judgeUnseenChanges(a, t)).and(judgeSecrets(a, t)).and(f).and(judgeClaim(a.Claim)).verdict()
+	effects := judgeFileUses(t).and(judgeUnseenChanges(a, t)).and(judgeSecrets(a, t))
+	return effects.and(f).and(judgeClaim(a.Claim)).verdict()
 }
 
 func judgeAll(a action.Action, t action.Target) finding {
@@ -31,10 +41,10 @@ func judgeAll(a action.Action, t action.Target) finding {
 // withoutChosenText drops the titles and prose that a page or a document chooses.
 // A step must be ordinary without them too, so they can raise its risk and never lower it.
 func withoutChosenText(t action.Target) (_ action.Target, differs bool) {
-	switch app := appKindOf(t); {
-	case app == browser && !t.Upload && !within(t, "file chooser"):
+	switch {
+	case inBrowser(t) && !t.Upload && !within(t, "file chooser"):
 		t.InDialog, t.Window, t.DialogText = inDialog(t), "", ""
-	case !inDialog(t) && len(t.Ancestors) > 0 && (app == office || app == mailer || app == messenger || app == terminalApp):
+	case !inDialog(t) && len(t.Ancestors) > 0 && inApp(t, office, mailer, messenger, terminalApp):
 		t.Window = ""
 	default:
 		return t, false
@@ -51,7 +61,7 @@ func judge(a action.Action, t action.Target) finding {
 	case action.Move:
 		return ordinary("moving the pointer activates nothing")
 	case action.Scroll:
-		if kindOf(t.Control) == action.KindTerminal {
+		if t.Is(action.KindTerminal) {
 			return judgeInTerminal(a, t)
 		}
 		return judgeScroll(t)
@@ -67,16 +77,14 @@ func judge(a action.Action, t action.Target) finding {
 		}
 		return finding{execute, "not an installed application, or it has arguments"}
 	}
-	if isIdleTap(a) {
+	switch {
+	case isIdleTap(a):
 		return ordinary("a modifier alone fires nothing")
-	}
-	if t.FromPixels {
+	case t.FromPixels:
 		return judgeByPixels(a, t)
-	}
-	if kindOf(t.Control) == action.KindTerminal {
+	case t.Is(action.KindTerminal):
 		return judgeInTerminal(a, t)
-	}
-	if !isBlind(t) {
+	case !isBlind(t):
 		return judgeInput(a, t)
 	}
 	// What little is known of an unreadable target can still name the risk.
@@ -91,7 +99,7 @@ func judge(a action.Action, t action.Target) finding {
 func judgeByPixels(a action.Action, t action.Target) finding {
 	said := readLabel(t.Name)
 	seen := finding{said.risks(), "it seems to say " + quote(t.Name)}
-	if kindOf(t.Control) == action.KindTerminal {
+	if t.Is(action.KindTerminal) {
 		seen.classes = said.verbs // most of a terminal is output, not buttons
 	} else if said.isOnly(closes) {
 		seen.classes = discard
@@ -128,23 +136,6 @@ func judgeInput(a action.Action, t action.Target) finding {
 	default:
 		return finding{unknown, "the operation is not recognised"}
 	}
-}
-
-// isBlind is false for the roles that guard learns from the window itself.
-func isBlind(t action.Target) bool {
-	switch kindOf(t.Control) {
-	case action.KindTerminal, action.KindTitleBar, action.KindDesktop:
-		return false
-	default:
-		return t.Blind != ""
-	}
-}
-
-func judgeFocus(t action.Target) finding {
-	if t.FocusUnsure {
-		return finding{unknown, "the keyboard focus may have moved"}
-	}
-	return finding{}
 }
 
 // judgeClaim quotes nothing, since an endpoint may echo the text that it types.

@@ -25,7 +25,8 @@ var fieldNames = []string{"app", "window", "dialog_text", "role", "name", "keys"
 
 // otherNames are what the fields are called elsewhere.
 var otherNames = map[string]string{
-	"application": "app", "title": "window", "windowtitle": "window", "dialog": "dialog_text", "key": "keys", "chord": "keys", "focus": "focus_role",
+	"application": "app", "title": "window", "windowtitle": "window", "dialog": "dialog_text",
+	"key": "keys", "chord": "keys", "focus": "focus_role",
 }
 
 // row holds the fields that were given, by their names in fieldNames.
@@ -117,12 +118,13 @@ func knownName(name string) string {
 func faultOfExtra(name string, value any) string {
 	folded := jsonfield.Fold(name)
 	word, _ := value.(string)
+	word = jsonfield.Fold(word)
 	switch {
 	case value == "":
 		return ""
 	case otherNames[folded] != "":
 		return fmt.Sprintf("unknown field %q; the nearest is %q", name, otherNames[folded])
-	case slices.Contains([]string{"op", "operation", "action"}, folded) && jsonfield.Fold(word) != "click" && jsonfield.Fold(word) != "key":
+	case slices.Contains([]string{"op", "operation", "action"}, folded) && word != "click" && word != "key":
 		return fmt.Sprintf("%q cannot be honoured: a row is a plain click, or a chord", name)
 	case slices.Contains([]string{"button", "modifiers", "count", "clicks"}, folded):
 		return jsonfield.Shapes(name, value)
@@ -136,7 +138,8 @@ func (r row) translate() (action.Action, action.Target, error) {
 	_, hasName := r["name"]
 	switch keys, hasKeys := r["keys"]; {
 	case hasKeys && r["role"]+r["name"] != "", !hasKeys && r["focus_role"]+r["focus_name"] != "" && (hasRole || hasName):
-		return action.Action{}, t, action.Invalid(`a click takes "role" and "name", and a chord "keys", "focus_role" and "focus_name"; this mixes them`)
+		return action.Action{}, t, action.Invalid(
+			`a click takes "role" and "name", and a chord "keys", "focus_role" and "focus_name"; this mixes them`)
 	case hasKeys:
 		chord, err := action.ParseChord(keys)
 		t.Control = control(r["focus_role"], r["focus_name"])
@@ -155,7 +158,7 @@ func control(role, name string) action.Control {
 	return action.Control{
 		Role:      action.Role(role),
 		Name:      name,
-		Editable:  multiline || role == "entry" || role == "password text",
+		Editable:  multiline || action.Role(role).In(action.Fields),
 		Multiline: multiline,
 	}
 }

@@ -1,0 +1,124 @@
+package risk
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"guard/action"
+)
+
+// This file holds what is known of programs and sites: their kind, and where one differs from its kind.
+
+// appKind is a section of words/apps.txt or words/sites.txt.
+type appKind string
+
+const (
+	fileManager appKind = "file manager"
+	viewer      appKind = "viewer"
+	editor      appKind = "editor"
+	browser     appKind = "browser"
+	mailer      appKind = "mail"
+	messenger   appKind = "chat"
+	office      appKind = "office"
+	installer   appKind = "installer"
+	taskManager appKind = "task manager"
+	terminalApp appKind = "terminal"
+	// bareTerminal is a terminalApp that draws its own text, mostly without a tree of controls.
+	bareTerminal    appKind = "bare terminal"
+	passwordManager appKind = "password manager"
+)
+
+var (
+	appKinds  = lazySections[appKind]("apps")
+	siteKinds = lazySections[appKind]("sites")
+	profiles  = lazyEntries("profiles")
+)
+
+// appKindOf takes a page inside any program, a mail client's too, for a browser's.
+func appKindOf(t action.Target) appKind {
+	if onPage(t) {
+		return browser
+	}
+	return kindOfProgram(t.App)
+}
+
+func kindOfProgram(program string) appKind {
+	if kind := appKinds()[listedName(program)]; kind != bareTerminal {
+		return kind
+	}
+	return terminalApp
+}
+
+func inApp(t action.Target, kinds ...appKind) bool { return slices.Contains(kinds, appKindOf(t)) }
+
+func inBrowser(t action.Target) bool { return inApp(t, browser) }
+
+// browsesOnly is true in the programs where going back or reloading loses nothing.
+func browsesOnly(t action.Target) bool { return inApp(t, browser, fileManager, viewer) }
+
+// listedName spells a program's name as the lists do.
+func listedName(program string) string {
+	return strings.ReplaceAll(strings.ToLower(path.Base(program)), " ", "-")
+}
+
+// hasTrait reports whether words/profiles.txt lists the program under that heading.
+func hasTrait(program, trait string) bool {
+	return slices.Contains(profiles()[trait], listedName(program))
+}
+
+// hasCommandLine is true of the file managers whose main window has a field that runs what is typed.
+func hasCommandLine(t action.Target) bool {
+	return !inDialog(t) && hasTrait(t.App, "has a command line")
+}
+
+// ExtractsOnOpening reports whether a file manager unpacks an archive that is opened in it.
+func ExtractsOnOpening(program string) bool { return hasTrait(program, "extracts on opening") }
+
+// IsBrowser reports whether a program is a web browser.
+func IsBrowser(program string) bool { return kindOfProgram(program) == browser }
+
+// IsFileManager reports whether a program is a file manager.
+func IsFileManager(program string) bool { return kindOfProgram(program) == fileManager }
+
+// IsEditor reports whether a program is a text editor.
+func IsEditor(program string) bool { return kindOfProgram(program) == editor }
+
+// IsPasswordManager reports whether a program keeps passwords, keys or one-time codes.
+func IsPasswordManager(program string) bool { return kindOfProgram(program) == passwordManager }
+
+// IsTerminal reports whether a program is a terminal emulator.
+func IsTerminal(program string) bool { return kindOfProgram(program) == terminalApp }
+
+// IsBareTerminal reports whether a program is a terminal emulator whose screen may have no element.
+func IsBareTerminal(program string) bool { return appKinds()[program] == bareTerminal }
+
+// isBrowserMenu is true of the button in a browser's own toolbar that bears the browser's name.
+func isBrowserMenu(label string, t action.Target) bool {
+	return inBrowserFrame(t) && within(t, "tool bar") && appKinds()[strings.ReplaceAll(Label(label), " ", "-")] == browser
+}
+
+// siteKindOf tells chat and mail sites by a word of their address or title. Chat
+// wins, because it only raises risk.
+func siteKindOf(t action.Target) appKind {
+	if !inBrowser(t) {
+		return ""
+	}
+	var kind appKind
+	text := fold(t.App + " " + t.Origin + " " + t.Window)
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isLetterOrDigit(r) }) {
+		if found := siteKinds()[word]; found != "" && kind != messenger {
+			kind = found
+		}
+	}
+	return kind
+}
+
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+var unsavedMark = lazyRegexp(`[*•●]|\[\+\]| \+ `)
+
+func titleShowsUnsavedWork(title string) bool {
+	return unsavedMark().MatchString(title) || readText(withoutNames(title)).has(unsaved)
+}

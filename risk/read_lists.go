@@ -1,0 +1,220 @@
+package risk
+
+import (
+	"embed"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// This file reads the lists in words/, and finds the keywords that count wherever they stand.
+
+//go:embed words/*.txt
+var wordFiles embed.FS
+
+// patterns yields each pattern of an embedded list with the name of its section.
+// docs/risk.md describes the format.
+func patterns(list string) iter.Seq2[string, string] {
+	data, err := wordFiles.ReadFile("words/" + list + ".txt")
+	if err != nil {
+		panic(err) // the names are constants, and the files are compiled in
+	}
+	return func(yield func(section, pattern string) bool) {
+		var section string
+		for line := range strings.Lines(string(data)) {
+			switch line[0] {
+			case '#':
+				continue
+			case '[':
+				section, line, _ = strings.Cut(line[1:], "]")
+			}
+			for pattern := range strings.FieldsSeq(line) {
+				if !yield(section, pattern) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// entries is like patterns, with their alternatives spelt out.
+func entries(list string) iter.Seq2[string, string] {
+	return func(yield func(section, entry string) bool) {
+		for section, pattern := range patterns(list) {
+			for _, entry := range expandBraces(pattern) {
+				if !yield(section, entry) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// expandBraces turns "a-{b,c}" into "a-b" and "a-c".
+func expandBraces(pattern string) []string {
+	if !strings.Contains(pattern, "{") {
+		return []string{pattern}
+	}
+	var expanded []string
+	for _, choice := range expandFirstBraces(pattern) {
+		expanded = append(expanded, expandBraces(choice)...)
+	}
+	return expanded
+}
+
+func expandFirstBraces(pattern string) []string {
+	before, rest, _ := strings.Cut(pattern, "{")
+	list, after, _ := strings.Cut(rest, "}")
+	choices := strings.Split(list, ",")
+	for i, choice := range choices {
+		choices[i] = before + choice + after
+	}
+	return choices
+}
+
+// lazySections gives the heading of each entry in a list of plain names. The list is read on first use.
+func lazySections[Section ~string](list string) func() map[string]Section {
+	return sync.OnceValue(func() map[string]Section {
+		sections := map[string]Section{}
+		for section, entry := range entries(list) {
+			sections[entry] = Section(section)
+		}
+		return sections
+	})
+}
+
+// lazyEntries gives the entries under each heading, for a list in which one may stand under several.
+func lazyEntries(list string) func() map[string][]string {
+	return sync.OnceValue(func() map[string][]string {
+		all := map[string][]string{}
+		for section, entry := range entries(list) {
+			all[section] = append(all[section], entry)
+		}
+		return all
+	})
+}
+
+// keywords is a heading of words/keywords.txt.
+type keywords string
+
+const (
+	copyWords          keywords = "copies"
+	pasteWords         keywords = "pastes"
+	pasteOrInsertWords keywords = "pastes or inserts"
+	insertedWords      keywords = "inserted"
+	selectionWords     keywords = "selection"
+	goWords            keywords = "goes"
+	goElsewhereWords   keywords = "goes elsewhere"
+	secretWords        keywords = "secret"
+	finalSecretWords   keywords = "secret at the end"
+	besideSecretWords  keywords = "beside a secret"
+	showWords          keywords = "shows"
+	hideWords          keywords = "hides"
+	itWords            keywords = "it"
+	exportWords        keywords = "exports"
+	sendWords          keywords = "sends"
+	autoTypeWords      keywords = "types a secret"
+	autosaveWords      keywords = "saves by itself"
+	automaticWords     keywords = "with no step"
+	sheetWords         keywords = "selects sheets"
+	noSecretWords      keywords = "no secret"
+)
+
+var labelKeywords = lazyKeywords("keywords")
+
+// keyword is an entry as its tokens, each of which may begin or end with a *.
+type keyword []string
+
+// lazyKeywords gives the keywords under each heading of a list, which is read on first use.
+func lazyKeywords(list string) func() map[string][]keyword {
+	return sync.OnceValue(func() map[string][]keyword {
+		all := map[string][]keyword{}
+		for section, entry := range entries(list) {
+			var tokens keyword
+			for word := range strings.SplitSeq(entry, "-") {
+				parts := splitFolded(fold(word))
+				if strings.HasPrefix(word, "*") {
+					parts[0] = "*" + parts[0]
+				}
+				if strings.HasSuffix(word, "*") {
+					parts[len(parts)-1] += "*"
+				}
+				tokens = append(tokens, parts...)
+			}
+			all[section] = append(all[section], tokens)
+		}
+		return all
+	})
+}
+
+// wording is a text in which keywords are looked for.
+type wording []string
+
+func wordingOf(text string) wording {
+	text = text[:min(len(text), maxLabelLength)]
+	if strings.ContainsAny(text, "(+") {
+		text = shortcutHint().ReplaceAllString(text, "")
+	}
+	return tokenize(text)
+}
+
+func fitsWord(token, pattern string) bool {
+	stem, anyStart := strings.CutPrefix(pattern, "*")
+	stem, anyEnd := strings.CutSuffix(stem, "*")
+	switch {
+	case anyStart && anyEnd:
+		return strings.Contains(token, stem)
+	case anyStart:
+		return strings.HasSuffix(token, stem)
+	case anyEnd:
+		return strings.HasPrefix(token, stem)
+	default:
+		return token == stem
+	}
+}
+
+// opening counts the tokens of the longest keyword that w begins with.
+func (w wording) opening(list []keyword) (length int) {
+	for _, k := range list {
+		if len(k) > length && len(k) <= len(w) && slices.EqualFunc(w[:len(k)], k, fitsWord) {
+			length = len(k)
+		}
+	}
+	return length
+}
+
+// holds reports whether one of the keywords stands anywhere.
+func (w wording) holds(list []keyword) bool {
+	for i := range w {
+		if w[i:].opening(list) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (k keywords) list() []keyword { return labelKeywords()[string(k)] }
+
+func (w wording) has(wanted ...keywords) bool {
+	return len(w) > 0 && slices.ContainsFunc(wanted, func(k keywords) bool { return w.holds(k.list()) })
+}
+
+// isJust reports whether w says one of the keywords, and not what it is done to.
+func (w wording) isJust(wanted ...keywords) bool {
+	for rest := w; len(rest) > 0; {
+		length := rest.opening(itWords.list())
+		for _, k := range wanted {
+			length = max(length, rest.opening(k.list()))
+		}
+		if length == 0 && rest[0] != "&" {
+			return false
+		}
+		rest = rest[max(length, 1):]
+	}
+	return w.has(wanted...)
+}
+
+func (w wording) namesSecret() bool {
+	return (w.has(secretWords) || w[max(0, len(w)-1):].has(finalSecretWords)) && !w.has(besideSecretWords)
+}

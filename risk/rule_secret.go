@@ -1,0 +1,208 @@
+package risk
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"guard/action"
+)
+
+// passwordChords copy, show or type a password or a one-time code in the common password managers.
+const passwordChords = copyChords +
+	" ctrl+t ctrl+shift+t ctrl+y ctrl+h ctrl+p ctrl+shift+p ctrl+shift+v ctrl+alt+c ctrl+alt+shift+c ctrl+r"
+
+// judgeSecrets judges copying or showing a password or a key, and reading or sending what is on the clipboard.
+func judgeSecrets(a action.Action, t action.Target) finding {
+	if onlyLooks(a) {
+		return finding{}
+	}
+	return judgeRevealing(a, t).and(judgeCredentialShown(a, t)).and(judgeInPasswordManager(a, t)).
+		and(judgeClipboard(a, t)).and(judgeAddress(a, t))
+}
+
+// inPasswordManager is true in a password manager, be it a program, a site or a browser's own.
+func inPasswordManager(t action.Target) bool {
+	scheme, host, _ := strings.Cut(t.Origin, "://")
+	names := append(strings.Split(host, "."), listedName(t.App))
+	// Firefox's own pages all have one origin.
+	return slices.ContainsFunc(names, IsPasswordManager) || scheme == "about" && wordingOf(t.Window).has(secretWords)
+}
+
+func isSecretField(c action.Control) bool {
+	isField := c.Editable || c.Role.In(action.Fields)
+	return c.Role == "password text" || isField && wordingOf(labelOf(c)).namesSecret()
+}
+
+// onlyReveals reports whether a control names a password in order to show, copy or type it.
+func onlyReveals(c action.Control, t action.Target) bool {
+	return reveals(wordingOf(labelOf(c)), c, t) || isTypingPlan(c, t)
+}
+
+// judgeRevealing holds in any program.
+func judgeRevealing(a action.Action, t action.Target) finding {
+	if isSecretField(t.Control) && (pressesOne(a, copyChords) || dragsOut(a, t)) {
+		return finding{secret, "it copies from a field for a password or a key"}
+	}
+	if hitsEye(a, t) {
+		return finding{secret, "it may show what the password field holds"}
+	}
+	for _, c := range Fired(a, t) {
+		for _, label := range []string{c.Name, c.Description, c.Hidden} {
+			if reveals(wordingOf(label), c, t) {
+				return finding{secret, quote(label) + " copies or shows a password or a key"}
+			}
+		}
+	}
+	return finding{}
+}
+
+func reveals(w wording, c action.Control, t action.Target) bool {
+	isSwitch := c.Role.In(action.Toggles) && c.Role != "radio menu item"
+	switch {
+	case w.has(hideWords) && !isSwitch && !inPasswordManager(t) && w.opening(showWords.list()) == 0:
+		return false
+	case w.isJust(showWords, hideWords, copyWords):
+		// A toolkit's menu for a password field says "Show Text", and not whose it is.
+		inFieldMenu := c.Is(action.KindMenuItem) && !onPage(t) && !within(t, "menu bar")
+		return inFieldMenu && w.has(showWords) && w.has(itWords) || besideSecret(t)
+	default:
+		return w.namesSecret() && (w.has(showWords, hideWords, copyWords) || w.has(exportWords) && !w.has(sendWords))
+	}
+}
+
+// besideSecret reports whether what surrounds a control is about a secret.
+func besideSecret(t action.Target) bool {
+	isAbout := func(text string) bool { return wordingOf(text).has(secretWords) }
+	namesOne := func(c action.Control) bool {
+		return c.Role != "frame" && c.Role != "application" && c.Role != "page tab" && isAbout(c.Name)
+	}
+	return isSecretField(t.Control) || slices.ContainsFunc(t.Row, isAbout) || slices.ContainsFunc(t.Ancestors, namesOne) ||
+		isAbout(t.DialogText) || (onPage(t) || inDialog(t)) && isAbout(t.Window) ||
+		t.Form != nil && (isAbout(t.Form.Text) || slices.ContainsFunc(t.Form.Fields, isSecretField))
+}
+
+// hitsEye is true of an icon in a password field, and of the field's far end, where a toolkit draws one
+// without listing it.
+func hitsEye(a action.Action, t action.Target) bool {
+	if !a.Op.Clicks() && a.Op != action.Drag && !pressesOne(a, "space Return") || a.Op == action.RightClick {
+		return false
+	}
+	if box := t.Bounds; t.Role == "password text" {
+		return a.Op.Points() && a.At.In(box) && box.Dx() > 3*box.Dy() && a.At.X >= box.Max.X-box.Dy()
+	}
+	return !t.Editable && parentIs(t, "password text")
+}
+
+// judgeInPasswordManager takes whatever copies for a secret, unless it plainly copies something else.
+func judgeInPasswordManager(a action.Action, t action.Target) finding {
+	if !inPasswordManager(t) {
+		return finding{}
+	}
+	for _, w := range saidBy(a, t) {
+		plain := w.has(noSecretWords) && !w.has(secretWords)
+		if w.has(copyWords, exportWords) && !plain || w.has(autoTypeWords) || w.isJust(showWords) {
+			return finding{secret, "in a password manager this may copy, show or type a password"}
+		}
+	}
+	hit := receiver(t)
+	unnamed := !strings.ContainsFunc(labelOf(hit.Control), isLetterOrDigit) || t.FromPixels
+	activates := a.Op.Clicks() || pressesOne(a, "space Return")
+	types := func(sign string) bool { return strings.Contains(a.Text, sign) || hitsKey(a, sign) }
+	switch {
+	case pressesOne(a, passwordChords), pressesOne(a, "ctrl+v") && !t.Editable:
+		return finding{secret, "in a password manager " + a.Chord.String() + " may copy, show or type a password"}
+	case activates && unnamed && (hit.Is(action.KindOption) || hit.Role == "toggle button"):
+		return finding{secret, "in a password manager a switch with no name may show a password"}
+	case hit.Is(action.KindTab) && pressesOne(a, "space Return"), // Qt's current tab claims the focus wherever that is
+		hit.Is(action.KindItem) && hitsKey(a, "Return"),
+		// What can be read gives no more than it shows.
+		hit.Is(action.KindItem, action.KindPassive) && unnamed && clicksAgain(a):
+		return finding{secret, "in a password manager this may copy what a column or a field holds, such as the password"}
+	case t.Role != "password text" && types("{"), activates && isTypingPlan(hit.Control, t):
+		return finding{secret, "in a password manager a placeholder in braces may stand for a password"}
+	case t.Role != "password text" && len(Reads(a, t)) > 0:
+		return finding{secret, "in a password manager pasted text may be a placeholder that stands for a password"}
+	case readField(t).has(searchField) && types(":"):
+		return finding{secret, "in a password manager a search by field, such as pw:, can spell out a password"}
+	case carriesOff(a, t):
+		return finding{secret, "a drag in a password manager may carry a password"}
+	default:
+		return finding{}
+	}
+}
+
+// isTypingPlan is true of an Auto-Type menu's "{USERNAME}{TAB}{PASSWORD}".
+func isTypingPlan(c action.Control, t action.Target) bool {
+	return strings.HasPrefix(c.Name, "{") && inPasswordManager(t)
+}
+
+// carriesOff is true of a drag that may take something out of where it begins.
+func carriesOff(a action.Action, t action.Target) bool {
+	mayLeave := dragsOut(a, t) || a.Op == action.Drag && t.Drop == nil
+	return mayLeave && !receiver(t).Is(action.KindTitleBar, action.KindAdjuster, action.KindDecoration)
+}
+
+// shownCredential is the path of the window's document, if that is a credential.
+func shownCredential(t action.Target) string {
+	for _, file := range t.Files {
+		if file.Use == action.Shown && file.Secret {
+			return file.Path
+		}
+	}
+	return ""
+}
+
+func judgeCredentialShown(a action.Action, t action.Target) finding {
+	document := shownCredential(t)
+	if document == "" {
+		return finding{}
+	}
+	savesElsewhere := slices.ContainsFunc(t.Files, func(file action.File) bool {
+		return file.Use == action.Saved && file.Path != document && !file.Secret
+	})
+	exports := pressesOne(a, "ctrl+shift+s ctrl+p ctrl+shift+p") || firesKeyword(a, t, exportWords)
+	if savesElsewhere || exports || copies(a, t) || carriesOff(a, t) {
+		return finding{secret, "it takes text out of " + quote(path.Base(document)) + ", which holds credentials"}
+	}
+	return finding{}
+}
+
+func judgeClipboard(a action.Action, t action.Target) finding {
+	switch {
+	case !t.ForeignClipboard:
+		return finding{}
+	case a.Verb == action.ReadClipboard:
+		return finding{secret, "it reads what is on the clipboard, which the agent did not put there"}
+	case previewsPaste(a, t):
+		return finding{secret, "this menu shows what is on the clipboard, which the agent did not put there"}
+	default:
+		return finding{secret, "it pastes what is on the clipboard, which the agent did not put there and could then read"}
+	}
+}
+
+func judgeAddress(a action.Action, t action.Target) finding {
+	goes := func(w wording) bool { return w.pastes() && w.has(goWords) }
+	switch {
+	case t.HoldsPasted:
+		return finding{send, "the address may hold pasted text, which would go to its server"}
+	case t.Fetches:
+		return finding{send, "it enters a formula that fetches an address, which can carry what the sheet holds"}
+	case ofBrowserItself(t) && slices.ContainsFunc(saidBy(a, t), goes):
+		return finding{send, "it sends what is on the clipboard as an address or a search"}
+	case a.Op == action.MiddleClick && inBrowserFrame(t) && !t.Editable && takesMiddlePaste(t):
+		return finding{send, "a middle click there may open the selected text as an address"}
+	case dragsOut(a, t) && dropsAddress(t, *t.Drop):
+		return finding{send, "a browser may open the dropped text as an address"}
+	default:
+		return finding{}
+	}
+}
+
+func dropsAddress(from, to action.Target) bool {
+	hit := receiver(from)
+	isProse := hit.Is(action.KindPassive) && !onPage(from) && from.Role.In(action.Texts)
+	carriesText := isProse || hit.Is(action.KindField, action.KindTerminal)
+	return inBrowser(to) && (carriesText && (!to.Editable || ofBrowserItself(to)) || onPage(from) && !onPage(to))
+
+}
