@@ -101,8 +101,11 @@ type Action struct {
 	Element string
 	// Verb is the door's name for the operation where that is finer than Op,
 	// such as "uncheck" for a click. It is shown and logged in Op's place.
-	Verb  string
-	Claim Claim
+	Verb string
+	// Relayed marks a Command that the X11 relay's client carries out itself once the gate lets it,
+	// as it must to own the clipboard. Only the relay sets it: no format that an agent writes has it.
+	Relayed bool `json:"-"`
+	Claim   Claim
 }
 
 // Claim is what the remote endpoint said of its own proposal. It is shown and

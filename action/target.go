@@ -59,6 +59,8 @@ type Target struct {
 	Blank bool
 	// OpensOnClick is set in a file manager that opens an item on one click.
 	OpensOnClick bool
+	// ClickMayOpen is set where the click is made by a program that opens what it cannot press.
+	ClickMayOpen bool
 	// Chooser is set in a dialog that chooses files, where its role does not say so.
 	Chooser bool
 	// Upload is set in a chooser whose files go to the page at Origin.

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"slices"
 
 	"guard/action"
 	"guard/policy"
@@ -37,9 +38,34 @@ type Scene interface {
 	Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error)
 }
 
+// Judge is the gate's word on what input comes to after it has begun.
+type Judge interface {
+	// MayRepeat reports whether a held key may go to a target once more.
+	MayRepeat(action.Target) bool
+	// MayDrop reports whether a drag that was judged for one target may end on what is under its end now.
+	MayDrop(judged, end action.Target) bool
+}
+
+// lasting is a Scene whose input may go on after commit: a held key, or a drag.
+type lasting interface{ SetJudge(Judge) }
+
+// labelled is a Scene that can read a name for its target from the screen's pixels.
+type labelled interface {
+	// ReadLabel gives the target as it would be with that name, and whether the text goes on beyond it.
+	ReadLabel(context.Context) (named action.Target, cut, ok bool)
+	// KeepLabel makes that the scene's target.
+	KeepLabel(context.Context) error
+}
+
 // look finds what a step would hit, keeps its files and classifies it.
 func (g *Gate) look(ctx context.Context, s *step) (err error) {
 	if s.scene, err = g.desktop.Look(ctx, s.Action); err != nil {
+		return err
+	}
+	if scene, ok := s.scene.(lasting); ok {
+		scene.SetJudge(judgeOf{s.Action})
+	}
+	if err := s.nameByPixels(ctx); err != nil {
 		return err
 	}
 	refusal := g.placeFiles(s)
@@ -53,4 +79,45 @@ func (g *Gate) look(ctx context.Context, s *step) (err error) {
 // sendScene hands a step that may go ahead to its desktop.
 func (g *Gate) sendScene(ctx context.Context, s *step) (action.Delivery, error) {
 	return s.scene.Send(ctx, s.shown, func() error { return g.commit(ctx, s) })
+}
+
+// nameByPixels has a name read for a target that is unknown without one, and for a click in a terminal.
+func (s *step) nameByPixels(ctx context.Context) error {
+	scene, ok := s.scene.(labelled)
+	if !ok || !s.Op.Clicks() && s.Op != action.Drag {
+		return nil
+	}
+	t := s.scene.Target()
+	inTerminal := t.Role == "terminal" && s.Op == action.Click
+	if !inTerminal && !slices.Contains(risk.Classify(s.Action, t).Classes, action.Unknown) {
+		return nil
+	}
+	named, cut, ok := scene.ReadLabel(ctx)
+	// A terminal's text may have been typed, so it is kept only as the reason for a prompt.
+	if !ok || inTerminal && (cut || risk.Classify(action.Action{Op: s.Op}, named).Ordinary()) {
+		return nil
+	}
+	return scene.KeepLabel(ctx)
+}
+
+// judgeOf implements Judge for one step.
+type judgeOf struct{ action.Action }
+
+var navigationKeys = []string{"Left", "Right", "Up", "Down", "Home", "End", "Page_Up", "Page_Down"}
+
+// MayRepeat is true where each repeat would be ordinary by itself. Modifiers do not repeat.
+func (j judgeOf) MayRepeat(t action.Target) bool {
+	if j.Chord.Key == "" {
+		return true
+	}
+	types := j.Chord.Types() && (t.Editable || t.AtPrompt)
+	once := action.Action{Op: action.Key, Chord: j.Chord}
+	return (types || slices.Contains(navigationKeys, j.Chord.Key)) && risk.Classify(once, t).Ordinary()
+}
+
+// MayDrop allows for a drag moving things about, but not for a risk that it has brought under its end, as by scrolling a list.
+func (j judgeOf) MayDrop(judged, end action.Target) bool {
+	accepted := slices.Concat(risk.Classify(j.Action, judged).Classes, []action.Class{action.Ordinary, action.Unknown})
+	judged.Drop = &end
+	return !slices.ContainsFunc(risk.Classify(j.Action, judged).Classes, func(c action.Class) bool { return !slices.Contains(accepted, c) })
 }

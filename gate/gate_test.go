@@ -14,7 +14,6 @@ import (
 	"guard/audit"
 	"guard/confirm"
 	"guard/gate"
-	"guard/internal/desktop"
 	"guard/internal/desktop/x11"
 	"guard/internal/session"
 	"guard/internal/testdesk"
@@ -93,7 +92,7 @@ func newRig(t *testing.T) *rig {
 	r.must(err)
 	t.Cleanup(func() { r.must(home.Close()) })
 	r.log.Log = home.Log
-	screen, err := desktop.Open(r.desk.Display, state)
+	screen, err := session.Platform().Open(r.desk.Display, state)
 	r.must(err)
 	t.Cleanup(screen.Close)
 	r.gate = home.Gate(screen, agreeable{r.desk.Display, person}, gate.Caller{Agent: "first", Execute: true})

@@ -50,7 +50,7 @@ func (s *step) target() action.Target {
 	}
 	t := s.scene.Target()
 	t.Files = s.files
-	return t
+	return risk.WithFallback(t)
 }
 
 // regroup returns the steps that a click really amounts to, or nil if it is just itself.

@@ -20,6 +20,7 @@ import (
 // Classify judges one step, as action.Action.Steps gives them, against what it
 // would hit. Nothing in the action's Claim can lower the result.
 func Classify(a action.Action, t action.Target) Verdict {
+	t = WithFallback(t)
 	f := judgeAll(a, t)
 	if bare, differs := withoutChosenText(t); differs && f.classes == 0 {
 		f = f.and(judgeAll(a, bare))

@@ -14,7 +14,6 @@ import (
 	"guard/audit"
 	"guard/confirm"
 	"guard/gate"
-	"guard/internal/desktop"
 	"guard/internal/session"
 	"guard/policy"
 )
@@ -80,7 +79,7 @@ func (o ownPrompter) Ask(ctx context.Context, p policy.Policy, request confirm.R
 	if runtime.GOOS == "darwin" { // whoever can approve a skill's action there must be able to resume
 		return session.PrompterForRealProgram(display).Ask(ctx, p, request)
 	}
-	end, err := desktop.AwaitTurn(ctx, cmp.Or(display, p.PromptDisplay), o.stateDir)
+	end, err := session.Platform().AwaitTurn(ctx, cmp.Or(display, p.PromptDisplay), o.stateDir)
 	if err != nil {
 		return confirm.Answer{}, err
 	}

@@ -60,7 +60,7 @@ func onX11(ctx context.Context, displayName string, rules policy.Policy) []findi
 		xtest.Problem, xtest.Fix = errors.New("cannot be checked without a display"), "fix the display first"
 	default:
 		defer connection.Close()
-		advertisedBus = connection.AccessibilityBus()
+		advertisedBus = connection.TreeAddress()
 		display.Detail, display.Problem = describeDisplay(displayName, connection)
 		reachable, waysRound = displayName, exposure(ctx, displayName)
 	}

@@ -16,16 +16,11 @@ const (
 	KillClient    = "kill-client"
 )
 
-// Relayed is the Text of an action.Command that the X11 relay's client carries out
-// itself once the gate lets it, as it must to own the clipboard. It is for
-// arranging windows and the clipboard only.
-const Relayed = "\x00relayed"
-
 func (d *Desktop) lookAtCommand(ctx context.Context, a action.Action) (gate.Scene, error) {
 	switch {
 	case slices.Contains([]string{CloseWindow, DestroyWindow, KillClient}, a.Verb):
 		return d.lookAtEnding(ctx, a)
-	case a.Text == Relayed:
+	case a.Relayed:
 		return d.lookAtRelayed(a)
 	default:
 		return d.lookAtClipboard(ctx, a)
@@ -36,18 +31,9 @@ func (d *Desktop) lookAtCommand(ctx context.Context, a action.Action) (gate.Scen
 func (d *Desktop) lookAtEnding(ctx context.Context, a action.Action) (gate.Scene, error) {
 	window := Address{Window: addressOf(a).Window}
 	s := &scene{desktop: d, action: action.Action{Op: action.Focus, Element: window.String()}, previous: d.loadHistory()}
-	s.deed = func() error {
-		switch a.Verb {
-		case CloseWindow:
-			return d.display.AskToClose(s.window)
-		case DestroyWindow:
-			return d.display.Destroy(s.window)
-		default:
-			return d.display.Kill(s.window)
-		}
-	}
+	s.ending = a.Verb
 	// The title, which tells of unsaved work, lags behind typing.
-	if err := pause(ctx, settleTime-s.previous.age()); err != nil {
+	if err := Pause(ctx, SettleTime-s.previous.age()); err != nil {
 		return nil, err
 	}
 	var err error
@@ -66,7 +52,7 @@ func (d *Desktop) lookAtRelayed(a action.Action) (gate.Scene, error) {
 	if id := addressOf(a).Window; id != 0 {
 		window := d.display.Identify(id)
 		s.target = action.Target{Control: action.Control{Role: "frame"}, App: ProgramName(window.PID), Window: window.Title}
-		return s, d.refusePrompt(place{window: window})
+		return s, d.refusePrompt(Place{Window: window})
 	}
 	return s, nil
 }

@@ -1,16 +1,17 @@
 package desktop
 
 import (
+	"context"
 	"image"
 	"slices"
 )
 
 // isBlank reports whether nothing is drawn near the point but what the application has described.
-func (s *scene) isBlank() bool {
+func (s *scene) isBlank(ctx context.Context) bool {
 	// shade lets a gradient or a faint pattern pass, and no border or letter.
 	const shade = 12
-	area := s.Ground.Area.Intersect(s.receiver().Bounds)
-	if area.Empty() {
+	area := s.BlankArea.Area.Intersect(s.receiver().Bounds)
+	if area.Empty() || s.awaitNotices(ctx) != nil {
 		return false
 	}
 	// The point may be on the container's very edge.
@@ -24,7 +25,7 @@ func (s *scene) isBlank() bool {
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
 			c := picture.RGBAAt(x, y)
-			if (apart(c.R, ground.R) || apart(c.G, ground.G) || apart(c.B, ground.B)) && !slices.ContainsFunc(s.Ground.Described, image.Pt(x, y).In) {
+			if (apart(c.R, ground.R) || apart(c.G, ground.G) || apart(c.B, ground.B)) && !slices.ContainsFunc(s.BlankArea.Described, image.Pt(x, y).In) {
 				return false
 			}
 		}

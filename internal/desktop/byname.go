@@ -41,20 +41,20 @@ func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 			text, err = bus.Link(ctx, r.Enclosing)
 		}
 		return visited(r.local(text)...), err
-	case t.Origin != "", len(r.popups) == 0 && len(t.Reaches) == 0 && !inBrowser:
+	case t.Origin != "", len(r.Popups) == 0 && len(t.Reaches) == 0 && !inBrowser:
 		return nil, nil
 	case inBrowser && a.Op.Clicks() && !t.Editable && !isIn(t, "page tab"):
-		files = visited(namerOf(r.window.PID).mentioned(t.Name)...) // a suggestion or a bookmark
+		files = visited(namerOf(r.Window.PID).mentioned(t.Name)...) // a suggestion or a bookmark
 	}
 	for _, c := range risk.Fired(a, t) {
 		if c.Role.Kind() != action.KindMenuItem {
 			continue
 		}
-		n := namerOf(r.window.PID)
+		n := namerOf(r.Window.PID)
 		paths := n.mentioned(c.Name + "\n" + c.Description)
 		switch {
 		case inBrowser && risk.Says(c.Name).Has(risk.Pastes):
-			text, err = r.peek(ctx, "UTF8_STRING") // Paste and Go
+			text, err = r.peek(ctx, PlainText) // Paste and Go
 			paths = r.local(text)
 		case len(paths) == 0 && slices.ContainsFunc(t.Ancestors, func(menu action.Control) bool {
 			return strings.HasPrefix(string(menu.Role), "menu") && risk.Mentions(menu.Name).Has(risk.Recent)
@@ -69,7 +69,7 @@ func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 
 // local gives the paths that a browser may take an address for; none if it is on the web.
 func (r filer) local(address string) []string {
-	n := namerOf(r.window.PID)
+	n := namerOf(r.Window.PID)
 	address = strings.ReplaceAll(strings.TrimSpace(address), `\`, "/")
 	if head := localAddress.FindStringSubmatch(address); head != nil && head[1] != "" && !strings.HasPrefix(address[len(head[0]):], "/") {
 		address = "file:/" + address[len(head[0]):]

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"guard/confirm"
-	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/x11"
 	"guard/screenstate"
 )
 
@@ -22,11 +20,33 @@ const (
 	fadeTime = 400 * time.Millisecond
 )
 
-// Capture records the screen once it is still, since a frame from the middle
-// of an animation would never be seen again.
-func (s *scene) Capture(ctx context.Context) (_ screenstate.State, err error) {
+// Capture refuses if the person would be shown another label than the one that is named.
+func (s *scene) Capture(ctx context.Context) (state screenstate.State, err error) {
 	defer s.desktop.explain(&err)
-	if err := pause(ctx, fadeTime-s.previous.age()); err != nil {
+	if err := s.awaitNotices(ctx); err != nil {
+		return state, err
+	}
+	if state, err = s.captureStill(ctx); err != nil {
+		return state, err
+	}
+	return state, s.checkLabel(ctx)
+}
+
+// awaitNotices goes before any reading of pixels, to keep out of it what the last step's keys brought up.
+func (s *scene) awaitNotices(ctx context.Context) error {
+	const patience = 1500 * time.Millisecond
+	left := patience - s.previous.age()
+	if s.noticesGone || left <= 0 {
+		return nil
+	}
+	s.noticesGone = true
+	return s.desktop.display.AwaitNotices(ctx, time.Now().Add(left))
+}
+
+// captureStill records the screen once it is still, since a frame from the middle
+// of an animation would never be seen again.
+func (s *scene) captureStill(ctx context.Context) (_ screenstate.State, err error) {
+	if err := Pause(ctx, fadeTime-s.previous.age()); err != nil {
 		return screenstate.State{}, err
 	}
 	if s.pointer, err = s.desktop.display.Pointer(); err != nil {
@@ -41,7 +61,7 @@ func (s *scene) Capture(ctx context.Context) (_ screenstate.State, err error) {
 		if err := s.compare(now); err != nil {
 			return screenstate.State{}, err
 		}
-		if err := pause(ctx, stillTime-time.Since(started)); err != nil {
+		if err := Pause(ctx, stillTime-time.Since(started)); err != nil {
 			return screenstate.State{}, err
 		}
 		later, err := s.refresh(state)
@@ -67,10 +87,10 @@ func (s *scene) observe(ctx context.Context) (screenstate.State, sight, error) {
 		return screenstate.State{}, sight{}, err
 	}
 	state := screenstate.State{
-		Window: now.identity(), Focus: now.focus, Target: now.control(),
+		Window: now.identity(), Focus: now.Focus, Target: now.control(),
 		Controls: now.Facts.Controls, Field: now.Facts.Field, Screen: hash,
 	}
-	for _, area := range s.areas(now.place) {
+	for _, area := range s.areas(now.Place) {
 		state.Pixels = append(state.Pixels, screenstate.Copy(screen, area.Intersect(screen.Rect)))
 	}
 	passing, err := s.passing(state)
@@ -78,13 +98,13 @@ func (s *scene) observe(ctx context.Context) (screenstate.State, sight, error) {
 	return state, now, err
 }
 
-// refresh replaces the parts of a state that X11 alone can read, so it works under a grab.
+// refresh replaces the parts of a state that need no application's help, so it works inside Exclusively.
 func (s *scene) refresh(state screenstate.State) (screenstate.State, error) {
 	now, err := s.desktop.locate(s.action)
 	if err != nil {
 		return state, err
 	}
-	state.Window, state.Focus, state.Pixels = now.identity(), now.focus, nil
+	state.Window, state.Focus, state.Pixels = now.identity(), now.Focus, nil
 	for _, area := range s.areas(now) {
 		window, err := s.desktop.display.Image(area)
 		if err != nil {
@@ -98,23 +118,23 @@ func (s *scene) refresh(state screenstate.State) (screenstate.State, error) {
 }
 
 // areas lists the windows whose pixels are bound: the target's, its owner, and where a drag ends.
-func (s *scene) areas(p place) []image.Rectangle {
-	if p.window.Kind == x11.Root {
+func (s *scene) areas(p Place) []image.Rectangle {
+	if p.Window.Kind == NoWindow {
 		return nil
 	}
 	var areas []image.Rectangle
-	for _, popup := range p.popups {
+	for _, popup := range p.Popups {
 		areas = append(areas, popup.Visible)
 	}
-	areas = append(areas, p.window.Visible)
+	areas = append(areas, p.Window.Visible)
 	if s.action.Op.Points() && !s.action.At.In(p.receiver().Bounds) {
 		areas[0] = p.receiver().Frame
 	}
-	if owner, ok := s.desktop.ownerOf(p.window); ok {
+	if owner, ok := OwnerOf(s.desktop.display, p.Window); ok {
 		areas = append(areas, owner.Visible)
 	}
-	if s.drop != nil && s.drop.window.Kind != x11.Root && s.drop.window.ID != p.window.ID {
-		areas = append(areas, s.drop.window.Visible)
+	if s.drop != nil && s.drop.Window.Kind != NoWindow && s.drop.Window.ID != p.Window.ID {
+		areas = append(areas, s.drop.Window.Visible)
 	}
 	return areas
 }
@@ -126,8 +146,8 @@ func (s *scene) passing(state screenstate.State) ([]image.Rectangle, error) {
 	overlays, err := display.Overlays()
 	var boxes []image.Rectangle
 	for _, w := range overlays {
-		isTooltip := w.Kind == x11.Tooltip && w.PID == state.Window.PID && len(state.Controls) > 0
-		if isTooltip || w.Kind == x11.Panel && slices.Contains(display.Class(w), confirm.IndicatorClass) {
+		isTooltip := w.Kind == Tooltip && w.PID == state.Window.PID && len(state.Controls) > 0
+		if isTooltip || w.Kind == Panel && slices.Contains(display.Class(w), confirm.IndicatorClass) {
 			boxes = append(boxes, w.Frame)
 		}
 	}
@@ -159,19 +179,19 @@ func (d *Desktop) screen() (*image.RGBA, uint64, error) {
 
 // factsOf binds a window's controls when the target is its frame. They are not
 // needed, so an application that does not answer can still be closed.
-func (d *Desktop) factsOf(ctx context.Context, p place, q atspi.Query) atspi.Facts {
-	if !q.Facts || p.window.PID == 0 || p.diverted {
-		return atspi.Facts{}
+func (d *Desktop) factsOf(ctx context.Context, p Place, q Query) Facts {
+	if !q.Facts || p.Window.PID == 0 || p.Diverted {
+		return Facts{}
 	}
 	ctx, cancel := context.WithTimeout(ctx, repaintPatience)
 	defer cancel()
 	bus, err := d.accessibility(ctx)
 	if err != nil {
-		return atspi.Facts{}
+		return Facts{}
 	}
-	found, err := bus.Inspect(ctx, atspi.Query{Window: p.window, Focused: p.focus == p.window.ID, Facts: true})
+	found, err := bus.Inspect(ctx, Query{Window: p.Window, Focused: p.Focus == p.Window.ID, Facts: true})
 	if err != nil {
-		return atspi.Facts{}
+		return Facts{}
 	}
 	return found.Facts
 }

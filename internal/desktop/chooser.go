@@ -9,24 +9,23 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
 	"guard/internal/places"
 	"guard/risk"
 )
 
 // inChooser covers a dialog that has a list, if that turns out to choose files.
 func (r filer) inChooser(ctx context.Context) (filing, error) {
-	v, err := r.readView(ctx, r.window, sampleRows)
+	v, err := r.readView(ctx, r.Window, sampleRows)
 	if v == nil {
 		return filing{}, err
 	}
 	v.locateChooser()
-	purpose, does := risk.Says(r.window.Title), risk.HandlingOf(r.action, r.t, v.Default)
+	purpose, does := risk.Says(r.Window.Title), risk.HandlingOf(r.action, r.t, v.Default)
 	hasPathBar := len(v.folders) > 0 && !purpose.Has(risk.Inspects|risk.Renames) && (len(v.Entries) > 0 || len(v.Addresses) == 0)
 	if !risk.InChooser(r.t) && !v.Chooses && len(v.last.Folders) == 0 && !hasPathBar {
 		return r.inOtherDialog(v, does), nil
 	}
-	inView, inMenu := r.isOn(v.Views), len(r.popups) > 0
+	inView, inMenu := r.isOn(v.Views), len(r.Popups) > 0
 	if r.isOnTrail(v) || !inView && !inMenu && (risk.Selects(r.t) || isIn(r.t, "list box")) && r.action.Op != action.RightClick {
 		does = risk.Leaves
 	}
@@ -64,15 +63,15 @@ func (r filer) inOtherDialog(v *folderView, does risk.Handling) (f filing) {
 }
 
 // nameField is where a name is typed. GTK 4 lists fields that do not show, which are empty.
-func (v *folderView) nameField() atspi.Line {
+func (v *folderView) nameField() Line {
 	entries := v.Entries
 	if v.hasFolderField() {
 		entries = entries[1:]
 	}
-	if i := slices.IndexFunc(entries, func(e atspi.Line) bool { return e.Text != "" || e.InChoice }); i >= 0 {
+	if i := slices.IndexFunc(entries, func(e Line) bool { return e.Text != "" || e.InChoice }); i >= 0 {
 		return entries[i]
 	}
-	return atspi.Line{}
+	return Line{}
 }
 
 // chosen lists what accepting a chooser does.
@@ -115,7 +114,7 @@ func (r filer) chosen(ctx context.Context, v *folderView, purpose, does risk.Han
 			files = append(files, used(action.Browsed, path)...)
 		} else {
 			files = append(files, used(action.Saved, withEndings(path, v.Choices)...)...)
-			v.remote = v.remote || !meansTheSame(path, r.window.PID)
+			v.remote = v.remote || !meansTheSame(path, r.Window.PID)
 		}
 	}
 	if len(picked.Lost) > 0 || v.remote || strings.Contains(name.Text, ":/") && !strings.HasPrefix(name.Text, "file:") {
@@ -126,7 +125,7 @@ func (r filer) chosen(ctx context.Context, v *folderView, purpose, does risk.Han
 
 // carried covers a chooser of a folder; nil for any other. A file manager puts its selection there, and any other program may read it whole.
 func (r filer) carried(ctx context.Context, v *folderView, purpose risk.Handling, folders []string, onItem bool) ([]action.File, error) {
-	owner, owned := r.desktop.ownerOf(r.window)
+	owner, owned := OwnerOf(r.desktop.display, r.Window)
 	forManager := owned && risk.IsFileManager(ProgramName(owner.PID)) && purpose.Has(risk.Moves|risk.Copies|risk.Extracts)
 	if onItem || !forManager && (!purpose.Has(risk.Folder|risk.Extracts) || purpose.Has(risk.Stores)) {
 		return nil, nil

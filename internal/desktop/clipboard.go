@@ -7,13 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"strings"
 	"time"
 
 	"guard/action"
 	"guard/gate"
-	"guard/internal/desktop/x11"
 	"guard/screenstate"
 )
 
@@ -22,7 +19,7 @@ var ErrClipboardChanged error = &screenstate.Change{Reason: action.TargetChanged
 
 // Known is the record of this display's clipboards.
 func (d *Desktop) Known() Known {
-	return Known(strings.TrimSuffix(d.historyPath, ".json") + ".clipboards")
+	return Known(d.state + ".clipboards")
 }
 
 // holding is what one clipboard held at one moment.
@@ -33,7 +30,7 @@ type holding struct {
 	foreign bool
 }
 
-func (d *Desktop) holdingOf(ctx context.Context, watch *x11.Watch, clipboard action.Clipboard) (holding, error) {
+func (d *Desktop) holdingOf(ctx context.Context, watch ClipboardWatch, clipboard action.Clipboard) (holding, error) {
 	h := holding{clipboard: clipboard}
 	owner, held, err := watch.Owner()
 	// This process holds a clipboard only for a client of its relay, which may be waiting for this very step.
@@ -41,7 +38,7 @@ func (d *Desktop) holdingOf(ctx context.Context, watch *x11.Watch, clipboard act
 		return h, err
 	}
 	content, err := watch.Substance(ctx)
-	if errors.Is(err, x11.ErrUnreadable) {
+	if errors.Is(err, ErrUnreadable) {
 		h.foreign, err = true, nil
 	} else if len(content) > 0 {
 		h.sum = sha256.Sum256(content)
@@ -51,7 +48,7 @@ func (d *Desktop) holdingOf(ctx context.Context, watch *x11.Watch, clipboard act
 }
 
 func (d *Desktop) holdingNow(ctx context.Context, clipboard action.Clipboard) (holding, error) {
-	watch, err := d.display.Watch(string(clipboard))
+	watch, err := d.display.Watch(clipboard)
 	if err != nil {
 		return holding{}, err
 	}
@@ -61,8 +58,8 @@ func (d *Desktop) holdingNow(ctx context.Context, clipboard action.Clipboard) (h
 
 // confirm refuses if the clipboard now holds something that is neither what was judged nor the agent's.
 // Otherwise it gives a watch that has been on since before it looked.
-func (d *Desktop) confirm(ctx context.Context, judged holding) (*x11.Watch, error) {
-	watch, err := d.display.Watch(string(judged.clipboard))
+func (d *Desktop) confirm(ctx context.Context, judged holding) (ClipboardWatch, error) {
+	watch, err := d.display.Watch(judged.clipboard)
 	if err != nil {
 		return nil, err
 	}
@@ -84,58 +81,54 @@ func (d *Desktop) release(h holding) {
 	}
 }
 
-// ReadClipboard gives a clipboard in one form, which is an atom, or as text if that is 0. It
-// gives only what a step with the verb action.ReadClipboard would now be let to read unasked.
-func (d *Desktop) ReadClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error) {
-	return d.readClipboard(ctx, clipboard, func(watch *x11.Watch) (content x11.Content, err error) {
+// ReadClipboard gives a clipboard in one form. It gives
+// only what a step with the verb action.ReadClipboard would now be let to read unasked.
+func (d *Desktop) ReadClipboard(ctx context.Context, clipboard action.Clipboard, form string) (Content, error) {
+	return d.readClipboard(ctx, clipboard, func(watch ClipboardWatch) (content Content, err error) {
 		for range 3 { // a clipboard manager may take over meanwhile
 			var h holding
 			if h, err = d.holdingOf(ctx, watch, clipboard); err != nil || h.foreign {
-				return x11.Content{}, cmp.Or(err, unreadable(h), ErrClipboardChanged)
+				return Content{}, cmp.Or(err, unreadable(h), ErrClipboardChanged)
 			}
-			if form == 0 {
-				content, err = watch.Text(ctx)
-			} else {
-				content, err = watch.Read(ctx, form)
-			}
+			content, err = watch.Read(ctx, form)
 			if !watch.Changed() {
 				return content, err
 			}
 			watch.Forget()
 		}
-		return x11.Content{}, ErrClipboardChanged
+		return Content{}, ErrClipboardChanged
 	})
 }
 
 func unreadable(h holding) error {
 	if h.sum == (Sum{}) {
-		return fmt.Errorf("%w: the program that holds it does not answer, or it is too large", x11.ErrUnreadable)
+		return fmt.Errorf("%w: the program that holds it does not answer, or it is too large", ErrUnreadable)
 	}
 	return nil
 }
 
 // DescribeClipboard gives a form that only describes a clipboard, such as the list of its forms.
-func (d *Desktop) DescribeClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error) {
-	return d.readClipboard(ctx, clipboard, func(watch *x11.Watch) (x11.Content, error) {
+func (d *Desktop) DescribeClipboard(ctx context.Context, clipboard action.Clipboard, form string) (Content, error) {
+	return d.readClipboard(ctx, clipboard, func(watch ClipboardWatch) (Content, error) {
 		content, err := watch.Read(ctx, form)
 		// xclip answers any question with its text.
-		if content.Format != 32 {
-			content = x11.Content{}
+		if content.Bits != 32 {
+			content = Content{}
 		}
 		return content, err
 	})
 }
 
-func (d *Desktop) readClipboard(ctx context.Context, clipboard action.Clipboard, read func(*x11.Watch) (x11.Content, error)) (_ x11.Content, err error) {
+func (d *Desktop) readClipboard(ctx context.Context, clipboard action.Clipboard, read func(ClipboardWatch) (Content, error)) (_ Content, err error) {
 	end, err := d.TakeTurn(ctx)
 	if err != nil {
-		return x11.Content{}, err
+		return Content{}, err
 	}
 	defer end()
 	defer d.explain(&err)
-	watch, err := d.display.Watch(string(clipboard))
+	watch, err := d.display.Watch(clipboard)
 	if err != nil {
-		return x11.Content{}, err
+		return Content{}, err
 	}
 	defer watch.Close()
 	return read(watch)
@@ -196,12 +189,9 @@ func (s clipboardScene) Send(ctx context.Context, _ *screenstate.State, commit f
 	return action.DeliveredUnverified, nil
 }
 
-// set needs xclip, since X11 keeps no clipboard: some program has to stay and serve it.
 func (s clipboardScene) set(ctx context.Context, commit func() error) (action.Delivery, error) {
-	// Its output streams stay closed, or the caller would wait for the process that it leaves behind.
-	server := exec.Command("xclip", "-selection", "clipboard", "-in")
-	server.Stdin = strings.NewReader(s.action.Text)
-	if err := errors.Join(server.Err, commit()); err != nil {
+	fill, err := s.desktop.display.PlanCopy(s.action.Text)
+	if err := errors.Join(err, commit()); err != nil {
 		return action.NotDelivered, err
 	}
 	var want Sum
@@ -209,10 +199,10 @@ func (s clipboardScene) set(ctx context.Context, commit func() error) (action.De
 		want = sha256.Sum256([]byte(s.action.Text))
 		s.desktop.Known().Filled(string(action.Copied), want)
 	}
-	if err := server.Run(); err != nil {
-		return action.DeliveryUncertain, fmt.Errorf("cannot set the clipboard with xclip: %w", err)
+	if err := fill(); err != nil {
+		return action.DeliveryUncertain, err
 	}
-	for giveUp := time.Now().Add(time.Second); time.Now().Before(giveUp) && pause(ctx, pollInterval) == nil; {
+	for giveUp := time.Now().Add(time.Second); time.Now().Before(giveUp) && Pause(ctx, pollInterval) == nil; {
 		if now, err := s.desktop.holdingNow(ctx, action.Copied); err == nil && !now.foreign && now.sum == want {
 			return action.DeliveredVerified, nil
 		}

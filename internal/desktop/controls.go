@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
 	"guard/internal/safetext"
 )
 
@@ -96,7 +95,7 @@ type lister struct {
 	size  int
 }
 
-func (l *lister) addAll(elements []*atspi.Element) {
+func (l *lister) addAll(elements []*Element) {
 	for _, e := range elements {
 		l.add(e)
 		if e.Role != "combo box" && (!SpeaksForItself(e) || IsField(e) && e.Multiline) {
@@ -105,7 +104,7 @@ func (l *lister) addAll(elements []*atspi.Element) {
 	}
 }
 
-func (l *lister) add(e *atspi.Element) {
+func (l *lister) add(e *Element) {
 	c := Control{Role: RoleOf(e), Name: NameOf(e), Value: ValueOf(e), States: StatesOf(e)}
 	takesInput := len(ActionsOf(e)) > 0
 	if e.Bounds.Empty() || c.Name == "" && c.Value == "" && (!takesInput || e.Disabled) {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/desktop/x11"
 	"guard/internal/places"
 	"guard/internal/store"
 	"guard/risk"
@@ -23,8 +22,9 @@ type carriage struct {
 	address
 }
 
-// lookAtCarriage takes the target as the gate will have it.
-func (s *scene) lookAtCarriage(ctx context.Context, t action.Target) error {
+func (s *scene) lookAtCarriage(ctx context.Context) error {
+	s.carriage = carriage{}
+	t := s.Target()
 	for _, clipboard := range risk.Reads(s.action, t) {
 		held, err := s.desktop.holdingNow(ctx, clipboard)
 		if err != nil {
@@ -68,10 +68,10 @@ func (s *scene) carry(ctx context.Context, approved bool, commit func() error, s
 	case len(c.reads) > 0:
 		return s.paste(ctx, commit, send)
 	// A program behind a relay needs a step of its own to take a clipboard, and so would wait for this one to end.
-	case c.fills == "", ProgramName(s.window.PID) == ProgramName(os.Getpid()):
+	case c.fills == "", ProgramName(s.Window.PID) == ProgramName(os.Getpid()):
 		return send(commit)
 	}
-	watch, err := s.desktop.display.Watch(string(s.carriage.fills))
+	watch, err := s.desktop.display.Watch(s.carriage.fills)
 	if err != nil {
 		return action.NotDelivered, err
 	}
@@ -87,7 +87,7 @@ func (s *scene) carry(ctx context.Context, approved bool, commit func() error, s
 }
 
 func (s *scene) paste(ctx context.Context, commit func() error, send sending) (action.Delivery, error) {
-	var watches []*x11.Watch
+	var watches []ClipboardWatch
 	for _, judged := range s.carriage.reads {
 		watch, err := s.desktop.confirm(ctx, judged)
 		if err != nil {
@@ -97,7 +97,7 @@ func (s *scene) paste(ctx context.Context, commit func() error, send sending) (a
 		watches = append(watches, watch)
 	}
 	delivery, err := send(func() error {
-		if slices.ContainsFunc(watches, (*x11.Watch).Changed) {
+		if slices.ContainsFunc(watches, ClipboardWatch.Changed) {
 			return ErrClipboardChanged
 		}
 		return commit()
@@ -111,21 +111,21 @@ func (s *scene) paste(ctx context.Context, commit func() error, send sending) (a
 }
 
 // claim notes a clipboard as the agent's if the step's own program took it, with no person at work meanwhile.
-func (s *scene) claim(ctx context.Context, watch *x11.Watch, approved bool) {
+func (s *scene) claim(ctx context.Context, watch ClipboardWatch, approved bool) {
 	// A browser answers a ping before its page has heard of the key.
-	patience := settleTime
+	patience := SettleTime
 	if s.carriage.fills == action.Copied && risk.IsBrowser(s.Finding.Target.App) {
 		patience = 1500 * time.Millisecond
 	}
 	taker := watch.AwaitTaker(ctx, 2*pollInterval)
-	if taker == 0 && s.awaitApplication(ctx) == nil {
+	if taker == 0 && s.desktop.keyboard.AwaitHandled(ctx, s.Window) == nil {
 		taker = watch.AwaitTaker(ctx, patience)
 	}
-	if taker == 0 || taker != s.window.PID && taker != s.receiver().PID {
+	if taker == 0 || taker != s.Window.PID && taker != s.receiver().PID {
 		return
 	}
 	if s.action.Op.Points() {
-		_ = s.awaitApplication(ctx) // a selection grows until the last click or move has been handled
+		_ = s.desktop.keyboard.AwaitHandled(ctx, s.Window) // a selection grows until the last click or move has been handled
 	}
 	content, err := watch.Substance(ctx)
 	if err != nil || len(content) == 0 || s.desktop.seat.CheckUntouched() != nil {

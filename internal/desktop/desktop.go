@@ -1,5 +1,7 @@
-// Package desktop is an X11 desktop as the gate sees and drives it: windows
-// and input through x11, controls through atspi.
+// Package desktop is a desktop as the gate sees and drives it, on any platform. It gathers the evidence about
+// a step, and sends the step only to what was judged; it classifies nothing.
+//
+// backend.go and tree.go declare what a platform provides. Start at Desktop.Look, and go on to scene.Send.
 package desktop
 
 import (
@@ -14,8 +16,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/x11"
 	"guard/internal/store"
 	"guard/risk"
 )
@@ -25,38 +25,46 @@ const pollInterval = 10 * time.Millisecond
 // Desktop implements gate.Desktop. Look and its scenes need a turn; the rest
 // may be called from any goroutine, and Screenshot only outside a turn.
 type Desktop struct {
-	name    string
-	display *x11.Display
+	platform Platform
+	display  Backend
 	// inUse is held for reading by whatever uses display, which is replaced only between uses.
 	inUse    sync.RWMutex
-	keyboard keyboard
+	keyboard Keyboard
 	// seat is the person's devices as the step under way found them; nil before a turn's first.
-	seat *x11.Seat
-	// bus is nil until first needed.
-	bus        *atspi.Bus
+	seat Seat
+	// tree is nil until first needed.
+	tree       Tree
 	connecting sync.Mutex
-	// turn orders this process's callers, and the lock at lockPath all processes.
-	turn        chan struct{}
-	lockPath    string
-	historyPath string
-	viewsDir    string
-	closed      atomic.Bool
-	savingView  sync.Mutex
+	// turn orders this process's callers, and a lock file all processes.
+	turn chan struct{}
+	// state is the path of the display's state files, without their endings.
+	state      string
+	closed     atomic.Bool
+	savingView sync.Mutex
 }
 
 // Open connects to a display. Processes that share stateDir take turns on it.
-func Open(name, stateDir string) (*Desktop, error) {
-	// The word list loads on first use. Let that happen while the server and the application answer.
-	go risk.Classify(action.Action{Op: action.Click}, action.Target{Control: action.Control{Role: "push button", Name: "Open"}})
-	display, err := x11.Open(name)
+func (p Platform) Open(display, stateDir string) (*Desktop, error) {
+	go risk.Preload() // while the display and the application answer
+	backend, err := p.Connect(display)
 	if err != nil {
 		return nil, err
 	}
-	base := filepath.Join(stateDir, fmt.Sprintf("display-%d", display.Number()))
-	return &Desktop{
-		name: name, display: display, keyboard: keyboard{Keyboard: display.Keyboard()}, turn: make(chan struct{}, 1),
-		lockPath: base + ".lock", historyPath: base + ".json", viewsDir: base + ".views",
-	}, nil
+	id, _ := p.DisplayID(display) // the name has just been read
+	return &Desktop{platform: p, display: backend, turn: make(chan struct{}, 1), state: filepath.Join(stateDir, id)}, nil
+}
+
+// AwaitTurn is TakeTurn for what shows a window on a display but sends it no input, and so has no Desktop.
+func (p Platform) AwaitTurn(ctx context.Context, display, stateDir string) (end func(), err error) {
+	id, err := p.DisplayID(display)
+	if err != nil {
+		return nil, err
+	}
+	end, err = store.Lock(ctx, filepath.Join(stateDir, id+".lock"), pollInterval)
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("cannot take a turn on the display: %w", err))
+	}
+	return end, nil
 }
 
 // Close releases the connections.
@@ -66,8 +74,8 @@ func (d *Desktop) Close() {
 	d.connecting.Lock()
 	defer d.connecting.Unlock()
 	d.closed.Store(true)
-	if d.bus != nil {
-		d.bus.Close()
+	if d.tree != nil {
+		d.tree.Close()
 	}
 	d.display.Close()
 }
@@ -98,15 +106,15 @@ func (d *Desktop) TakeTurn(ctx context.Context) (func(), error) {
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	unlock, err := store.Lock(ctx, d.lockPath, pollInterval)
+	unlock, err := store.Lock(ctx, d.state+".lock", pollInterval)
 	if err != nil {
 		<-d.turn
 		return nil, fmt.Errorf("cannot take a turn on the display: %w", err)
 	}
 	done := d.use()
-	d.keyboard, d.seat = keyboard{Keyboard: d.display.Keyboard()}, nil
+	d.keyboard, d.seat = d.display.Keyboard(), nil
 	return func() {
-		_ = d.keyboard.restore(ctx) // if this fails, the keeper does it
+		_ = d.keyboard.Close(ctx) // if this fails, the back end sees to it
 		done()
 		unlock()
 		<-d.turn
@@ -156,20 +164,22 @@ func (d *Desktop) checkVisible(points []image.Point) (err error) {
 }
 
 // accessibility connects on demand, and again if the bus has restarted.
-func (d *Desktop) accessibility(ctx context.Context) (*atspi.Bus, error) {
+func (d *Desktop) accessibility(ctx context.Context) (Tree, error) {
 	defer d.use()()
 	d.connecting.Lock()
 	defer d.connecting.Unlock()
-	if d.bus != nil && d.bus.Connected() {
-		return d.bus, nil
+	if d.tree != nil && d.tree.Connected() {
+		return d.tree, nil
 	}
-	var err error
-	d.bus, err = atspi.Connect(ctx, d.display.AccessibilityBus())
-	return d.bus, err
+	tree, err := d.platform.ConnectTree(ctx, d.display.TreeAddress())
+	if err == nil {
+		d.tree = tree
+	}
+	return tree, err
 }
 
-// pause returns at once if duration is not positive, or when ctx ends.
-func pause(ctx context.Context, duration time.Duration) error {
+// Pause waits for a time, or until ctx ends, and then gives its cause.
+func Pause(ctx context.Context, duration time.Duration) error {
 	if duration <= 0 {
 		return nil
 	}
@@ -181,5 +191,8 @@ func pause(ctx context.Context, duration time.Duration) error {
 	}
 }
 
-// LastCheck is made while no other program can draw.
-func (*Desktop) LastCheck() action.LastCheck { return action.Atomic }
+// LastCheck is what the back end declares.
+func (d *Desktop) LastCheck() action.LastCheck {
+	defer d.use()()
+	return d.display.LastCheck()
+}

@@ -13,8 +13,6 @@ import (
 	"unicode"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/x11"
 	"guard/internal/places"
 	"guard/internal/proc"
 	"guard/risk"
@@ -24,17 +22,17 @@ import (
 // document is what a step has to do with the file that its window has open.
 type document struct {
 	// window shows it. A dialog's is its owner.
-	window x11.Window
+	window Window
 	files  []action.File
 	saved  bool
 }
 
 func (s *scene) findDocument(ctx context.Context) (document, error) {
 	t := s.Finding.Target
-	if s.action.Op == action.Move || s.window.Kind == x11.Root || risk.InChooser(t) {
+	if s.action.Op == action.Move || s.Window.Kind == NoWindow || risk.InChooser(t) {
 		return document{}, nil
 	}
-	d, saves := document{window: s.window}, risk.Saves(s.action, t)
+	d, saves := document{window: s.Window}, risk.Saves(s.action, t)
 	d.saved = saves != risk.SavesNothing
 	e, known := editorNamed(t.App)
 	if !known && !d.saved {
@@ -42,8 +40,8 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 	}
 	const mostDialogs = 8
 	for range mostDialogs {
-		owner, owned := s.desktop.ownerOf(d.window)
-		if !owned || owner.PID != s.window.PID {
+		owner, owned := OwnerOf(s.desktop.display, d.window)
+		if !owned || owner.PID != s.Window.PID {
 			break
 		}
 		d.window = owner
@@ -65,13 +63,13 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 			d.files = append(d.files, action.File{Path: path, Use: action.Saved})
 		}
 	}
-	aboutAnother := d.window.ID != s.window.ID && !e.has("current") && !untitled && !slices.ContainsFunc(paths, func(path string) bool {
+	aboutAnother := d.window.ID != s.Window.ID && !e.has("current") && !untitled && !slices.ContainsFunc(paths, func(path string) bool {
 		return regexp.MustCompile(`["“„«「'][\s\x{a0}]?` + regexp.QuoteMeta(filepath.Base(path)) + `[\s\x{a0}]?["”“»」']`).MatchString(t.DialogText)
 	})
 	if d.saved && (len(paths) == 0 && !untitled || saves == risk.SavesAll || aboutAnother) {
 		d.files = append(d.files, action.File{Use: action.Saved})
 		// An unknown program's title proves nothing, and may still show that more is at stake.
-		path := inHome(pathInTitle.FindString(d.window.Title), s.window.PID)
+		path := inHome(pathInTitle.FindString(d.window.Title), s.Window.PID)
 		if info, err := os.Stat(path); len(paths) == 0 && err == nil && info.Mode().IsRegular() {
 			d.files = append(d.files, action.File{Path: path, Use: action.Saved})
 		}
@@ -89,7 +87,7 @@ func inHome(path string, pid int) string {
 }
 
 // pathsOf gives every file that a window's document may be. An untitled one has none yet, and its save brings up a chooser.
-func (d *Desktop) pathsOf(ctx context.Context, e editor, w x11.Window) (paths []string, untitled bool, err error) {
+func (d *Desktop) pathsOf(ctx context.Context, e editor, w Window) (paths []string, untitled bool, err error) {
 	path, folder, name := e.read(w.Title)
 	switch {
 	case path != "":
@@ -146,15 +144,15 @@ func lettersOf(name string) string {
 }
 
 // tabsOf gives none where there is no accessibility bus.
-func (d *Desktop) tabsOf(ctx context.Context, w x11.Window) ([]atspi.Tab, error) {
+func (d *Desktop) tabsOf(ctx context.Context, w Window) ([]Tab, error) {
 	bus, err := d.accessibility(ctx)
 	if err != nil {
 		return nil, context.Cause(ctx)
 	}
-	return bus.Tabs(ctx, atspi.Query{Window: w})
+	return bus.Tabs(ctx, Query{Window: w})
 }
 
-func (d *Desktop) pathsInTabs(ctx context.Context, w x11.Window, name string) (paths []string, err error) {
+func (d *Desktop) pathsInTabs(ctx context.Context, w Window, name string) (paths []string, err error) {
 	tabs, err := d.tabsOf(ctx, w)
 	for _, tab := range tabs {
 		// The title may add a session's name, or a number or folder to tell tabs apart.
@@ -191,7 +189,7 @@ func (s *scene) Contents(ctx context.Context) (action.Contents, bool) {
 	if err != nil || s.document.window.ID == 0 {
 		return action.Contents{}, false
 	}
-	contents, ok, _ := bus.Contents(ctx, atspi.Query{Window: s.document.window, Focused: s.focus == s.document.window.ID}) // ok says as much
+	contents, ok, _ := bus.Contents(ctx, s.query(s.document.window)) // ok says as much
 	return contents, ok
 }
 
@@ -202,11 +200,11 @@ func (s *scene) checkDocument(ctx context.Context) error {
 	}
 	now := *s
 	var err error
-	if now.place, err = s.desktop.locate(s.action); err != nil {
+	if now.Place, err = s.desktop.locate(s.action); err != nil {
 		return err
 	}
 	found, err := now.findDocument(ctx)
-	if err == nil && now.window.ID == s.window.ID && !slices.Equal(found.files, s.document.files) {
+	if err == nil && now.Window.ID == s.Window.ID && !slices.Equal(found.files, s.document.files) {
 		return &screenstate.Change{Reason: action.TargetChanged, What: "the window now shows another document"}
 	}
 	return err

@@ -4,13 +4,9 @@ import (
 	"context"
 	"errors"
 	"image"
-	"slices"
 	"time"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/x11"
-	"guard/risk"
 	"guard/screenstate"
 )
 
@@ -26,24 +22,20 @@ func route(a action.Action) []image.Point {
 	return append(points, a.To)
 }
 
-// drag cannot run under one grab, since applications follow it as it goes. So
-// each end is checked under a grab of its own.
+// drag cannot run in one Exclusively, since applications follow it as it goes. So
+// each end is checked in one of its own.
 func (s *scene) drag(ctx context.Context, lastCheck func() error) (_ action.Delivery, err error) {
 	display := s.desktop.display
-	keeper, err := display.StartKeeper()
+	button, err := display.Drag(s.aim(LeftButton), s.action.To)
 	if err != nil {
 		return action.NotDelivered, err
 	}
-	defer func() { err = errors.Join(err, keeper.Close()) }()
+	defer func() { err = errors.Join(err, button.Close()) }()
 	delivery, err := s.atomically(lastCheck, func() error {
 		if err := errors.Join(display.MoveTo(s.action.At), display.Activate(s.receiver())); err != nil {
 			return err
 		}
-		stroke, err := display.Drag(s.aim(x11.Left), s.action.To)
-		if err != nil {
-			return err
-		}
-		return keeper.Hold(stroke)
+		return button.Press()
 	})
 	if err != nil {
 		return delivery, err
@@ -56,7 +48,7 @@ func (s *scene) drag(ctx context.Context, lastCheck func() error) (_ action.Deli
 			if err := errors.Join(context.Cause(ctx), s.checkDropWindow()); err != nil {
 				return err
 			}
-			return keeper.Release()
+			return button.Release()
 		})
 	}
 	if err != nil {
@@ -73,7 +65,7 @@ func (s *scene) glide(ctx context.Context) error {
 	pace := min(pollInterval, longest/time.Duration(legs))
 	for leg, from := range points[:legs] {
 		for i := 1; i <= strides; i++ {
-			if err := pause(ctx, pace); err != nil {
+			if err := Pause(ctx, pace); err != nil {
 				return err
 			}
 			if err := s.desktop.display.MoveTo(from.Add(points[leg+1].Sub(from).Mul(i).Div(strides))); err != nil {
@@ -82,23 +74,19 @@ func (s *scene) glide(ctx context.Context) error {
 		}
 	}
 	// The window beneath has to answer that it takes the drop.
-	return pause(ctx, settleTime)
+	return Pause(ctx, SettleTime)
 }
 
-// checkDropControl allows for a drag moving things about, but not for a risk
-// that it has brought under its end, as by scrolling a list.
+// checkDropControl has the gate judge what the drag has brought under its end.
 func (s *scene) checkDropControl(ctx context.Context) error {
 	if s.Finding.Target.Role == "title bar" || s.drop.Handle == "" {
 		return nil
 	}
-	now, err := s.desktop.inspect(ctx, s.drop.place, atspi.Query{Point: &s.action.To})
+	now, err := s.desktop.inspect(ctx, s.drop.Place, Query{Point: &s.action.To})
 	if err != nil {
 		return err
 	}
-	target := s.Finding.Target
-	accepted := slices.Concat(risk.Classify(s.action, target).Classes, []action.Class{action.Ordinary, action.Unknown})
-	target.Drop = &now.Target
-	if slices.ContainsFunc(risk.Classify(s.action, target).Classes, func(c action.Class) bool { return !slices.Contains(accepted, c) }) {
+	if s.judge == nil || !s.judge.MayDrop(s.Finding.Target, now.Target) {
 		return &screenstate.Change{Reason: action.TargetChanged, What: "a riskier control came under the end of the drag, so the drag was cancelled"}
 	}
 	return nil
@@ -109,7 +97,7 @@ func (s *scene) checkDropWindow() error {
 	if err != nil {
 		return err
 	}
-	movedItself := s.Finding.Target.Role == "title bar" && now.ID == s.window.ID
+	movedItself := s.Finding.Target.Role == "title bar" && now.ID == s.Window.ID
 	if judged := s.drop.receiver(); !movedItself && (now.ID != judged.ID || now.Bounds != judged.Bounds) {
 		return &screenstate.Change{Reason: action.WindowChanged, What: "the window at the end of the drag changed, so the drag was cancelled"}
 	}

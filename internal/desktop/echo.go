@@ -11,7 +11,6 @@ import (
 	"golang.org/x/text/cases"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
 )
 
 const (
@@ -27,8 +26,8 @@ const (
 
 // fieldWatch follows a field, if there is one, as text arrives in it.
 type fieldWatch struct {
-	field         *atspi.Field
-	state, before atspi.FieldState
+	field         Field
+	state, before FieldState
 	// recent is the end of what has been typed.
 	recent []rune
 	// owed counts the digits after which the field must have put a dropped point back.
@@ -43,7 +42,7 @@ type fieldWatch struct {
 	exact bool
 }
 
-func watchField(ctx context.Context, field *atspi.Field, t action.Target) (*fieldWatch, error) {
+func watchField(ctx context.Context, field Field, t action.Target) (*fieldWatch, error) {
 	w := &fieldWatch{field: field, name: t.Name, exact: field != nil}
 	if field == nil {
 		return w, nil
@@ -65,7 +64,7 @@ func (w *fieldWatch) await(ctx context.Context, r rune, endsWord bool) (echoed b
 	patience := echoPatience
 	if w.missed >= maxMissedEchoes {
 		if patience = 0; endsWord {
-			patience = settleTime
+			patience = SettleTime
 		}
 	}
 	w.before, w.recent = w.state, append(w.recent[max(0, len(w.recent)-maxRecent):], r)
@@ -78,7 +77,7 @@ func (w *fieldWatch) await(ctx context.Context, r rune, endsWord bool) (echoed b
 		if echoed || w.madeTag(r) || !w.state.Focused || time.Now().After(giveUp) {
 			break
 		}
-		if err := pause(ctx, time.Millisecond); err != nil {
+		if err := Pause(ctx, time.Millisecond); err != nil {
 			return false, err
 		}
 	}
@@ -141,7 +140,7 @@ func essential(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // checkCharacter looks again at a character that did not show as typed.
 func (s *scene) checkCharacter(ctx context.Context, echoed bool) error {
-	if err := s.awaitApplication(ctx); err != nil {
+	if err := s.desktop.keyboard.AwaitHandled(ctx, s.Window); err != nil {
 		return err
 	}
 	w := s.typed
@@ -158,7 +157,7 @@ func (s *scene) checkCharacter(ctx context.Context, echoed bool) error {
 // comesToShow waits for the text round the caret to be as wanted, since a field
 // may be slow, or be laying its text out. A password box need only have grown.
 func (w *fieldWatch) comesToShow(ctx context.Context, reach int, wanted func(string) bool) (held bool, err error) {
-	for giveUp := time.Now().Add(2 * settleTime); err == nil; err = pause(ctx, pollInterval) {
+	for giveUp := time.Now().Add(2 * SettleTime); err == nil; err = Pause(ctx, pollInterval) {
 		w.state, err = w.field.State(ctx)
 		if held = w.state.Caret > w.before.Caret; err == nil && !w.field.Secret() {
 			var shown string

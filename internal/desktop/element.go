@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/x11"
 	"guard/screenstate"
 )
 
@@ -35,13 +33,13 @@ func addressOf(a action.Action) Address {
 // addressed is true of operations that go to their element directly, not to a point or the focus.
 func addressed(op action.Op) bool { return op == action.SetValue || op == action.Focus }
 
-func (d *Desktop) locateElement(address Address) (place, error) {
+func (d *Desktop) locateElement(address Address) (Place, error) {
 	window, err := d.display.Window(address.Window)
 	if err != nil || window.ID != address.Window || window.ID == 0 {
-		return place{}, &screenstate.Change{Reason: action.WindowChanged, What: "the element's window has gone"}
+		return Place{}, &screenstate.Change{Reason: action.WindowChanged, What: "the element's window has gone"}
 	}
 	focus, err := d.display.FocusWindow()
-	return place{window: window, focus: focus.ID}, err
+	return Place{Window: window, Focus: focus.ID}, err
 }
 
 // checkElement refuses a step that would reach something other than what the agent named.
@@ -49,7 +47,7 @@ func (s *scene) checkElement() error {
 	switch address := addressOf(s.action); {
 	case s.action.Element == "":
 		return nil
-	case s.window.ID != address.Window:
+	case s.Window.ID != address.Window:
 		return &screenstate.Change{Reason: action.WindowChanged, What: "another window would get the input meant for the element"}
 	case address.Handle != "" && !s.reaches(address.Handle, s.action.Op):
 		return &screenstate.Change{Reason: action.TargetChanged, What: "another control would get the input meant for the element"}
@@ -72,22 +70,22 @@ func (d *Desktop) Aim(ctx context.Context, op action.Op, address Address, box im
 	middle := box.Min.Add(box.Max).Div(2)
 	inner := box.Inset(min(8, box.Dx()/2, box.Dy()/2))
 	for _, point := range []image.Point{middle, inner.Min, {inner.Max.X, inner.Min.Y}, {inner.Min.X, inner.Max.Y}, inner.Max} {
-		p, err := d.locatePoint(point)
+		p, err := d.display.PlaceAt(point)
 		if err != nil {
 			return middle, err
 		}
-		if p.window.ID != address.Window {
+		if p.Window.ID != address.Window {
 			continue
 		}
-		if seen, err := d.inspect(ctx, p, atspi.Query{Point: &point}); err != nil || seen.reaches(address.Handle, op) {
+		if seen, err := d.inspect(ctx, p, Query{Point: &point}); err != nil || seen.reaches(address.Handle, op) {
 			return point, err
 		}
 	}
 	return middle, nil
 }
 
-// operate carries out an addressed step. AT-SPI cannot be called under a
-// server grab, so here the input follows the last check instead of sharing its grab.
+// operate carries out an addressed step. The tree cannot be called inside
+// Exclusively, so here the input follows the last check.
 func (s *scene) operate(ctx context.Context, lastCheck func() error) (action.Delivery, error) {
 	bus, err := s.desktop.accessibility(ctx)
 	if err != nil {
@@ -98,7 +96,7 @@ func (s *scene) operate(ctx context.Context, lastCheck func() error) (action.Del
 		if s.action.Op == action.SetValue {
 			return nil
 		}
-		return s.desktop.display.Activate(s.window)
+		return s.desktop.display.Activate(s.Window)
 	})
 	if err != nil {
 		return delivery, err
@@ -122,7 +120,7 @@ func (s *scene) operate(ctx context.Context, lastCheck func() error) (action.Del
 // ScrollTo is the Verb of a Focus that moves the view rather than the keyboard.
 const ScrollTo = "scroll-to"
 
-func (s *scene) bringForward(ctx context.Context, bus *atspi.Bus, handle string) (verified bool, err error) {
+func (s *scene) bringForward(ctx context.Context, bus Tree, handle string) (verified bool, err error) {
 	s.awaitActivation(ctx)
 	if handle == "" {
 		return false, nil
@@ -135,14 +133,14 @@ func (s *scene) bringForward(ctx context.Context, bus *atspi.Bus, handle string)
 		return false, errors.Join(err, errors.New("the element did not take the focus"))
 	}
 	for giveUp := time.Now().Add(focusPatience); time.Now().Before(giveUp); {
-		p, err := s.desktop.locateKeyboard()
+		p, err := s.desktop.display.PlaceOfKeys()
 		if err != nil {
 			return false, err
 		}
-		if now, err := s.desktop.inspect(ctx, p, atspi.Query{}); err != nil || slices.Contains(now.Enclosing, handle) {
+		if now, err := s.desktop.inspect(ctx, p, Query{}); err != nil || slices.Contains(now.Enclosing, handle) {
 			return err == nil, err
 		}
-		if err := pause(ctx, 2*pollInterval); err != nil {
+		if err := Pause(ctx, 2*pollInterval); err != nil {
 			return false, err
 		}
 	}
@@ -159,8 +157,8 @@ func (d *Desktop) CanSetValue(ctx context.Context, address Address) (bool, error
 }
 
 // Exposed reports whether input at a point would reach the window or one of its popups.
-func (d *Desktop) Exposed(window x11.Window, a action.Action) (bool, error) {
+func (d *Desktop) Exposed(window Window, a action.Action) (bool, error) {
 	defer d.use()()
 	p, err := d.locate(a)
-	return p.window.ID == window.ID, err
+	return p.Window.ID == window.ID, err
 }

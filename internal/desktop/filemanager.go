@@ -19,12 +19,12 @@ func (r filer) inManager(ctx context.Context) (filing, error) {
 	if does&^risk.Leaves != 0 {
 		rows = maxEntries
 	}
-	v, err := r.readView(ctx, r.window, rows)
+	v, err := r.readView(ctx, r.Window, rows)
 	if v == nil {
 		return filing{}, err
 	}
 	// The pointer's arrival on a menu's item takes the status bar, between judging and sending.
-	if judged := r.filed.visit; judged != nil && len(r.popups) > 0 {
+	if judged := r.filed.visit; judged != nil && len(r.Popups) > 0 {
 		v.last.Selection = judged.Selection
 	}
 	v.locateManager()
@@ -36,7 +36,7 @@ func (r filer) inManager(ctx context.Context) (filing, error) {
 		f.files = files
 		return f, nil
 	}
-	switch inView, inMenu := r.isOn(v.Views), len(r.popups) > 0; {
+	switch inView, inMenu := r.isOn(v.Views), len(r.Popups) > 0; {
 	case r.t.Editable && does.Has(risk.Accepts):
 		f.files = visited(those(v.readings(r.focused(v).Text, v.folders), places.Exists)...)
 	case does == risk.Leaves, r.t.Editable, a.Op == action.Move:
@@ -71,7 +71,7 @@ func (r filer) handle(ctx context.Context, v *folderView, does risk.Handling) (f
 		files = s.handled(action.Taken, v.home())
 	case does.Has(risk.Copies | risk.Cuts | risk.Duplicates | risk.Extracts): // what is cut is known for sure when it is pasted
 		files = s.handled(action.Opened, v.home())
-	case does.Has(risk.Opens) && (v.last.Aside == nil || len(r.popups) == 0):
+	case does.Has(risk.Opens) && (v.last.Aside == nil || len(r.Popups) == 0):
 		files = s.opened()
 	case !s.Unsure:
 		files = used(action.Browsed, s.Paths...)
@@ -156,7 +156,7 @@ func (r filer) dropped(ctx context.Context, from *folderView) ([]action.File, er
 	if r.drop == nil || !risk.IsFileManager(r.drop.Target.App) {
 		return files, nil
 	}
-	to, err := r.readView(ctx, r.drop.window, sampleRows)
+	to, err := r.readView(ctx, r.drop.Window, sampleRows)
 	if to == nil {
 		return append(files, used(action.Placed, "")...), err
 	}

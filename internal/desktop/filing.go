@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"guard/action"
-	"guard/internal/desktop/x11"
 	"guard/risk"
 	"guard/screenstate"
 )
@@ -42,7 +41,7 @@ type peeked struct {
 // findFiles costs nothing outside file managers, spreadsheets, dialogs with a list, and steps that may open a file by its name.
 func (s *scene) findFiles(ctx context.Context, t action.Target) (f filing, err error) {
 	r := filer{s, t, cmp.Or(s.filed.peeked, &peeked{})}
-	isDialog := t.InDialog || s.window.Kind == x11.Dialog
+	isDialog := t.InDialog || s.Window.Kind == Dialog
 	switch isManager := risk.IsFileManager(t.App); {
 	case t.Role == "terminal":
 	case isManager && !isDialog:
@@ -70,7 +69,7 @@ func (s *scene) findFiles(ctx context.Context, t action.Target) (f filing, err e
 
 // speaksOfFiles spares a reading to the many dialogs that have a list and choose no file.
 func (r filer) speaksOfFiles() bool {
-	return (risk.Says(r.window.Title)|risk.HandlingOf(r.action, r.t, ""))&^risk.Leaves != 0 || r.t.Blind != "" || r.action.Chord.Mods == action.Alt
+	return (risk.Says(r.Window.Title)|risk.HandlingOf(r.action, r.t, ""))&^risk.Leaves != 0 || r.t.Blind != "" || r.action.Chord.Mods == action.Alt
 }
 
 // checkFiles refuses a step whose files are no longer those that were judged.
@@ -96,13 +95,13 @@ func (r filer) peek(ctx context.Context, forms ...string) (string, error) {
 
 // peek gives the clipboard in each of the forms that it has, a line apart.
 func (d *Desktop) peek(ctx context.Context, forms []string) (text string, err error) {
-	watch, err := d.display.Watch(string(action.Copied))
+	watch, err := d.display.Watch(action.Copied)
 	if err != nil {
 		return "", err
 	}
 	defer watch.Close()
 	for _, form := range forms {
-		content, err := watch.ReadAs(ctx, form)
+		content, err := watch.Read(ctx, form)
 		if err != nil {
 			return "", err
 		}
@@ -113,8 +112,8 @@ func (d *Desktop) peek(ctx context.Context, forms []string) (text string, err er
 
 // ownerView reads the file manager or chooser that the dialog belongs to; nil if it is neither's.
 func (r filer) ownerView(ctx context.Context) (*folderView, error) {
-	owner, owned := r.desktop.ownerOf(r.window)
-	isManager := owned && owner.Kind != x11.Dialog && risk.IsFileManager(ProgramName(owner.PID))
+	owner, owned := OwnerOf(r.desktop.display, r.Window)
+	isManager := owned && owner.Kind != Dialog && risk.IsFileManager(ProgramName(owner.PID))
 	if !isManager && (!owned || len(r.desktop.lastVisit(owner).Folders) == 0) {
 		return nil, nil
 	}
@@ -145,7 +144,7 @@ func (r filer) isOnTrail(v *folderView) bool {
 
 // aimedAt is the selection, unless the step is on an item that is not part of it.
 func (r filer) aimedAt(ctx context.Context, v *folderView) selection {
-	inMenu := len(r.popups) > 0
+	inMenu := len(r.Popups) > 0
 	row := rowOf(r.t)
 	switch {
 	case inMenu && v.last.Aside != nil:
@@ -193,7 +192,7 @@ func (r filer) visitAfter(v *folderView, does risk.Handling) *visit {
 	if len(v.folders) > 0 {
 		next.Folders = v.folders
 	}
-	a, inMenu := r.action, len(r.popups) > 0
+	a, inMenu := r.action, len(r.Popups) > 0
 	if told, ok := v.told(); ok && v.Unsure {
 		next.Selection = &told
 	} else if !inMenu {

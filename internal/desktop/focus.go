@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
 	"guard/risk"
 )
 
@@ -62,7 +61,7 @@ func (s *scene) awaitFocus(ctx context.Context) error {
 			s.Finding.Target.FocusUnsure = true
 			return nil
 		}
-		if err := pause(ctx, 2*pollInterval); err != nil {
+		if err := Pause(ctx, 2*pollInterval); err != nil {
 			return err
 		}
 		if s.sight, err = s.read(ctx, false); err != nil {
@@ -74,7 +73,7 @@ func (s *scene) awaitFocus(ctx context.Context) error {
 
 func (s *scene) sawFocusMove(ctx context.Context, d doubt) (bool, error) {
 	switch {
-	case d.Window != 0 && d.Window != s.window.ID:
+	case d.Window != 0 && d.Window != s.Window.ID:
 		return true, nil
 	case d.Lost || s.Handle == "":
 		return false, nil
@@ -102,7 +101,7 @@ func (s *scene) doubtAfter(ctx context.Context, approved bool) (*doubt, error) {
 	t := s.Finding.Target
 	switch op := s.action.Op; {
 	case clicksLeft(op) && t.Editable, op == action.Focus && s.Handle != "" && s.action.Verb != ScrollTo:
-		return &doubt{Window: s.window.ID, To: s.Handle}, nil
+		return &doubt{Window: s.Window.ID, To: s.Handle}, nil
 	case op == action.Click && t.Origin != "":
 		return s.doubtAfterPageClick(ctx)
 	case op == action.Click:
@@ -110,11 +109,11 @@ func (s *scene) doubtAfter(ctx context.Context, approved bool) (*doubt, error) {
 	case op != action.Key && op != action.Type:
 		return s.previous.Doubt, nil
 	case t.FocusUnsure && !approved:
-		return &doubt{Window: s.window.ID, Lost: true, Nearby: s.previous.Doubt.Nearby && !leaps(s.action.Chord)}, nil
+		return &doubt{Window: s.Window.ID, Lost: true, Nearby: s.previous.Doubt.Nearby && !leaps(s.action.Chord)}, nil
 	case op != action.Key || !movesFocus(s.action.Chord, t):
 		return nil, nil
 	}
-	d := &doubt{Window: s.window.ID, From: s.focusDigest(), Nearby: !leaps(s.action.Chord)}
+	d := &doubt{Window: s.Window.ID, From: s.focusDigest(), Nearby: !leaps(s.action.Chord)}
 	d.Optional = d.Nearby && t.Origin == "" && risk.Selects(t)
 	if s.action.Chord.Key != "Tab" || !t.Multiline {
 		return d, nil
@@ -126,13 +125,13 @@ func (s *scene) doubtAfter(ctx context.Context, approved bool) (*doubt, error) {
 
 // doubtAfterPageClick expects the focus to leave where it is, as it does on any click elsewhere in a page.
 func (s *scene) doubtAfterPageClick(ctx context.Context) (*doubt, error) {
-	before, err := s.desktop.inspect(ctx, place{window: s.window, focus: s.focus}, atspi.Query{})
+	before, err := s.desktop.inspect(ctx, Place{Window: s.Window, Focus: s.Focus}, Query{})
 	t := s.Finding.Target
 	isText := !t.Clickable && slices.Contains([]action.Role{"static", "paragraph", "section", "heading", "document web"}, t.Role)
 	if err != nil || isText && (before.Handle == "" || before.Handle == s.Handle || before.Target.Role == "document web") {
 		return nil, err
 	}
-	d := &doubt{Window: s.window.ID, Not: cmp.Or(before.Handle, s.Handle)}
+	d := &doubt{Window: s.Window.ID, Not: cmp.Or(before.Handle, s.Handle)}
 	if !isText {
 		d.Clicked = s.Handle
 	}

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// settleTime covers the 126 ms that a busy page was measured to need.
-	settleTime = 150 * time.Millisecond
+	// SettleTime is how long an application may take to act on input. It covers the 126 ms that a busy page was measured to need.
+	SettleTime = 150 * time.Millisecond
 	// doubleClickReach is wider than any toolkit's default, at twice the scale.
 	doubleClickReach = 16
 )
@@ -54,12 +54,12 @@ func (h history) settling(a action.Action) time.Duration {
 	if h.Settled || a.Op == action.Move || a.Op == action.Scroll {
 		return 0
 	}
-	return settleTime - h.age()
+	return SettleTime - h.age()
 }
 
 func (d *Desktop) loadHistory() history {
 	var h history
-	data, err := os.ReadFile(d.historyPath)
+	data, err := os.ReadFile(d.state + ".json")
 	if errors.Is(err, fs.ErrNotExist) {
 		return h
 	}
@@ -74,7 +74,7 @@ func (d *Desktop) loadHistory() history {
 func (d *Desktop) saveHistory(h history) error {
 	data, err := json.Marshal(h)
 	if err == nil {
-		err = overwrite(d.historyPath, data)
+		err = overwrite(d.state+".json", data)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot note the input for the next step: %w", err)

@@ -7,16 +7,15 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/desktop/x11"
 )
 
 // clickGap keeps two presses from sharing a timestamp, which Chromium takes for one.
 const clickGap = 10 * time.Millisecond
 
-// inject sends the step's input, beginning under the same server grab as lastCheck.
+// inject sends the step's input, beginning in the same Exclusively as lastCheck.
 func (s *scene) inject(ctx context.Context, lastCheck func() error) (action.Delivery, error) {
-	if s.deed != nil {
-		return s.atomically(lastCheck, s.deed)
+	if s.ending != "" {
+		return s.atomically(lastCheck, func() error { return s.desktop.display.End(s.Window, s.ending) })
 	}
 	if op := s.action.Op; op == action.Drag || op == action.Scroll || s.action.Hold > 0 {
 		return s.desktop.yielding(ctx, func(ctx context.Context) (action.Delivery, error) { return s.perform(ctx, lastCheck) })
@@ -43,7 +42,7 @@ func (s *scene) perform(ctx context.Context, lastCheck func() error) (action.Del
 	}
 }
 
-// atomically runs check and then send while no other client can act.
+// atomically runs check and then send with other programs held off.
 func (s *scene) atomically(check, send func() error) (action.Delivery, error) {
 	delivery := action.NotDelivered
 	seat := s.desktop.seat
@@ -73,10 +72,10 @@ func (s *scene) usePointer(ctx context.Context) error {
 	case action.Move:
 		return nil
 	case action.Scroll:
-		if err := s.turnWheel(ctx, a.Notches.Y, x11.WheelUp, x11.WheelDown); err != nil {
+		if err := s.turnWheel(ctx, a.Notches.Y, WheelUp, WheelDown); err != nil {
 			return err
 		}
-		return s.turnWheel(ctx, a.Notches.X, x11.WheelLeft, x11.WheelRight)
+		return s.turnWheel(ctx, a.Notches.X, WheelLeft, WheelRight)
 	}
 	button, count := clicksOf(a.Op)
 	if count == 0 {
@@ -85,31 +84,31 @@ func (s *scene) usePointer(ctx context.Context) error {
 	if err := s.desktop.display.Activate(s.receiver()); err != nil {
 		return err
 	}
-	err := s.click(button)
+	err := s.desktop.display.Click(s.aim(button))
 	for ; err == nil && count > 1; count-- {
-		if err = pause(ctx, clickGap); err == nil {
-			err = s.click(button)
+		if err = Pause(ctx, clickGap); err == nil {
+			err = s.desktop.display.Click(s.aim(button))
 		}
 	}
 	return err
 }
 
-func clicksOf(op action.Op) (button x11.Button, count int) {
+func clicksOf(op action.Op) (button Button, count int) {
 	switch op {
 	case action.Click:
-		return x11.Left, 1
+		return LeftButton, 1
 	case action.DoubleClick:
-		return x11.Left, 2
+		return LeftButton, 2
 	case action.TripleClick:
-		return x11.Left, 3
+		return LeftButton, 3
 	case action.RightClick:
-		return x11.Right, 1
+		return RightButton, 1
 	case action.MiddleClick:
-		return x11.Middle, 1
+		return MiddleButton, 1
 	case action.BackClick:
-		return x11.Back, 1
+		return BackButton, 1
 	case action.ForwardClick:
-		return x11.Forward, 1
+		return ForwardButton, 1
 	default:
 		return 0, 0
 	}
@@ -117,7 +116,7 @@ func clicksOf(op action.Op) (button x11.Button, count int) {
 
 func clicksLeft(op action.Op) bool {
 	button, _ := clicksOf(op)
-	return button == x11.Left
+	return button == LeftButton
 }
 
 func multiClick(op action.Op) bool {
@@ -125,25 +124,17 @@ func multiClick(op action.Op) bool {
 	return count > 1
 }
 
-func (s *scene) aim(button x11.Button) x11.Aim {
-	return x11.Aim{Button: button, At: s.action.At, Window: s.receiver(), Held: s.action.Held}
+func (s *scene) aim(button Button) Press {
+	return Press{Button: button, At: s.action.At, Window: s.receiver(), Held: s.action.Held}
 }
 
-func (s *scene) click(button x11.Button) error {
-	stroke, err := s.desktop.display.Click(s.aim(button))
-	if err != nil {
-		return err
-	}
-	return s.desktop.display.Strike(stroke)
-}
-
-func (s *scene) turnWheel(ctx context.Context, notches int, back, forward x11.Button) error {
+func (s *scene) turnWheel(ctx context.Context, notches int, back, forward Button) error {
 	button := forward
 	if notches < 0 {
 		button, notches = back, -notches
 	}
 	for range notches {
-		if err := errors.Join(s.click(button), context.Cause(ctx)); err != nil {
+		if err := errors.Join(s.desktop.display.Click(s.aim(button)), context.Cause(ctx)); err != nil {
 			return err
 		}
 	}
@@ -153,11 +144,11 @@ func (s *scene) turnWheel(ctx context.Context, notches int, back, forward x11.Bu
 // awaitActivation keeps the next step's text out of the window that had the keyboard before.
 func (s *scene) awaitActivation(ctx context.Context) {
 	const patience = 500 * time.Millisecond
-	if w := s.receiver(); w.ID == s.focus || w.Kind != x11.Normal && w.Kind != x11.Dialog {
+	if w := s.receiver(); w.ID == s.Focus || w.Kind != Normal && w.Kind != Dialog {
 		return
 	}
 	for giveUp := time.Now().Add(patience); time.Now().Before(giveUp); {
-		if now, err := s.desktop.display.FocusWindow(); err != nil || now.ID != s.focus || pause(ctx, pollInterval/5) != nil {
+		if now, err := s.desktop.display.FocusWindow(); err != nil || now.ID != s.Focus || Pause(ctx, pollInterval/5) != nil {
 			return
 		}
 	}

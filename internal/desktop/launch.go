@@ -74,7 +74,7 @@ func (s *launchScene) start(ctx context.Context, approved *screenstate.State, co
 	process := exec.Cmd{
 		Path: s.program.path, Args: s.program.arguments,
 		Dir: home,
-		Env: append(os.Environ(), "DISPLAY="+s.desktop.name), SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+		Env: append(os.Environ(), s.desktop.display.Environment()...), SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if err := process.Start(); err != nil {
 		return action.NotDelivered, fmt.Errorf("cannot launch: %w", err)
@@ -92,7 +92,7 @@ func (s *launchScene) awaitRepaint(ctx context.Context, approved screenstate.Sta
 		if err := screenstate.Compare(approved, now); err == nil || time.Now().After(giveUp) {
 			return err
 		}
-		if err := pause(ctx, 2*pollInterval); err != nil {
+		if err := Pause(ctx, 2*pollInterval); err != nil {
 			return err
 		}
 	}

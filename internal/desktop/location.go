@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/x11"
 	"guard/internal/places"
 	"guard/internal/proc"
 	"guard/risk"
@@ -20,9 +18,10 @@ import (
 
 // folderView is a window that lists a folder: a file manager's, or a chooser.
 type folderView struct {
-	atspi.Listing
+	FolderListing
 	namer
-	window x11.Window
+	desktop *Desktop
+	window  Window
 	// last is what the last step in the window left.
 	last visit
 	// folders are those that it may list; none if that cannot be established.
@@ -36,16 +35,16 @@ type folderView struct {
 const sampleRows = 4
 
 // readView gives nil for a window that is not described.
-func (r filer) readView(ctx context.Context, w x11.Window, rows int) (*folderView, error) {
+func (r filer) readView(ctx context.Context, w Window, rows int) (*folderView, error) {
 	bus, err := r.desktop.accessibility(ctx)
 	if err != nil {
 		return nil, nil //nolint:nilerr // the target is blind, and says why
 	}
-	listing, ok, err := bus.List(ctx, atspi.Query{Window: w, Focused: r.focus == w.ID, Popups: r.popups}, rows)
+	listing, ok, err := bus.Folder(ctx, Query{Window: w, Focused: r.Focus == w.ID, Popups: r.Popups}, rows)
 	if !ok || err != nil {
 		return nil, err
 	}
-	return &folderView{Listing: listing, namer: namerOf(w.PID), window: w, last: r.desktop.lastVisit(w), watches: proc.WatchesOf(w.PID)}, nil
+	return &folderView{desktop: r.desktop, FolderListing: listing, namer: namerOf(w.PID), window: w, last: r.desktop.lastVisit(w), watches: proc.WatchesOf(w.PID)}, nil
 }
 
 func (v *folderView) locateChooser() {
@@ -73,7 +72,7 @@ func (v *folderView) locateChooser() {
 // hasFolderField is true of a chooser, such as LibreOffice's own, whose first field is all that tells its folder.
 func (v *folderView) hasFolderField() bool {
 	return len(v.Entries) > 1 && len(v.Addresses) == 0 && !v.Chooses && !v.Entries[0].InChoice &&
-		!slices.ContainsFunc(v.Trails, func(t atspi.Trail) bool { return t.Marked })
+		!slices.ContainsFunc(v.Trails, func(t Trail) bool { return t.Marked })
 }
 
 func (v *folderView) locateManager() {

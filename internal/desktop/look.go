@@ -9,8 +9,6 @@ import (
 
 	"guard/action"
 	"guard/gate"
-	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/x11"
 	"guard/risk"
 )
 
@@ -26,19 +24,47 @@ type scene struct {
 	mustEcho bool
 	// pointer is where the pointer rested when the screen was captured.
 	pointer image.Point
-	// deed, if set, is sent in place of the action's own input.
-	deed func() error
+	// ending, if set, is the verb that ends the window, in place of the action's own input.
+	ending string
+	// judge is nil until the gate sets it, and then nothing goes on beyond what was judged.
+	judge gate.Judge
+	// noticesGone is set once they have been waited for.
+	noticesGone bool
 	// typed is what TypeMore carries on from.
 	typed    *fieldWatch
 	document document
 	filed    filing
+	// These are gathered once and stay out of the sight, so a recheck compares what it always does.
+	blank, opensOnClick bool
+	// uploadsTo is the site that a chooser's files would go to.
+	uploadsTo string
+	// label names the target if the gate has kept it; offered is the one that it was last shown.
+	label, offered pixelLabel
 }
 
 func (s *scene) Target() action.Target {
-	t := s.Finding.Target
-	t.Files = slices.Concat(t.Files, s.document.files)
-	return s.carriage.describe(t)
+	if s.carriage.holdsPasted { // a label would repeat what was pasted
+		return s.carriage.describe(s.evidence(pixelLabel{}))
+	}
+	return s.carriage.describe(s.evidence(s.label))
 }
+
+// evidence is the target without what the clipboards add.
+func (s *scene) evidence(label pixelLabel) action.Target {
+	t := s.Finding.Target
+	t.Files = slices.Concat(t.Files, s.document.files, s.filed.files)
+	t.Blank, t.OpensOnClick, t.Chooser, t.Fetches = s.blank, s.opensOnClick, s.filed.chooser, s.filed.fetches
+	t.FocusLeapt = t.FocusUnsure && !s.previous.Doubt.Nearby
+	if s.uploadsTo != "" {
+		t.Upload, t.Origin = true, s.uploadsTo
+	}
+	if label.Text != "" {
+		t.Name, t.Bounds, t.FromPixels = label.Text, label.Bounds.Inset(-4), true
+	}
+	return t
+}
+
+func (s *scene) SetJudge(judge gate.Judge) { s.judge = judge }
 
 func (s *scene) SecondClick() bool { return s.secondClick }
 
@@ -63,7 +89,7 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 			return nil, err
 		}
 	}
-	if err := pause(ctx, s.previous.settling(a)); err != nil {
+	if err := Pause(ctx, s.previous.settling(a)); err != nil {
 		return nil, err
 	}
 	if s.sight, err = s.read(ctx, false); err != nil {
@@ -89,28 +115,23 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 	if err := s.checkElement(); err != nil {
 		return nil, err
 	}
-	if err := s.outlastMethodNotice(ctx); err != nil {
-		return nil, err
-	}
 	if s.document, err = s.findDocument(ctx); err != nil {
 		return nil, err
 	}
-	set, err := s.inSetting(ctx)
-	if err != nil {
+	if err := s.lookAround(ctx); err != nil {
 		return nil, err
 	}
-	seen := set.namedByPixels(ctx)
-	return seen, s.lookAtCarriage(ctx, seen.Target())
+	return s, s.lookAtCarriage(ctx)
 }
 
 // buttonsOf lists the buttons that an action presses.
-func buttonsOf(a action.Action) (buttons []x11.Button) {
+func buttonsOf(a action.Action) (buttons []Button) {
 	button, _ := clicksOf(a.Op)
 	scrolls := a.Op == action.Scroll
-	for button, pressed := range map[x11.Button]bool{
-		cmp.Or(button, x11.Left): button != 0 || a.Op == action.Drag,
-		x11.WheelUp:              scrolls && a.Notches.Y < 0, x11.WheelDown: scrolls && a.Notches.Y > 0,
-		x11.WheelLeft: scrolls && a.Notches.X < 0, x11.WheelRight: scrolls && a.Notches.X > 0,
+	for button, pressed := range map[Button]bool{
+		cmp.Or(button, LeftButton): button != 0 || a.Op == action.Drag,
+		WheelUp:                    scrolls && a.Notches.Y < 0, WheelDown: scrolls && a.Notches.Y > 0,
+		WheelLeft: scrolls && a.Notches.X < 0, WheelRight: scrolls && a.Notches.X > 0,
 	} {
 		if pressed {
 			buttons = append(buttons, button)
@@ -125,7 +146,7 @@ func (s *scene) outlastDoubleClick(ctx context.Context) error {
 		return nil
 	}
 	const longestDefault, margin = 500 * time.Millisecond, 50 * time.Millisecond
-	return pause(ctx, max(s.desktop.display.DoubleClickTime(), longestDefault)+margin-s.previous.age())
+	return Pause(ctx, max(s.desktop.display.DoubleClickTime(), longestDefault)+margin-s.previous.age())
 }
 
 // awaitSelection gives a status bar, which is updated on a timer, time to follow the selection.
@@ -135,7 +156,7 @@ func (s *scene) awaitSelection(ctx context.Context) error {
 		return nil
 	}
 	for range attempts {
-		if err := pause(ctx, statusLag); err != nil {
+		if err := Pause(ctx, statusLag); err != nil {
 			return err
 		}
 		now, err := s.read(ctx, false)
@@ -156,7 +177,7 @@ func (s *scene) adopt(now sight) {
 // read looks now. With facts it also reads all that an approval is bound to.
 func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 	a := s.action
-	q := atspi.Query{GoesOn: risk.NeedsContext, Facts: facts, Selection: facts || a.Op == action.Key || a.Op == action.Type}
+	q := Query{GoesOn: risk.NeedsContext, Facts: facts, Selection: facts || a.Op == action.Key || a.Op == action.Type}
 	switch {
 	case a.Op.Points():
 		q.Point, q.Scrolls = &a.At, max(a.Notches.X, -a.Notches.X)+max(a.Notches.Y, -a.Notches.Y) > 1
@@ -177,21 +198,21 @@ func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 		return sight{}, err
 	}
 	if addressed(a.Op) && q.Element == "" {
-		program, _ := s.desktop.programOf(p.window)
-		t := action.Target{Control: action.Control{Role: "frame"}, App: program, Window: p.window.Title}
-		return sight{place: p, Finding: atspi.Finding{Target: t, Facts: s.desktop.factsOf(ctx, p, q)}}, nil
+		program, _ := s.desktop.programOf(p.Window)
+		t := action.Target{Control: action.Control{Role: "frame"}, App: program, Window: p.Window.Title}
+		return sight{Place: p, Finding: Finding{Target: t, Facts: s.desktop.factsOf(ctx, p, q)}}, nil
 	}
 	seen, err := s.desktop.inspect(ctx, p, q)
 	if err != nil || a.Op != action.Drag {
 		return seen, err
 	}
-	if p, err = s.desktop.locatePoint(a.To); err != nil {
+	if p, err = s.desktop.display.PlaceAt(a.To); err != nil {
 		return sight{}, err
 	}
 	if err := s.desktop.refusePrompt(p); err != nil {
 		return sight{}, err
 	}
-	drop, err := s.desktop.inspect(ctx, p, atspi.Query{Point: &a.To})
+	drop, err := s.desktop.inspect(ctx, p, Query{Point: &a.To})
 	seen.drop, seen.Target.Drop = &drop, &drop.Target
 	return seen, err
 }

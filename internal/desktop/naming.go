@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
 	"guard/internal/places"
 	"guard/risk"
 )
@@ -16,17 +15,17 @@ import (
 // This file covers the fields and dialogs in which a file gets its name.
 
 // focused is the field that the step is in.
-func (r filer) focused(v *folderView) atspi.Line {
-	if i := slices.IndexFunc(v.Entries, func(e atspi.Line) bool { return e.Handle == r.Handle }); i >= 0 {
+func (r filer) focused(v *folderView) Line {
+	if i := slices.IndexFunc(v.Entries, func(e Line) bool { return e.Handle == r.Handle }); i >= 0 {
 		return v.Entries[i]
 	}
-	if i := slices.IndexFunc(v.Entries, func(e atspi.Line) bool { return e.Focused }); i >= 0 {
+	if i := slices.IndexFunc(v.Entries, func(e Line) bool { return e.Focused }); i >= 0 {
 		return v.Entries[i]
 	}
-	return atspi.Line{}
+	return Line{}
 }
 
-func asksForName(e atspi.Line) bool {
+func asksForName(e Line) bool {
 	return e.Beside != "" && (e.Focused || e.Text != "") && risk.Mentions(e.Beside).Has(risk.Renames|risk.Creates)
 }
 
@@ -39,7 +38,7 @@ func (r filer) inNameField(ctx context.Context, v *folderView, does risk.Handlin
 		}
 		purpose := risk.Says(entry.Beside)
 		// A popover's controls are often misplaced, or its focus is not told.
-		if !does.Has(risk.Accepts|purpose) && a.Chord.Key != "Return" && (len(r.popups) == 0 || !a.Op.Clicks() || r.t.Editable) {
+		if !does.Has(risk.Accepts|purpose) && a.Chord.Key != "Return" && (len(r.Popups) == 0 || !a.Op.Clicks() || r.t.Editable) {
 			return nil, entry.Focused
 		}
 		if files = v.named(entry.Text); purpose.Has(risk.Renames) {
@@ -49,11 +48,11 @@ func (r filer) inNameField(ctx context.Context, v *folderView, does risk.Handlin
 	}
 	// An editor in a list is no part of the tree, and renames when the focus leaves it. So each edit is judged by its result.
 	inPlace := r.t.Editable && r.isOn(v.Views)
-	unseen := v.last.Naming && !r.t.Editable && len(r.popups) == 0 && (a.Op == action.Type || a.Op == action.Key && (mayEdit(a.Chord) || a.Chord.Key == "Return"))
+	unseen := v.last.Naming && !r.t.Editable && len(r.Popups) == 0 && (a.Op == action.Type || a.Op == action.Key && (mayEdit(a.Chord) || a.Chord.Key == "Return"))
 	if !inPlace && !unseen || a.Chord.Key == "Escape" {
 		return nil, false
 	}
-	var entry atspi.Line
+	var entry Line
 	if inPlace && r.Field != nil {
 		entry, _ = r.Field.Line(ctx) // without it the name is not known
 	}
@@ -69,7 +68,7 @@ func (v *folderView) named(text string) []action.File {
 }
 
 // edited is where a field's name would put a file after the step.
-func (r filer) edited(v *folderView, entry atspi.Line, does risk.Handling) []action.File {
+func (r filer) edited(v *folderView, entry Line, does risk.Handling) []action.File {
 	a, text := r.action, []rune(entry.Text)
 	start, end := min(max(entry.Start, 0), len(text)), min(max(entry.End, 0), len(text))
 	typed := a.Text
@@ -88,7 +87,7 @@ func (r filer) edited(v *folderView, entry atspi.Line, does risk.Handling) []act
 		start = max(0, min(start, end-1))
 	case a.Op == action.Key && a.Chord == action.Chord{Key: "Delete"} && a.Hold == 0:
 		end = min(len(text), max(end, start+1))
-	case a.Op == action.Key && mayEdit(a.Chord), a.Op == action.MiddleClick, a.Op == action.Drag, len(r.popups) > 0 && does.Has(risk.Pastes|risk.Cuts|risk.Deletes):
+	case a.Op == action.Key && mayEdit(a.Chord), a.Op == action.MiddleClick, a.Op == action.Drag, len(r.Popups) > 0 && does.Has(risk.Pastes|risk.Cuts|risk.Deletes):
 		return used(action.Placed, "")
 	default:
 		return v.named(entry.Text)
@@ -107,12 +106,12 @@ func (r filer) inDialog(ctx context.Context, isManager bool) (f filing, err erro
 	if err != nil || owner == nil && !isManager {
 		return f, err
 	}
-	d, err := r.readView(ctx, r.window, maxEntries)
+	d, err := r.readView(ctx, r.Window, maxEntries)
 	if d == nil {
 		return f, err
 	}
 	if owner == nil {
-		owner = &folderView{namer: d.namer, Listing: atspi.Listing{Unsure: true}}
+		owner = &folderView{namer: d.namer, FolderListing: FolderListing{Unsure: true}}
 	} else {
 		f.visit = new(owner.last)
 		f.visit.Naming = false // the name is asked for here
@@ -169,7 +168,7 @@ func (r filer) inProperties(ctx context.Context, owner, d *folderView, does risk
 		owner.folders = parentsOf(subject.Paths)
 	}
 	placed := owner.named(name.Text)
-	if name.Handle == r.Handle || name.Focused && len(r.popups) > 0 {
+	if name.Handle == r.Handle || name.Focused && len(r.Popups) > 0 {
 		placed = r.edited(owner, name, does)
 	} else if does == risk.Leaves && slices.Contains(subject.names(), name.Text) {
 		return nil

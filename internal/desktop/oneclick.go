@@ -3,14 +3,12 @@ package desktop
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/godbus/dbus/v5"
 	"gopkg.in/ini.v1"
 
 	"guard/internal/proc"
@@ -18,15 +16,15 @@ import (
 
 // opensOnOneClick reads a file manager's setting, since nothing in its window
 // shows it. A setting that cannot be read counts as on.
-func opensOnOneClick(ctx context.Context, pid int) bool {
+func (d *Desktop) opensOnOneClick(ctx context.Context, pid int) bool {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	env := settings{proc.EnvironmentOf(pid)}
 	switch strings.ToLower(ProgramName(pid)) {
 	case "thunar":
-		return env.xfconf(ctx, "thunar", "/misc-single-click")
+		return d.xfceSetting(ctx, env.Environment, "thunar", "/misc-single-click")
 	case "xfdesktop":
-		return env.xfconf(ctx, "xfce4-desktop", "/desktop-icons/single-click")
+		return d.xfceSetting(ctx, env.Environment, "xfce4-desktop", "/desktop-icons/single-click")
 	case "nautilus":
 		return env.clickPolicy(ctx, "org.gnome.nautilus.preferences")
 	case "nemo", "nemo-desktop":
@@ -49,25 +47,6 @@ func opensOnOneClick(ctx context.Context, pid int) bool {
 
 // settings are a program's, which its environment leads to. One that cannot be read leads to none.
 type settings struct{ proc.Environment }
-
-// xfconf asks the daemon, which writes its file only seconds after a change.
-func (e settings) xfconf(ctx context.Context, channel, property string) bool {
-	address := e.SessionBus()
-	if !strings.HasPrefix(address, "unix:") {
-		return true
-	}
-	session, err := dbus.Connect(address, dbus.WithContext(ctx))
-	if err != nil {
-		return true
-	}
-	defer session.Close()
-	var on bool
-	err = session.Object("org.xfce.Xfconf", "/org/xfce/Xfconf").CallWithContext(ctx, "org.xfce.Xfconf.GetProperty", 0, channel, property).Store(&on)
-	if refusal, ok := errors.AsType[dbus.Error](err); ok {
-		return !strings.HasSuffix(refusal.Name, "NotFound") && !strings.HasSuffix(refusal.Name, "ServiceUnknown")
-	}
-	return on || err != nil
-}
 
 func (e settings) clickPolicy(ctx context.Context, schema string) bool {
 	command := exec.CommandContext(ctx, "gsettings", "get", schema, "click-policy")
@@ -104,4 +83,9 @@ func (e settings) keyFile(pattern, section, key string, otherwise bool) bool {
 		}
 	}
 	return otherwise
+}
+
+func (d *Desktop) xfceSetting(ctx context.Context, program proc.Environment, channel, property string) bool {
+	tree, err := d.accessibility(ctx)
+	return err != nil || tree.XfceSetting(ctx, program, channel, property)
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/x11"
 	"guard/risk"
 )
 
@@ -20,8 +18,8 @@ var forwarders = []string{"ssh", "sshd", "sshd-session", "socat"}
 
 // programOf names a window's program by its process. Where that tells nothing,
 // the name is only what the window claims, which lets a rule forbid it.
-func (d *Desktop) programOf(w x11.Window) (name string, claimed bool) {
-	if w.Kind == x11.Root {
+func (d *Desktop) programOf(w Window) (name string, claimed bool) {
+	if w.Kind == NoWindow {
 		return "", false
 	}
 	if name = ProgramName(w.PID); name != unknownProgram && !slices.Contains(forwarders, name) {
@@ -31,14 +29,14 @@ func (d *Desktop) programOf(w x11.Window) (name string, claimed bool) {
 }
 
 // noteGuest names another program whose window, inside this one or as its popup, may get the input.
-func (d *Desktop) noteGuest(seen *sight, q atspi.Query) error {
+func (d *Desktop) noteGuest(seen *sight, q Query) error {
 	t, receiver := &seen.Target, seen.receiver()
 	// A host passes keys on to its guest, unless a field of its own has them.
-	if receiver.Kind == x11.Root || q.Element != "" || q.Point == nil && t.Editable {
+	if receiver.Kind == NoWindow || q.Element != "" || q.Point == nil && t.Editable {
 		return nil
 	}
 	guests, err := d.display.Guests(receiver, q.Point)
-	if receiver.PID != seen.window.PID {
+	if receiver.PID != seen.Window.PID {
 		guests = slices.Insert(guests, 0, receiver.PID)
 	}
 	for _, pid := range slices.Backward(guests) {

@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
 	"guard/risk"
 )
 
@@ -43,18 +42,18 @@ var (
 )
 
 func (s *scene) lookAtAddress(ctx context.Context, t action.Target) {
-	a, before := s.action, s.previous.pastingIn(s.window.PID)
+	a, before := s.action, s.previous.pastingIn(s.Window.PID)
 	switch {
 	case !risk.MayFillAddress(a, t):
 		if before.PID != 0 && a.Op != action.Move && a.Op != action.Scroll {
 			s.followPasting(ctx, t, before)
 		}
 	case s.drop != nil:
-		s.carriage.after = &pasting{PID: s.drop.window.PID, Field: s.drop.Handle, Fresh: true}
+		s.carriage.after = &pasting{PID: s.drop.Window.PID, Field: s.drop.Handle, Fresh: true}
 	case risk.IsLocationField(t):
-		s.carriage.after = &pasting{PID: s.window.PID, Field: s.Handle, Fresh: true}
+		s.carriage.after = &pasting{PID: s.Window.PID, Field: s.Handle, Fresh: true}
 	default:
-		s.carriage.after = &pasting{PID: s.window.PID, Fresh: true}
+		s.carriage.after = &pasting{PID: s.Window.PID, Fresh: true}
 	}
 }
 
@@ -74,7 +73,7 @@ func (s *scene) followPasting(ctx context.Context, t action.Target, before pasti
 		return
 	default:
 		// A paste from a menu did not say which field it was for.
-		if focus, err := s.desktop.inspect(ctx, place{window: s.window, focus: s.focus}, atspi.Query{}); err == nil && risk.IsLocationField(focus.Target) {
+		if focus, err := s.desktop.inspect(ctx, Place{Window: s.Window, Focus: s.Focus}, Query{}); err == nil && risk.IsLocationField(focus.Target) {
 			c.after.Field = focus.Handle
 		}
 	}
@@ -106,10 +105,10 @@ func edits(a action.Action) bool {
 	return replaces(a) || clicksLeft(a.Op) || a.Op == action.Key && (slices.Contains(keys, a.Chord.Key) && a.Chord.Mods&^(action.Ctrl|action.Shift) == 0 || a.Chord.String() == "ctrl+a")
 }
 
-func (s *scene) entry(ctx context.Context, handle string) (atspi.Entry, error) {
+func (s *scene) entry(ctx context.Context, handle string) (Entry, error) {
 	bus, err := s.desktop.accessibility(ctx)
 	if err != nil {
-		return atspi.Entry{}, err
+		return Entry{}, err
 	}
 	return bus.Entry(ctx, handle)
 }
@@ -120,7 +119,7 @@ func (s *scene) isPageAddress(ctx context.Context, text string) bool {
 		return false
 	}
 	bare := func(address string) string { return addressFrills.ReplaceAllString(strings.TrimSpace(address), "") }
-	return slices.ContainsFunc(bus.Addresses(ctx, atspi.Query{Window: s.window}), func(page string) bool { return bare(page) == bare(text) })
+	return slices.ContainsFunc(bus.Addresses(ctx, Query{Window: s.Window}), func(page string) bool { return bare(page) == bare(text) })
 }
 
 func (h history) pastingIn(pid int) pasting {
@@ -142,7 +141,7 @@ func (s *scene) pastingsAfter(ctx context.Context, sent bool) []pasting {
 		after.Typed = err == nil && entry.Unselected <= c.room
 	}
 	if sent && after.Fresh && risk.IsBrowser(s.Finding.Target.App) {
-		_ = s.awaitApplication(ctx) // so that the next step sees the paste; if it does not, Fresh covers it
+		_ = s.desktop.keyboard.AwaitHandled(ctx, s.Window) // so that the next step sees the paste; if it does not, Fresh covers it
 	}
 	return append(slices.DeleteFunc(slices.Clone(s.previous.Pastings), func(p pasting) bool {
 		_, err := os.Stat(fmt.Sprint("/proc/", p.PID))

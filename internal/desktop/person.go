@@ -10,10 +10,10 @@ import (
 )
 
 // AwaitPerson waits until a person's keyboard and mouse have rested, and refuses on a locked screen. It needs a turn,
-// and comes before Look, since they may change what a step would hit. With remote, they are taken to come through XTEST.
+// and comes before Look, since they may change what a step would hit. With remote, they are taken to arrive as synthetic input.
 func (d *Desktop) AwaitPerson(ctx context.Context, a action.Action, remote bool) (err error) {
 	defer d.explain(&err)
-	if d.seat, err = d.display.Seat(remote); err != nil {
+	if err := d.findSeat(remote); err != nil {
 		return err
 	}
 	if a.Op != action.Type && a.Op != action.Key || !isPersonActive(d.seat.Check()) {
@@ -30,16 +30,23 @@ func (d *Desktop) AwaitPerson(ctx context.Context, a action.Action, remote bool)
 }
 
 func isPersonActive(err error) bool {
-	change, ok := errors.AsType[*screenstate.Change](err)
-	return ok && change.Reason == action.PersonActive
+	refusal, ok := errors.AsType[*action.Refusal](err)
+	return ok && refusal.Reason == action.PersonActive
+}
+
+func (d *Desktop) findSeat(remote bool) (err error) {
+	if d.seat, err = d.display.Seat(remote); err != nil {
+		d.seat = nil
+	}
+	return err
 }
 
 // takeSeat serves a caller that has not awaited the person: any recent use of a device then refuses.
-func (d *Desktop) takeSeat() (err error) {
-	if d.seat == nil {
-		d.seat, err = d.display.Seat(false)
+func (d *Desktop) takeSeat() error {
+	if d.seat != nil {
+		return nil
 	}
-	return err
+	return d.findSeat(false)
 }
 
 // betweenTouches sends a step that need not be judged again after a wait: one that
@@ -72,11 +79,11 @@ func (d *Desktop) moveTo(point image.Point) error {
 // yielding runs input that lasts, with a context that ends once a person touches a device.
 func (d *Desktop) yielding(ctx context.Context, send func(context.Context) (action.Delivery, error)) (action.Delivery, error) {
 	ctx, stop := context.WithCancelCause(ctx)
-	physical, done := d.seat.Physical(), make(chan struct{})
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		for pause(ctx, pollInterval) == nil {
-			if err := physical.CheckUntouched(); err != nil {
+		for Pause(ctx, pollInterval) == nil {
+			if err := d.seat.CheckPhysical(); err != nil {
 				stop(err)
 			}
 		}

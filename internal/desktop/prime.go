@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
-
-	"guard/internal/desktop/atspi"
 )
 
 // prime reads again in a program whose first answers are empty, until they have
@@ -16,7 +13,7 @@ func (s *scene) prime(ctx context.Context) error {
 	if !s.Lazy {
 		return nil
 	}
-	note, program := strings.TrimSuffix(s.desktop.historyPath, ".json")+".primed", fmt.Sprint(s.window.PID)
+	note, program := s.desktop.state+".primed", fmt.Sprint(s.Window.PID)
 	if primed, _ := os.ReadFile(note); string(primed) == program { // with no note it is only primed again
 		return nil
 	}
@@ -24,12 +21,12 @@ func (s *scene) prime(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if found, err := bus.Prime(ctx, atspi.Query{Window: s.window, Focused: s.focus == s.window.ID}); err != nil || !found {
+	if found, err := bus.WarmUp(ctx, s.query(s.Window)); err != nil || !found {
 		return err
 	}
 	for reading := range mostReadings {
 		before := s.control()
-		if err := pause(ctx, 2*settleTime); err != nil {
+		if err := Pause(ctx, 2*SettleTime); err != nil {
 			return err
 		}
 		if s.sight, err = s.read(ctx, false); err != nil {

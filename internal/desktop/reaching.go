@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
 	"guard/internal/places"
 	"guard/risk"
 )
@@ -27,7 +26,7 @@ func (r filer) throughDocument(ctx context.Context) (files []action.File, fetche
 
 // documentFolders are where a relative name is looked for.
 func (r filer) documentFolders() []string {
-	folders := []string{workingFolder(r.window.PID)}
+	folders := []string{workingFolder(r.Window.PID)}
 	for _, file := range r.document.files {
 		if file.Path != "" {
 			folders = append(folders, filepath.Dir(file.Path))
@@ -38,21 +37,21 @@ func (r filer) documentFolders() []string {
 
 // inEditor covers a name in the text, a side panel's list of files, and a search of a folder, which shows the lines that match.
 func (r filer) inEditor(ctx context.Context) (files []action.File, err error) {
-	a, n := r.action, namerOf(r.window.PID)
+	a, n := r.action, namerOf(r.Window.PID)
 	switch row := rowOf(r.t); {
 	case risk.OpensSelectedText(a, r.t):
 		return used(action.Opened, ""), nil
-	case r.window.ID != r.document.window.ID && risk.Mentions(r.window.Title).Has(risk.Renames|risk.Inspects):
+	case r.Window.ID != r.document.window.ID && risk.Mentions(r.Window.Title).Has(risk.Renames|risk.Inspects):
 		return r.renamedInEditor(ctx)
 	case risk.Selects(r.t) && len(row) > 0 && (clicksLeft(a.Op) || a.Chord.Key == "Return" || a.Chord.Key == "space"):
 		// A panel does not say which folder it lists.
 		return visited(append(those(n.readings(row[0], r.documentFolders()), places.Exists), filepath.Join(elsewhere, row[0]))...), nil
-	case r.window.ID == r.document.window.ID && risk.TurnsTab(a, r.t):
+	case r.Window.ID == r.document.window.ID && risk.TurnsTab(a, r.t):
 		return r.inOtherTabs(ctx)
 	case !risk.MaySearch(a, r.t):
 		return nil, nil
 	}
-	v, err := r.readView(ctx, r.window, 0)
+	v, err := r.readView(ctx, r.Window, 0)
 	if v == nil {
 		return nil, err
 	}
@@ -67,7 +66,7 @@ func (r filer) inEditor(ctx context.Context) (files []action.File, err error) {
 
 // inOtherTabs lists what turning to another tab may show. A click says which.
 func (r filer) inOtherTabs(ctx context.Context) (files []action.File, err error) {
-	tabs, err := r.desktop.tabsOf(ctx, r.window)
+	tabs, err := r.desktop.tabsOf(ctx, r.Window)
 	for _, tab := range tabs {
 		switch name := strings.TrimLeft(tab.Name, "*"); {
 		case tab.Current, name == "", r.action.Op == action.Click && tab.Name != r.t.Name:
@@ -82,7 +81,7 @@ func (r filer) inOtherTabs(ctx context.Context) (files []action.File, err error)
 
 // renamedInEditor covers a dialog in which an editor gives its document another name.
 func (r filer) renamedInEditor(ctx context.Context) ([]action.File, error) {
-	d, err := r.readView(ctx, r.window, 0)
+	d, err := r.readView(ctx, r.Window, 0)
 	if d == nil || len(d.Entries) == 0 || !risk.HandlingOf(r.action, r.t, d.Default).Has(risk.Accepts|risk.Renames) {
 		return nil, err
 	}
@@ -102,20 +101,20 @@ func (r filer) renamedInEditor(ctx context.Context) ([]action.File, error) {
 
 // inSpreadsheet reads a formula as it is entered, by whatever step, so it does not matter how it was put together.
 func (r filer) inSpreadsheet(ctx context.Context) (files []action.File, fetches bool, err error) {
-	a, n := r.action, namerOf(r.window.PID)
+	a, n := r.action, namerOf(r.Window.PID)
 	var text string
 	read := risk.ReadFormula
 	switch reads := risk.Reads(a, r.t); {
 	case slices.Contains(reads, action.Selected):
 		return used(action.Opened, ""), false, nil
 	case len(reads) > 0:
-		if text, err = r.peek(ctx, "UTF8_STRING"); err != nil {
+		if text, err = r.peek(ctx, PlainText); err != nil {
 			return used(action.Opened, ""), false, context.Cause(ctx)
 		}
 	}
-	if r.window.ID != r.document.window.ID && r.Field != nil && !r.Field.Secret() {
+	if r.Window.ID != r.document.window.ID && r.Field != nil && !r.Field.Secret() {
 		// A dialog may work its formula out at each key.
-		var line atspi.Line
+		var line Line
 		line, err = r.Field.Line(ctx)
 		held := []rune(line.Text)
 		if char, ok := a.Chord.Char(); ok && a.Chord.Types() {
@@ -125,7 +124,7 @@ func (r filer) inSpreadsheet(ctx context.Context) (files []action.File, fetches 
 		read = risk.ReadExpression
 	} else if bus, unreadable := r.desktop.accessibility(ctx); unreadable == nil && risk.MayEnterCell(a, r.t) {
 		var cell string
-		cell, err = bus.CellInEdit(ctx, atspi.Query{Window: r.document.window, Focused: r.focus == r.document.window.ID})
+		cell, err = bus.CellInEdit(ctx, r.query(r.document.window))
 		text += cell + a.Text
 	} else if r.t.Role == "table" {
 		text += a.Text // a cell that is out of view gets no editor

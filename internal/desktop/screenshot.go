@@ -5,8 +5,6 @@ import (
 	"context"
 	"image"
 	"time"
-
-	"guard/internal/desktop/x11"
 )
 
 // Screenshot captures the whole screen once the last input has had its effect,
@@ -20,7 +18,7 @@ func (d *Desktop) Screenshot(ctx context.Context, viewer string) (_ *image.RGBA,
 	defer end()
 	defer d.explain(&err)
 	last := d.loadHistory()
-	if err := pause(ctx, settleTime-last.age()); err != nil {
+	if err := Pause(ctx, SettleTime-last.age()); err != nil {
 		return nil, err
 	}
 	screen, layout, err := d.shoot()
@@ -28,7 +26,7 @@ func (d *Desktop) Screenshot(ctx context.Context, viewer string) (_ *image.RGBA,
 	const stillPatience = time.Second
 	for giveUp := time.Now().Add(stillPatience - last.age()); err == nil && time.Now().Before(giveUp); {
 		earlier := screen
-		if err := pause(ctx, stillTime); err != nil {
+		if err := Pause(ctx, stillTime); err != nil {
 			return nil, err
 		}
 		if screen, layout, err = d.shoot(); err == nil && bytes.Equal(earlier.Pix, screen.Pix) {
@@ -42,7 +40,7 @@ func (d *Desktop) Screenshot(ctx context.Context, viewer string) (_ *image.RGBA,
 }
 
 // shoot reads the pixels and the windows of one and the same moment.
-func (d *Desktop) shoot() (screen *image.RGBA, layout x11.Layout, err error) {
+func (d *Desktop) shoot() (screen *image.RGBA, layout Layout, err error) {
 	err = d.display.Exclusively(func() error {
 		bounds, err := d.display.Bounds()
 		if err != nil {

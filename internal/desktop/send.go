@@ -13,8 +13,8 @@ import (
 	"guard/screenstate"
 )
 
-// Send rechecks the scene and sends its input.
-func (s *scene) Send(ctx context.Context, approved *screenstate.State, commit func() error) (_ action.Delivery, err error) {
+// send rechecks the scene and sends its input.
+func (s *scene) send(ctx context.Context, approved *screenstate.State, commit func() error) (_ action.Delivery, err error) {
 	defer s.desktop.explain(&err)
 	if err := s.desktop.takeSeat(); err != nil {
 		return action.NotDelivered, err
@@ -71,8 +71,8 @@ func (s *scene) recheck(ctx context.Context) error {
 	}
 	// GTK takes an early release for the end of the click that opened the menu.
 	const menuGrace = 550 * time.Millisecond
-	if s.previous.Op == action.RightClick && s.action.Op.Points() && len(s.popups) > 0 {
-		if err := pause(ctx, menuGrace-s.previous.age()); err != nil {
+	if s.previous.Op == action.RightClick && s.action.Op.Points() && len(s.Popups) > 0 {
+		if err := Pause(ctx, menuGrace-s.previous.age()); err != nil {
 			return err
 		}
 	}
@@ -108,9 +108,9 @@ func (s *scene) hover(ctx context.Context, dwell time.Duration) error {
 		return err
 	}
 	if s.Finding.Target.Origin != "" {
-		dwell = settleTime
+		dwell = SettleTime
 	}
-	return pause(ctx, dwell)
+	return Pause(ctx, dwell)
 }
 
 func (s *scene) checkPlace() error {
@@ -118,7 +118,7 @@ func (s *scene) checkPlace() error {
 	if err != nil {
 		return err
 	}
-	return s.place.compare(now)
+	return s.Place.compare(now)
 }
 
 // sendApproved sends at the first moment at which the screen is what the person saw.
@@ -144,9 +144,9 @@ func (s *scene) whileRepainting(ctx context.Context, attempt func() (mayRetry bo
 		}
 		// GTK draws a dashed line differently when it repaints only what the prompt covered.
 		if try%4 == 1 {
-			s.desktop.display.AskToRepaint(s.window)
+			s.desktop.display.Repaint(s.Window)
 		}
-		if err := errors.Join(s.restorePointer(), pause(ctx, 2*pollInterval)); err != nil {
+		if err := errors.Join(s.restorePointer(), Pause(ctx, 2*pollInterval)); err != nil {
 			return err
 		}
 	}
@@ -157,14 +157,14 @@ func (s *scene) whileRepainting(ctx context.Context, attempt func() (mayRetry bo
 func (s *scene) probeHover(ctx context.Context, approved screenstate.State) (screenstate.State, error) {
 	t := s.Finding.Target
 	// A toolkit's menu would not forget the visit: it selects what the pointer passes.
-	inMenu := len(s.popups) > 0 && t.Origin == ""
+	inMenu := len(s.Popups) > 0 && t.Origin == ""
 	if !s.action.Op.Points() || s.Handle == "" || inMenu || s.pointer == s.action.At {
 		return approved, nil
 	}
 	// A toolkit's control may never look quite the same again. So where it is a small
 	// part of the window, and the facts name it, its own pixels are compared before the visit.
 	area := func(box image.Rectangle) int { return box.Dx() * box.Dy() }
-	staysThere := t.Origin == "" && t.Name != "" && !t.Editable && len(approved.Controls) > 0 && 4*area(t.Bounds) < area(s.window.Bounds)
+	staysThere := t.Origin == "" && t.Name != "" && !t.Editable && len(approved.Controls) > 0 && 4*area(t.Bounds) < area(s.Window.Bounds)
 	if staysThere {
 		err := s.whileRepainting(ctx, func() (bool, error) {
 			now, err := s.refresh(approved)
@@ -183,7 +183,7 @@ func (s *scene) probeHover(ctx context.Context, approved screenstate.State) (scr
 	}
 	now, err := s.read(ctx, false)
 	if err == nil {
-		err = cmp.Or(s.place.compare(now.place), screenstate.Compare(screenstate.State{Target: s.control()}, screenstate.State{Target: now.control()}))
+		err = cmp.Or(s.Place.compare(now.Place), screenstate.Compare(screenstate.State{Target: s.control()}, screenstate.State{Target: now.control()}))
 	}
 	if err != nil || staysThere {
 		return approved, err // after an error the pointer stays too, so that another try is judged on what it reveals

@@ -8,63 +8,42 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
 	"guard/risk"
 	"guard/screenstate"
 )
 
-// settingScene is a scene with the evidence that no control gives of itself. That
-// is gathered once and stays out of the sight, so a recheck compares what it always does.
-type settingScene struct {
-	*scene
-	blank, opensOnClick bool
-	// uploadsTo is the site that a chooser's files would go to.
-	uploadsTo string
-}
-
-func (s settingScene) Target() action.Target {
-	t := s.scene.Target()
-	t.Blank, t.OpensOnClick = s.blank, s.opensOnClick
-	t.Chooser, t.Files = s.filed.chooser, slices.Concat(t.Files, s.filed.files)
-	t.Fetches = s.filed.fetches
-	t.FocusLeapt = t.FocusUnsure && !s.previous.Doubt.Nearby
-	if s.uploadsTo != "" {
-		t.Upload, t.Origin = true, s.uploadsTo
-	}
-	return t
-}
-
 // Send pastes only the files that were judged, and notes where the step leaves a file manager or a chooser.
-func (s settingScene) Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error) {
+func (s *scene) Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error) {
 	if p := s.filed.peeked; p != nil && p.forms != nil && p.err == nil {
 		if now, err := s.desktop.peek(ctx, p.forms); err != nil || now != p.text {
 			return action.NotDelivered, cmp.Or(err, ErrClipboardChanged)
 		}
 	}
-	delivery, err := s.scene.Send(ctx, approved, commit)
+	delivery, err := s.send(ctx, approved, commit)
 	if delivery != action.NotDelivered && s.filed.visit != nil {
 		err = errors.Join(err, s.desktop.noteVisit(*s.filed.visit))
 	}
 	return delivery, err
 }
 
-func (s *scene) inSetting(ctx context.Context) (set settingScene, err error) {
-	set, t := settingScene{scene: s}, s.Finding.Target
+// lookAround gathers the evidence that no control gives of itself.
+func (s *scene) lookAround(ctx context.Context) (err error) {
+	t := s.Finding.Target
 	switch op := s.action.Op; {
-	case op == action.Scroll, op == action.Move && len(s.popups) == 0:
-		return set, nil
+	case op == action.Scroll, op == action.Move && len(s.Popups) == 0:
+		return nil
 	case op == action.Move: // over a menu, whose item may then take the status bar
 		s.filed, err = s.findFiles(ctx, t)
-		return set, err
+		return err
 	case clicksLeft(op) && risk.Selects(t) && !t.InDialog && !inSideBar(t):
-		set.opensOnClick = opensOnOneClick(ctx, s.window.PID)
+		s.opensOnClick = s.desktop.opensOnOneClick(ctx, s.Window.PID)
 	}
-	t.OpensOnClick = set.opensOnClick && s.action.Held&(action.Shift|action.Ctrl) == 0
+	t.OpensOnClick = s.opensOnClick && s.action.Held&(action.Shift|action.Ctrl) == 0
 	if s.filed, err = s.findFiles(ctx, t); s.filed.chooser {
 		s.document = document{}
 	}
-	set.blank, set.uploadsTo = s.isBlank(), s.uploadSite(ctx)
-	return set, err
+	s.blank, s.uploadsTo = s.isBlank(ctx), s.uploadSite(ctx)
+	return err
 }
 
 // uploadSite finds the page that asked for a chooser, which is the browser's own or a portal's.
@@ -75,7 +54,7 @@ func (s *scene) uploadSite(ctx context.Context) string {
 	if t.Origin != "" || !s.filed.chooser && !risk.InChooser(t) {
 		return ""
 	}
-	owner, owned := s.desktop.ownerOf(s.window)
+	owner, owned := OwnerOf(s.desktop.display, s.Window)
 	if owned {
 		t.App = ProgramName(owner.PID)
 	}
@@ -86,7 +65,7 @@ func (s *scene) uploadSite(ctx context.Context) string {
 	if err != nil || !owned {
 		return unread
 	}
-	site, _ := bus.Site(ctx, atspi.Query{Window: owner}) // it is an upload whether or not its site can be read
+	site, _ := bus.Site(ctx, Query{Window: owner}) // it is an upload whether or not its site can be read
 	return cmp.Or(site, unread)
 }
 

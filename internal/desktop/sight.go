@@ -8,8 +8,6 @@ import (
 
 	"guard/action"
 	"guard/confirm"
-	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/x11"
 	"guard/internal/proc"
 	"guard/risk"
 	"guard/screenstate"
@@ -17,8 +15,8 @@ import (
 
 // sight is one reading of what an action would hit.
 type sight struct {
-	place
-	atspi.Finding
+	Place
+	Finding
 	// drop is the far end of a drag.
 	drop *sight
 	// terminal is what a terminal that would get the input is running.
@@ -26,35 +24,35 @@ type sight struct {
 }
 
 // refusePrompt keeps input from the prompt of a guard that has another home, and so takes no turns with this one.
-func (d *Desktop) refusePrompt(p place) error {
-	if w := p.receiver(); w.Kind != x11.Root && slices.Contains(d.display.Class(w), confirm.WindowClass) {
-		return &screenstate.Change{Reason: action.PolicyForbids, What: "this is aimed at guard's own prompt, which only a person may answer"}
+func (d *Desktop) refusePrompt(p Place) error {
+	if w := p.receiver(); w.Kind != NoWindow && slices.Contains(d.display.Class(w), confirm.WindowClass) {
+		return action.Refuse(action.PolicyForbids, "this is aimed at guard's own prompt, which only a person may answer")
 	}
 	return nil
 }
 
-func (d *Desktop) inspect(ctx context.Context, p place, q atspi.Query) (sight, error) {
-	seen := sight{place: p}
-	program, claimed := d.programOf(p.window)
-	if t, ok := d.describeByX11(p, q.Point, claimed); ok {
+func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (sight, error) {
+	seen := sight{Place: p}
+	program, claimed := d.programOf(p.Window)
+	if t, ok := d.describeByWindows(p, q.Point, claimed); ok {
 		seen.Target, seen.Facts = t, d.factsOf(ctx, p, q)
 	} else if bus, err := d.accessibility(ctx); ctx.Err() != nil {
 		return sight{}, context.Cause(ctx)
 	} else if err != nil {
 		seen.Target.Blind = "there is no accessibility bus; `guard doctor` gives the fix"
 	} else {
-		q.Window, q.Popups, q.Focused = p.window, p.popups, p.focus == p.window.ID
+		q.Window, q.Popups, q.Focused = p.Window, p.Popups, p.Focus == p.Window.ID
 		if seen.Finding, err = bus.Inspect(ctx, q); err != nil {
 			return sight{}, fmt.Errorf("cannot read the controls of %q: %w", program, err)
 		}
 	}
-	if seen.Target.Blind != "" && risk.IsBareTerminal(program) && !claimed && p.receiver().Kind == x11.Normal && !p.diverted {
-		seen.Target.Control = action.Control{Role: "terminal", Bounds: p.window.Bounds}
+	if seen.Target.Blind != "" && risk.IsBareTerminal(program) && !claimed && p.receiver().Kind == Normal && !p.Diverted {
+		seen.Target.Control = action.Control{Role: "terminal", Bounds: p.Window.Bounds}
 	}
 	if seen.Target.Editable && webTerminal.MatchString(seen.Target.Name) {
 		seen.Target.Role, seen.Field = "terminal", nil
 	}
-	seen.Target.App, seen.Target.Window = program, p.window.Title
+	seen.Target.App, seen.Target.Window = program, p.Window.Title
 	if seen.Target.Role == "terminal" {
 		if err := d.readTerminal(ctx, &seen, q.Point != nil); err != nil {
 			return sight{}, err
@@ -63,14 +61,14 @@ func (d *Desktop) inspect(ctx context.Context, p place, q atspi.Query) (sight, e
 	return seen, d.noteGuest(&seen, q)
 }
 
-// describeByX11 covers the places that no application's tree describes.
-func (d *Desktop) describeByX11(p place, point *image.Point, claimed bool) (action.Target, bool) {
+// describeByWindows covers the places that no application's tree describes.
+func (d *Desktop) describeByWindows(p Place, point *image.Point, claimed bool) (action.Target, bool) {
 	switch {
-	case p.diverted:
+	case p.Diverted:
 		return action.Target{Blind: "a program has grabbed the keyboard, so keys may not reach the focused control"}, true
-	case p.window.Kind == x11.Root && point == nil:
+	case p.Window.Kind == NoWindow && point == nil:
 		return action.Target{Blind: "no window has the keyboard"}, true
-	case p.window.Kind == x11.Root:
+	case p.Window.Kind == NoWindow:
 		return action.Target{Control: action.Control{Role: "desktop"}}, true
 	case claimed:
 		return action.Target{Blind: "the window's process cannot be told, as for a program on another machine"}, true
@@ -96,7 +94,7 @@ func (s sight) control() string {
 
 // compare checks that a later reading would be judged as this one was.
 func (s sight) compare(now sight) error {
-	if err := s.place.compare(now.place); err != nil {
+	if err := s.Place.compare(now.Place); err != nil {
 		return err
 	}
 	evidence := func(of sight) screenstate.State {

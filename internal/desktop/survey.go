@@ -5,16 +5,13 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/x11"
 )
 
 // This file only reads: it is what an agent is shown.
 
 // AppWindow is a showing window and the program that owns it.
 type AppWindow struct {
-	x11.Window
+	Window
 	App     string
 	Focused bool
 }
@@ -42,8 +39,8 @@ func (d *Desktop) Windows(app string) (_ []AppWindow, err error) {
 
 // Tree reads a window's controls or, if handle is not empty, one of them. It
 // is nil if that has gone, or the application does not describe it.
-func (d *Desktop) Tree(ctx context.Context, w AppWindow, handle string) (*atspi.Element, error) {
-	trees, err := d.trees(ctx, atspi.Query{Window: w.Window, Focused: w.Focused, Element: handle})
+func (d *Desktop) Tree(ctx context.Context, w AppWindow, handle string) (*Element, error) {
+	trees, err := d.trees(ctx, Query{Window: w.Window, Focused: w.Focused, Element: handle})
 	if len(trees) == 0 {
 		return nil, err
 	}
@@ -51,21 +48,21 @@ func (d *Desktop) Tree(ctx context.Context, w AppWindow, handle string) (*atspi.
 }
 
 // Menus reads the menus that a window has open, topmost first.
-func (d *Desktop) Menus(ctx context.Context, w AppWindow) ([]*atspi.Element, error) {
+func (d *Desktop) Menus(ctx context.Context, w AppWindow) ([]*Element, error) {
 	defer d.use()()
-	p, err := d.locateKeyboard()
-	if err != nil || p.window.ID != w.ID || len(p.popups) == 0 {
+	p, err := d.display.PlaceOfKeys()
+	if err != nil || p.Window.ID != w.ID || len(p.Popups) == 0 {
 		return nil, err
 	}
-	return d.trees(ctx, atspi.Query{Window: w.Window, Focused: true, Popups: p.popups})
+	return d.trees(ctx, Query{Window: w.Window, Focused: true, Popups: p.Popups})
 }
 
-func (d *Desktop) trees(ctx context.Context, q atspi.Query) ([]*atspi.Element, error) {
+func (d *Desktop) trees(ctx context.Context, q Query) ([]*Element, error) {
 	bus, err := d.accessibility(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return bus.Tree(ctx, q)
+	return bus.Elements(ctx, q)
 }
 
 // SinceInput is how long ago any guard last sent input here.

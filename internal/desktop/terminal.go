@@ -22,14 +22,14 @@ func (d *Desktop) terminalState(ctx context.Context, pid int) (proc.Terminal, er
 	const patience = 3 * time.Second
 	for giveUp := time.Now().Add(patience); ; {
 		var state proc.Terminal
-		rested := d.keysRest(pid, func() { state = proc.TerminalOf(pid, ProgramName) })
+		rested := d.display.Rests(pid, func() { state = proc.TerminalOf(pid, ProgramName) })
 		if !state.AtPrompt || rested && !state.Unsettled {
 			return state, nil
 		}
 		if time.Now().After(giveUp) {
 			return proc.Terminal{}, nil
 		}
-		if err := pause(ctx, 200*time.Microsecond); err != nil {
+		if err := Pause(ctx, 200*time.Microsecond); err != nil {
 			return state, err
 		}
 	}
@@ -37,7 +37,7 @@ func (d *Desktop) terminalState(ctx context.Context, pid int) (proc.Terminal, er
 
 // readTerminal says in the target which program would get the input.
 func (d *Desktop) readTerminal(ctx context.Context, s *sight, byPointer bool) (err error) {
-	s.terminal, err = d.terminalState(ctx, s.window.PID)
+	s.terminal, err = d.terminalState(ctx, s.Window.PID)
 	t, state := &s.Target, s.terminal
 	switch t.Running, t.AtPrompt = strings.Join(state.Running, " or "), state.AtPrompt; {
 	case state.Tabs == 0:
@@ -59,7 +59,7 @@ func (s *scene) awaitPrompt(ctx context.Context) error {
 	}
 	giveUp := time.Now().Add(patience - s.previous.age())
 	for s.terminal.Tabs > 0 && !s.terminal.AtPrompt && !s.terminal.Interactive && time.Now().Before(giveUp) {
-		if err := pause(ctx, 2*pollInterval); err != nil {
+		if err := Pause(ctx, 2*pollInterval); err != nil {
 			return err
 		}
 		now, err := s.read(ctx, false)
@@ -79,7 +79,7 @@ func (s *scene) checkTerminal(ctx context.Context) error {
 	// A shell runs helpers for a moment, to colour or complete the line.
 	const patience = 500 * time.Millisecond
 	for giveUp := time.Now().Add(patience); ; {
-		now, err := s.desktop.terminalState(ctx, s.window.PID)
+		now, err := s.desktop.terminalState(ctx, s.Window.PID)
 		if err != nil || now.AtPrompt == s.terminal.AtPrompt && slices.Equal(now.Running, s.terminal.Running) {
 			return err
 		}
@@ -90,7 +90,7 @@ func (s *scene) checkTerminal(ctx context.Context) error {
 			}
 			return &screenstate.Change{Reason: action.TargetChanged, What: what}
 		}
-		if err := pause(ctx, pollInterval); err != nil {
+		if err := Pause(ctx, pollInterval); err != nil {
 			return err
 		}
 	}

@@ -7,16 +7,15 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/internal/desktop/x11"
 	"guard/screenstate"
 )
 
 // typeText sends one character at a time and watches each arrive, so that it
 // stops when the focus moves: on a button, the next space would be a press.
 func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.Delivery, err error) {
-	keyboard := &s.desktop.keyboard
+	keyboard := s.desktop.keyboard
 	if s.typed == nil {
-		if err := s.desktop.bypassInputMethod(ctx, true); err != nil {
+		if err := keyboard.Begin(ctx, true); err != nil {
 			return action.NotDelivered, err
 		}
 		if s.typed, err = watchField(ctx, s.Field, s.Finding.Target); err != nil {
@@ -28,15 +27,15 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 	stopped := func(sent int, cause error) (action.Delivery, error) {
 		return action.DeliveryUncertain, fmt.Errorf("typing stopped after %d of %d characters: %w", sent, len(text), cause)
 	}
-	symbols := make([]x11.Symbol, len(text))
+	keys := make([]Key, len(text))
 	for i, r := range text {
-		symbols[i] = x11.SymbolOfRune(r)
+		keys[i] = Key{Char: r}
 	}
 	check := lastCheck
 	for i, r := range text {
-		delivery, err := action.NotDelivered, errors.Join(s.findKey(ctx, symbols[i:]), s.checkTerminal(ctx))
+		delivery, err := action.NotDelivered, errors.Join(keyboard.Prepare(ctx, s.Window, keys[i:]), s.checkTerminal(ctx))
 		if err == nil {
-			delivery, err = s.strike(func() (x11.Stroke, error) { return keyboard.Type(symbols[i]) }, check, s.desktop.display.Strike)
+			delivery, err = s.strike(keys[i], check)
 		}
 		if err != nil && i == 0 {
 			return delivery, err
@@ -48,7 +47,7 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 		last := i == len(text)-1
 		echoed, err := watch.await(ctx, r, last || text[i+1] == ' ')
 		if !echoed {
-			keyboard.sent(symbols[i])
+			keyboard.Unseen(keys[i])
 		}
 		if err == nil && !echoed && !watch.reports && s.mustEcho {
 			return stopped(i+1, &screenstate.Change{Reason: action.TargetChanged, What: "the focus may have left the field"})
@@ -66,7 +65,7 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 			return stopped(i+1, err)
 		}
 	}
-	if err := s.awaitUnseenKeys(ctx); err != nil {
+	if err := keyboard.AwaitUnseen(ctx, s.Window); err != nil {
 		return action.DeliveryUncertain, err
 	}
 	if watch.exact {
@@ -95,14 +94,11 @@ func (s *scene) TypeMore(ctx context.Context, text string, commit func() error) 
 
 // checkKeyboardWindow overlooks the window's own popups, since typing opens completions.
 func (s *scene) checkKeyboardWindow() error {
-	// The usual case, which needs no description of the window.
-	if display := s.desktop.display; !s.diverted && display.FocusIsWithin(s.window) {
-		if keyboardGrabbed, _, err := display.Grabs(); err != nil || !keyboardGrabbed {
-			return err
-		}
+	if !s.Diverted && s.desktop.display.KeysReach(s.Window) {
+		return nil
 	}
-	now, err := s.desktop.locateKeyboard()
-	if err == nil && (now.window.ID != s.window.ID || now.diverted != s.diverted) {
+	now, err := s.desktop.display.PlaceOfKeys()
+	if err == nil && (now.Window.ID != s.Window.ID || now.Diverted != s.Diverted) {
 		return &screenstate.Change{Reason: action.WindowChanged, What: "the keyboard focus moved to another window"}
 	}
 	return err

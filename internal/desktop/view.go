@@ -13,7 +13,6 @@ import (
 
 	"guard/action"
 	"guard/confirm"
-	"guard/internal/desktop/x11"
 	"guard/internal/store"
 	"guard/screenstate"
 )
@@ -24,18 +23,18 @@ import (
 // maxViews bounds the files; the viewer that looked longest ago is forgotten.
 const maxViews = 64
 
-func layoutOf(display *x11.Display) (x11.Layout, error) {
-	return display.Layout(func(w x11.Window) bool {
-		return w.Kind == x11.Tooltip || w.Kind == x11.DragIcon || slices.Contains(display.Class(w), confirm.WindowClass)
+func layoutOf(display Windows) (Layout, error) {
+	return display.Layout(func(w Window) bool {
+		return w.Kind == Tooltip || w.Kind == DragIcon || slices.Contains(display.Class(w), confirm.WindowClass)
 	})
 }
 
 func (d *Desktop) viewPath(viewer string) string {
 	digest := sha256.Sum256([]byte(viewer))
-	return filepath.Join(d.viewsDir, fmt.Sprintf("%x.json", digest[:16]))
+	return filepath.Join(d.state+".views", fmt.Sprintf("%x.json", digest[:16]))
 }
 
-func (d *Desktop) saveView(viewer string, layout x11.Layout) error {
+func (d *Desktop) saveView(viewer string, layout Layout) error {
 	if viewer == "" {
 		return nil
 	}
@@ -50,7 +49,7 @@ func (d *Desktop) saveView(viewer string, layout x11.Layout) error {
 
 // forgetOldViews overlooks errors, which mean that another guard got there first.
 func (d *Desktop) forgetOldViews(newest string) {
-	entries, _ := os.ReadDir(d.viewsDir)
+	entries, _ := os.ReadDir(d.state + ".views")
 	if len(entries) <= maxViews {
 		return
 	}
@@ -62,7 +61,7 @@ func (d *Desktop) forgetOldViews(newest string) {
 	}
 	slices.SortFunc(others, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, old := range others[min(len(others), maxViews-1):] {
-		_ = os.Remove(filepath.Join(d.viewsDir, old.Name()))
+		_ = os.Remove(filepath.Join(d.state+".views", old.Name()))
 	}
 }
 
@@ -75,7 +74,7 @@ func (s *scene) checkView() error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	var seen x11.Layout
+	var seen Layout
 	if err != nil || json.Unmarshal(data, &seen) != nil {
 		return &screenstate.Change{Reason: action.ScreenChanged, What: "the record of the last screenshot cannot be read; take a new screenshot"}
 	}
@@ -85,7 +84,7 @@ func (s *scene) checkView() error {
 	return s.desktop.checkSeen(seen, s.action.To, s.drop.receiver())
 }
 
-func (d *Desktop) checkSeen(seen x11.Layout, point image.Point, receiver x11.Window) error {
+func (d *Desktop) checkSeen(seen Layout, point image.Point, receiver Window) error {
 	if seen.At(point) == receiver.Top {
 		return nil
 	}

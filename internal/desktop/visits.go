@@ -6,9 +6,6 @@ import (
 	"os"
 	"reflect"
 	"slices"
-	"strings"
-
-	"guard/internal/desktop/x11"
 )
 
 // visit is what a step in a file manager or a chooser leaves for the next one there, which may run in another process.
@@ -25,7 +22,7 @@ type visit struct {
 	Naming bool `json:"naming,omitempty"`
 }
 
-func (d *Desktop) visitsPath() string { return strings.TrimSuffix(d.historyPath, ".json") + ".folders" }
+func (d *Desktop) visitsPath() string { return d.state + ".folders" }
 
 func (d *Desktop) visits() (all []visit) {
 	data, _ := os.ReadFile(d.visitsPath())
@@ -33,7 +30,7 @@ func (d *Desktop) visits() (all []visit) {
 	return all
 }
 
-func (d *Desktop) lastVisit(w x11.Window) visit {
+func (d *Desktop) lastVisit(w Window) visit {
 	for _, v := range d.visits() {
 		if v.Window == w.ID && v.PID == w.PID {
 			return v

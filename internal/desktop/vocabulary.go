@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/internal/desktop/atspi"
 )
 
 // This file says in agent-desktop's words what AT-SPI says in its own.
@@ -25,7 +24,7 @@ var roles = map[action.Role]string{
 }
 
 // RoleOf is the kind of control; "group" for one that only holds others.
-func RoleOf(e *atspi.Element) string {
+func RoleOf(e *Element) string {
 	if role := roles[e.Role]; role == "combobox" || role == "incrementor" || role != "" && !IsField(e) {
 		return role
 	}
@@ -36,24 +35,24 @@ func RoleOf(e *atspi.Element) string {
 }
 
 // IsField leaves out the text inside a page's editable region, and cells that can be renamed.
-func IsField(e *atspi.Element) bool { return e.Editable && e.Focusable && e.Role != "table cell" }
+func IsField(e *Element) bool { return e.Editable && e.Focusable && e.Role != "table cell" }
 
 // Toggles is true of a control with an on and an off.
-func Toggles(e *atspi.Element) bool {
+func Toggles(e *Element) bool {
 	return e.Role == "menu item" && (e.Checkable || e.Checked) || e.Role.In(action.Toggles)
 }
 
 // IsOn reports whether a control that Toggles is on.
-func IsOn(e *atspi.Element) bool { return e.Checked || e.Pressed && e.Role == "toggle button" }
+func IsOn(e *Element) bool { return e.Checked || e.Pressed && e.Role == "toggle button" }
 
 // IsOpen covers menus, which have no expanded state but only children that show.
-func IsOpen(e *atspi.Element) bool { return e.Expanded || OpensMenu(e) && len(e.Children) > 0 }
+func IsOpen(e *Element) bool { return e.Expanded || OpensMenu(e) && len(e.Children) > 0 }
 
 // OpensMenu is true of a menu's title.
-func OpensMenu(e *atspi.Element) bool { return e.Role == "menu" }
+func OpensMenu(e *Element) bool { return e.Role == "menu" }
 
 // SpeaksForItself is true of controls whose children are only their own parts.
-func SpeaksForItself(e *atspi.Element) bool {
+func SpeaksForItself(e *Element) bool {
 	if IsField(e) {
 		return true
 	}
@@ -67,19 +66,19 @@ func SpeaksForItself(e *atspi.Element) bool {
 	}
 }
 
-func holdsControl(e *atspi.Element) bool {
+func holdsControl(e *Element) bool {
 	return e.Role != "table cell" && len(ActionsOf(e)) > 0 || slices.ContainsFunc(e.Children, holdsControl)
 }
 
 // NameOf falls back on the text inside a control that has no name of its own.
-func NameOf(e *atspi.Element) string {
+func NameOf(e *Element) string {
 	if name := strings.TrimSpace(e.Name); name != "" || IsField(e) || !SpeaksForItself(e) && !e.Clickable {
 		return name
 	}
 	return strings.Join(slices.Compact(textsInside(e)), " ")
 }
 
-func textsInside(e *atspi.Element) []string {
+func textsInside(e *Element) []string {
 	var texts []string
 	for _, child := range e.Children {
 		switch name := strings.TrimSpace(child.Name); {
@@ -97,7 +96,7 @@ func textsInside(e *atspi.Element) []string {
 const EmbeddedObject = "\ufffc"
 
 // ValueOf gathers a rich-text editor's text from its parts.
-func ValueOf(e *atspi.Element) string {
+func ValueOf(e *Element) string {
 	if strings.Contains(e.Value, EmbeddedObject) {
 		return strings.Join(textsInside(e), "\n")
 	}
@@ -105,7 +104,7 @@ func ValueOf(e *atspi.Element) string {
 }
 
 // ActionsOf lists what can be done to a control.
-func ActionsOf(e *atspi.Element) []string {
+func ActionsOf(e *Element) []string {
 	var actions []string
 	add := func(when bool, names ...string) {
 		if when {
@@ -128,7 +127,7 @@ func ActionsOf(e *atspi.Element) []string {
 }
 
 // StatesOf lists the states that hold, in order.
-func StatesOf(e *atspi.Element) []string {
+func StatesOf(e *Element) []string {
 	var states []string
 	for name, holds := range map[string]bool{
 		"focused": e.Focused, "disabled": e.Disabled, "secure": e.Secret, "expanded": IsOpen(e), "checked": IsOn(e), "selected": e.Selected,
@@ -142,12 +141,12 @@ func StatesOf(e *atspi.Element) []string {
 }
 
 // MenuEntries lists what the popups offer, without the containers that toolkits put round it.
-func MenuEntries(containers []*atspi.Element) []*atspi.Element {
-	var entries []*atspi.Element
+func MenuEntries(containers []*Element) []*Element {
+	var entries []*Element
 	for _, container := range containers {
 		for _, child := range container.Children {
 			if child.Name == "" && (child.Role == "menu" || child.Role == "menu bar" || RoleOf(child) == "group") {
-				entries = append(entries, MenuEntries([]*atspi.Element{child})...)
+				entries = append(entries, MenuEntries([]*Element{child})...)
 			} else {
 				entries = append(entries, child)
 			}

@@ -15,6 +15,7 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop"
+	gated "guard/internal/session"
 )
 
 // rest makes each measurement start on a settled desktop.
@@ -86,7 +87,7 @@ func BenchmarkLongLived(b *testing.B) {
 // bareDesktop is the desktop with no gate before it, in a turn that lasts as long as the test.
 func (s *session) bareDesktop() *desktop.Desktop {
 	s.Helper()
-	d, err := desktop.Open(s.desk.Display, s.TempDir())
+	d, err := gated.Platform().Open(s.desk.Display, s.TempDir())
 	s.must(err)
 	s.Cleanup(d.Close)
 	end, err := d.TakeTurn(s.Context())

@@ -16,6 +16,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"guard/action"
+	"guard/confirm"
 	"guard/gate"
 	"guard/internal/desktop/x11"
 	gated "guard/internal/session"
@@ -27,14 +28,14 @@ func (s *session) startPresence() (home *gate.Home, stop func()) {
 	home, err := gated.OpenHome(s.desk.Getenv("GUARD_HOME"))
 	s.must(err)
 	s.Cleanup(func() { home.Close() })
-	stop, err = gated.StartPresence(s.Context(), s.desk.Display, home)
+	stop, err = gated.StartIndicator(s.Context(), s.desk.Display, home)
 	s.must(err)
 	s.Cleanup(stop)
 	return home, stop
 }
 
 func (s *session) indicatorWindows() []string {
-	out, _ := s.desk.Command("xdotool", "search", "--onlyvisible", "--class", gated.Class).Output()
+	out, _ := s.desk.Command("xdotool", "search", "--onlyvisible", "--class", confirm.IndicatorClass).Output()
 	return strings.Fields(string(out))
 }
 

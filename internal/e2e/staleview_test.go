@@ -14,12 +14,13 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop"
+	gated "guard/internal/session"
 )
 
 // camera is a second connection to the desktop, which shares only files with the guard that acts.
 func (s *session) camera() *desktop.Desktop {
 	s.Helper()
-	d, err := desktop.Open(s.desk.Display, s.desk.Getenv("GUARD_HOME"))
+	d, err := gated.Platform().Open(s.desk.Display, s.desk.Getenv("GUARD_HOME"))
 	s.must(err)
 	s.Cleanup(d.Close)
 	return d

@@ -9,7 +9,6 @@ import (
 	"guard/confirm"
 	"guard/gate"
 	"guard/internal/desktop"
-	"guard/internal/desktop/x11"
 	"guard/policy"
 )
 
@@ -36,12 +35,12 @@ func (d door) Forbidden(ctx context.Context, program string, what error) {
 
 func (d door) MaySee() error { return d.session.Home.MaySee() }
 
-func (d door) ReadClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error) {
-	return gate.Seeing(d.session.Home, func() (x11.Content, error) { return d.session.Desktop.ReadClipboard(ctx, clipboard, form) })
+func (d door) ReadClipboard(ctx context.Context, clipboard action.Clipboard, form string) (desktop.Content, error) {
+	return gate.Seeing(d.session.Home, func() (desktop.Content, error) { return d.session.Desktop.ReadClipboard(ctx, clipboard, form) })
 }
 
-func (d door) DescribeClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error) {
-	return gate.Seeing(d.session.Home, func() (x11.Content, error) { return d.session.Desktop.DescribeClipboard(ctx, clipboard, form) })
+func (d door) DescribeClipboard(ctx context.Context, clipboard action.Clipboard, form string) (desktop.Content, error) {
+	return gate.Seeing(d.session.Home, func() (desktop.Content, error) { return d.session.Desktop.DescribeClipboard(ctx, clipboard, form) })
 }
 
 func (d door) Served(content desktop.Sum) { d.session.Desktop.Known().Served(content) }

@@ -13,7 +13,6 @@ import (
 
 	"guard/action"
 	"guard/gate"
-	"guard/internal/desktop"
 	"guard/internal/door/skill"
 	"guard/internal/door/xproxy"
 	"guard/internal/session"
@@ -76,7 +75,7 @@ func (h *Host) open(display string) error {
 	if policies, err := home.Authority.Policies(h.ctx); err == nil && policies.Waiting() {
 		h.options.Complain(errors.New("an edit that loosens the policy is waiting for `guard policy accept`"))
 	}
-	screen, err := desktop.Open(display, home.Paths.StateDir)
+	screen, err := session.Platform().Open(display, home.Paths.StateDir)
 	if err != nil {
 		return err
 	}
@@ -98,7 +97,7 @@ func (h *Host) open(display string) error {
 	if err != nil {
 		return err
 	}
-	leave, err := session.StartPresence(h.ctx, display, home)
+	leave, err := session.StartIndicator(h.ctx, display, home)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"guard/action"
+	"guard/internal/desktop"
 	"guard/internal/desktop/x11"
 	"guard/internal/testdesk"
 )
@@ -87,12 +88,12 @@ func (s *session) tool(name string, args ...string) {
 	}
 }
 
-func (s *session) focused() x11.Window {
+func (s *session) focused() desktop.Window {
 	window, _ := s.display.FocusWindow() // an error means that it has just gone
 	return window
 }
 
-func (s *session) awaitFocus(title string) (window x11.Window) {
+func (s *session) awaitFocus(title string) (window desktop.Window) {
 	s.Helper()
 	s.await(title+" to have the focus", func() bool { window = s.focused(); return window.Title == title })
 	return window
@@ -103,7 +104,7 @@ type dialog struct {
 	*session
 	program *testdesk.Program
 	file    string
-	window  x11.Window
+	window  desktop.Window
 	delete  image.Point
 }
 

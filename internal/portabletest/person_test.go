@@ -7,7 +7,7 @@ import (
 	"image/color"
 	"slices"
 
-	"guard/internal/desktop/x11"
+	"guard/internal/desktop"
 )
 
 const promptName = "guard-confirm"
@@ -15,7 +15,7 @@ const promptName = "guard-confirm"
 // prompt is the window as a person knows it: by looking.
 type prompt struct {
 	*session
-	window x11.Window
+	window desktop.Window
 }
 
 // awaitPrompt returns once the card is drawn and has the focus.
@@ -86,5 +86,5 @@ func (p *prompt) allowByMouse() {
 
 func (p *prompt) isGone() bool {
 	windows, err := p.display.Clients()
-	return err == nil && !slices.ContainsFunc(windows, func(w x11.Window) bool { return w.Frame == p.window.Frame })
+	return err == nil && !slices.ContainsFunc(windows, func(w desktop.Window) bool { return w.Frame == p.window.Frame })
 }

@@ -7,11 +7,11 @@ import (
 	"errors"
 
 	"guard/confirm"
-	"guard/policy"
+	"guard/internal/desktop"
 )
 
 const hasCard = false
 
-func showCard(context.Context, string, policy.Policy, confirm.Request, func() bool) (confirm.Answer, error) {
+func cardWindow(context.Context, string, func() (desktop.BorrowedFocus, error), confirm.Request) (confirm.Answer, error) {
 	return confirm.Answer{}, errors.New("the window needs a build with cgo")
 }

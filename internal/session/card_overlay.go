@@ -2,16 +2,9 @@
 
 package session
 
-import (
-	"context"
-
-	"guard/confirm"
-	"guard/internal/desktop/x11"
-	"guard/policy"
-)
+import "guard/internal/desktop"
 
 const hasCard = true
 
-func showCard(ctx context.Context, display string, p policy.Policy, request confirm.Request, locked func() bool) (confirm.Answer, error) {
-	return x11.Prompter{Display: display, AcceptSynthetic: p.AcceptSyntheticInput, Locked: locked}.Ask(ctx, request)
-}
+// cardWindow is nil, since this build leaves the card to the back end.
+var cardWindow desktop.CardWindow

@@ -8,16 +8,14 @@ import (
 
 	"guard/confirm"
 	"guard/confirm/card"
-	"guard/internal/desktop/x11"
-	"guard/policy"
+	"guard/internal/desktop"
 )
 
 const hasCard = true
 
-func showCard(ctx context.Context, display string, _ policy.Policy, request confirm.Request, _ func() bool) (confirm.Answer, error) {
-	borrow := x11.BorrowFocus
+func cardWindow(ctx context.Context, display string, borrow func() (desktop.BorrowedFocus, error), request confirm.Request) (confirm.Answer, error) {
 	if runtime.GOOS == "darwin" {
-		borrow = card.BorrowMacFocus
+		return card.Ask(ctx, display, card.BorrowMacFocus, request)
 	}
-	return card.Ask(ctx, display, borrow, request)
+	return card.Ask(ctx, display, func(string) (card.Focus, error) { return borrow() }, request)
 }

@@ -10,7 +10,6 @@ import (
 	"guard/action"
 	"guard/confirm"
 	"guard/gate"
-	"guard/internal/desktop"
 	"guard/internal/desktop/command"
 	"guard/policy"
 	"guard/screenstate"
@@ -63,7 +62,7 @@ func (t *trip) holdTurn(ctx context.Context, p policy.Policy) (err error) {
 	case t.session.Desktop != nil:
 		t.endTurn, err = t.session.Desktop.TakeTurn(ctx)
 	default:
-		t.endTurn, err = desktop.AwaitTurn(ctx, cmp.Or(os.Getenv("DISPLAY"), p.PromptDisplay), t.session.Home.Paths.StateDir)
+		t.endTurn, err = Platform().AwaitTurn(ctx, cmp.Or(os.Getenv("DISPLAY"), p.PromptDisplay), t.session.Home.Paths.StateDir)
 	}
 	return err
 }

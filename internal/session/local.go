@@ -32,7 +32,7 @@ func NewLocal(home *gate.Home, screen *desktop.Desktop, prompter gate.Prompter, 
 
 // Attend holds the halt hotkey on a display, and shows the indicator there, until Close.
 func (s *Local) Attend(display string) (err error) {
-	if s.leave, err = StartPresence(context.Background(), display, s.Home); errors.Is(err, errors.ErrUnsupported) {
+	if s.leave, err = StartIndicator(context.Background(), display, s.Home); errors.Is(err, errors.ErrUnsupported) {
 		return nil
 	}
 	return err

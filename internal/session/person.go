@@ -48,7 +48,7 @@ type attended struct {
 }
 
 func (a attended) TakeTurn(ctx context.Context) (func(), error) {
-	leave := IfItLasts(a.home)
+	leave := IndicateIfItLasts(a.home)
 	end, err := a.Desktop.TakeTurn(ctx)
 	if err != nil {
 		leave()

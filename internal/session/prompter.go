@@ -17,7 +17,7 @@ import (
 // an agent that drives the display could type into.
 func PrompterFor(display string) gate.Prompter { return onScreen{display} }
 
-// PrompterForRealProgram is For, for guard skill in front of the real agent-desktop.
+// PrompterForRealProgram is PrompterFor, for guard skill in front of the real agent-desktop.
 // Where there can be no card it asks on the controlling terminal.
 func PrompterForRealProgram(display string) gate.Prompter {
 	return onScreenOrTerminal{onScreen{display}}
@@ -30,7 +30,10 @@ func (o onScreen) displayUnder(p policy.Policy) string {
 }
 
 func (o onScreen) Ask(ctx context.Context, p policy.Policy, request confirm.Request) (confirm.Answer, error) {
-	return showWhenFree(ctx, o.displayUnder(p), p, request)
+	if runtime.GOOS == "darwin" {
+		return cardWindow(ctx, "", nil, request)
+	}
+	return Platform().Ask(ctx, o.displayUnder(p), p.AcceptSyntheticInput, request)
 }
 
 type onScreenOrTerminal struct{ screen onScreen }

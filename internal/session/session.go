@@ -71,7 +71,7 @@ func Embed(display, dir string, caller gate.Caller) (*Local, error) {
 		return nil, err
 	}
 	display = cmp.Or(display, os.Getenv("DISPLAY"))
-	screen, err := desktop.Open(display, home.Paths.StateDir)
+	screen, err := Platform().Open(display, home.Paths.StateDir)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func Attend() (leave func()) {
 	if err != nil || Socket() != "" { // the door reports the error, and a host has the hotkey
 		return func() {}
 	}
-	stop := IfItLasts(home)
+	stop := IndicateIfItLasts(home)
 	return func() {
 		stop()
 		_ = home.Close() // every row is already on disk

@@ -14,7 +14,6 @@ import (
 	"guard/action"
 	"guard/audit"
 	"guard/gate"
-	"guard/internal/desktop"
 	"guard/internal/testdesk"
 )
 
@@ -42,7 +41,7 @@ func serveDesk(t *testing.T, uids ...int) *servedDesk {
 	t.Cleanup(d.person.Close)
 	d.home, err = OpenHome(t.TempDir())
 	d.must(err)
-	screen, err := desktop.Open(display.Display, d.home.Paths.StateDir)
+	screen, err := Platform().Open(display.Display, d.home.Paths.StateDir)
 	d.must(err)
 	session := NewLocal(d.home, screen, PrompterFor(display.Display), gate.Caller{Agent: "the host's agent", Execute: true})
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/risk"
 	"guard/screenstate"
 )
 
@@ -110,9 +109,7 @@ func (s *scene) requireFocus(ctx context.Context, element sight, focused bool) (
 // cannot be pressed: it opens it, or else presses something inside it.
 func (s *sight) allowForFallbacks() {
 	t := &s.target
-	if opening := risk.Classify(action.Action{Op: action.DoubleClick}, *t); risk.Selects(*t) && !opening.Ordinary() {
-		t.Blind = "the real program's click may open the item, and " + opening.Why
-	}
+	t.ClickMayOpen = true
 	for inner := range s.element.all {
 		if inner != s.element && inner.hasRole("button", "link", "checkbox", "switch") {
 			t.Reaches = append(t.Reaches, inner.control(t.App))

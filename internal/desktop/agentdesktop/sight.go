@@ -8,6 +8,7 @@ import (
 
 	"guard/action"
 	"guard/confirm"
+	"guard/risk"
 	"guard/screenstate"
 )
 
@@ -62,12 +63,17 @@ func (s sight) compare(now sight) error {
 	switch {
 	case s.window.ID != now.window.ID || s.window.PID != now.window.PID || s.target.App != now.target.App:
 		return &screenstate.Change{Reason: action.WindowChanged, What: "a different window would receive the input"}
-	case s.control != now.control || s.target.Blind != now.target.Blind:
+	case s.control != now.control || s.target.Blind != now.target.Blind || s.opensOtherItems(now):
 		return &screenstate.Change{Reason: action.TargetChanged, What: "a different control would receive the input"}
 	case s.target.DialogText != now.target.DialogText:
 		return &screenstate.Change{Reason: action.ScreenChanged, What: "the dialog's text changed"}
 	}
 	return nil
+}
+
+// opensOtherItems is true if the selection, by which a click that may open it was judged, has changed.
+func (s sight) opensOtherItems(now sight) bool {
+	return s.target.ClickMayOpen && risk.Selects(s.target) && !slices.Equal(s.target.Selection, now.target.Selection)
 }
 
 // refusePrompt keeps input from guard's prompt, also that of a guard with another home, which takes no turns with this one.

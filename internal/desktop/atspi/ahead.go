@@ -4,6 +4,8 @@ import (
 	"image"
 
 	"github.com/godbus/dbus/v5"
+
+	"guard/internal/desktop"
 )
 
 // A reading is a chain of some twenty questions, each waiting on the last
@@ -25,7 +27,7 @@ type trail struct {
 	questions []question
 }
 
-func trailOf(q Query) trail {
+func trailOf(q desktop.Query) trail {
 	t := trail{window: q.Window.ID, point: image.Pt(-1, -1)}
 	if q.Point != nil {
 		t.point = *q.Point
@@ -34,7 +36,7 @@ func trailOf(q Query) trail {
 }
 
 // askAhead begins the calls of the last reading, if that was of the same place.
-func (r *reader) askAhead(q Query) {
+func (r *reader) askAhead(q desktop.Query) {
 	r.trail, r.ahead = new(trailOf(q)), map[question]*dbus.Call{}
 	last := r.bus.lastTrail.Load()
 	if last == nil || last.window != r.trail.window || last.point != r.trail.point {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"guard/action"
-	"guard/internal/desktop/x11"
+	"guard/internal/desktop"
 )
 
 func TestParseBinding(t *testing.T) {
@@ -42,7 +42,7 @@ func FuzzParseBinding(f *testing.F) {
 
 func TestProjectRefusesAWindowOfAnotherSize(t *testing.T) {
 	area := image.Rect(600, 400, 1000, 700)
-	w := x11.Window{Bounds: area, Frame: area, Visible: area}
+	w := desktop.Window{Bounds: area, Frame: area, Visible: area}
 	if p, ok := project(image.Rect(0, 0, 195, 145), w); !ok || p.toScreen(image.Rect(10, 10, 20, 20)) != image.Rect(625, 425, 645, 445) {
 		t.Errorf("a scaled, bordered, window-relative box gave %+v, %v", p, ok)
 	}

@@ -1,5 +1,5 @@
 // Package atspi reads what applications say of their controls over AT-SPI.
-// It never presses anything: that goes through X11, where it can be joined to a check.
+// It never presses anything: that goes through the back end, where it can be joined to a check.
 package atspi
 
 import (
@@ -12,13 +12,12 @@ import (
 	"time"
 
 	"github.com/godbus/dbus/v5"
+
+	"guard/internal/proc"
 )
 
 // deadline bounds every reading, since a hung application never answers.
 const deadline = 5 * time.Second
-
-// ErrHung is returned when an application does not answer in time.
-var ErrHung = errors.New("the application does not answer")
 
 // Bus is a connection to the accessibility bus.
 type Bus struct {
@@ -161,4 +160,23 @@ func (r *reader) windowsOf(app *node, facts *application) []*node {
 		window.parent = nil
 	}
 	return app.children
+}
+
+// XfceSetting asks the daemon, which writes its file only seconds after a change.
+func (*Bus) XfceSetting(ctx context.Context, program proc.Environment, channel, property string) bool {
+	address := program.SessionBus()
+	if !strings.HasPrefix(address, "unix:") {
+		return true
+	}
+	session, err := dbus.Connect(address, dbus.WithContext(ctx))
+	if err != nil {
+		return true
+	}
+	defer session.Close()
+	var on bool
+	err = session.Object("org.xfce.Xfconf", "/org/xfce/Xfconf").CallWithContext(ctx, "org.xfce.Xfconf.GetProperty", 0, channel, property).Store(&on)
+	if refusal, ok := errors.AsType[dbus.Error](err); ok {
+		return !strings.HasSuffix(refusal.Name, "NotFound") && !strings.HasSuffix(refusal.Name, "ServiceUnknown")
+	}
+	return on || err != nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guard/action"
+	"guard/internal/desktop"
 )
 
 const (
@@ -18,14 +19,8 @@ const (
 	pageLength = 2500
 )
 
-// Tab is a document's tab, whose description may be its path.
-type Tab struct {
-	Name, Description string
-	Current           bool
-}
-
 // Tabs lists the tabs in the query's window, those of hidden bars too.
-func (b *Bus) Tabs(ctx context.Context, q Query) (tabs []Tab, err error) {
+func (b *Bus) Tabs(ctx context.Context, q desktop.Query) (tabs []desktop.Tab, err error) {
 	r, done := b.read(ctx)
 	defer done()
 	window, _, why := r.surfaces(q)
@@ -37,7 +32,8 @@ func (b *Bus) Tabs(ctx context.Context, q Query) (tabs []Tab, err error) {
 	for _, bar := range bars {
 		r.load(state|labels, bar.children...)
 		for _, tab := range bar.children {
-			tabs = append(tabs, Tab{tab.name, tab.help, tab.has(stateSelected) || r.toolkit == qt && tab.name == bar.name}) // Qt names a bar after its current tab
+			current := tab.has(stateSelected) || r.toolkit == qt && tab.name == bar.name // Qt names a bar after its current tab
+			tabs = append(tabs, desktop.Tab{Name: tab.name, Description: tab.help, Current: current})
 		}
 	}
 	return tabs, r.err
@@ -87,7 +83,7 @@ func (r *reader) focusInDocument(document *node) []*node {
 }
 
 // Contents reads the document in the query's window; ok is false if it shows none that can be read.
-func (b *Bus) Contents(ctx context.Context, q Query) (c action.Contents, ok bool, err error) {
+func (b *Bus) Contents(ctx context.Context, q desktop.Query) (c action.Contents, ok bool, err error) {
 	r, done := b.read(ctx)
 	defer done()
 	window, _, why := r.surfaces(q)
@@ -108,7 +104,7 @@ func (b *Bus) Contents(ctx context.Context, q Query) (c action.Contents, ok bool
 }
 
 // CellInEdit gives the text of the cell that is being edited in the query's window, if any.
-func (b *Bus) CellInEdit(ctx context.Context, q Query) (string, error) {
+func (b *Bus) CellInEdit(ctx context.Context, q desktop.Query) (string, error) {
 	r, done := b.read(ctx)
 	defer done()
 	window, _, why := r.surfaces(q)

@@ -3,22 +3,15 @@ package atspi
 import (
 	"context"
 	"errors"
+
+	"guard/internal/desktop"
 )
 
-// Entry is a one-line field as it is now.
-type Entry struct {
-	Text string
-	// Unselected counts the characters that typing would leave.
-	Unselected int
-	// InUse is set while it has the focus or shows suggestions.
-	InUse bool
-}
-
 // Entry reads the field that has a handle.
-func (b *Bus) Entry(ctx context.Context, handle string) (Entry, error) {
+func (b *Bus) Entry(ctx context.Context, handle string) (desktop.Entry, error) {
 	field, ok := parseHandle(handle)
 	if !ok {
-		return Entry{}, errors.New("the field is not known")
+		return desktop.Entry{}, errors.New("the field is not known")
 	}
 	r, done := b.read(ctx)
 	defer done()
@@ -30,18 +23,18 @@ func (b *Bus) Entry(ctx context.Context, handle string) (Entry, error) {
 	n := r.node(field)
 	r.load(state, n)
 	if r.wait(); r.err != nil || length < 0 {
-		return Entry{}, errors.Join(r.err, errors.New("the field cannot be read"))
+		return desktop.Entry{}, errors.Join(r.err, errors.New("the field cannot be read"))
 	}
 	var start, end int32
 	if selections > 0 {
 		r.call(field, "Text.GetSelection", []any{&start, &end}, int32(0))
 		r.wait()
 	}
-	return Entry{text, int(length - max(end-start, start-end)), n.has(stateFocused) || n.has(stateExpanded)}, r.err
+	return desktop.Entry{Text: text, Unselected: int(length - max(end-start, start-end)), InUse: n.has(stateFocused) || n.has(stateExpanded)}, r.err
 }
 
 // Addresses lists those of the pages that a browser's window shows.
-func (b *Bus) Addresses(ctx context.Context, q Query) (all []string) {
+func (b *Bus) Addresses(ctx context.Context, q desktop.Query) (all []string) {
 	r, done := b.read(ctx)
 	defer done()
 	window, _, why := r.surfaces(q)

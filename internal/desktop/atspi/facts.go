@@ -3,7 +3,8 @@ package atspi
 import (
 	"crypto/sha256"
 	"fmt"
-	"image"
+
+	"guard/internal/desktop"
 )
 
 // maxFieldText bounds what is read of one field; its length is bound in any case.
@@ -11,19 +12,8 @@ const maxFieldText = 1 << 20
 
 const boundStates = stateChecked | stateExpanded | stateFocused | statePressed | stateSelected | stateSensitive | stateIndeterminate | stateDefault
 
-// Facts is what the showing controls say, for changes that alter no pixel: a
-// lookalike letter, or text scrolled out of its field.
-type Facts struct {
-	// Controls has a digest for each control, so no field's contents are kept.
-	Controls []string
-	// Field is the box of the focused field, if there is one.
-	Field image.Rectangle
-	// ScrollBars are the toolkit's own, which GTK fades in and out on a timer.
-	ScrollBars []image.Rectangle
-}
-
-func (r *reader) facts(surfaces []surface) Facts {
-	var facts Facts
+func (r *reader) facts(surfaces []surface) desktop.Facts {
+	var facts desktop.Facts
 	for _, s := range surfaces {
 		nodes := r.walk(s.root, anywhere)
 		for _, list := range filter(nodes, (*node).opaque) {

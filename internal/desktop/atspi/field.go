@@ -1,26 +1,20 @@
 package atspi
 
-import "context"
+import (
+	"context"
 
-// Field is an editable control, watched while text is typed into it.
-type Field struct {
+	"guard/internal/desktop"
+)
+
+// textField is an editable control, watched while text is typed into it.
+type textField struct {
 	bus     *Bus
 	address ref
 	secret  bool
 }
 
-// FieldState is a field at one moment.
-type FieldState struct {
-	Focused bool
-	// Caret is where the next character would go: the start of a selection,
-	// such as the rest of a name that the field has completed.
-	Length, Caret int
-	// Previous is the character before the caret; empty for a password box.
-	Previous string
-}
-
 // State reads the field as it is now.
-func (f *Field) State(ctx context.Context) (FieldState, error) {
+func (f *textField) State(ctx context.Context) (desktop.FieldState, error) {
 	r, done := f.bus.read(ctx)
 	defer done()
 	var length, caret, selections, selectionStart int32
@@ -40,14 +34,14 @@ func (f *Field) State(ctx context.Context) (FieldState, error) {
 		r.call(f.address, "Text.GetText", &previous, caret-1, caret)
 		r.wait()
 	}
-	return FieldState{Focused: n.has(stateFocused), Length: int(length), Caret: int(caret), Previous: previous}, r.err
+	return desktop.FieldState{Focused: n.has(stateFocused), Length: int(length), Caret: int(caret), Previous: previous}, r.err
 }
 
 // Secret is true of a password box, whose text cannot be read.
-func (f *Field) Secret() bool { return f.secret }
+func (f *textField) Secret() bool { return f.secret }
 
 // Around reads the text within some characters of the caret.
-func (f *Field) Around(ctx context.Context, now FieldState, reach int) (text string, err error) {
+func (f *textField) Around(ctx context.Context, now desktop.FieldState, reach int) (text string, err error) {
 	r, done := f.bus.read(ctx)
 	defer done()
 	r.call(f.address, "Text.GetText", &text, int32(max(0, now.Caret-reach)), int32(min(now.Length, now.Caret+reach)))

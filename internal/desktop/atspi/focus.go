@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"guard/action"
+	"guard/internal/desktop"
 )
 
 const maxSelection = 24
 
 // focus is the node of a window that has the keyboard; nil unless there is exactly one.
-func (r *reader) focus(s surface, q Query) *node {
+func (r *reader) focus(s surface, q desktop.Query) *node {
 	var claims []*node
 	if r.toolkit == browser {
 		claims = r.searchFocused(s.root)

@@ -6,23 +6,17 @@ import (
 	"strings"
 
 	"guard/action"
+	"guard/internal/desktop"
 )
 
 // A container under the point is no proof that nothing is there: toolkits leave
 // controls out of the tree, and a script can listen anywhere.
 
-// Ground is the part of the screen that must be blank for a container to be only that.
-type Ground struct {
-	Area image.Rectangle
-	// Described has the boxes of other nodes, which account for what is drawn in them.
-	Described []image.Rectangle
-}
-
-func (r *reader) ground(s surface, n *node, point image.Point) Ground {
+func (r *reader) blankArea(s surface, n *node, point image.Point) desktop.BlankArea {
 	// In logical pixels: from a button's corner to its text, and across a wide cell.
 	const nearby, across, gridLine = 32, 200, 2
 	if n.in(action.Pressables) || n.editable() {
-		return Ground{}
+		return desktop.BlankArea{}
 	}
 	size := func(logical int) int { return scaled(image.Pt(logical, 0), s.scale).X }
 	around := func(logical int) image.Rectangle {
@@ -31,17 +25,17 @@ func (r *reader) ground(s surface, n *node, point image.Point) Ground {
 	r.load(childCount|box, n)
 	bounded := first(append([]*node{n}, n.ancestors()...), func(p *node) bool { r.load(box, p); return !p.box.Empty() })
 	if bounded == nil {
-		return Ground{}
+		return desktop.BlankArea{}
 	}
 	switch box := s.boxOf(bounded); {
 	case n.count == 0 && n.in(action.Rows):
-		return Ground{Area: around(across).Intersect(box.Inset(size(gridLine)))}
+		return desktop.BlankArea{Area: around(across).Intersect(box.Inset(size(gridLine)))}
 	case r.toolkit == gtk3 && n.opaque():
-		return Ground{Area: around(gridLine).Intersect(box)} // its own hit test found no row
+		return desktop.BlankArea{Area: around(gridLine).Intersect(box)} // its own hit test found no row
 	case n.count == 0 && n.page() != n:
-		return Ground{Area: around(across).Intersect(box.Inset(-size(gridLine)))} // it must not stand out
+		return desktop.BlankArea{Area: around(across).Intersect(box.Inset(-size(gridLine)))} // it must not stand out
 	default:
-		return Ground{around(nearby).Intersect(box.Inset(size(gridLine))), r.described(s, n, point)}
+		return desktop.BlankArea{Area: around(nearby).Intersect(box.Inset(size(gridLine))), Described: r.described(s, n, point)}
 	}
 }
 

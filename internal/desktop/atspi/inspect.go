@@ -2,11 +2,10 @@ package atspi
 
 import (
 	"context"
-	"image"
 	"slices"
 
 	"guard/action"
-	"guard/internal/desktop/x11"
+	"guard/internal/desktop"
 )
 
 // Why a control could not be read, each with its fix where there is one.
@@ -21,51 +20,8 @@ const (
 	blindNoFocus = "the application does not say which control has the keyboard"
 )
 
-// Query says where to look.
-type Query struct {
-	// Window is the application's window: a popup's owner, not the popup.
-	Window x11.Window
-	// Focused says whether Window has the keyboard.
-	Focused bool
-	// Popups are the open menus that would take the input, topmost first.
-	Popups []x11.Window
-	// Point is where the pointer would act; nil asks for the keyboard focus.
-	Point *image.Point
-	// Scrolls says that the view will move between one notch of the wheel and the next.
-	Scrolls bool
-	// Element, if not empty, asks for the control with that handle instead.
-	Element string
-	// Chord, if not zero, asks what else the chord would fire.
-	Chord action.Chord
-	// GoesOn says whether a label, such as Next, takes its meaning from what is beside it. If nil, none does.
-	GoesOn func(label string) bool
-	// Selection asks for the window's selection.
-	Selection bool
-	// Facts asks for every showing control.
-	Facts bool
-}
-
-// Finding is what an application says of the place.
-type Finding struct {
-	// Target lacks what only X11 knows: App and Window.
-	Target action.Target
-	// Handle identifies the control; empty if it could not be read.
-	Handle string
-	// Enclosing has Handle and the handles of all that enclose the control.
-	Enclosing []string
-	// Lazy is set for Firefox, which gathers each kind of fact about its pages only after it is first asked for one.
-	Lazy bool
-	// Lists is set in a dialog that has a list, and so may be a chooser.
-	Lists bool
-	// Field is set when the control accepts typing.
-	Field *Field
-	// Ground is set when the point is on a container, or on an item that has no name.
-	Ground Ground
-	Facts  Facts
-}
-
 // Inspect answers a query. An unreadable control is not an error: Target.Blind says why.
-func (b *Bus) Inspect(ctx context.Context, q Query) (Finding, error) {
+func (b *Bus) Inspect(ctx context.Context, q desktop.Query) (desktop.Finding, error) {
 	r, done := b.read(ctx)
 	defer done()
 	r.goesOn = q.GoesOn
@@ -73,16 +29,13 @@ func (b *Bus) Inspect(ctx context.Context, q Query) (Finding, error) {
 	found := r.inspect(q)
 	found.Lazy = r.lazy
 	r.leaveTrail()
-	if found.Field != nil {
-		found.Field.bus = b
-	}
 	return found, r.err
 }
 
-func blind(why string) Finding { return Finding{Target: action.Target{Blind: why}} }
+func blind(why string) desktop.Finding { return desktop.Finding{Target: action.Target{Blind: why}} }
 
 // surfaces finds a query's window and popups in the tree, or says why it cannot.
-func (r *reader) surfaces(q Query) (window surface, popups []surface, why string) {
+func (r *reader) surfaces(q desktop.Query) (window surface, popups []surface, why string) {
 	tops := r.topLevels(q.Window.PID)
 	if len(tops) == 0 {
 		return window, nil, blindNoTree
@@ -103,17 +56,17 @@ func (r *reader) surfaces(q Query) (window surface, popups []surface, why string
 	return window, popups, ""
 }
 
-func (r *reader) inspect(q Query) Finding {
+func (r *reader) inspect(q desktop.Query) desktop.Finding {
 	window, popups, why := r.surfaces(q)
 	if why != "" {
 		return blind(why)
 	}
-	var found Finding
+	var found desktop.Finding
 	var control *node
 	switch {
 	case q.Element != "":
 		if control = r.byHandle(q.Element, window); control != nil {
-			found.Target = r.describe(window, control, q.Window.Kind == x11.Dialog)
+			found.Target = r.describe(window, control, q.Window.Kind == desktop.Dialog)
 		}
 	case q.Point != nil:
 		found, control = r.inspectPoint(q, window, popups)
@@ -129,10 +82,10 @@ func (r *reader) inspect(q Query) Finding {
 			found.Target.Selection, found.Target.Status = r.selected(window, control)
 		}
 		if control.editable() && !control.isSheet() {
-			found.Field = &Field{address: control.ref, secret: control.is("password text")}
+			found.Field = &textField{bus: r.bus, address: control.ref, secret: control.is("password text")}
 		}
 	}
-	if q.Window.Kind == x11.Dialog || window.root.in(action.Dialogs) {
+	if q.Window.Kind == desktop.Dialog || window.root.in(action.Dialogs) {
 		found.Lists = r.toolkit != browser && r.mayChoose(window.root)
 	}
 	if q.Facts {
@@ -141,7 +94,7 @@ func (r *reader) inspect(q Query) Finding {
 	return found
 }
 
-func (r *reader) inspectPoint(q Query, window surface, popups []surface) (Finding, *node) {
+func (r *reader) inspectPoint(q desktop.Query, window surface, popups []surface) (desktop.Finding, *node) {
 	s := window
 	if len(popups) > 0 {
 		s = popups[0]
@@ -157,9 +110,9 @@ func (r *reader) inspectPoint(q Query, window surface, popups []surface) (Findin
 	if r.opaqueLeaf(control) {
 		return blind(blindEmpty), nil
 	}
-	found := Finding{Target: r.describe(s, control, len(popups) == 0 && q.Window.Kind == x11.Dialog)}
+	found := desktop.Finding{Target: r.describe(s, control, len(popups) == 0 && q.Window.Kind == desktop.Dialog)}
 	if !r.describeText(&found.Target, s, control, *q.Point) {
-		found.Ground = r.ground(s, control, *q.Point)
+		found.BlankArea = r.blankArea(s, control, *q.Point)
 		rivals = append(rivals, r.wrapped(control)...)
 	}
 	if rivals = r.contenders(control, rivals); q.Scrolls {
@@ -182,7 +135,7 @@ func (r *reader) contenders(control *node, rivals []*node) (kept []*node) {
 	return kept
 }
 
-func (r *reader) inspectFocus(q Query, window surface, popups []surface) (Finding, *node) {
+func (r *reader) inspectFocus(q desktop.Query, window surface, popups []surface) (desktop.Finding, *node) {
 	var entries []*node
 	for _, popup := range popups {
 		entries = append(entries, r.entries(popup)...)
@@ -203,7 +156,7 @@ func (r *reader) inspectFocus(q Query, window surface, popups []surface) (Findin
 			control = selected[0]
 		}
 	}
-	t := r.describe(window, control, len(entries) == 0 && q.Window.Kind == x11.Dialog)
+	t := r.describe(window, control, len(entries) == 0 && q.Window.Kind == desktop.Dialog)
 	if q.Chord != (action.Chord{}) {
 		t.Reaches = r.controls(slices.Compact(r.reached(window, control, entries, q.Chord)), window.projection)
 	}
@@ -211,7 +164,7 @@ func (r *reader) inspectFocus(q Query, window surface, popups []surface) (Findin
 		t.Form = r.form(control, t.Control, window.projection)
 	}
 	t.HoldsProgram = q.Chord.Key == "Return" && t.Editable && !t.Multiline && t.Origin == "" && r.holdsProgram(window, control)
-	return Finding{Target: t}, control
+	return desktop.Finding{Target: t}, control
 }
 
 func highlighted(n *node) bool { return n.has(stateSelected) || n.has(stateFocused) }

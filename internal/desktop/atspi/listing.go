@@ -7,64 +7,18 @@ import (
 	"strings"
 
 	"guard/action"
+	"guard/internal/desktop"
 )
-
-// Listing is what a window says of the folder that it lists. Any of it may be wrong: the file system has the last word.
-type Listing struct {
-	// Addresses are the texts, outside its lists, that have the form of a path or a URI. No file's name has.
-	Addresses []string
-	// Trails are the rows of buttons that may be a path bar, each from its first folder to the current one.
-	Trails []Trail
-	// Entries are its showing fields of one line.
-	Entries []Line
-	// Choices are what its closed lists show, such as a filter.
-	Choices []string
-	// Chooses is set if it has GTK 4's widget for choosing files, and Saves if it is laid out as GTK's chooser is for saving.
-	Chooses, Saves bool
-	// Default names its default button.
-	Default string
-	// Views has the handles of the lists and panes of files.
-	Views []string
-	// Rows has the texts of each of the first rows, and Selected those of each selected one.
-	Rows, Selected [][]string
-	// Partial is set if there are more rows, and Unsure if more may be selected.
-	Partial, Unsure bool
-	// Status is the status bar's text, unless that describes a menu's item.
-	Status string
-}
-
-// Trail is a row of buttons.
-type Trail struct {
-	Names, Handles []string
-	// Marked is set if the last name is that of a button which is down.
-	Marked bool
-}
-
-// From is the path that the trail leads to, if its first name stands for start.
-func (t Trail) From(start string) string {
-	return path.Join(append([]string{start}, t.Names[1:]...)...)
-}
-
-// Line is a field of one line, with its selection or caret in characters.
-type Line struct {
-	Handle, Text string
-	Start, End   int
-	Focused      bool
-	// InChoice is set for the field of a list of choices.
-	InChoice bool
-	// Beside names the one button that shares its box.
-	Beside string
-}
 
 // maxRows bounds the rows that are read of a selection, or of a list that is wanted whole.
 const maxRows = 200
 
-// List reads the query's window as a file manager's or a chooser's, with up to so many of its rows.
+// Folder reads the query's window as a file manager's or a chooser's, with up to so many of its rows.
 // It reports false if the application does not describe the window.
-func (b *Bus) List(ctx context.Context, q Query, rows int) (l Listing, ok bool, err error) {
+func (b *Bus) Folder(ctx context.Context, q desktop.Query, rows int) (l desktop.FolderListing, ok bool, err error) {
 	r, done := b.read(ctx)
 	defer done()
-	window, _, why := r.surfaces(Query{Window: q.Window, Focused: q.Focused})
+	window, _, why := r.surfaces(desktop.Query{Window: q.Window, Focused: q.Focused})
 	if why != "" {
 		return l, false, r.err
 	}
@@ -73,7 +27,7 @@ func (b *Bus) List(ctx context.Context, q Query, rows int) (l Listing, ok bool, 
 	l.Trails = r.trails(nodes)
 	l.Chooses = slices.ContainsFunc(nodes, func(n *node) bool { return n.name == "GtkFileChooserWidget" })
 	if top := first(nodes, func(n *node) bool { return n.editable() || n.in(action.Lists) }); top != nil && top.editable() {
-		l.Saves = r.toolkit != qt && slices.ContainsFunc(l.Trails, func(t Trail) bool { return t.Marked })
+		l.Saves = r.toolkit != qt && slices.ContainsFunc(l.Trails, func(t desktop.Trail) bool { return t.Marked })
 	}
 	r.readFields(&l, nodes)
 	r.readViews(&l, nodes, min(rows, maxRows))
@@ -92,7 +46,7 @@ func isAddress(text string) bool {
 	return strings.HasPrefix(text, "/") || hasScheme && !strings.Contains(scheme, " ")
 }
 
-func (r *reader) readFields(l *Listing, nodes []*node) {
+func (r *reader) readFields(l *desktop.FolderListing, nodes []*node) {
 	for _, n := range nodes {
 		switch {
 		case n.is("combo box"):
@@ -116,13 +70,13 @@ func (r *reader) readFields(l *Listing, nodes []*node) {
 	l.Addresses = slices.DeleteFunc(l.Addresses, func(text string) bool { return !isAddress(text) })
 }
 
-func (r *reader) entry(n *node) Line {
+func (r *reader) entry(n *node) desktop.Line {
 	var length, start, end, selections int32
 	r.get(n.ref, "Text", "CharacterCount", &length)
 	r.get(n.ref, "Text", "CaretOffset", &start)
 	r.call(n.ref, "Text.GetNSelections", &selections)
 	r.wait()
-	e := Line{Handle: n.String(), Focused: n.has(stateFocused), InChoice: n.enclosing("combo box") != nil}
+	e := desktop.Line{Handle: n.String(), Focused: n.has(stateFocused), InChoice: n.enclosing("combo box") != nil}
 	// GTK 4 does not take -1 for the end.
 	r.call(n.ref, "Text.GetText", &e.Text, int32(0), min(length, maxFieldText))
 	if end = start; selections > 0 {
@@ -139,7 +93,7 @@ func (r *reader) entry(n *node) Line {
 }
 
 // trails includes the buttons that a path bar has no room to show.
-func (r *reader) trails(nodes []*node) (trails []Trail) {
+func (r *reader) trails(nodes []*node) (trails []desktop.Trail) {
 	isCrumb := withRole("push button", "toggle button")
 	var bars []*node
 	for _, n := range filter(nodes, isCrumb) {
@@ -158,7 +112,7 @@ func (r *reader) trails(nodes []*node) (trails []Trail) {
 			crumbs = filter(crumbs, withRole("toggle button"))
 			slices.Reverse(crumbs)
 		}
-		var trail Trail
+		var trail desktop.Trail
 		for _, crumb := range crumbs {
 			name := crumb.name
 			if r.toolkit == gtk4 {
@@ -216,7 +170,7 @@ func (r *reader) columns(list *node) (columns int32) {
 	return columns
 }
 
-func (r *reader) readViews(l *Listing, nodes []*node, rows int) {
+func (r *reader) readViews(l *desktop.FolderListing, nodes []*node, rows int) {
 	views := r.views(nodes)
 	l.Unsure = len(views) == 0
 	for _, view := range views {
@@ -335,7 +289,7 @@ func (r *reader) rowTexts(rows [][]*node) (texts [][]string) {
 }
 
 // statusOf is empty while a menu's item is highlighted, since Thunar then shows its description there.
-func (r *reader) statusOf(nodes []*node, q Query) string {
+func (r *reader) statusOf(nodes []*node, q desktop.Query) string {
 	status := strings.Join(r.names(filter(nodes, withRole("status bar"))), " ")
 	if status == "" || len(q.Popups) == 0 {
 		return status
@@ -375,7 +329,7 @@ func (b *Bus) Link(ctx context.Context, handles []string) (address string, err e
 }
 
 // Line reads all that a field holds.
-func (f *Field) Line(ctx context.Context) (Line, error) {
+func (f *textField) Line(ctx context.Context) (desktop.Line, error) {
 	r, done := f.bus.read(ctx)
 	defer done()
 	return r.entry(r.node(f.address)), r.err

@@ -1,9 +1,13 @@
 package atspi
 
-import "context"
+import (
+	"context"
 
-// Prime asks a lazy program one question of each kind about a page. It reports whether the window had one.
-func (b *Bus) Prime(ctx context.Context, q Query) (bool, error) {
+	"guard/internal/desktop"
+)
+
+// WarmUp asks a lazy program one question of each kind about a page. It reports whether the window had one.
+func (b *Bus) WarmUp(ctx context.Context, q desktop.Query) (bool, error) {
 	r, done := b.read(ctx)
 	defer done()
 	window, _, why := r.surfaces(q)

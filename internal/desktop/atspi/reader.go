@@ -8,6 +8,8 @@ import (
 	"math"
 
 	"github.com/godbus/dbus/v5"
+
+	"guard/internal/desktop"
 )
 
 const (
@@ -42,10 +44,10 @@ type pendingCall struct {
 }
 
 func (b *Bus) read(ctx context.Context) (*reader, context.CancelFunc) {
-	ctx, cancel := context.WithTimeoutCause(ctx, deadline, ErrHung)
+	ctx, cancel := context.WithTimeoutCause(ctx, deadline, desktop.ErrHung)
 	// A bus that has stopped reading would in time block a write, which no context ends.
 	stop := context.AfterFunc(ctx, func() {
-		if errors.Is(context.Cause(ctx), ErrHung) {
+		if errors.Is(context.Cause(ctx), desktop.ErrHung) {
 			b.Close()
 		}
 	})

@@ -1,9 +1,13 @@
 package atspi
 
-import "context"
+import (
+	"context"
+
+	"guard/internal/desktop"
+)
 
 // Site gives the origin of the page that the query's window shows; empty if it shows none, or cannot be read.
-func (b *Bus) Site(ctx context.Context, q Query) (string, error) {
+func (b *Bus) Site(ctx context.Context, q desktop.Query) (string, error) {
 	r, done := b.read(ctx)
 	defer done()
 	window, _, why := r.surfaces(q)

@@ -5,13 +5,13 @@ import (
 	"math"
 	"slices"
 
-	"guard/internal/desktop/x11"
+	"guard/internal/desktop"
 )
 
 // sizeSlack, in logical pixels, allows for borders that toolkits leave out of a window's size.
 const sizeSlack = 12
 
-// surface is the part of an application's tree that one X window shows.
+// surface is the part of an application's tree that one window shows.
 type surface struct {
 	root *node
 	projection
@@ -59,7 +59,7 @@ func manhattan(point image.Point) int { return max(point.X, -point.X) + max(poin
 
 // project finds the scale at which a toolkit's box for a window is one of the
 // window's rectangles. Nothing in AT-SPI states the scale, so it is measured.
-func project(box image.Rectangle, w x11.Window) (projection, bool) {
+func project(box image.Rectangle, w desktop.Window) (projection, bool) {
 	var best projection
 	bestMisfit := math.MaxInt
 	if box.Empty() {
@@ -81,8 +81,8 @@ func project(box image.Rectangle, w x11.Window) (projection, bool) {
 	return best, bestMisfit != math.MaxInt
 }
 
-// matchWindow finds the one top-level node that is the X window.
-func (r *reader) matchWindow(tops []*node, w x11.Window, focused bool) (surface, bool) {
+// matchWindow finds the one top-level node that is the window.
+func (r *reader) matchWindow(tops []*node, w desktop.Window, focused bool) (surface, bool) {
 	r.load(box|labels, tops...)
 	var candidates []surface
 	for _, top := range tops {
@@ -109,7 +109,7 @@ func (r *reader) matchWindow(tops []*node, w x11.Window, focused bool) (surface,
 // matchPopup finds the menu or list that a popup shows. It may be a top-level
 // of its own or hang beneath the item that opened it, so it is found by the
 // space that it fills.
-func (r *reader) matchPopup(tops []*node, popup x11.Window, owner projection) (surface, bool) {
+func (r *reader) matchPopup(tops []*node, popup desktop.Window, owner projection) (surface, bool) {
 	var best *node
 	bestArea := popup.Visible.Dx() * popup.Visible.Dy() / 3
 	for _, top := range tops {

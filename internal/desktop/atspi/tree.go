@@ -7,22 +7,12 @@ import (
 	"strings"
 
 	"guard/action"
+	"guard/internal/desktop"
 )
 
-// Element is a control as an agent may see it, a field's contents included.
-type Element struct {
-	action.Control
-	Handle string
-	// Value is a field's text; never a password's.
-	Value                                                     string
-	Disabled, Focusable, Focused, Selected                    bool
-	Checkable, Checked, Pressed, Expandable, Expanded, Secret bool
-	Children                                                  []*Element
-}
-
-// Tree reads the showing controls of the query's window, or of each of its
+// Elements reads the showing controls of the query's window, or of each of its
 // popups. It returns none if the application does not describe them.
-func (b *Bus) Tree(ctx context.Context, q Query) ([]*Element, error) {
+func (b *Bus) Elements(ctx context.Context, q desktop.Query) ([]*desktop.Element, error) {
 	r, done := b.read(ctx)
 	defer done()
 	window, popups, why := r.surfaces(q)
@@ -32,7 +22,7 @@ func (b *Bus) Tree(ctx context.Context, q Query) ([]*Element, error) {
 	if len(popups) == 0 {
 		popups = []surface{window}
 	}
-	var trees []*Element
+	var trees []*desktop.Element
 	for _, s := range popups {
 		if q.Element != "" {
 			if s.root = r.byHandle(q.Element, s); s.root == nil {
@@ -58,7 +48,7 @@ func (r *reader) byHandle(handle string, s surface) *node {
 	return n
 }
 
-func (r *reader) tree(s surface) *Element {
+func (r *reader) tree(s surface) *desktop.Element {
 	r.rowsInView = &s
 	nodes := r.walk(s.root, func(n *node) bool { return !n.is("password text") })
 	r.load(labels|box, slices.Concat(nodes, s.root.ancestors())...)
@@ -73,9 +63,9 @@ func (r *reader) tree(s surface) *Element {
 		}
 	}
 	r.wait()
-	elements := map[*node]*Element{}
+	elements := map[*node]*desktop.Element{}
 	for i, n := range nodes {
-		e := &Element{
+		e := &desktop.Element{
 			Control: n.control(s.projection), Handle: n.String(), Value: values[i],
 			Disabled: !n.has(stateSensitive), Focusable: n.has(stateFocusable), Focused: n.has(stateFocused | stateFocusable),
 			Selected: n.has(stateSelected), Checkable: n.has(stateCheckable), Checked: n.has(stateChecked), Pressed: n.has(statePressed),

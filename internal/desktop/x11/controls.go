@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/jezek/xgb"
+
+	"guard/internal/desktop"
 )
 
 // The keyboard's controls, from X11/extensions/XKB.h.
@@ -25,12 +27,9 @@ const (
 // controlled lists the keyboards that a synthetic key passes through. A change to the first is also one to the second.
 var controlled = [2]uint32{xkbCoreKeyboard, xtestKeyboard}
 
-// Repeat is how a held key repeats; zero if it does not.
-type Repeat struct{ Delay, Interval time.Duration }
-
 type controls struct {
 	enabled [len(controlled)]uint32
-	repeat  Repeat
+	repeat  desktop.RepeatRate
 }
 
 func (c controls) has(control uint32) bool { return (c.enabled[0]|c.enabled[1])&control != 0 }
@@ -46,7 +45,8 @@ func (d *Display) askControls() func() (controls, error) {
 			return c, fmt.Errorf("cannot read the keyboard's settings: %w", err)
 		}
 		if c.enabled[0] = xgb.Get32(core[56:]); c.has(repeatKeys) {
-			c.repeat = Repeat{time.Duration(xgb.Get16(core[20:])) * time.Millisecond, time.Duration(xgb.Get16(core[22:])) * time.Millisecond}
+			at := func(offset int) time.Duration { return time.Duration(xgb.Get16(core[offset:])) * time.Millisecond }
+			c.repeat = desktop.RepeatRate{Delay: at(20), Interval: at(22)}
 		}
 		// Not every server has the second.
 		if own, err := cookies[1].Reply(); err == nil {
@@ -57,7 +57,7 @@ func (d *Display) askControls() func() (controls, error) {
 }
 
 // without turns some controls off for as long as each part of a stroke takes, which is one write.
-func (d *Display) without(unwanted uint32, c controls, s Stroke) Stroke {
+func (d *Display) without(unwanted uint32, c controls, s stroke) stroke {
 	const controlsEnabled = 1 << 31
 	var off, on script
 	for i, device := range controlled {
@@ -68,5 +68,5 @@ func (d *Display) without(unwanted uint32, c controls, s Stroke) Stroke {
 			off, on = append(off, set(0)), append(on, set(c.enabled[i]&affected))
 		}
 	}
-	return Stroke{down: slices.Concat(off, s.down, on), up: slices.Concat(off, s.up, on), again: slices.Concat(off, s.again, on)}
+	return stroke{down: slices.Concat(off, s.down, on), up: slices.Concat(off, s.up, on), again: slices.Concat(off, s.again, on)}
 }

@@ -5,39 +5,34 @@ import (
 	"slices"
 
 	"github.com/jezek/xgb/xproto"
+
+	"guard/action"
+	"guard/internal/desktop"
 )
 
-// Part is a piece of the window manager's title bar.
-type Part string
-
-// The parts.
-const (
-	Caption        Part = "Caption"
-	MaximizeButton Part = "Maximize"
-	CloseButton    Part = "Close"
-	MinimizeButton Part = "Minimize"
-)
-
-// openboxParts are the windows of a title bar, in the order in which Openbox
+// openboxParts names the windows of a title bar, in the order in which Openbox
 // makes them, wherever its settings then put them.
-var openboxParts = [12]Part{5: Caption, 6: MaximizeButton, 7: CloseButton, 11: MinimizeButton}
+var openboxParts = [12]string{6: "Maximize", 7: "Close", 11: "Minimize"}
 
-// PartAt names the part of a window's frame at a point, and gives its box. No
-// standard describes frames, so it is empty for window managers other than Openbox.
-func (d *Display) PartAt(w Window, point image.Point) (Part, image.Rectangle) {
+// openboxCaption is the one that holds the title.
+const openboxCaption = 5
+
+// FrameButton knows only Openbox's frames, since no standard describes them.
+func (d *Display) FrameButton(w desktop.Window, point image.Point) (button action.Control, onTitle bool) {
 	if string(d.property(d.manager(), "_NET_WM_NAME")) != "Openbox" {
-		return "", image.Rectangle{}
+		return button, false
 	}
 	// After an error these are 0, which no later request accepts.
 	bar, _ := d.childAt(xproto.Window(w.Top), point)
 	part, _ := d.childAt(bar, point)
 	tree, err := xproto.QueryTree(d.conn, bar).Reply()
-	if err != nil || len(tree.Children) != len(openboxParts) || part == 0 {
-		return "", image.Rectangle{}
+	if err != nil || len(tree.Children) != len(openboxParts) {
+		return button, false
 	}
 	box, err := d.bounds(part)
-	if index := slices.Index(tree.Children, part); err == nil && index >= 0 {
-		return openboxParts[index], box
+	index := slices.Index(tree.Children, part)
+	if err != nil || index < 0 {
+		return button, false
 	}
-	return "", image.Rectangle{}
+	return action.Control{Role: "window decoration", Name: openboxParts[index], Bounds: box}, index == openboxCaption
 }

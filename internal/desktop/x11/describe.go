@@ -11,6 +11,8 @@ import (
 	"github.com/jezek/xgb/res"
 	"github.com/jezek/xgb/xproto"
 	"golang.org/x/text/encoding/charmap"
+
+	"guard/internal/desktop"
 )
 
 // Windows are described several times for each step and once for each typed
@@ -18,9 +20,9 @@ import (
 
 // describe reads the window at the start of a path, which leads from a child of
 // the root towards where input would go. An empty path is the bare screen.
-func (d *Display) describe(path ...xproto.Window) (Window, error) {
+func (d *Display) describe(path ...xproto.Window) (desktop.Window, error) {
 	if len(path) == 0 {
-		return Window{}, nil
+		return desktop.Window{}, nil
 	}
 	top := path[0]
 	var attributesCookie xproto.GetWindowAttributesCookie
@@ -28,10 +30,10 @@ func (d *Display) describe(path ...xproto.Window) (Window, error) {
 	d.wire.together(func() { attributesCookie, frame = xproto.GetWindowAttributes(d.conn, top), d.askBounds(top) })
 	attributes, err := attributesCookie.Reply()
 	if err != nil {
-		return Window{}, fmt.Errorf("cannot read window %#x: %w", top, err)
+		return desktop.Window{}, fmt.Errorf("cannot read window %#x: %w", top, err)
 	}
 	if attributes.MapState != xproto.MapStateViewable {
-		return Window{}, fmt.Errorf("window %#x is not showing", top)
+		return desktop.Window{}, fmt.Errorf("window %#x is not showing", top)
 	}
 	client := cmp.Or(d.managedClient(path), top)
 	// A frame may be override-redirect itself, as i3's are.
@@ -44,15 +46,15 @@ func (d *Display) describe(path ...xproto.Window) (Window, error) {
 		owner, declared = d.askProperty(client, "WM_TRANSIENT_FOR"), d.askProperty(client, "_NET_WM_WINDOW_TYPE")
 		shadow = d.askProperty(client, "_GTK_FRAME_EXTENTS")
 	})
-	w := Window{
+	w := desktop.Window{
 		ID: uint32(client), Top: uint32(top), PID: process(), Title: title(),
-		Owner: number(owner()), Kind: d.kind(xproto.Atom(number(declared())), unmanaged), unmanaged: unmanaged,
+		Owner: number(owner()), Kind: d.kind(xproto.Atom(number(declared())), unmanaged), Unmanaged: unmanaged,
 	}
 	if w.Frame, err = frame(); err != nil {
-		return Window{}, err
+		return desktop.Window{}, err
 	}
 	if w.Bounds, err = bounds(); err != nil {
-		return Window{}, err
+		return desktop.Window{}, err
 	}
 	w.Visible = w.Bounds
 	if widths := numbers(shadow()); len(widths) == 4 {
@@ -101,20 +103,20 @@ func (d *Display) askTitle(window xproto.Window) func() string {
 	}
 }
 
-func (d *Display) kind(declared xproto.Atom, bypassesManager bool) Kind {
+func (d *Display) kind(declared xproto.Atom, bypassesManager bool) desktop.WindowKind {
 	is := func(name string) bool { return declared != 0 && declared == d.atom("_NET_WM_WINDOW_TYPE_"+name) }
 	switch {
 	case is("TOOLTIP"):
-		return Tooltip
+		return desktop.Tooltip
 	case is("DND"):
-		return DragIcon
+		return desktop.DragIcon
 	case is("DOCK"), is("NOTIFICATION"):
-		return Panel
+		return desktop.Panel
 	case bypassesManager:
-		return Popup
+		return desktop.Popup
 	case is("DIALOG"):
-		return Dialog
+		return desktop.Dialog
 	default:
-		return Normal
+		return desktop.Normal
 	}
 }

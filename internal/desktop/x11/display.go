@@ -15,6 +15,9 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xinerama"
 	"github.com/jezek/xgb/xproto"
+
+	"guard/action"
+	"guard/internal/desktop"
 )
 
 // xgb logs what it also returns as an error, and a missing Xauthority file, which is none.
@@ -126,7 +129,7 @@ func (d *Display) findExtensions(names ...string) map[string]byte {
 
 // Revived is a new connection if this one was given up on and the server now
 // answers, and else d. Another server under the same name is another desktop.
-func (d *Display) Revived() *Display {
+func (d *Display) Revived() desktop.Backend {
 	if !errors.Is(d.Lost(), errSilent) {
 		return d
 	}
@@ -145,6 +148,18 @@ func (d *Display) Revived() *Display {
 func (d *Display) Close() {
 	_ = d.wire.Close()
 	d.conn.Close()
+}
+
+// LastCheck is made under a server grab, while no other program can draw.
+func (*Display) LastCheck() action.LastCheck { return action.Atomic }
+
+// Environment names the display.
+func (d *Display) Environment() []string { return []string{"DISPLAY=" + d.address.Name} }
+
+// DisplayID goes by the display's number.
+func DisplayID(display string) (string, error) {
+	address, err := ParseAddress(display)
+	return fmt.Sprint("display-", address.Number), err
 }
 
 // Number is the display's number, the same for every spelling of its name.

@@ -1,3 +1,9 @@
+//go:build linux
+
 package x11
 
 const Tick = tick
+
+type Seat = seat
+
+var FindSeat = (*Display).findSeat

@@ -6,6 +6,8 @@ import (
 	"math/bits"
 
 	"github.com/jezek/xgb/xproto"
+
+	"guard/internal/desktop"
 )
 
 // Image captures the visible part of area, in screen coordinates.
@@ -33,8 +35,8 @@ func (d *Display) Image(area image.Rectangle) (*image.RGBA, error) {
 	return &image.RGBA{Pix: pixels, Stride: 4 * area.Dx(), Rect: area}, nil
 }
 
-// AskToRepaint has an application draw a whole window again. It may not, or may have gone.
-func (d *Display) AskToRepaint(w Window) {
+// Repaint has an application draw a whole window again. It may not, or may have gone.
+func (d *Display) Repaint(w desktop.Window) {
 	expose := xproto.ExposeEvent{Window: xproto.Window(w.ID), Width: uint16(w.Bounds.Dx()), Height: uint16(w.Bounds.Dy())}
 	_ = xproto.SendEventChecked(d.conn, false, expose.Window, xproto.EventMaskExposure, string(expose.Bytes())).Check()
 }

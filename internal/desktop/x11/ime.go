@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/godbus/dbus/v5"
 
+	"guard/internal/desktop"
 	"guard/internal/proc"
 )
 
@@ -137,3 +139,37 @@ func environmentOf(pid int) proc.Environment {
 
 // valueIn finds name=value among the lines of a note.
 func valueIn(note, name string) string { return proc.Environment(strings.Split(note, "\n")).Get(name) }
+
+// Begin sets an input method aside before any key: one that is composing takes even
+// Return and the arrows. Only characters are refused if that cannot be done.
+func (k *keyboard) Begin(ctx context.Context, types bool) error {
+	resume, err := SetInputMethodAside(ctx, k.display.Number(), k.display.methodServers())
+	if k.resume == nil {
+		k.resume = resume
+	}
+	if !types && errors.Is(err, ErrUnknownInputMethod) {
+		return nil
+	}
+	return err
+}
+
+func (d *Display) methodServers() (servers []InputMethodServer) {
+	for _, pid := range d.InputMethods() {
+		servers = append(servers, InputMethodServer{PID: pid, Program: desktop.ProgramName(pid)})
+	}
+	return servers
+}
+
+// AwaitNotices outlasts the notice that an input method shows when it is switched back.
+func (d *Display) AwaitNotices(ctx context.Context, giveUp time.Time) error {
+	for methods := d.InputMethods(); len(methods) > 0 && time.Now().Before(giveUp); {
+		if err := desktop.Pause(ctx, 5*pollInterval); err != nil {
+			return err
+		}
+		overlays, err := d.Overlays()
+		if err != nil || !slices.ContainsFunc(overlays, func(w desktop.Window) bool { return slices.Contains(methods, w.PID) }) {
+			return err
+		}
+	}
+	return nil
+}

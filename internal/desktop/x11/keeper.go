@@ -14,41 +14,41 @@ import (
 	"github.com/jezek/xgb"
 )
 
-// keeperProgram remembers the last whole line of its input, and when that ends
+// undoerProgram remembers the last whole line of its input, and when that ends
 // sends it to the X server on descriptor 3. It stays until the server hangs
 // up, since a server drops the unread requests of a client that has left.
 //
 // It is a shell, and only its built-ins, because a program that links guard as
 // a library cannot be started again to serve as the keeper.
-const keeperProgram = `trap '' HUP INT TERM
+const undoerProgram = `trap '' HUP INT TERM
 while read -r line; do undo=$line; done
 [ -n "$undo" ] || exit 0
 printf "$undo" >&3
 while read -r line <&3; do :; done`
 
-// Keeper is a process that undoes what guard would leave behind if it were killed.
-type Keeper struct {
+// undoer is a process that undoes what guard would leave behind if it were killed.
+type undoer struct {
 	display *Display
 	process *exec.Cmd
 	orders  io.WriteCloser
 	// hangUp makes the server close the keeper's connection.
 	hangUp script
-	held   Stroke
+	held   stroke
 }
 
-// StartKeeper needs a connection of its own, so call it outside Exclusively.
-func (d *Display) StartKeeper() (*Keeper, error) {
-	socket, resource, err := d.dialForKeeper()
+// startUndoer needs a connection of its own, so call it outside Exclusively.
+func (d *Display) startUndoer() (*undoer, error) {
+	socket, resource, err := d.dialForUndoer()
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect the process that releases keys if guard dies: %w", err)
 	}
 	defer func() { _ = socket.Close() }()
 	const createGC, killClient = 55, 113
-	k := &Keeper{
+	k := &undoer{
 		display: d, hangUp: script{encode(createGC, 0, 12, resource, uint32(d.root)), encode(killClient, 0, 4, resource)},
 		// In a session of its own, it outlives a kill of guard's process group.
 		process: &exec.Cmd{
-			Path: "/bin/sh", Args: []string{"sh", "-c", keeperProgram, "guard-keeper"}, Env: []string{}, Dir: "/",
+			Path: "/bin/sh", Args: []string{"sh", "-c", undoerProgram, "guard-keeper"}, Env: []string{}, Dir: "/",
 			ExtraFiles: []*os.File{socket}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 		},
 	}
@@ -61,8 +61,8 @@ func (d *Display) StartKeeper() (*Keeper, error) {
 	return k, nil
 }
 
-// dialForKeeper gives a connection that is past its greeting, and an id that is its to use.
-func (d *Display) dialForKeeper() (socket *os.File, resource uint32, err error) {
+// dialForUndoer gives a connection that is past its greeting, and an id that is its to use.
+func (d *Display) dialForUndoer() (socket *os.File, resource uint32, err error) {
 	w, err := dial(d.address)
 	if err != nil {
 		return nil, 0, err
@@ -100,7 +100,7 @@ func fileOf(conn net.Conn) (*os.File, error) {
 }
 
 // expect replaces what the keeper would send; nil for nothing.
-func (k *Keeper) expect(undo script) error {
+func (k *undoer) expect(undo script) error {
 	var line strings.Builder
 	if len(undo) > 0 {
 		for _, b := range slices.Concat(slices.Concat(script{k.display.enableXKB()}, undo, k.hangUp)...) {
@@ -114,7 +114,7 @@ func (k *Keeper) expect(undo script) error {
 }
 
 // Hold sends the first half of a stroke.
-func (k *Keeper) Hold(s Stroke) error {
+func (k *undoer) Hold(s stroke) error {
 	if s.abandon == nil {
 		s.abandon = s.up
 	}
@@ -126,22 +126,22 @@ func (k *Keeper) Hold(s Stroke) error {
 }
 
 // Repeat repeats the key that is down.
-func (k *Keeper) Repeat() error { return k.display.play(k.held.again) }
+func (k *undoer) Repeat() error { return k.display.play(k.held.again) }
 
 // Release sends the second half.
-func (k *Keeper) Release() error { return k.settle(k.held.up) }
+func (k *undoer) Release() error { return k.settle(k.held.up) }
 
 // settle leaves the undoing to the keeper if guard's own connection fails.
-func (k *Keeper) settle(requests script) error {
+func (k *undoer) settle(requests script) error {
 	if err := k.display.play(requests); err != nil {
 		return err
 	}
-	k.held = Stroke{}
+	k.held = stroke{}
 	return k.expect(nil)
 }
 
 // Close abandons a stroke that is still down, and ends the process.
-func (k *Keeper) Close() (err error) {
+func (k *undoer) Close() (err error) {
 	if k.held.abandon != nil {
 		err = k.settle(k.held.abandon)
 	}

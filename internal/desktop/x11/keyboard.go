@@ -1,6 +1,7 @@
 package x11
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,57 +9,82 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"guard/action"
+	"guard/internal/desktop"
 )
 
-// Keyboard plans keys by meaning, whatever the layout. A plan holds only for
+// keyboard plans keys by meaning, whatever the layout. A plan holds only for
 // the keyboard as it is, so make and send it inside one Exclusively.
-type Keyboard struct {
+type keyboard struct {
 	display *Display
 	// keymap is as last read; nil after a change.
 	keymap *keymap
 	// loans are the unused keycodes that now stand for symbols the layout lacks.
 	loans  map[Keysym]int
-	lender *Keeper
+	lender *undoer
+	// resume brings back the input method, if one has been set aside.
+	resume func() error
+	// unseen is set when a key that depends on either was sent and not seen to arrive.
+	// An application looks a key up when it gets round to it, so both must outlast that.
+	unseen bool
 }
 
-// Keyboard starts a run of keys, which Restore ends.
-func (d *Display) Keyboard() *Keyboard { return &Keyboard{display: d} }
+// Keyboard starts a run of keys, which Close ends.
+func (d *Display) Keyboard() desktop.Keyboard { return &keyboard{display: d} }
 
 // numLock changes only the keypad, so it alone may stay locked.
 const numLock = xproto.ModMask2
 
-// Chord plans a chord, which may be modifiers alone.
-func (k *Keyboard) Chord(chord action.Chord) (Stroke, error) {
-	state, err := k.read()
-	if err != nil {
-		return Stroke{}, err
-	}
-	return k.planChord(state, chord)
+func (k *keyboard) Plan(key desktop.Key) (func() error, error) {
+	planned, err := k.planKey(key)
+	return func() error { return k.display.Strike(planned) }, err
 }
 
-// Held plans a chord that stays down. The server does not repeat it, since a
-// repeat would reach whatever had the focus by then; Keeper.Repeat does.
-func (k *Keyboard) Held(chord action.Chord) (Stroke, Repeat, error) {
+func (k *keyboard) planKey(key desktop.Key) (stroke, error) {
 	state, err := k.read()
+	switch {
+	case err != nil:
+		return stroke{}, err
+	case key.Char != 0:
+		return k.plan(state, 0, symbolOf(key), state.group)
+	default:
+		return k.planChord(state, key.Chord)
+	}
+}
+
+// heldKey is a chord that stays down. The server does not repeat it, since a
+// repeat would reach whatever had the focus by then.
+type heldKey struct {
+	*undoer
+	keyboard *keyboard
+	chord    action.Chord
+}
+
+func (k *keyboard) Hold(chord action.Chord) (desktop.HeldKey, error) {
+	u, err := k.display.startUndoer()
+	return heldKey{u, k, chord}, err
+}
+
+func (h heldKey) Plan() (press func() error, rate desktop.RepeatRate, err error) {
+	state, err := h.keyboard.read()
 	if err != nil {
-		return Stroke{}, Repeat{}, err
+		return nil, rate, err
 	}
-	stroke, err := k.planChord(state, chord)
-	if chord.Key == "" {
-		return stroke, Repeat{}, err
+	planned, err := h.keyboard.planChord(state, h.chord)
+	if h.chord.Key != "" {
+		planned, rate = h.display.without(repeatKeys, state.controls, planned), state.controls.repeat
 	}
-	return k.display.without(repeatKeys, state.controls, stroke), state.controls.repeat, err
+	return func() error { return h.Hold(planned) }, rate, err
 }
 
 // modifiersOfClick plans just these modifiers, whichever are locked.
-func (k *Keyboard) modifiersOfClick(held action.Modifiers) (Stroke, error) {
-	if state, err := stateFrom(k.display.askState()); err != nil || held == 0 && state.locked&^(numLock|xproto.ModMaskLock) == 0 {
-		return Stroke{}, err
+func (d *Display) modifiersOfClick(held action.Modifiers) (stroke, error) {
+	if state, err := stateFrom(d.askState()); err != nil || held == 0 && state.locked&^(numLock|xproto.ModMaskLock) == 0 {
+		return stroke{}, err
 	}
-	return k.Chord(action.Chord{Mods: held})
+	return (&keyboard{display: d}).planKey(desktop.Key{Chord: action.Chord{Mods: held}})
 }
 
-func (k *Keyboard) planChord(state keyboardState, chord action.Chord) (Stroke, error) {
+func (k *keyboard) planChord(state keyboardState, chord action.Chord) (stroke, error) {
 	if chord.Key == "Caps_Lock" {
 		state.locked &^= xproto.ModMaskLock // lifting the lock around its own key would undo the key
 	}
@@ -70,21 +96,12 @@ func (k *Keyboard) planChord(state keyboardState, chord action.Chord) (Stroke, e
 	return k.plan(state, chord.Mods, SymbolOfKey(chord), group)
 }
 
-// Type plans one symbol.
-func (k *Keyboard) Type(symbol Symbol) (Stroke, error) {
-	state, err := k.read()
-	if err != nil {
-		return Stroke{}, err
-	}
-	return k.plan(state, 0, symbol, state.group)
-}
-
-func (k *Keyboard) read() (state keyboardState, err error) {
+func (k *keyboard) read() (state keyboardState, err error) {
 	k.keymap, state, err = k.display.readKeyboard()
 	return state, err
 }
 
-func (k *Keyboard) locate(symbol Symbol, group, locked byte) (position, bool) {
+func (k *keyboard) locate(symbol symbol, group, locked byte) (position, bool) {
 	if keycode, lent := k.loans[symbol.keysym]; lent && symbol.is(k.keymap.gives(keycode, group, locked)) {
 		return position{keycode: keycode, group: group}, true
 	}
@@ -94,12 +111,12 @@ func (k *Keyboard) locate(symbol Symbol, group, locked byte) (position, bool) {
 	return k.keymap.find(symbol, group, locked)
 }
 
-func (k *Keyboard) plan(state keyboardState, modifiers action.Modifiers, symbol Symbol, group byte) (Stroke, error) {
+func (k *keyboard) plan(state keyboardState, modifiers action.Modifiers, symbol symbol, group byte) (stroke, error) {
 	at := position{group: group}
 	if symbol.keysym != 0 {
 		var found bool
 		if at, found = k.locate(symbol, group, state.locked&numLock); !found {
-			return Stroke{}, errors.New("the keyboard layout lacks one of the keys")
+			return stroke{}, errors.New("the keyboard layout lacks one of the keys")
 		}
 	}
 	var held []modifierKey
@@ -111,59 +128,95 @@ func (k *Keyboard) plan(state keyboardState, modifiers action.Modifiers, symbol 
 	if at.altGr {
 		held = append(held, modifierKey{keysym: keysymAltGr})
 	}
-	stroke, bits, switches, err := k.press(held, at.group)
+	planned, bits, switches, err := k.press(held, at.group)
 	if err != nil {
-		return Stroke{}, err
+		return stroke{}, err
 	}
 	// Where a pair of modifiers is set to switch the layout, the second would be
 	// lost, and two keys at once turn sticky keys off. There they are locked instead.
 	var toLock byte
 	if sticky := state.controls.has(stickyKeys); switches || sticky && (symbol.keysym != 0 || len(held) > 1) {
-		stroke, toLock = Stroke{}, bits
+		planned, toLock = stroke{}, bits
 	} else if sticky {
-		stroke.up = append(stroke.up, k.display.unlatch(bits))
+		planned.up = append(planned.up, k.display.unlatch(bits))
 	}
 	if symbol.keysym != 0 {
-		stroke = stroke.around(k.display.fakeKey(xproto.Keycode(at.keycode)))
+		planned = planned.around(k.display.fakeKey(xproto.Keycode(at.keycode)))
 	}
 	if changed := state.locked&^numLock | toLock; changed != 0 || at.group != state.group {
-		locks := Stroke{down: script{k.display.lock(changed, toLock, at.group)}, up: script{k.display.lock(changed, state.locked, state.group)}}
-		stroke = locks.around(stroke)
+		locks := stroke{down: script{k.display.lock(changed, toLock, at.group)}, up: script{k.display.lock(changed, state.locked, state.group)}}
+		planned = locks.around(planned)
 	}
-	return k.display.without(filters, state.controls, stroke), nil
+	return k.display.without(filters, state.controls, planned), nil
 }
 
 // press holds modifiers by their keys, which sets bits unless one key switches the meaning of the next.
-func (k *Keyboard) press(modifiers []modifierKey, group byte) (stroke Stroke, bits byte, switches bool, err error) {
+func (k *keyboard) press(modifiers []modifierKey, group byte) (planned stroke, bits byte, switches bool, err error) {
 	for _, m := range modifiers {
 		keycode, sets := k.keymap.keyOf(m, group)
 		if sets == 0 {
-			return Stroke{}, 0, false, fmt.Errorf("the keyboard's layout and modifier map leave no key that acts as %s", action.Chord{Mods: m.modifier})
+			return stroke{}, 0, false, fmt.Errorf("the keyboard's layout and modifier map leave no key that acts as %s", action.Chord{Mods: m.modifier})
 		}
 		switches = switches || k.keymap.gives(keycode, group, bits) != k.keymap.gives(keycode, group, 0)
-		stroke, bits = stroke.around(k.display.fakeKey(xproto.Keycode(keycode))), bits|sets
+		planned, bits = planned.around(k.display.fakeKey(xproto.Keycode(keycode))), bits|sets
 	}
-	return stroke, bits, switches, nil
+	return planned, bits, switches, nil
 }
 
-// Lacks reports whether no key gives the symbol, so that Borrow is needed.
-func (k *Keyboard) Lacks(symbol Symbol) (bool, error) {
+// Prepare lends a keycode to a key that the layout lacks.
+func (k *keyboard) Prepare(ctx context.Context, to desktop.Window, upcoming []desktop.Key) error {
 	if k.keymap == nil {
 		if _, err := k.read(); err != nil {
-			return false, err
+			return err
 		}
 	}
-	_, found := k.locate(symbol, 0, 0)
-	return !found, nil
+	if _, found := k.locate(symbolOf(upcoming[0]), 0, 0); found {
+		return nil
+	}
+	if len(k.keymap.unused()) == 0 {
+		if err := k.AwaitUnseen(ctx, to); err != nil {
+			return err
+		}
+		if err := k.Restore(); err != nil {
+			return err
+		}
+	}
+	if err := k.Borrow(upcoming); err != nil {
+		return err
+	}
+	return desktop.Pause(ctx, desktop.SettleTime)
 }
 
-// Spent reports whether Borrow needs a Restore first, having lent every unused keycode.
-func (k *Keyboard) Spent() bool { return k.keymap != nil && len(k.keymap.unused()) == 0 }
+func (k *keyboard) Unseen(key desktop.Key) {
+	k.unseen = k.unseen || k.loans[symbolOf(key).keysym] != 0 || k.resume != nil
+}
+
+func (k *keyboard) AwaitUnseen(ctx context.Context, w desktop.Window) error {
+	if !k.unseen {
+		return nil
+	}
+	if err := k.AwaitHandled(ctx, w); err != nil {
+		return fmt.Errorf("keys that need a borrowed keycode, or the input method set aside, may arrive as other text: %w", err)
+	}
+	k.unseen = false
+	return nil
+}
+
+func (k *keyboard) Close(ctx context.Context) error {
+	if k.unseen {
+		_ = desktop.Pause(ctx, desktop.SettleTime) // the step has failed, and said so
+	}
+	err := k.Restore()
+	if k.resume != nil {
+		err = errors.Join(err, k.resume())
+	}
+	return err
+}
 
 // Borrow lends unused keycodes to as many of the missing symbols as it can, in
 // order. Applications learn of a new keymap some time later, so let them catch
 // up after Borrow and before Restore. Call it outside Exclusively.
-func (k *Keyboard) Borrow(symbols []Symbol) (err error) {
+func (k *keyboard) Borrow(keys []desktop.Key) (err error) {
 	if _, err := k.read(); err != nil {
 		return err
 	}
@@ -172,32 +225,30 @@ func (k *Keyboard) Borrow(symbols []Symbol) (err error) {
 		return errors.New("the keyboard layout lacks a key and has no unused one to lend")
 	}
 	if k.lender == nil {
-		if k.lender, err = k.display.StartKeeper(); err != nil {
+		if k.lender, err = k.display.startUndoer(); err != nil {
 			return err
 		}
 		k.loans = map[Keysym]int{}
 	}
 	// Looking further ahead would hold up the first character of a long text.
 	const lookAhead = 500
-	loans := Stroke{up: k.lender.held.up}
+	loans := stroke{up: k.lender.held.up}
 	var lent []Keysym
-	for _, symbol := range symbols[:min(len(symbols), lookAhead)] {
+	for _, key := range keys[:min(len(keys), lookAhead)] {
+		symbol := symbolOf(key)
 		if _, found := k.locate(symbol, 0, 0); found || slices.Contains(lent, symbol.keysym) || len(lent) == len(spare) {
 			continue
 		}
 		keycode := spare[len(lent)]
 		k.loans[symbol.keysym], lent = keycode, append(lent, symbol.keysym)
-		loans = loans.around(Stroke{down: script{assign(keycode, symbol.keysym)}, up: script{assign(keycode, 0)}})
+		loans = loans.around(stroke{down: script{assign(keycode, symbol.keysym)}, up: script{assign(keycode, 0)}})
 	}
 	k.keymap = nil
 	return k.lender.Hold(loans)
 }
 
-// OnLoan reports whether the symbol is on a borrowed keycode.
-func (k *Keyboard) OnLoan(symbol Symbol) bool { return k.loans[symbol.keysym] != 0 }
-
 // Restore gives back the borrowed keycodes.
-func (k *Keyboard) Restore() error {
+func (k *keyboard) Restore() error {
 	lender := k.lender
 	k.keymap, k.loans, k.lender = nil, nil, nil
 	if lender == nil {

@@ -39,7 +39,7 @@ type position struct {
 
 // find looks in the preferred group first. It never uses a dead key, whose
 // effect is up to the application.
-func (m *keymap) find(symbol Symbol, preferred, locked byte) (position, bool) {
+func (m *keymap) find(symbol symbol, preferred, locked byte) (position, bool) {
 	groups := byte(m.Groups())
 	for turn := range groups {
 		group := (preferred + turn) % groups

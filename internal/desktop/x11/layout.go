@@ -2,10 +2,11 @@ package x11
 
 import (
 	"image"
-	"slices"
 
 	"github.com/jezek/xgb/shape"
 	"github.com/jezek/xgb/xproto"
+
+	"guard/internal/desktop"
 )
 
 const (
@@ -14,34 +15,10 @@ const (
 	maxShapeBoxes = 48
 )
 
-// Layout says which window is where, topmost first. It holds no pixels and no titles.
-type Layout []Layer
-
-// Layer is one child of the root. It takes input where Drawn and Input meet.
-type Layer struct {
-	Top   uint32            `json:"top"`
-	Drawn []image.Rectangle `json:"drawn"`
-	Input []image.Rectangle `json:"input"`
-}
-
-func (l Layer) takes(point image.Point) bool {
-	return slices.ContainsFunc(l.Drawn, point.In) && slices.ContainsFunc(l.Input, point.In)
-}
-
-// At is the Top of the window at a point; 0 for the bare screen.
-func (l Layout) At(point image.Point) uint32 {
-	for _, layer := range l {
-		if layer.takes(point) {
-			return layer.Top
-		}
-	}
-	return 0
-}
-
 // Layout lists the showing windows, leaving out those that ignore accepts.
-func (d *Display) Layout(ignore func(Window) bool) (Layout, error) {
+func (d *Display) Layout(ignore func(desktop.Window) bool) (desktop.Layout, error) {
 	windows, err := d.viewable(func(*xproto.GetWindowAttributesReply) bool { return true })
-	layout := Layout{}
+	layout := desktop.Layout{}
 	for _, w := range windows {
 		if len(layout) < maxLayers && !ignore(w) {
 			layout = append(layout, d.layer(w))
@@ -50,11 +27,11 @@ func (d *Display) Layout(ignore func(Window) bool) (Layout, error) {
 	return layout, err
 }
 
-func (d *Display) layer(w Window) Layer {
-	return Layer{w.Top, d.shapeOf(w, shape.SkBounding), d.shapeOf(w, shape.SkInput)}
+func (d *Display) layer(w desktop.Window) desktop.Layer {
+	return desktop.Layer{Top: w.Top, Drawn: d.shapeOf(w, shape.SkBounding), Input: d.shapeOf(w, shape.SkInput)}
 }
 
-func (d *Display) shapeOf(w Window, kind shape.Kind) []image.Rectangle {
+func (d *Display) shapeOf(w desktop.Window, kind shape.Kind) []image.Rectangle {
 	whole := []image.Rectangle{w.Frame}
 	if !d.hasShape {
 		return whole

@@ -12,14 +12,14 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"guard/action"
-	"guard/screenstate"
+	"guard/internal/desktop"
 )
 
 // X11 has no notion of a lock. Every locker grabs the keyboard, as a menu
 // does too, so they are told apart by their windows.
 
 // ErrLocked is the refusal on a locked screen.
-var ErrLocked error = &screenstate.Change{Reason: action.ScreenLocked, What: "the screen is locked; nothing is sent or asked until a person unlocks it"}
+var ErrLocked = action.Refuse(action.ScreenLocked, "the screen is locked; nothing is sent or asked until a person unlocks it")
 
 // CheckUnlocked gives ErrLocked while a screen locker has the keyboard. It works under a server grab.
 func (d *Display) CheckUnlocked() error { return d.checkUnlocked(func() bool { return false }) }
@@ -121,7 +121,7 @@ func (s stack) covers(monitor image.Rectangle) bool {
 	const margin = 2 // xsecurelock leaves a pixel free
 	i := slices.IndexFunc(s.mapped, func(w stacked) bool {
 		return w.draws && !w.managed && monitor.Inset(margin).In(w.bounds) &&
-			len(s.shapeOf(Window{Top: uint32(w.id), Frame: w.bounds}, shape.SkInput)) > 0
+			len(s.shapeOf(desktop.Window{Top: uint32(w.id), Frame: w.bounds}, shape.SkInput)) > 0
 	})
 	if i < 0 {
 		return false

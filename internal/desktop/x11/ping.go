@@ -1,15 +1,21 @@
 package x11
 
 import (
+	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/jezek/xgb/xproto"
+
+	"guard/internal/desktop"
+	"guard/internal/proc"
 )
 
 // Ping sends a window a message that its application returns after it has
 // handled all earlier input. ok is false if it takes no such message. Call stop when done.
-func (d *Display) Ping(w Window) (answered func() bool, stop func(), ok bool) {
+func (d *Display) Ping(w desktop.Window) (answered func() bool, stop func(), ok bool) {
 	window, ping := xproto.Window(w.ID), uint32(d.atom("_NET_WM_PING"))
 	if !slices.Contains(numbers(d.property(window, "WM_PROTOCOLS")), ping) {
 		return nil, nil, false
@@ -39,4 +45,51 @@ func (d *Display) sendProtocol(window xproto.Window, data ...uint32) error {
 		Data: xproto.ClientMessageDataUnionData32New(append(data, make([]uint32, 5-len(data))...)),
 	}
 	return xproto.SendEventChecked(d.conn, false, window, 0, string(message.Bytes())).Check()
+}
+
+const pollInterval = 10 * time.Millisecond
+
+func (k *keyboard) AwaitHandled(ctx context.Context, w desktop.Window) error {
+	const patience = 5 * time.Second
+	d, giveUp := k.display, time.Now().Add(patience)
+	await := func(done func() bool) error {
+		for !done() {
+			if time.Now().After(giveUp) {
+				return fmt.Errorf("the application has not caught up with its input for %v", patience)
+			}
+			if err := desktop.Pause(ctx, pollInterval/2); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	busy := w.PID
+	if answered, stop, ok := d.Ping(w); ok {
+		defer stop()
+		// A toolkit hands keys to an input method without waiting for it.
+		if err := await(answered); err != nil || k.resume == nil {
+			return err
+		}
+		busy = 0
+	}
+	if err := desktop.Pause(ctx, desktop.SettleTime); err != nil {
+		return err
+	}
+	return await(func() bool { return d.Rests(busy, func() { time.Sleep(pollInterval) }) })
+}
+
+// Rests runs f, and reports whether nothing that a key passes through ran meanwhile:
+// neither a process, if pid is not 0, nor an input method, on which that may be waiting.
+func (d *Display) Rests(pid int, f func()) bool {
+	threads := []string{fmt.Sprintf("/proc/%d", pid)}
+	for _, server := range d.methodServers() {
+		for _, part := range server.Parts(d.Number()) {
+			threads = append(threads, proc.Threads(part)...)
+		}
+	}
+	return proc.SleptThrough(threads, func() {
+		// They talk through the X server, which passes on what it holds before it answers.
+		d.InputMethods()
+		f()
+	})
 }

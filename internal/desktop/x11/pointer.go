@@ -10,22 +10,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"guard/action"
-)
-
-// Button is a logical pointer button.
-type Button byte
-
-// The buttons.
-const (
-	Left       Button = 1
-	Middle     Button = 2
-	Right      Button = 3
-	WheelUp    Button = 4
-	WheelDown  Button = 5
-	WheelLeft  Button = 6
-	WheelRight Button = 7
-	Back       Button = 8
-	Forward    Button = 9
+	"guard/internal/desktop"
 )
 
 // Pointer is where the pointer is.
@@ -49,41 +34,49 @@ func (d *Display) MoveTo(point image.Point) error {
 	return err
 }
 
-// Aim is a press to plan.
-type Aim struct {
-	Button Button
-	// At is a point of Window, where the pointer must already be.
-	At     image.Point
-	Window Window
-	Held   action.Modifiers
-}
-
-// Click plans a click, which must be sent at once, inside the same Exclusively.
-func (d *Display) Click(aim Aim) (Stroke, error) {
-	modifiers, err := d.Keyboard().modifiersOfClick(aim.Held)
+// Click sends a click whole. Call it inside Exclusively.
+func (d *Display) Click(aim desktop.Press) error {
+	modifiers, err := d.modifiersOfClick(aim.Held)
 	if err != nil {
-		return Stroke{}, err
+		return err
 	}
 	button, err := d.planButton(aim)
-	return modifiers.around(button), err
+	if err != nil {
+		return err
+	}
+	return d.Strike(modifiers.around(button))
 }
 
-// Drag is Click for a button that comes up at another point, and nowhere else
-// unless the drag is abandoned.
-func (d *Display) Drag(aim Aim, to image.Point) (Stroke, error) {
-	keyboard := d.Keyboard()
-	modifiers, modifiersErr := keyboard.modifiersOfClick(aim.Held)
-	escape, escapeErr := keyboard.Chord(action.Chord{Key: "Escape"})
+// drag is a button that comes up at another point, and nowhere else unless the drag is abandoned.
+type drag struct {
+	*undoer
+	from desktop.Press
+	to   image.Point
+}
+
+// Drag needs a connection of its own, so call it outside Exclusively.
+func (d *Display) Drag(from desktop.Press, to image.Point) (desktop.Drag, error) {
+	u, err := d.startUndoer()
+	return drag{u, from, to}, err
+}
+
+func (g drag) Press() error {
+	d := g.display
+	modifiers, modifiersErr := d.modifiersOfClick(g.from.Held)
+	escape, escapeErr := (&keyboard{display: d}).planKey(desktop.Key{Chord: action.Chord{Key: "Escape"}})
 	if err := errors.Join(modifiersErr, escapeErr); err != nil {
-		return Stroke{}, err
+		return err
 	}
-	button, err := d.planButton(aim)
-	return Stroke{
+	button, err := d.planButton(g.from)
+	if err != nil {
+		return err
+	}
+	return g.Hold(stroke{
 		down: slices.Concat(modifiers.down, button.down),
-		up:   slices.Concat(script{d.fakeMotion(to)}, button.up, modifiers.up),
+		up:   slices.Concat(script{d.fakeMotion(g.to)}, button.up, modifiers.up),
 		// Escape cancels a drag-and-drop, and the start is where a release does least.
-		abandon: slices.Concat(modifiers.up, escape.down, escape.up, script{d.fakeMotion(aim.At)}, button.up),
-	}, err
+		abandon: slices.Concat(modifiers.up, escape.down, escape.up, script{d.fakeMotion(g.from.At)}, button.up),
+	})
 }
 
 // planButton plans a press that the server delivers at once.
@@ -93,50 +86,50 @@ func (d *Display) Drag(aim Aim, to image.Point) (Stroke, error) {
 // itself, with a grab on the innermost window, and replays it at once: a
 // replay skips the passive grabs of that window's ancestors. Since the window
 // manager never sees the press, callers Activate the window.
-func (d *Display) planButton(aim Aim) (Stroke, error) {
-	stroke, err := d.fakeButton(aim.Button)
+func (d *Display) planButton(aim desktop.Press) (stroke, error) {
+	planned, err := d.fakeButton(aim.Button)
 	// The window manager's own frames and the root need its grabs to work.
 	if err != nil || !aim.At.In(aim.Window.Bounds) {
-		return stroke, err
+		return planned, err
 	}
 	path, err := d.pathAt(aim.At)
 	if err != nil || len(path) == 0 {
-		return stroke, err
+		return planned, err
 	}
 	innermost := path[len(path)-1]
 	grab, err := xproto.GrabPointer(d.conn, false, innermost, xproto.EventMaskButtonPress,
 		xproto.GrabModeSync, xproto.GrabModeAsync, 0, 0, xproto.TimeCurrentTime).Reply()
 	switch {
 	case err != nil:
-		return Stroke{}, fmt.Errorf("cannot grab the pointer: %w", err)
+		return stroke{}, fmt.Errorf("cannot grab the pointer: %w", err)
 	case grab.Status == xproto.GrabStatusAlreadyGrabbed:
 		// An open menu holds the pointer, and nothing can intercept its events.
-		return stroke, nil
+		return planned, nil
 	case grab.Status != xproto.GrabStatusSuccess:
-		return Stroke{}, errors.New("another program has frozen the pointer")
+		return stroke{}, errors.New("another program has frozen the pointer")
 	}
 	const allowEvents = 35
-	stroke.down = script{
-		encode(allowEvents, xproto.AllowSyncPointer, 4), stroke.down[0],
+	planned.down = script{
+		encode(allowEvents, xproto.AllowSyncPointer, 4), planned.down[0],
 		encode(allowEvents, xproto.AllowReplayPointer, 4), ungrabPointer(),
 	}
-	return stroke, nil
+	return planned, nil
 }
 
 func ungrabPointer() []byte { return encode(27, 0, 4) }
 
 // CheckPress fails if the desktop's maps leave no way to press a button with these modifiers.
-func (d *Display) CheckPress(button Button, held action.Modifiers) error {
+func (d *Display) CheckPress(button desktop.Button, held action.Modifiers) error {
 	_, err := d.fakeButton(button)
 	if err == nil && held != 0 {
-		_, err = d.Keyboard().modifiersOfClick(held)
+		_, err = d.modifiersOfClick(held)
 	}
 	return err
 }
 
 // fakeButton undoes the button maps, such as a left-handed one, under which
 // button 1 would arrive as 3. The device's own applies first, and then the pointer's.
-func (d *Display) fakeButton(button Button) (Stroke, error) {
+func (d *Display) fakeButton(button desktop.Button) (stroke, error) {
 	const getDeviceButtonMapping = 28
 	var coreCookie xproto.GetPointerMappingCookie
 	var ownCookie *xgb.Cookie
@@ -146,20 +139,20 @@ func (d *Display) fakeButton(button Button) (Stroke, error) {
 	core, coreErr := coreCookie.Reply()
 	own, ownErr := ownCookie.Reply()
 	if err := errors.Join(coreErr, ownErr); err != nil {
-		return Stroke{}, fmt.Errorf("cannot read the pointer's buttons: %w", err)
+		return stroke{}, fmt.Errorf("cannot read the pointer's buttons: %w", err)
 	}
 	physical := byte(1 + slices.IndexFunc(own[32:][:own[8]], func(mapped byte) bool {
 		return mapped != 0 && int(mapped) <= len(core.Map) && core.Map[mapped-1] == byte(button)
 	}))
 	if physical == 0 {
-		return Stroke{}, fmt.Errorf("the pointer's button map leaves no button that acts as button %d", button)
+		return stroke{}, fmt.Errorf("the pointer's button map leaves no button that acts as button %d", button)
 	}
-	return Stroke{down: script{d.fake(xproto.ButtonPress, physical)}, up: script{d.fake(xproto.ButtonRelease, physical)}}, nil
+	return stroke{down: script{d.fake(xproto.ButtonPress, physical)}, up: script{d.fake(xproto.ButtonRelease, physical)}}, nil
 }
 
 // Activate focuses and raises a window, as the window manager does on a click.
-func (d *Display) Activate(w Window) error {
-	if w.Kind != Normal && w.Kind != Dialog {
+func (d *Display) Activate(w desktop.Window) error {
+	if w.Kind != desktop.Normal && w.Kind != desktop.Dialog {
 		return nil
 	}
 	const fromPager = 2 // exempt from focus-stealing prevention

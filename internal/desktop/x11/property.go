@@ -5,6 +5,8 @@ import (
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+
+	"guard/internal/desktop"
 )
 
 const maxPropertyWords = 1 << 14
@@ -77,12 +79,12 @@ func number(property []byte) uint32 {
 }
 
 // Class is the instance and class that a window claims.
-func (d *Display) Class(w Window) []string {
+func (d *Display) Class(w desktop.Window) []string {
 	return strings.Split(strings.TrimSuffix(string(d.property(xproto.Window(w.ID), "WM_CLASS")), "\x00"), "\x00")
 }
 
-// AccessibilityBus is the AT-SPI bus address that this display advertises, if any.
-func (d *Display) AccessibilityBus() string { return string(d.property(d.root, "AT_SPI_BUS")) }
+// TreeAddress is the AT-SPI bus address that this display advertises, if any.
+func (d *Display) TreeAddress() string { return string(d.property(d.root, "AT_SPI_BUS")) }
 
 // InputMethods lists the processes that offer an input method to this display's programs.
 func (d *Display) InputMethods() (pids []int) {

@@ -9,7 +9,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 
 	"guard/action"
-	"guard/screenstate"
+	"guard/internal/desktop"
 )
 
 const (
@@ -30,9 +30,8 @@ const (
 	sentNote = "_GUARD_INPUT_SENT"
 )
 
-// Seat is the person's place at a display: their keyboard and mouse, and the screen's lock.
-// Its refusals are *screenstate.Change, as person_active or screen_locked.
-type Seat struct {
+// seat is the person's place at a display: their keyboard and mouse, and the screen's lock.
+type seat struct {
 	display  *Display
 	counters *idleCounters
 	// remote is set where the person's input arrives through XTEST, as guard's does.
@@ -42,8 +41,10 @@ type Seat struct {
 }
 
 // Seat finds the devices that are plugged in now. With remote, XTEST input that no guard sent counts as the person's.
-func (d *Display) Seat(remote bool) (*Seat, error) {
-	s := &Seat{display: d, remote: remote}
+func (d *Display) Seat(remote bool) (desktop.Seat, error) { return d.findSeat(remote) }
+
+func (d *Display) findSeat(remote bool) (*seat, error) {
+	s := &seat{display: d, remote: remote}
 	var err error
 	if s.counters, err = d.idleCounters(); err == nil {
 		s.rested, err = s.counters.now()
@@ -58,7 +59,7 @@ func (d *Display) Seat(remote bool) (*Seat, error) {
 func milliseconds(d time.Duration) moment { return moment(d.Milliseconds()) }
 
 // Await returns once the person's devices have rested, and at once if nobody is there.
-func (s *Seat) Await(ctx context.Context) error {
+func (s *seat) Await(ctx context.Context) error {
 	const interval = 20 * time.Millisecond
 	var busy activity
 	for giveUp := time.Now().Add(restPatience); ; {
@@ -77,7 +78,7 @@ func (s *Seat) Await(ctx context.Context) error {
 		}
 		obstacle := s.checkNothingHeld()
 		if busy.what != "" && busy.restsAt().after(now) {
-			obstacle = cmp.Or(obstacle, personActive("a person is using the %s", busy.what))
+			obstacle = cmp.Or(obstacle, action.Refuse(action.PersonActive, "a person is using the %s", busy.what))
 		}
 		switch {
 		case obstacle == nil:
@@ -86,7 +87,7 @@ func (s *Seat) Await(ctx context.Context) error {
 		case s.display.Lost() != nil:
 			return s.display.Lost()
 		case time.Now().After(giveUp):
-			return personActive("%v; guard waited %v for that to stop, so try again later", obstacle, restPatience)
+			return action.Refuse(action.PersonActive, "%v; guard waited %v for that to stop, so try again later", obstacle, restPatience)
 		}
 		select {
 		case <-ctx.Done():
@@ -97,7 +98,7 @@ func (s *Seat) Await(ctx context.Context) error {
 }
 
 // Check refuses if anything has changed since Await. It works under a server grab.
-func (s *Seat) Check() error {
+func (s *seat) Check() error {
 	if err := s.display.CheckUnlocked(); err != nil {
 		return err
 	}
@@ -105,25 +106,21 @@ func (s *Seat) Check() error {
 }
 
 // CheckUntouched is the part of Check that holds while guard itself has a key or button down.
-func (s *Seat) CheckUntouched() error {
+func (s *seat) CheckUntouched() error {
 	all, _, err := s.activities()
 	for _, a := range all {
 		if !a.drift && a.at.after(s.rested) {
-			return personActive("a person began to use the %s", a.what)
+			return action.Refuse(action.PersonActive, "a person began to use the %s", a.what)
 		}
 	}
 	return err
 }
 
-func (s *Seat) checkNothingHeld() error {
+func (s *seat) checkNothingHeld() error {
 	if err := s.display.CheckIdle(); err != nil {
-		return cmp.Or(s.display.Lost(), personActive("%v", err))
+		return cmp.Or(s.display.Lost(), action.Refuse(action.PersonActive, "%v", err))
 	}
 	return nil
-}
-
-func personActive(format string, args ...any) error {
-	return &screenstate.Change{Reason: action.PersonActive, What: fmt.Sprintf(format, args...)}
 }
 
 // activity is the person's last use of one device.
@@ -140,7 +137,7 @@ func (a activity) restsAt() moment {
 	return a.at + milliseconds(restTime)
 }
 
-func (s *Seat) activities() (all []activity, now moment, err error) {
+func (s *seat) activities() (all []activity, now moment, err error) {
 	d := s.display
 	// The notes are asked for first, so that their times are in the counters' past.
 	askPrompt, askSent := d.askProperty(d.root, promptNote), func() []byte { return nil }
@@ -167,22 +164,22 @@ func (s *Seat) activities() (all []activity, now moment, err error) {
 	return all, now, err
 }
 
-// Physical is the seat without its XTEST devices, for while guard's own input is flowing through them.
-func (s *Seat) Physical() *Seat {
+// CheckPhysical leaves out the XTEST devices, for while guard's own input is flowing through them.
+func (s *seat) CheckPhysical() error {
 	physical := *s
 	physical.remote = false
-	return &physical
+	return physical.CheckUntouched()
 }
 
 // NoteSent claims all XTEST input so far as guard's own.
-func (s *Seat) NoteSent() {
+func (s *seat) NoteSent() {
 	if s.remote {
 		s.note(sentNote, 0)
 	}
 }
 
 // NotePrompt keeps the input that answered a prompt from delaying the next step.
-func (s *Seat) NotePrompt(answered bool) {
+func (s *seat) NotePrompt(answered bool) {
 	if answered {
 		s.note(promptNote, 1)
 	} else {
@@ -191,7 +188,7 @@ func (s *Seat) NotePrompt(answered bool) {
 }
 
 // note overlooks errors: a lost note only makes guard wait.
-func (s *Seat) note(name string, detail uint32) {
+func (s *seat) note(name string, detail uint32) {
 	d := s.display
 	if now, err := s.counters.now(); err == nil {
 		value := order.AppendUint32(order.AppendUint32(nil, uint32(now)), detail)

@@ -11,7 +11,6 @@ import (
 	"guard/action"
 	"guard/internal/desktop/x11"
 	"guard/internal/testdesk"
-	"guard/screenstate"
 )
 
 // Check refuses whatever Await would wait for, so this shows what costs no wait.
@@ -64,14 +63,14 @@ func TestOnlyAPersonsWorkDisturbsASeat(t *testing.T) {
 			display, err := x11.Open(server.Display)
 			must(err)
 			defer display.Close()
-			p.seat, err = display.Seat(c.remote)
+			p.seat, err = x11.FindSeat(display, c.remote)
 			must(err)
 			aMomentLater(p)
 			for _, event := range c.events {
 				event(p)
 			}
 			err = p.seat.Check()
-			if change, _ := errors.AsType[*screenstate.Change](err); (err != nil) != c.disturbed || err != nil && change.Reason != action.PersonActive {
+			if refusal, _ := errors.AsType[*action.Refusal](err); (err != nil) != c.disturbed || err != nil && refusal.Reason != action.PersonActive {
 				t.Errorf("got %v", err)
 			}
 		})

@@ -5,12 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+
+	"guard/action"
+	"guard/internal/desktop"
 )
 
 const (
@@ -19,20 +24,18 @@ const (
 	maxContent    = 64 << 20
 	// transferProperty is where an owner is asked to put its data.
 	transferProperty = "_GUARD_TRANSFER"
+	utf8Text         = "UTF8_STRING"
 )
 
-// ErrUnreadable is wrapped when a selection's owner does not hand over its content.
-var ErrUnreadable = errors.New("the clipboard cannot be read")
-
-// Content is a selection in one of its forms. Type is 0 if the owner has none in that form.
-type Content struct {
+// selectionData is a selection in one of its forms. Type is 0 if the owner has none in that form.
+type selectionData struct {
 	Type   uint32
 	Format byte
 	Data   []byte
 }
 
-// Watch reads one selection, and knows whether that has changed hands since it began.
-type Watch struct {
+// selectionWatch reads one selection, and knows whether that has changed hands since it began.
+type selectionWatch struct {
 	display     *Display
 	selection   xproto.Atom
 	window      xproto.Window
@@ -48,13 +51,13 @@ type Watch struct {
 }
 
 // Watch begins to watch a selection, such as "CLIPBOARD". Close it when done.
-func (d *Display) Watch(selection string) (*Watch, error) {
+func (d *Display) Watch(selection action.Clipboard) (desktop.ClipboardWatch, error) {
 	const name, queryVersion, selectSelectionInput, everyChange = "XFIXES", 0, 2, 7
 	fixes, err := xproto.QueryExtension(d.conn, uint16(len(name)), name).Reply()
 	if err != nil || !fixes.Present {
 		return nil, cmp.Or(err, errors.New("the X server cannot tell who fills the clipboard: it has no XFIXES extension"))
 	}
-	w := &Watch{display: d, selection: d.atom(selection), changeEvent: fixes.FirstEvent, woken: make(chan struct{}, 1)}
+	w := &selectionWatch{display: d, selection: d.atom(string(selection)), changeEvent: fixes.FirstEvent, woken: make(chan struct{}, 1)}
 	if w.window, err = xproto.NewWindowId(d.conn); err != nil {
 		return nil, err
 	}
@@ -75,12 +78,12 @@ func (d *Display) Watch(selection string) (*Watch, error) {
 }
 
 // Close ends the watch.
-func (w *Watch) Close() {
+func (w *selectionWatch) Close() {
 	w.display.wire.watches.Delete(w)
 	_ = xproto.DestroyWindowChecked(w.display.conn, w.window).Check() // it fails only with the connection
 }
 
-func (w *Watch) hear(event []byte) {
+func (w *selectionWatch) hear(event []byte) {
 	word := func(offset int) uint32 { return xgb.Get32(event[offset:]) }
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
@@ -101,7 +104,7 @@ func (w *Watch) hear(event []byte) {
 }
 
 // await calls done with the mutex held.
-func (w *Watch) await(ctx context.Context, patience time.Duration, done func() bool) error {
+func (w *selectionWatch) await(ctx context.Context, patience time.Duration, done func() bool) error {
 	for giveUp := time.After(patience); ; {
 		w.mutex.Lock()
 		finished := done()
@@ -112,7 +115,7 @@ func (w *Watch) await(ctx context.Context, patience time.Duration, done func() b
 		select {
 		case <-w.woken:
 		case <-giveUp:
-			return fmt.Errorf("%w: the program that holds it has not answered for %v", ErrUnreadable, patience)
+			return fmt.Errorf("%w: the program that holds it has not answered for %v", desktop.ErrUnreadable, patience)
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
@@ -120,7 +123,7 @@ func (w *Watch) await(ctx context.Context, patience time.Duration, done func() b
 }
 
 // Changed reports whether the selection has been taken or given up since the watch began. It works under a server grab.
-func (w *Watch) Changed() bool {
+func (w *selectionWatch) Changed() bool {
 	_, err := xproto.GetInputFocus(w.display.conn).Reply() // every earlier event comes before the reply
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
@@ -128,7 +131,7 @@ func (w *Watch) Changed() bool {
 }
 
 // Forget starts the watch afresh. It works under a server grab.
-func (w *Watch) Forget() {
+func (w *selectionWatch) Forget() {
 	w.Changed() // for the events that are on their way
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
@@ -136,7 +139,7 @@ func (w *Watch) Forget() {
 }
 
 // AwaitTaker gives the process that was the first to take the selection; 0 if none does in time.
-func (w *Watch) AwaitTaker(ctx context.Context, patience time.Duration) (pid int) {
+func (w *selectionWatch) AwaitTaker(ctx context.Context, patience time.Duration) (pid int) {
 	var taker xproto.Window
 	if w.await(ctx, patience, func() bool { taker = cmp.Or(w.takers...); return taker != 0 }) != nil {
 		return 0
@@ -145,7 +148,7 @@ func (w *Watch) AwaitTaker(ctx context.Context, patience time.Duration) (pid int
 }
 
 // Owner is the process that holds the selection; held is false if none does.
-func (w *Watch) Owner() (pid int, held bool, err error) {
+func (w *selectionWatch) Owner() (pid int, held bool, err error) {
 	reply, err := xproto.GetSelectionOwner(w.display.conn, w.selection).Reply()
 	if err != nil || reply.Owner == 0 {
 		return 0, false, err
@@ -153,44 +156,48 @@ func (w *Watch) Owner() (pid int, held bool, err error) {
 	return w.display.askProcess(reply.Owner)(), true, nil
 }
 
-// Text reads the selection as UTF-8.
-func (w *Watch) Text(ctx context.Context) (Content, error) { return w.ReadAs(ctx, "UTF8_STRING") }
-
-// ReadAs reads the selection in the form of that name.
-func (w *Watch) ReadAs(ctx context.Context, form string) (Content, error) {
-	return w.Read(ctx, uint32(w.display.atom(form)))
+func (w *selectionWatch) Read(ctx context.Context, form string) (desktop.Content, error) {
+	read, err := w.convert(ctx, uint32(w.display.atom(cmp.Or(form, utf8Text))))
+	if err != nil || read.Type == 0 {
+		return desktop.Content{}, err
+	}
+	kind, err := xproto.GetAtomName(w.display.conn, xproto.Atom(read.Type)).Reply()
+	if err != nil {
+		return desktop.Content{}, err
+	}
+	return desktop.Content{Type: kind.Name, Bits: read.Format, Data: read.Data}, nil
 }
 
 // Substance reads the selection's text or, without any, the first form that holds something.
-func (w *Watch) Substance(ctx context.Context) ([]byte, error) {
-	text, err := w.Text(ctx)
+func (w *selectionWatch) Substance(ctx context.Context) ([]byte, error) {
+	text, err := w.convert(ctx, uint32(w.display.atom(utf8Text)))
 	if err != nil || len(text.Data) > 0 {
 		return text.Data, err
 	}
-	forms, err := w.Read(ctx, uint32(w.display.atom("TARGETS")))
+	forms, err := w.convert(ctx, uint32(w.display.atom("TARGETS")))
 	var noData []uint32
-	for _, name := range []string{"TARGETS", "TIMESTAMP", "MULTIPLE", "SAVE_TARGETS", "DELETE", "INSERT_SELECTION", "INSERT_PROPERTY", "UTF8_STRING"} {
+	for _, name := range []string{"TARGETS", "TIMESTAMP", "MULTIPLE", "SAVE_TARGETS", "DELETE", "INSERT_SELECTION", "INSERT_PROPERTY", utf8Text} {
 		noData = append(noData, uint32(w.display.atom(name)))
 	}
 	for _, form := range numbers(forms.Data) {
 		if form == 0 || slices.Contains(noData, form) {
 			continue
 		}
-		if content, err := w.Read(ctx, form); err != nil || len(content.Data) > 0 {
+		if content, err := w.convert(ctx, form); err != nil || len(content.Data) > 0 {
 			return content.Data, err
 		}
 	}
 	return nil, err
 }
 
-// Read asks the owner for the selection in one form, which is an atom.
-func (w *Watch) Read(ctx context.Context, form uint32) (Content, error) {
+// convert asks the owner for the selection in one form, which is an atom.
+func (w *selectionWatch) convert(ctx context.Context, form uint32) (selectionData, error) {
 	d := w.display
 	w.mutex.Lock()
 	w.answer = nil
 	w.mutex.Unlock()
 	if err := xproto.ConvertSelectionChecked(d.conn, w.window, w.selection, xproto.Atom(form), d.atom(transferProperty), xproto.TimeCurrentTime).Check(); err != nil {
-		return Content{}, err
+		return selectionData{}, err
 	}
 	var declined bool
 	answered := func() bool {
@@ -198,36 +205,49 @@ func (w *Watch) Read(ctx context.Context, form uint32) (Content, error) {
 		return w.answer != nil
 	}
 	if err := w.await(ctx, ownerPatience, answered); err != nil || declined {
-		return Content{}, err
+		return selectionData{}, err
 	}
 	first, err := w.take()
 	if err != nil || first.Type != uint32(d.atom("INCR")) {
 		return first, err
 	}
-	for whole := (Content{}); len(whole.Data) <= maxContent; {
+	for whole := (selectionData{}); len(whole.Data) <= maxContent; {
 		if err := w.await(ctx, ownerPatience, func() (written bool) { written, w.written = w.written, false; return written }); err != nil {
-			return Content{}, err
+			return selectionData{}, err
 		}
 		part, err := w.take()
 		if err != nil || len(part.Data) == 0 {
 			return whole, err
 		}
-		whole = Content{part.Type, part.Format, append(whole.Data, part.Data...)}
+		whole = selectionData{part.Type, part.Format, append(whole.Data, part.Data...)}
 	}
-	return Content{}, errTooLarge
+	return selectionData{}, errTooLarge
 }
 
-var errTooLarge = fmt.Errorf("%w: it holds more than %d MiB", ErrUnreadable, maxContent>>20)
+var errTooLarge = fmt.Errorf("%w: it holds more than %d MiB", desktop.ErrUnreadable, maxContent>>20)
 
 // take deletes what it reads, which asks for the next part.
-func (w *Watch) take() (Content, error) {
+func (w *selectionWatch) take() (selectionData, error) {
 	d := w.display
 	reply, err := xproto.GetProperty(d.conn, true, w.window, d.atom(transferProperty), xproto.GetPropertyTypeAny, 0, maxContent/4).Reply()
 	if err != nil {
-		return Content{}, err
+		return selectionData{}, err
 	}
 	if reply.BytesAfter > 0 {
-		return Content{}, errTooLarge
+		return selectionData{}, errTooLarge
 	}
-	return Content{uint32(reply.Type), reply.Format, reply.Value}, nil
+	return selectionData{uint32(reply.Type), reply.Format, reply.Value}, nil
+}
+
+// PlanCopy needs xclip, since X11 keeps no clipboard: some program has to stay and serve it.
+func (d *Display) PlanCopy(text string) (func() error, error) {
+	// Its output streams stay closed, or the caller would wait for the process that it leaves behind.
+	server := exec.Command("xclip", "-selection", "clipboard", "-in")
+	server.Stdin = strings.NewReader(text)
+	return func() error {
+		if err := server.Run(); err != nil {
+			return fmt.Errorf("cannot set the clipboard with xclip: %w", err)
+		}
+		return nil
+	}, server.Err
 }

@@ -11,9 +11,9 @@ import (
 // script is a run of encoded requests that have no replies.
 type script [][]byte
 
-// Stroke is input that goes down and comes up again. It is planned whole, so a
+// stroke is input that goes down and comes up again. It is planned whole, so a
 // failure to plan it presses nothing.
-type Stroke struct {
+type stroke struct {
 	down, up script
 	// abandon ends the stroke where it does least, if that differs from up.
 	abandon script
@@ -22,12 +22,12 @@ type Stroke struct {
 }
 
 // around keeps s down for as long as inner is.
-func (s Stroke) around(inner Stroke) Stroke {
-	return Stroke{down: slices.Concat(s.down, inner.down), up: slices.Concat(inner.up, s.up), again: inner.again}
+func (s stroke) around(inner stroke) stroke {
+	return stroke{down: slices.Concat(s.down, inner.down), up: slices.Concat(inner.up, s.up), again: inner.again}
 }
 
 // Strike sends a whole stroke in one write, so that guard's death cannot leave half of it.
-func (d *Display) Strike(s Stroke) error { return d.play(slices.Concat(s.down, s.up)) }
+func (d *Display) Strike(s stroke) error { return d.play(slices.Concat(s.down, s.up)) }
 
 func (d *Display) play(requests script) error {
 	cookies := make([]*xgb.Cookie, len(requests))
@@ -64,9 +64,9 @@ func (d *Display) fake(event, detail byte) []byte {
 	return encode(d.xtestOpcode, fakeInput, 32, uint32(event)|uint32(detail)<<8)
 }
 
-func (d *Display) fakeKey(keycode xproto.Keycode) Stroke {
+func (d *Display) fakeKey(keycode xproto.Keycode) stroke {
 	press, release := d.fake(xproto.KeyPress, byte(keycode)), d.fake(xproto.KeyRelease, byte(keycode))
-	return Stroke{down: script{press}, up: script{release}, again: script{release, press}}
+	return stroke{down: script{press}, up: script{release}, again: script{release, press}}
 }
 
 func (d *Display) fakeMotion(point image.Point) []byte {

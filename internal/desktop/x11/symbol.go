@@ -4,10 +4,11 @@ import (
 	"unicode"
 
 	"guard/action"
+	"guard/internal/desktop"
 )
 
-// Symbol is a key to press, by its meaning.
-type Symbol struct {
+// symbol is a key to press, by its meaning.
+type symbol struct {
 	keysym Keysym
 	// twin is the same character's other keysym, if it has two.
 	twin Keysym
@@ -17,27 +18,34 @@ type Symbol struct {
 	apart bool
 }
 
-func (s Symbol) is(keysym Keysym) bool {
+func (s symbol) is(keysym Keysym) bool {
 	return keysym != 0 && (keysym == s.keysym || keysym == s.twin)
 }
 
 // SymbolOfRune types a character.
-func SymbolOfRune(r rune) Symbol {
+func SymbolOfRune(r rune) symbol {
 	if r <= unicode.MaxLatin1 {
-		return Symbol{keysym: Keysym(r), plain: true}
+		return symbol{keysym: Keysym(r), plain: true}
 	}
 	if _, keysyms := legacy(); keysyms[r] != 0 {
-		return Symbol{keysym: keysyms[r], twin: unicodeKeysyms + Keysym(r), plain: true}
+		return symbol{keysym: keysyms[r], twin: unicodeKeysyms + Keysym(r), plain: true}
 	}
-	return Symbol{keysym: unicodeKeysyms + Keysym(r), plain: true}
+	return symbol{keysym: unicodeKeysyms + Keysym(r), plain: true}
 }
 
 // SymbolOfKey is a chord's key; zero if it has none.
-func SymbolOfKey(chord action.Chord) Symbol {
+func SymbolOfKey(chord action.Chord) symbol {
 	if r, ok := chord.Char(); ok {
 		symbol := SymbolOfRune(r)
 		symbol.plain, symbol.apart = chord.Mods == 0, r > unicode.MaxASCII && !chord.Types()
 		return symbol
 	}
-	return Symbol{keysym: KeysymOfKey(chord)}
+	return symbol{keysym: KeysymOfKey(chord)}
+}
+
+func symbolOf(key desktop.Key) symbol {
+	if key.Char != 0 {
+		return SymbolOfRune(key.Char)
+	}
+	return SymbolOfKey(key.Chord)
 }

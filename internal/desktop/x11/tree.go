@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/jezek/xgb/xproto"
+
+	"guard/internal/desktop"
 )
 
 // This file finds the application's window among the frames around it, and other programs' windows inside it.
@@ -114,7 +116,7 @@ func askEach[Cookie any](d *Display, windows []xproto.Window, ask func(xproto.Wi
 
 // Guests lists the processes whose windows are embedded in w and take input,
 // outermost first: those under a point, or all if that is nil.
-func (d *Display) Guests(w Window, point *image.Point) (pids []int, err error) {
+func (d *Display) Guests(w desktop.Window, point *image.Point) (pids []int, err error) {
 	var inner []xproto.Window
 	if point == nil {
 		for level := []xproto.Window{xproto.Window(w.ID)}; len(level) > 0; inner = append(inner, level...) {

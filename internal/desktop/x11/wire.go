@@ -153,7 +153,7 @@ func (w *wire) nextPacket() error {
 			w.ping.Store(0)
 		}
 		for watch := range w.watches.Range {
-			watch.(*Watch).hear(head)
+			watch.(*selectionWatch).hear(head)
 		}
 		_, err := w.incoming.Discard(size)
 		return err

@@ -11,7 +11,6 @@ import (
 	"guard/gate"
 	"guard/internal/desktop"
 	"guard/internal/desktop/agentdesktop"
-	"guard/internal/desktop/atspi"
 	"guard/internal/session"
 )
 
@@ -77,7 +76,7 @@ func reply(c agentdesktop.Command, data any, err error) agentdesktop.Reply {
 		return agentdesktop.FailureReply(c.Name, f.code, f.message)
 	}
 	switch {
-	case errors.Is(err, atspi.ErrHung):
+	case errors.Is(err, desktop.ErrHung):
 		return agentdesktop.FailureReply(c.Name, "APP_UNRESPONSIVE", err.Error())
 	case err != nil:
 		return FromOutcomes(c.Name, nil, err)

@@ -8,7 +8,6 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop"
-	"guard/internal/desktop/atspi"
 )
 
 // choose clicks the option with a name, opening its list if need be. The gate
@@ -30,7 +29,7 @@ func (w *work) choose(ctx context.Context, t target) error {
 		return err
 	}
 	// Toolkits differ in how a list tells its choice, so not seeing it is no failure.
-	err := w.await(ctx, t, func(e *atspi.Element) bool {
+	err := w.await(ctx, t, func(e *desktop.Element) bool {
 		chosen := findOption(e.Children, name)
 		return strings.EqualFold(e.Name, name) || e.Value == name || !drops && chosen != nil && chosen.Selected
 	}, "")
@@ -41,8 +40,8 @@ func (w *work) choose(ctx context.Context, t target) error {
 }
 
 // dropDown opens a list and finds the option, once that has stopped moving. Without one it closes the list again.
-func (w *work) dropDown(ctx context.Context, t target, name string) (*atspi.Element, error) {
-	var previous *atspi.Element
+func (w *work) dropDown(ctx context.Context, t target, name string) (*desktop.Element, error) {
+	var previous *desktop.Element
 	clicked, open := false, false
 	for giveUp := time.Now().Add(effectPatience); time.Now().Before(giveUp); time.Sleep(stillTime) {
 		menus, err := w.desktop.Menus(ctx, t.window)
@@ -72,7 +71,7 @@ func (w *work) dropDown(ctx context.Context, t target, name string) (*atspi.Elem
 	return nil, nil
 }
 
-func findOption(elements []*atspi.Element, name string) *atspi.Element {
+func findOption(elements []*desktop.Element, name string) *desktop.Element {
 	for _, e := range elements {
 		if role := desktop.RoleOf(e); (role == "menuitem" || role == "option" || role == "cell" || role == "treeitem") && strings.EqualFold(desktop.NameOf(e), name) {
 			return e

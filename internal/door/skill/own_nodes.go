@@ -4,7 +4,6 @@ import (
 	"image"
 
 	"guard/internal/desktop"
-	"guard/internal/desktop/atspi"
 	"guard/internal/safetext"
 )
 
@@ -45,7 +44,7 @@ func boundsOf(box image.Rectangle) *bounds { return &bounds{box.Min.X, box.Min.Y
 type view struct{ interactiveOnly, compact, withBounds bool }
 
 // convert turns an element into one node.
-func (v view) convert(e *atspi.Element, w desktop.AppWindow) *node {
+func (v view) convert(e *desktop.Element, w desktop.AppWindow) *node {
 	n := &node{
 		Role: desktop.RoleOf(e), Name: safetext.Line(desktop.NameOf(e), maxName), Description: safetext.Line(e.Description, maxName),
 		States: desktop.StatesOf(e), entry: refEntry{w.ID, w.PID, e.Handle, e.Role, labelDigest(e)},
@@ -60,7 +59,7 @@ func (v view) convert(e *atspi.Element, w desktop.AppWindow) *node {
 	}
 	switch {
 	case e.Role == "combo box":
-		n.Children = v.convertAll(desktop.MenuEntries([]*atspi.Element{e}), w)
+		n.Children = v.convertAll(desktop.MenuEntries([]*desktop.Element{e}), w)
 	case !desktop.SpeaksForItself(e), desktop.IsField(e) && e.Multiline: // Qt puts a search bar inside its text area
 		n.Children = v.convertAll(e.Children, w)
 	}
@@ -68,7 +67,7 @@ func (v view) convert(e *atspi.Element, w desktop.AppWindow) *node {
 }
 
 // convertAll leaves out the nodes that say nothing, keeping what they hold.
-func (v view) convertAll(elements []*atspi.Element, w desktop.AppWindow) []*node {
+func (v view) convertAll(elements []*desktop.Element, w desktop.AppWindow) []*node {
 	var nodes []*node
 	for _, e := range elements {
 		n := v.convert(e, w)

@@ -9,8 +9,6 @@ import (
 	"guard/gate"
 	"guard/internal/desktop"
 	"guard/internal/desktop/agentdesktop"
-	"guard/internal/desktop/atspi"
-	"guard/internal/desktop/x11"
 )
 
 var errNotARead = errors.New("not a reading command")
@@ -42,8 +40,8 @@ func (b *Own) readClipboard(ctx context.Context, c agentdesktop.Command) agentde
 	if granted := FromOutcomes(c.Name, outcomes, err); !granted.OK {
 		return granted
 	}
-	content, err := gate.Seeing(b.home, func() (x11.Content, error) { return b.desktop.ReadClipboard(ctx, action.Copied, 0) })
-	if content.Type == 0 {
+	content, err := gate.Seeing(b.home, func() (desktop.Content, error) { return b.desktop.ReadClipboard(ctx, action.Copied, desktop.PlainText) })
+	if content.Type == "" {
 		return reply(c, map[string]any{"found": false}, err)
 	}
 	return reply(c, map[string]any{"found": true, "type": "text", "text": string(content.Data)}, err)
@@ -52,7 +50,7 @@ func (b *Own) readClipboard(ctx context.Context, c agentdesktop.Command) agentde
 // target is the live control behind a ref.
 type target struct {
 	window  desktop.AppWindow
-	element *atspi.Element
+	element *desktop.Element
 	entry   refEntry
 }
 

@@ -19,7 +19,6 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop"
-	"guard/internal/desktop/atspi"
 	"guard/internal/store"
 )
 
@@ -49,7 +48,7 @@ type refEntry struct {
 	Label string `json:"label"`
 }
 
-func labelDigest(e *atspi.Element) string {
+func labelDigest(e *desktop.Element) string {
 	if e.Role == "combo box" || e.Editable {
 		return "" // named after its changing contents
 	}

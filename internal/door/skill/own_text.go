@@ -7,7 +7,6 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop"
-	"guard/internal/desktop/atspi"
 )
 
 // enter gives a field the keyboard, unless it has it.
@@ -53,7 +52,7 @@ func (w *work) setValue(ctx context.Context, t target) error {
 		return err
 	}
 	var readable bool
-	err = w.await(ctx, t, func(e *atspi.Element) bool {
+	err = w.await(ctx, t, func(e *desktop.Element) bool {
 		readable = !strings.Contains(e.Value, desktop.EmbeddedObject)
 		// An emptied rich-text editor keeps a line break.
 		return !readable || lineEnds.Replace(e.Value) == lineEnds.Replace(text) || text == "" && e.Value == "\n"

@@ -10,7 +10,6 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop"
-	"guard/internal/desktop/atspi"
 )
 
 const (
@@ -53,7 +52,7 @@ func (w *work) scroll(ctx context.Context, t target) error {
 }
 
 // await reads the element back until it is as wanted.
-func (w *work) await(ctx context.Context, t target, wanted func(*atspi.Element) bool, complaint string) error {
+func (w *work) await(ctx context.Context, t target, wanted func(*desktop.Element) bool, complaint string) error {
 	for giveUp := time.Now().Add(effectPatience); time.Now().Before(giveUp); time.Sleep(effectPoll) {
 		now, err := w.revive(ctx, t.entry)
 		// A menu's item goes with its menu, and then nothing can be said either way.
@@ -78,7 +77,7 @@ func (w *work) setToggle(ctx context.Context, t target) error {
 	if err := w.click(ctx, t); err != nil {
 		return err
 	}
-	return w.await(ctx, t, func(e *atspi.Element) bool { return desktop.IsOn(e) == wanted }, "the element was clicked, but its state did not change")
+	return w.await(ctx, t, func(e *desktop.Element) bool { return desktop.IsOn(e) == wanted }, "the element was clicked, but its state did not change")
 }
 
 func (w *work) setOpen(ctx context.Context, t target) error {
@@ -101,7 +100,7 @@ func (w *work) setOpen(ctx context.Context, t target) error {
 	if err != nil {
 		return err
 	}
-	return w.await(ctx, t, func(e *atspi.Element) bool { return desktop.IsOpen(e) == wanted }, "the element did not "+w.command.Name)
+	return w.await(ctx, t, func(e *desktop.Element) bool { return desktop.IsOpen(e) == wanted }, "the element did not "+w.command.Name)
 }
 
 // openRow uses the arrow keys, since a click on a tree's row only selects it.

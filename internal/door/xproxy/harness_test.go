@@ -52,12 +52,12 @@ func (*recorder) MaySee() error { return nil }
 
 func (*recorder) Served(desktop.Sum) {}
 
-func (*recorder) ReadClipboard(context.Context, action.Clipboard, uint32) (x11.Content, error) {
-	return x11.Content{}, nil
+func (*recorder) ReadClipboard(context.Context, action.Clipboard, string) (desktop.Content, error) {
+	return desktop.Content{}, nil
 }
 
-func (*recorder) DescribeClipboard(context.Context, action.Clipboard, uint32) (x11.Content, error) {
-	return x11.Content{}, nil
+func (*recorder) DescribeClipboard(context.Context, action.Clipboard, string) (desktop.Content, error) {
+	return desktop.Content{}, nil
 }
 
 func (r *recorder) drain() (actions []action.Action, forbidden []string) {

@@ -11,7 +11,6 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop"
-	"guard/internal/desktop/x11"
 )
 
 // This file holds the requests by which a client could read the screen or a clipboard.
@@ -22,12 +21,12 @@ var descriptions = []string{"TARGETS", "TIMESTAMP"}
 // reading is one read of a clipboard, in which a client asks for one form after another.
 type reading struct {
 	clipboard action.Clipboard
-	forms     []uint32
+	forms     []string
 	last      time.Time
 	refusal   error
 }
 
-func (g reading) continuedBy(clipboard action.Clipboard, form uint32) bool {
+func (g reading) continuedBy(clipboard action.Clipboard, form string) bool {
 	return g.clipboard == clipboard && time.Since(g.last) < time.Second && !slices.Contains(g.forms, form)
 }
 
@@ -41,26 +40,26 @@ func (c *client) convertSelection(r request) error {
 	if !c.isClipboard(asked.selection) || slices.Contains(editingTargets, server.atoms[asked.form]) || c.speaksToManager(asked.property) {
 		return c.forbid(r, "using a selection other than to read the clipboard")
 	}
-	if !c.owns(asked.window) || asked.form == 0 {
+	form, err := xproto.GetAtomName(server.conn, xproto.Atom(asked.form)).Reply()
+	if err != nil || !c.owns(asked.window) {
 		return c.forbid(r, "pasting into another program's window, or in no form")
 	}
 	clipboard, host := action.Clipboard(server.atoms[asked.selection]), c.relay.host
-	var content x11.Content
-	var err error
+	var content desktop.Content
 	switch {
 	case c.owns(server.selectionOwner(asked.selection)):
 		// It has to answer itself, so its requests must go on.
 		go func() {
-			content, _ := host.ReadClipboard(c.ctx, clipboard, asked.form)
+			content, _ := host.ReadClipboard(c.ctx, clipboard, form.Name)
 			server.answer(asked, content)
 		}()
 		return c.swallow()
 	case slices.Contains(descriptions, server.atoms[asked.form]):
-		if content, err = host.DescribeClipboard(c.ctx, clipboard, asked.form); err != nil {
+		if content, err = host.DescribeClipboard(c.ctx, clipboard, form.Name); err != nil {
 			c.tell(r, err)
 		}
 	default:
-		content, err = c.readClipboard(r, clipboard, asked.form)
+		content, err = c.readClipboard(r, clipboard, form.Name)
 	}
 	if err != nil && c.oneShot {
 		return c.fail(r)
@@ -69,7 +68,7 @@ func (c *client) convertSelection(r request) error {
 	return c.swallow()
 }
 
-func (c *client) readClipboard(r request, clipboard action.Clipboard, form uint32) (content x11.Content, err error) {
+func (c *client) readClipboard(r request, clipboard action.Clipboard, form string) (content desktop.Content, err error) {
 	if !c.reading.continuedBy(clipboard, form) {
 		c.reading = reading{clipboard: clipboard}
 		c.reading.refusal = c.relay.hands.command(c, action.Action{Op: action.Command, Verb: action.ReadClipboard, Text: string(clipboard)})
@@ -95,15 +94,16 @@ func (s *server) selectionOwner(selection uint32) uint32 {
 }
 
 // answer declines where there is no content, or it cannot be written.
-func (s *server) answer(asked conversion, content x11.Content) {
+func (s *server) answer(asked conversion, content desktop.Content) {
 	const partSize = 128 << 10 // well within a request's limit
 	window, property := xproto.Window(asked.window), xproto.Atom(asked.property)
-	written, mode := content.Type != 0, byte(xproto.PropModeReplace)
+	kind, err := xproto.InternAtom(s.conn, true, uint16(len(content.Type)), content.Type).Reply()
+	written, mode := err == nil && content.Type != "", byte(xproto.PropModeReplace)
 	for rest := content.Data; written && (len(rest) > 0 || mode == xproto.PropModeReplace); mode = xproto.PropModeAppend {
 		part := rest[:min(len(rest), partSize)]
 		rest = rest[len(part):]
-		units := uint32(len(part) * 8 / int(content.Format))
-		written = xproto.ChangePropertyChecked(s.conn, mode, window, property, xproto.Atom(content.Type), content.Format, units, part).Check() == nil
+		units := uint32(len(part) * 8 / int(content.Bits))
+		written = xproto.ChangePropertyChecked(s.conn, mode, window, property, kind.Atom, content.Bits, units, part).Check() == nil
 	}
 	if !written {
 		property = 0

@@ -30,8 +30,8 @@ type Host interface {
 	// MaySee gives a refusal while the screen may not be read.
 	MaySee() error
 	// ReadClipboard and DescribeClipboard are desktop.Desktop's, and refuse as MaySee does.
-	ReadClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error)
-	DescribeClipboard(ctx context.Context, clipboard action.Clipboard, form uint32) (x11.Content, error)
+	ReadClipboard(ctx context.Context, clipboard action.Clipboard, form string) (desktop.Content, error)
+	DescribeClipboard(ctx context.Context, clipboard action.Clipboard, form string) (desktop.Content, error)
 	// Served hears of content that a client is handing to a program that pastes.
 	Served(desktop.Sum)
 }

@@ -55,7 +55,7 @@ func (c *client) arrange(r request, verb string, window uint32) error {
 
 // passIfAllowed asks the gate about a request that only the client itself can make.
 func (c *client) passIfAllowed(r request, verb, element string) error {
-	err := c.relay.hands.command(c, action.Action{Op: action.Command, Verb: verb, Element: element, Text: desktop.Relayed})
+	err := c.relay.hands.command(c, action.Action{Op: action.Command, Verb: verb, Element: element, Relayed: true})
 	if err != nil {
 		return c.conclude(r, err)
 	}

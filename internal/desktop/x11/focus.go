@@ -1,5 +1,3 @@
-//go:build cgo && (darwin || portable)
-
 package x11
 
 import (
@@ -7,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"guard/confirm/card"
+	"guard/internal/desktop"
 )
 
 const (
@@ -21,17 +19,16 @@ const (
 // need no handling: the gate refuses if the focus ends up anywhere else.
 type borrowedFocus struct {
 	display *Display
-	owner   Window
+	owner   desktop.Window
 	// earlier is the windows from before the prompt.
-	earlier []Window
+	earlier []desktop.Window
 	// frame is where the prompt was last seen with the focus.
 	frame image.Rectangle
 	// taken is set once a third window has had the focus.
 	taken bool
 }
 
-// BorrowFocus is the card.Borrower for X11.
-func BorrowFocus(displayName string) (card.Focus, error) {
+func borrowFocus(displayName string) (desktop.BorrowedFocus, error) {
 	display, err := Open(displayName)
 	if err != nil {
 		return nil, err
@@ -73,7 +70,7 @@ func (f *borrowedFocus) GiveBack() {
 // frameIsGone matters because the window manager's frame outlives the window.
 func (f *borrowedFocus) frameIsGone() bool {
 	windows, _ := f.display.Clients()
-	return !slices.ContainsFunc(windows, func(w Window) bool { return w.Frame == f.frame && !f.isEarlier(w) })
+	return !slices.ContainsFunc(windows, func(w desktop.Window) bool { return w.Frame == f.frame && !f.isEarlier(w) })
 }
 
 func (f *borrowedFocus) isBack() bool {
@@ -81,11 +78,13 @@ func (f *borrowedFocus) isBack() bool {
 	return err == nil && holder.ID == f.owner.ID
 }
 
-func (f *borrowedFocus) isEarlier(w Window) bool {
-	return slices.ContainsFunc(f.earlier, func(earlier Window) bool { return earlier.ID == w.ID })
+func (f *borrowedFocus) isEarlier(w desktop.Window) bool {
+	return slices.ContainsFunc(f.earlier, func(earlier desktop.Window) bool { return earlier.ID == w.ID })
 }
 
-func isApplication(w Window) bool { return w.Kind == Normal || w.Kind == Dialog }
+func isApplication(w desktop.Window) bool {
+	return w.Kind == desktop.Normal || w.Kind == desktop.Dialog
+}
 
 // within reports whether the condition came to hold in time.
 func within(limit time.Duration, condition func() bool) bool {

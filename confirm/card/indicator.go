@@ -1,4 +1,6 @@
-package session
+//go:build !darwin || cgo
+
+package card
 
 import (
 	"image"
@@ -11,34 +13,36 @@ import (
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
+
+	"guard/action"
 )
 
-// In points.
+// The indicator's measures, in points.
 const (
-	height   = 20
-	baseline = 14
-	padding  = 10
-	radius   = 7
-	dotSize  = 8
-	textSize = 11
+	tabHeight   = 20
+	tabBaseline = 14
+	tabPadding  = 10
+	tabRadius   = 7
+	tabDotSize  = 8
+	tabTextSize = 11
 )
 
-// picture is a tab that hangs from the screen's edge, in the prompt's colours.
-func picture(s state, scale float32) *image.RGBA {
-	title, hint := "Agent guarded", s.hotkey.String()+" halts"
+// Indicator draws a tab that hangs from the screen's edge, in the prompt's colours.
+func Indicator(hotkey action.Chord, halted bool, scale float32) *image.RGBA {
+	title, hint := "Agent guarded", hotkey.String()+" halts"
 	ground, dot, muted := color.RGBA{0x26, 0x28, 0x2e, 0xff}, color.RGBA{0x4c, 0xc3, 0x8a, 0xff}, color.RGBA{0xb4, 0xb8, 0xc3, 0xff}
-	if s.halted {
+	if halted {
 		title, hint = "Agent halted", "“guard resume” lifts it"
 		ground, dot, muted = color.RGBA{0xb4, 0x23, 0x2a, 0xff}, color.RGBA{0xff, 0xff, 0xff, 0xff}, color.RGBA{0xff, 0xe3, 0xe0, 0xff}
 	}
 	pixels := func(points int) int { return int(math.Round(float64(points) * float64(scale))) }
-	bold, regular := face(theme.DefaultTextBoldFont(), scale), face(theme.DefaultTextFont(), scale)
-	titleAt := pixels(padding + dotSize + 6)
-	hintAt := titleAt + font.MeasureString(bold, title).Ceil() + pixels(padding)
-	tab := image.NewRGBA(image.Rect(0, 0, hintAt+font.MeasureString(regular, hint).Ceil()+pixels(padding), pixels(height)))
+	bold, regular := tabFace(theme.DefaultTextBoldFont(), scale), tabFace(theme.DefaultTextFont(), scale)
+	titleAt := pixels(tabPadding + tabDotSize + 6)
+	hintAt := titleAt + font.MeasureString(bold, title).Ceil() + pixels(tabPadding)
+	tab := image.NewRGBA(image.Rect(0, 0, hintAt+font.MeasureString(regular, hint).Ceil()+pixels(tabPadding), pixels(tabHeight)))
 
 	// The window is cut to this shape, so its edge cannot be blended.
-	outline := rounded{image.Rect(0, -pixels(radius), tab.Rect.Dx(), tab.Rect.Dy()), pixels(radius)}
+	outline := rounded{image.Rect(0, -pixels(tabRadius), tab.Rect.Dx(), tab.Rect.Dy()), pixels(tabRadius)}
 	for y := range tab.Rect.Dy() {
 		for x := range tab.Rect.Dx() {
 			if outline.cover(x, y) >= 0.5 {
@@ -46,22 +50,22 @@ func picture(s state, scale float32) *image.RGBA {
 			}
 		}
 	}
-	sign := rounded{image.Rect(0, 0, pixels(dotSize), pixels(dotSize)).Add(image.Pt(pixels(padding), pixels((height-dotSize)/2))), pixels(dotSize) / 2}
-	if s.halted {
+	sign := rounded{image.Rect(0, 0, pixels(tabDotSize), pixels(tabDotSize)).Add(image.Pt(pixels(tabPadding), pixels((tabHeight-tabDotSize)/2))), pixels(tabDotSize) / 2}
+	if halted {
 		sign.radius = 1 // a square, so that the state does not rest on colour
 	}
 	draw.DrawMask(tab, sign.Rectangle, image.NewUniform(dot), image.Point{}, sign, sign.Min, draw.Over)
-	(&font.Drawer{Dst: tab, Src: image.White, Face: bold, Dot: fixed.P(titleAt, pixels(baseline))}).DrawString(title)
-	(&font.Drawer{Dst: tab, Src: image.NewUniform(muted), Face: regular, Dot: fixed.P(hintAt, pixels(baseline))}).DrawString(hint)
+	(&font.Drawer{Dst: tab, Src: image.White, Face: bold, Dot: fixed.P(titleAt, pixels(tabBaseline))}).DrawString(title)
+	(&font.Drawer{Dst: tab, Src: image.NewUniform(muted), Face: regular, Dot: fixed.P(hintAt, pixels(tabBaseline))}).DrawString(hint)
 	return tab
 }
 
-func face(bundled fyne.Resource, scale float32) font.Face {
+func tabFace(bundled fyne.Resource, scale float32) font.Face {
 	parsed, err := opentype.Parse(bundled.Content())
 	if err != nil {
 		panic(err) // the font is compiled in
 	}
-	made, _ := opentype.NewFace(parsed, &opentype.FaceOptions{Size: textSize * float64(scale), DPI: 72}) // it never fails
+	made, _ := opentype.NewFace(parsed, &opentype.FaceOptions{Size: tabTextSize * float64(scale), DPI: 72}) // it never fails
 	return made
 }
 

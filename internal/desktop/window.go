@@ -1,0 +1,156 @@
+package desktop
+
+import (
+	"image"
+	"slices"
+
+	"guard/action"
+	"guard/screenstate"
+)
+
+// WindowKind says what a window is for.
+type WindowKind int
+
+// The kinds.
+const (
+	// NoWindow is the bare screen, where there is no window.
+	NoWindow WindowKind = iota
+	Normal
+	Dialog
+	// Panel is a dock or a notification: it takes clicks but not the focus.
+	Panel
+	// Popup is a menu or a list that opens over its owner.
+	Popup
+	Tooltip
+	// DragIcon follows the pointer during a drag.
+	DragIcon
+)
+
+// Window is an application's top-level window at one moment.
+type Window struct {
+	ID uint32
+	// Top is what the desktop stacks for the window: its frame, if it has one.
+	Top  uint32
+	Kind WindowKind
+	// PID is the owning process according to the desktop, and not the window's own claim; 0 if it is on another machine.
+	PID   int
+	Title string
+	// Bounds is the client area, Frame adds the window manager's decoration,
+	// and Visible leaves out a shadow that the client draws itself.
+	Bounds, Frame, Visible image.Rectangle
+	// Owner is the window that a dialog or menu belongs to, or 0.
+	Owner uint32
+	// Unmanaged is set for a window that bypasses the window manager.
+	Unmanaged bool
+}
+
+// Layout says which window is where, topmost first. It holds no pixels and no titles.
+type Layout []Layer
+
+// Layer is one window with its frame. It takes input where Drawn and Input meet.
+type Layer struct {
+	Top   uint32            `json:"top"`
+	Drawn []image.Rectangle `json:"drawn"`
+	Input []image.Rectangle `json:"input"`
+}
+
+// Takes reports whether input at the point goes to the layer, if none lies over it.
+func (l Layer) Takes(point image.Point) bool {
+	return slices.ContainsFunc(l.Drawn, point.In) && slices.ContainsFunc(l.Input, point.In)
+}
+
+// At is the Top of the window at a point; 0 for the bare screen.
+func (l Layout) At(point image.Point) uint32 {
+	for _, layer := range l {
+		if layer.Takes(point) {
+			return layer.Top
+		}
+	}
+	return 0
+}
+
+// Place is where input would go, as far as the windows tell. Finding it needs
+// no application's help, so it can be checked inside Exclusively.
+type Place struct {
+	// Window is the application's window, also when one of its popups takes the input.
+	Window Window
+	// Popups are the open menus that take the input, topmost first.
+	Popups []Window
+	// Focus is the ID of the window that has the keyboard.
+	Focus uint32
+	// Diverted is set when keys go somewhere that cannot be seen.
+	Diverted bool
+}
+
+// query asks the control tree about the window.
+func (p Place) query(w Window) Query { return p.query(w) }
+
+// OwnerOf finds the window that a dialog or a menu belongs to. It passes over the parent menus of a submenu.
+func OwnerOf(windows Windows, w Window) (Window, bool) {
+	const maxNesting = 16
+	for range maxNesting {
+		if w.Owner == 0 {
+			break
+		}
+		owner, err := windows.Window(w.Owner)
+		if err != nil || owner.ID == 0 {
+			break
+		}
+		if owner.Kind != Popup {
+			return owner, true
+		}
+		w = owner
+	}
+	return Window{}, false
+}
+
+// receiver is the window that gets the events.
+func (p Place) receiver() Window {
+	if len(p.Popups) > 0 {
+		return p.Popups[0]
+	}
+	return p.Window
+}
+
+func (p Place) identity() screenstate.Window {
+	w := p.receiver()
+	if p.Diverted {
+		return screenstate.Window{PID: w.PID}
+	}
+	return screenstate.Window{ID: w.ID, PID: w.PID, Bounds: w.Bounds, Title: p.Window.Title}
+}
+
+// compare is the part of the check that every step gets. Titles tick and focus
+// wanders while a program works, so they count only against an approval.
+func (p Place) compare(now Place) error {
+	before, after := p.identity(), now.identity()
+	before.Title, after.Title = "", ""
+	return screenstate.Compare(screenstate.State{Window: before}, screenstate.State{Window: after})
+}
+
+func (d *Desktop) locate(a action.Action) (Place, error) {
+	switch {
+	case a.Op.Points():
+		return d.display.PlaceAt(a.At)
+	case addressed(a.Op):
+		return d.locateElement(addressOf(a))
+	default:
+		return d.display.PlaceOfKeys()
+	}
+}
+
+// decoration names the part of the window manager's frame under the point.
+func (d *Desktop) decoration(w Window, point image.Point) action.Control {
+	bar := image.Rect(w.Frame.Min.X, w.Frame.Min.Y, w.Frame.Max.X, w.Bounds.Min.Y)
+	button, onTitle := d.display.FrameButton(w, point)
+	if button.Name != "" {
+		return button
+	}
+	// Frames have their buttons, each about as wide as the bar is high, at either end.
+	const buttonRoom = 6
+	middle := image.Rectangle{Min: bar.Min.Add(image.Pt(buttonRoom*bar.Dy(), 0)), Max: bar.Max.Sub(image.Pt(buttonRoom*bar.Dy(), 0))}
+	if onTitle || point.In(middle) {
+		return action.Control{Role: "title bar", Bounds: bar}
+	}
+	return action.Control{Role: "window decoration"}
+}

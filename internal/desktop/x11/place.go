@@ -1,0 +1,94 @@
+package x11
+
+import (
+	"image"
+	"slices"
+
+	"github.com/jezek/xgb/xproto"
+
+	"guard/action"
+	"guard/internal/desktop"
+	"guard/screenstate"
+)
+
+// PlaceAt is where input at a point would go.
+func (d *Display) PlaceAt(point image.Point) (desktop.Place, error) {
+	window, err := d.WindowAt(point)
+	if err != nil {
+		return desktop.Place{}, err
+	}
+	if err := d.refuseCoveredMenu(window, point); err != nil {
+		return desktop.Place{}, err
+	}
+	focus, err := d.FocusWindowOr(window)
+	if err != nil {
+		return desktop.Place{}, err
+	}
+	p := desktop.Place{Window: window, Focus: focus.ID}
+	if window.Kind != desktop.Popup {
+		return p, nil
+	}
+	if owner, ok := desktop.OwnerOf(d, window); ok {
+		p.Window, p.Popups = owner, []desktop.Window{window}
+	} else if focus.PID == window.PID && focus.ID != window.ID {
+		p.Window, p.Popups = focus, []desktop.Window{window}
+	}
+	return p, nil
+}
+
+// refuseCoveredMenu refuses a point where another program's window lies over an
+// open menu. The menu's grab takes the click, and its toolkit may fire the hidden item.
+func (d *Display) refuseCoveredMenu(top desktop.Window, point image.Point) error {
+	if _, pointerGrabbed, err := d.Grabs(); err != nil || !pointerGrabbed {
+		return err
+	}
+	overlays, err := d.Overlays()
+	if slices.ContainsFunc(overlays, func(w desktop.Window) bool {
+		hidden := w.Kind == desktop.Popup && w.PID != top.PID && point.In(w.Visible)
+		// What a window manager has under an application's menu is a row of tabs or a bar.
+		return hidden && (top.Kind != desktop.Popup || w.PID != d.ManagerPID())
+	}) {
+		return &screenstate.Change{Reason: action.WindowChanged, What: "another program's open menu is hidden under this point and would take the input; close it first"}
+	}
+	return err
+}
+
+// PlaceOfKeys is where keys would go.
+func (d *Display) PlaceOfKeys() (desktop.Place, error) {
+	window, err := d.FocusWindow()
+	if err != nil {
+		return desktop.Place{}, err
+	}
+	p := desktop.Place{Window: window, Focus: window.ID}
+	// Chromium's menus take keys while grabbing only the pointer.
+	keyboardGrabbed, pointerGrabbed, err := d.Grabs()
+	if err != nil || !keyboardGrabbed && !pointerGrabbed {
+		return p, err
+	}
+	overlays, err := d.Overlays()
+	if err != nil {
+		return desktop.Place{}, err
+	}
+	p.Popups = slices.DeleteFunc(overlays, func(w desktop.Window) bool {
+		return w.Kind != desktop.Popup || w.PID != window.PID || w.ID == window.ID
+	})
+	p.Diverted = keyboardGrabbed && len(p.Popups) == 0
+	return p, nil
+}
+
+// KeysReach is the usual case of PlaceOfKeys, which needs no description of the window: the
+// focus is on it or on a child of it, where toolkits put it, and nothing has grabbed the keyboard.
+func (d *Display) KeysReach(w desktop.Window) bool {
+	reply, err := xproto.GetInputFocus(d.conn).Reply()
+	if err != nil || w.ID == 0 {
+		return false
+	}
+	if uint32(reply.Focus) != w.ID {
+		tree, err := xproto.QueryTree(d.conn, reply.Focus).Reply()
+		if err != nil || uint32(tree.Parent) != w.ID {
+			return false
+		}
+	}
+	keyboardGrabbed, _, err := d.Grabs()
+	return err == nil && !keyboardGrabbed
+}
