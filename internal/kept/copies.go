@@ -20,8 +20,8 @@ import (
 const (
 	// block is the least that a copy counts for.
 	block = 4096
-	// spare is left free on the disk, for the log and the index.
-	spare = 1 << 20
+	// leftFree stays free on the disk, for the log and the index.
+	leftFree = 1 << 20
 )
 
 var (
@@ -29,9 +29,14 @@ var (
 	errDamaged = errors.New("its copy is damaged or missing")
 )
 
-func size(bytes int64) string { return strings.Replace(humanize.Bytes(uint64(bytes)), ".0 ", " ", 1) }
+func inUnits(bytes int64) string {
+	return strings.Replace(humanize.Bytes(uint64(bytes)), ".0 ", " ", 1)
+}
 
 func (s *Store) copyPath(digest string) string { return filepath.Join(s.dir, "copies", digest) }
+
+// expiry is the time since which a copy must have been used, to be in date.
+func (s *Store) expiry() time.Time { return s.now().Add(-MaxAge) }
 
 // holds reports whether a copy is there, in date, and untouched since it was made.
 func (s *Store) holds(x index, digest string) bool {
@@ -61,38 +66,35 @@ func verify(ctx context.Context, path, digest string, size int64) error {
 	return nil
 }
 
-// twin gives the digest of a sound copy with the file's content, if there is one.
-func (s *Store) twin(ctx context.Context, x index, file *os.File, size int64) (string, error) {
+// equalCopy gives the digest of a sound copy with the file's content, if there is one.
+func (s *Store) equalCopy(x index, file *os.File, size int64) (string, error) {
 	if likely, err := x.number(`SELECT count(*) FROM copies WHERE size = ?`, size); err != nil || likely == 0 {
 		return "", err
 	}
-	digest, err := digestOf(ctx, file, size)
-	if err != nil || !s.holds(x, digest) || verify(ctx, s.copyPath(digest), digest, size) != nil {
+	digest, err := digestOf(x.ctx, file, size)
+	if err != nil || !s.holds(x, digest) || verify(x.ctx, s.copyPath(digest), digest, size) != nil {
 		return "", err
 	}
 	return digest, nil
 }
 
 // room fails if a copy would pass the limit, or take the space that the save itself needs.
-func (s *Store) room(x index, bytes int64, limited bool) error {
-	if !limited {
-		return nil
-	}
-	used, err := x.number(`SELECT coalesce(sum(max(size, ?)), 0) FROM copies WHERE used >= ?`, block, s.now().Add(-MaxAge).UnixNano())
+func (s *Store) room(x index, bytes int64) error {
+	used, err := x.number(`SELECT coalesce(sum(max(size, ?)), 0) FROM copies WHERE used >= ?`, block, s.expiry().UnixNano())
 	if err != nil {
 		return err
 	}
 	if used+max(bytes, block) > s.maxTotal {
-		return fmt.Errorf("the copies would pass their limit of %s (`guard audit prune` makes room)", size(s.maxTotal))
+		return fmt.Errorf("the copies would pass their limit of %s (`guard audit prune` makes room)", inUnits(s.maxTotal))
 	}
-	if !diskHas(s.dir, 2*bytes+spare) {
+	if !diskHas(s.dir, 2*bytes+leftFree) {
 		return errors.New("the disk is too full")
 	}
 	return nil
 }
 
 // copyIn keeps v, unless it changes meanwhile.
-func (s *Store) copyIn(ctx context.Context, x index, v Version, limited bool) (Version, error) {
+func (s *Store) copyIn(x index, v Version, limited bool) (Version, error) {
 	v, err := v.aged()
 	if err != nil {
 		return v, err
@@ -102,26 +104,33 @@ func (s *Store) copyIn(ctx context.Context, x index, v Version, limited bool) (V
 		return v, err
 	}
 	defer file.Close()
-	if v.digest, err = s.twin(ctx, x, file, v.Size); err != nil {
+	v.digest, err = s.equalCopy(x, file, v.Size)
+	if err != nil {
 		return v, err
-	} else if v.digest != "" {
+	}
+	if v.digest != "" {
 		_, err = v.again()
 		return v, cmp.Or(err, x.use(v.digest, s.now()))
 	}
-	if err := cmp.Or(s.sweep(x), s.room(x, v.Size, limited)); err != nil {
+	err = s.sweep(x)
+	if err == nil && limited {
+		err = s.room(x, v.Size)
+	}
+	if err != nil {
 		return v, err
 	}
 	// This is not store.Replace, since a copy is named by its digest, which is known only once it is written.
 	draft := s.copyPath("draft")
 	defer os.Remove(draft)
-	if v.digest, err = duplicate(ctx, draft, file, v.Size, nil); err != nil {
+	v.digest, err = duplicate(x.ctx, draft, file, v.Size, nil)
+	if err != nil {
 		return v, err
 	}
 	if _, err := v.again(); err != nil {
 		return v, err
 	}
 	// Where the stamp would not show a write, the content has to.
-	if v.fresh && verify(ctx, draft, v.digest, v.Size) != nil {
+	if v.fresh && verify(x.ctx, draft, v.digest, v.Size) != nil {
 		return v, errChanging
 	}
 	info, err := os.Stat(draft)
@@ -162,7 +171,8 @@ func duplicate(ctx context.Context, path string, from *os.File, size int64, fini
 const noteAge = 365 * 24 * time.Hour
 
 func (s *Store) expire(x index) error {
-	if old, err := x.number(`SELECT count(*) FROM copies WHERE used < ?`, s.now().Add(-MaxAge).UnixNano()); err != nil || old == 0 {
+	old, err := x.number(`SELECT count(*) FROM copies WHERE used < ?`, s.expiry().UnixNano())
+	if err != nil || old == 0 {
 		return err
 	}
 	return s.sweep(x)
@@ -170,7 +180,7 @@ func (s *Store) expire(x index) error {
 
 // sweep removes what has expired, and what a killed process left.
 func (s *Store) sweep(x index) error {
-	return s.forget(x, s.now().Add(-MaxAge), s.now().Add(-noteAge))
+	return s.forget(x, s.expiry(), s.now().Add(-noteAge))
 }
 
 // forget removes the files first, since on a full disk the index cannot change until they are gone.
@@ -197,7 +207,8 @@ func (s *Store) forget(x index, copiesBefore, notesBefore time.Time) error {
 	)
 }
 
-// Prune removes the notes from before a time, and the copies that no later one needs. It says how many copies, of what size.
+// Prune removes the notes from before a time, and the copies that no later one needs.
+// It says how many copies, of what size.
 func (s *Store) Prune(ctx context.Context, before time.Time, dryRun bool) (copies int64, bytes string, err error) {
 	if _, err := os.Stat(s.dir); errors.Is(err, fs.ErrNotExist) {
 		return 0, "", nil
@@ -206,16 +217,17 @@ func (s *Store) Prune(ctx context.Context, before time.Time, dryRun bool) (copie
 	if dryRun {
 		transact = s.read
 	}
-	if expiry := s.now().Add(-MaxAge); expiry.After(before) {
+	if expiry := s.expiry(); expiry.After(before) {
 		copiesBefore = expiry
 	}
 	var total int64
 	err = transact(ctx, func(x index) error {
-		err := x.tx.QueryRowContext(ctx, `SELECT count(*), coalesce(sum(size), 0) FROM copies WHERE used < ?`, copiesBefore.UnixNano()).Scan(&copies, &total)
+		row := x.row(`SELECT count(*), coalesce(sum(size), 0) FROM copies WHERE used < ?`, copiesBefore.UnixNano())
+		err := row.Scan(&copies, &total)
 		if err != nil || dryRun {
 			return err
 		}
 		return s.forget(x, copiesBefore, before)
 	})
-	return copies, size(total), plain(err)
+	return copies, inUnits(total), plain(err)
 }

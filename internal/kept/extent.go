@@ -53,11 +53,13 @@ func (e Extent) See(now action.Contents, saved bool) {
 	e[now.Part] = part
 }
 
-// Gutted reports whether any part has lost most of what it held. A few cells on a spare sheet do not count beside fuller ones.
+// Gutted reports whether any part has lost most of what it held.
+// A few cells on a spare sheet do not count beside fuller ones.
 func (e Extent) Gutted() bool {
 	var lost, all int
 	for _, part := range e {
-		if all += part.Size; part.Gutted {
+		all += part.Size
+		if part.Gutted {
 			lost += part.Size
 		}
 	}
@@ -72,7 +74,8 @@ func (e Extent) Parted() bool {
 
 // hashesOf is sorted, with each word once.
 func hashesOf(text string) (hashes []uint32) {
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	partsWords := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), partsWords) {
 		hash := fnv.New64a()
 		hash.Write([]byte(word))
 		hashes = append(hashes, uint32(hash.Sum64()*0x9e3779b97f4a7c15>>32)) // FNV alone keeps like words together
@@ -90,7 +93,7 @@ func (s *Store) Extent(ctx context.Context, path string) (Extent, error) {
 	}
 	return extent, plain(s.read(ctx, func(x index) error {
 		var data []byte
-		err := x.tx.QueryRowContext(ctx, `SELECT extent FROM files WHERE path = ? AND extent_of = original`, []byte(v.Path)).Scan(&data)
+		err := x.row(`SELECT extent FROM files WHERE path = ? AND extent_of = original`, []byte(v.Path)).Scan(&data)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil
 		} else if err != nil {

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -76,12 +77,22 @@ func (d *desk) wantSoundCopies() {
 
 func TestKilledAtAnyMomentAFileIsOldOrNewAndBothCanBeHad(t *testing.T) {
 	t.Parallel()
-	random := rand.New(rand.NewPCG(1, 2))
+	// A round mostly waits for the disk, so several lanes share the hundred kills of each job.
+	const lanes = 4
+	var all sync.WaitGroup
+	for seed := range uint64(lanes) {
+		all.Go(func() { t.Run(fmt.Sprint(seed), func(t *testing.T) { killAtRandom(t, seed, 100/lanes) }) })
+	}
+	all.Wait()
+}
+
+func killAtRandom(t *testing.T, seed uint64, times int) {
+	random := rand.New(rand.NewPCG(1, seed))
 	kills, usual, left := map[string]int{}, map[string]time.Duration{}, map[string]int{}
 	// A job that ends before its moment does not count, and shows how long one takes.
 	kill := func(d *desk, job string) {
 		limit := time.Minute
-		if usual[job] > 0 && kills[job] < 100 {
+		if usual[job] > 0 && kills[job] < times {
 			limit = time.Duration(random.Float64() * 1.2 * float64(usual[job]))
 		}
 		if took, killed := d.runFor(job, limit); killed {
@@ -91,7 +102,7 @@ func TestKilledAtAnyMomentAFileIsOldOrNewAndBothCanBeHad(t *testing.T) {
 		}
 		d.wantSoundCopies()
 	}
-	for round := 0; kills["keep"] < 100 || kills["undo"] < 100; round++ {
+	for round := 0; kills["keep"] < times || kills["undo"] < times; round++ {
 		old, saved := strings.Repeat(fmt.Sprint("old ", round), 150_000), strings.Repeat(fmt.Sprint("new ", round), 100_000)
 		d := newDesk(t, old)
 		kill(d, "keep")

@@ -28,11 +28,12 @@ func (s *Store) Histories(ctx context.Context) (all []*History, err error) {
 		notes, err := x.notes(`ORDER BY path, id`)
 		for i, n := range notes {
 			if i == 0 || notes[i-1].Before.Path != n.Before.Path {
-				known, err := x.file(n.Before.Path)
+				known, err := x.known(n.Before.Path)
 				if err != nil {
 					return err
 				}
-				all = append(all, &History{lost: lost, present: sync.OnceValues(func() (Version, error) { return known.present(ctx, n.Before.Path) })})
+				present := func() (Version, error) { return known.present(ctx, n.Before.Path) }
+				all = append(all, &History{lost: lost, present: sync.OnceValues(present)})
 			}
 			all[len(all)-1].Notes = append(all[len(all)-1].Notes, n)
 			switch digest := n.Before.digest; {
@@ -51,7 +52,7 @@ func (s *Store) Histories(ctx context.Context) (all []*History, err error) {
 	return all, plain(err)
 }
 
-func (f file) present(ctx context.Context, path string) (Version, error) {
+func (f knownFile) present(ctx context.Context, path string) (Version, error) {
 	if places.Resolve(path) != path {
 		return Version{}, errors.New("a link now leads its path elsewhere")
 	}
@@ -81,7 +82,8 @@ func (h *History) resolveUndos() {
 		if n.Kind != Undo || n.after != "" {
 			continue
 		}
-		if n.after = h.next(i); !slices.ContainsFunc(h.Notes, func(to Note) bool { return to.id == n.undoes && to.Before.digest == n.after }) {
+		n.after = h.next(i)
+		if !slices.ContainsFunc(h.Notes, func(to Note) bool { return to.id == n.undoes && to.Before.digest == n.after }) {
 			h.Notes = slices.Delete(h.Notes, i, i+1)
 		}
 	}
@@ -118,10 +120,9 @@ type Restoration struct {
 // Back plans the way to before note i.
 func (h *History) Back(i int) (r Restoration) {
 	r.From = h.Notes[i]
-	if r.Now, r.Impossible = h.present(); r.Impossible != nil {
-		return r
-	}
-	if r.Done = r.Now.digest == r.From.Before.digest; r.Done {
+	r.Now, r.Impossible = h.present()
+	r.Done = r.Impossible == nil && r.Now.digest == r.From.Before.digest
+	if r.Done || r.Impossible != nil {
 		return r
 	}
 	r.Impossible = h.lost[r.From.Before.digest]

@@ -25,7 +25,9 @@ const format = 1
 // Times are in nanoseconds since 1970. A content is named by its BLAKE3 digest, or is "absent".
 const schema = `
 CREATE TABLE copies (digest TEXT PRIMARY KEY, size INTEGER, written INTEGER, used INTEGER) WITHOUT ROWID;
-CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, digest TEXT, original TEXT, seen INTEGER, noted INTEGER DEFAULT 0, extent BLOB, extent_of TEXT) WITHOUT ROWID;
+CREATE TABLE files (
+	path BLOB PRIMARY KEY, stamp TEXT, digest TEXT, original TEXT, seen INTEGER, noted INTEGER DEFAULT 0,
+	extent BLOB, extent_of TEXT) WITHOUT ROWID;
 CREATE TABLE notes (
 	id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB, kind TEXT, time INTEGER, action INTEGER, run TEXT, approved INTEGER,
 	before TEXT, size INTEGER, mode INTEGER, uid INTEGER, gid INTEGER, after TEXT, undoes INTEGER);
@@ -53,9 +55,9 @@ func (s *Store) read(ctx context.Context, work func(index) error) error {
 	info, err := os.Stat(s.indexPath())
 	creating.RUnlock()
 	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
-		return s.transact(ctx, "memory", "deferred", work)
+		return s.transact(ctx, toReadEmpty, work)
 	}
-	return s.transact(ctx, "rw", "deferred", work)
+	return s.transact(ctx, toRead, work)
 }
 
 // write holds the store's lock, which covers the copies too, and commits to disk.
@@ -65,7 +67,7 @@ func (s *Store) write(ctx context.Context, work func(index) error) error {
 		return err
 	}
 	defer unlock()
-	return s.transact(ctx, "rw", "immediate", work)
+	return s.transact(ctx, toWrite, work)
 }
 
 func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
@@ -97,15 +99,23 @@ func (s *Store) create() error {
 	return cmp.Or(file.Close(), store.SyncFolder(filepath.Dir(s.dir)))
 }
 
-func (s *Store) transact(ctx context.Context, mode, locking string, work func(index) error) (err error) {
+// The ways to open the index, as SQLite's options.
+const (
+	toWrite     = "mode=rw&_txlock=immediate"
+	toRead      = "mode=rw&_txlock=deferred"
+	toReadEmpty = "mode=memory&_txlock=deferred"
+)
+
+// pragmas choose a rollback journal, which lets a full disk be read. Truncating it commits with no change to the folder.
+const pragmas = "&_pragma=busy_timeout(10000)&_pragma=journal_mode(truncate)&_pragma=secure_delete(1)&_pragma=fullfsync(1)"
+
+func (s *Store) transact(ctx context.Context, way string, work func(index) error) (err error) {
 	defer func() {
 		if _, ok := errors.AsType[*sqlite.Error](err); ok && !isFull(err) {
 			err = fmt.Errorf("the index of copies, %s, cannot be used: %w", s.indexPath(), err)
 		}
 	}()
-	// A rollback journal lets a full disk be read. Truncating it commits with no change to the folder.
-	options := url.Values{"mode": {mode}, "_txlock": {locking}, "_pragma": {"busy_timeout(10000)", "journal_mode(truncate)", "secure_delete(1)", "fullfsync(1)"}}
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: s.indexPath(), RawQuery: options.Encode()}).String())
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: s.indexPath(), RawQuery: way + pragmas}).String())
 	if err != nil {
 		return err
 	}
@@ -121,9 +131,9 @@ func (s *Store) transact(ctx context.Context, mode, locking string, work func(in
 		return err
 	case version > format:
 		return errors.New("the copies were kept by a newer guard")
-	case version == 0 && mode == "rw" && locking == "deferred":
+	case version == 0 && way == toRead:
 		_ = tx.Rollback() // the first writer was killed
-		return s.transact(ctx, "memory", locking, work)
+		return s.transact(ctx, toReadEmpty, work)
 	case version == 0:
 		if err := x.exec(schema); err != nil {
 			return err
@@ -145,25 +155,31 @@ func (x index) exec(query string, args ...any) error {
 	return err
 }
 
+func (x index) row(query string, args ...any) *sql.Row {
+	return x.tx.QueryRowContext(x.ctx, query, args...)
+}
+
 func (x index) number(query string, args ...any) (n int64, err error) {
-	err = x.tx.QueryRowContext(x.ctx, query, args...).Scan(&n)
+	err = x.row(query, args...).Scan(&n)
 	return n, err
 }
 
-// file is a path as guard last saw it. The zero file is one that it has not seen.
-type file struct {
+// knownFile is a path as guard last saw it. The zero value is one that it has not seen.
+type knownFile struct {
 	stamp, digest string
 	// original is the content that the present run of saves starts from.
 	original string
 	noted    time.Time
 }
 
-func (f file) is(v Version) bool { return f.stamp == v.stamp }
+func (f knownFile) is(v Version) bool { return f.stamp == v.stamp }
 
-func (x index) file(path string) (f file, err error) {
+func (x index) known(path string) (f knownFile, err error) {
 	var noted int64
-	err = x.tx.QueryRowContext(x.ctx, `SELECT stamp, digest, original, noted FROM files WHERE path = ?`, []byte(path)).Scan(&f.stamp, &f.digest, &f.original, &noted)
-	if f.noted = time.Unix(0, noted); errors.Is(err, sql.ErrNoRows) {
+	row := x.row(`SELECT stamp, digest, original, noted FROM files WHERE path = ?`, []byte(path))
+	err = row.Scan(&f.stamp, &f.digest, &f.original, &noted)
+	f.noted = time.Unix(0, noted)
+	if errors.Is(err, sql.ErrNoRows) {
 		return f, nil
 	}
 	return f, err
@@ -174,7 +190,8 @@ func (x index) setFile(v Version, original string, now time.Time) error {
 		v.stamp = ""
 	}
 	return x.exec(`INSERT INTO files (path, stamp, digest, original, seen) VALUES (?1, ?2, ?3, ?4, ?5)
-		ON CONFLICT DO UPDATE SET stamp = ?2, digest = ?3, original = ?4, seen = ?5`, []byte(v.Path), v.stamp, v.digest, original, now.UnixNano())
+		ON CONFLICT DO UPDATE SET stamp = ?2, digest = ?3, original = ?4, seen = ?5`,
+		[]byte(v.Path), v.stamp, v.digest, original, now.UnixNano())
 }
 
 type copyRow struct {
@@ -184,7 +201,7 @@ type copyRow struct {
 
 func (x index) copy(digest string) (c copyRow, err error) {
 	var written, used int64
-	err = x.tx.QueryRowContext(x.ctx, `SELECT size, written, used FROM copies WHERE digest = ?`, digest).Scan(&c.size, &written, &used)
+	err = x.row(`SELECT size, written, used FROM copies WHERE digest = ?`, digest).Scan(&c.size, &written, &used)
 	c.written, c.used = time.Unix(0, written), time.Unix(0, used)
 	return c, err
 }
@@ -211,14 +228,20 @@ func (x index) digestsUsedSince(since time.Time) (map[string]bool, error) {
 	return digests, rows.Err()
 }
 
-func (x index) addNote(n Note) (Note, error) {
-	v := n.Before
-	id, err := x.number(`INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?) RETURNING id`,
-		[]byte(v.Path), string(n.Kind), n.Time.UnixNano(), n.Action, n.Run, n.Approved, v.digest, v.Size, v.mode, v.uid, v.gid, n.undoes)
-	if n.id = id; err != nil {
-		return n, err
+// addNote gives the note its id.
+func (x index) addNote(n *Note) (err error) {
+	v, path, at := n.Before, []byte(n.Before.Path), n.Time.UnixNano()
+	n.id, err = x.number(`INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?) RETURNING id`,
+		path, string(n.Kind), at, n.Action, n.Run, n.Approved, v.digest, v.Size, v.mode, v.uid, v.gid, n.undoes)
+	if err != nil {
+		return err
 	}
-	return n, cmp.Or(x.use(v.digest, n.Time), x.exec(`UPDATE files SET noted = ?1, seen = ?1 WHERE path = ?2`, n.Time.UnixNano(), []byte(v.Path)))
+	return cmp.Or(x.use(v.digest, n.Time), x.exec(`UPDATE files SET noted = ?1, seen = ?1 WHERE path = ?2`, at, path))
+}
+
+// setAfter records what a note's step wrote.
+func (x index) setAfter(n Note, v Version) error {
+	return x.exec(`UPDATE notes SET after = ? WHERE id = ?`, v.digest, n.id)
 }
 
 func (x index) notes(clauses string, args ...any) (notes []Note, err error) {
@@ -231,7 +254,9 @@ func (x index) notes(clauses string, args ...any) (notes []Note, err error) {
 		var n Note
 		var at int64
 		v := &n.Before
-		if err := rows.Scan(&n.id, &v.Path, &n.Kind, &at, &n.Action, &n.Run, &n.Approved, &v.digest, &v.Size, &v.mode, &v.uid, &v.gid, &n.after, &n.undoes); err != nil {
+		err := rows.Scan(&n.id, &v.Path, &n.Kind, &at, &n.Action, &n.Run, &n.Approved,
+			&v.digest, &v.Size, &v.mode, &v.uid, &v.gid, &n.after, &n.undoes)
+		if err != nil {
 			return nil, err
 		}
 		n.Time = time.Unix(0, at)

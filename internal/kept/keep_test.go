@@ -63,6 +63,7 @@ func (d *desk) stamps() (all string) {
 }
 
 func TestReadingCreatesNothing(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "text")
 	must(t, d.CanKeep(d.doc))
 	_, err := d.Histories(t.Context())
@@ -75,6 +76,7 @@ func TestReadingCreatesNothing(t *testing.T) {
 }
 
 func TestLaterEditsWriteNothingUntilSomebodyElseChangesTheFile(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "first")
 	must(t, d.BeforeEdit(t.Context(), d.doc))
 	d.save("saved")
@@ -111,6 +113,7 @@ func TestCopiesArePrivateAndEqualOnesAreOne(t *testing.T) {
 }
 
 func TestOnlyRegularFilesAreKept(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, absent)
 	must(t, unix.Mkfifo(d.doc, 0o600))
 	must(t, os.Symlink(d.doc+".loop", d.doc+".loop"))
@@ -121,6 +124,7 @@ func TestOnlyRegularFilesAreKept(t *testing.T) {
 }
 
 func TestASecretIsNeverCopied(t *testing.T) {
+	t.Parallel()
 	_, key, _ := ed25519.GenerateKey(nil)
 	der, _ := x509.MarshalPKCS8PrivateKey(key)
 	armoured := func(kind string, headers map[string]string) string {
@@ -147,6 +151,7 @@ func TestASecretIsNeverCopied(t *testing.T) {
 }
 
 func TestAFullStoreRefusesAndKeepsWhatItHas(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, strings.Repeat("x", 2*block+1))
 	d.maxFile, d.maxTotal = 2*block, 2*block
 	d.refuses(d.doc, "larger than")
@@ -168,6 +173,7 @@ func TestAFullStoreRefusesAndKeepsWhatItHas(t *testing.T) {
 }
 
 func TestPruneKeepsWhatALaterSaveNeeds(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "shared")
 	d.save("old")
 	d.save("shared")
@@ -194,6 +200,7 @@ func TestPruneKeepsWhatALaterSaveNeeds(t *testing.T) {
 }
 
 func TestADamagedCopyIsMadeAgainBeforeASave(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "sound")
 	must(t, d.BeforeEdit(t.Context(), d.doc))
 	time.Sleep(tick)
@@ -204,13 +211,14 @@ func TestADamagedCopyIsMadeAgainBeforeASave(t *testing.T) {
 }
 
 func TestAFileThatChangesWhileItIsCopiedIsNotKept(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "before")
 	must(t, d.write(t.Context(), func(x index) error {
 		v, err := look(t.Context(), d.doc)
 		must(t, err)
 		// The clock is read between opening the file and copying it.
 		d.now = func() time.Time { d.put("during"); return time.Now() }
-		_, err = d.copyIn(t.Context(), x, v, true)
+		_, err = d.copyIn(x, v, true)
 		wantError(t, err, "changed while")
 		return nil
 	}))
@@ -218,6 +226,7 @@ func TestAFileThatChangesWhileItIsCopiedIsNotKept(t *testing.T) {
 }
 
 func TestSavingFailsUnlessTheFileAndItsCopyAreAsJudged(t *testing.T) {
+	t.Parallel()
 	for name, change := range map[string]func(d *desk, link string) error{
 		"rewritten": func(d *desk, _ string) error { return os.WriteFile(d.doc, []byte("txet"), 0o600) },
 		"removed":   func(d *desk, _ string) error { return os.Remove(d.doc) },
@@ -235,6 +244,7 @@ func TestSavingFailsUnlessTheFileAndItsCopyAreAsJudged(t *testing.T) {
 }
 
 func TestAnIndexThatCannotBeUsedIsLeftAlone(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "text")
 	must(t, d.BeforeEdit(t.Context(), d.doc))
 	must(t, d.write(t.Context(), func(x index) error { return x.exec(`PRAGMA user_version = 2`) }))
@@ -245,6 +255,7 @@ func TestAnIndexThatCannotBeUsedIsLeftAlone(t *testing.T) {
 }
 
 func TestManyShareAStore(t *testing.T) {
+	t.Parallel()
 	state := t.TempDir()
 	var all sync.WaitGroup
 	for i := range 8 {

@@ -1,4 +1,7 @@
 // Package kept holds copies of the files that agents edit and save, and puts them back.
+//
+// Start at Store. kept.go and save.go are what the gate calls around a step, and history.go and restore.go are undo.
+// The content is in copies.go, and what is known of it in index.go.
 package kept
 
 import (
@@ -22,8 +25,8 @@ const (
 	MaxTotal = 5_000_000_000
 )
 
-// sitting is how long a note stands for the edits that follow it.
-const sitting = time.Hour
+// noteLifetime is how long a note stands for the edits that follow it.
+const noteLifetime = time.Hour
 
 // Store is one user's copies. Goroutines and processes may share it.
 type Store struct {
@@ -49,13 +52,12 @@ func Open(stateDir string) *Store {
 
 // CanKeep forecasts BeforeSave, and writes nothing.
 func (s *Store) CanKeep(path string) error {
-	ctx := context.Background()
 	v, err := s.find(path)
 	if err != nil || !v.Exists() {
 		return plain(err)
 	}
-	return plain(s.read(ctx, func(x index) error {
-		if known, err := x.file(v.Path); err != nil || known.is(v) && s.holds(x, known.digest) {
+	return plain(s.read(context.Background(), func(x index) error {
+		if known, err := x.known(v.Path); err != nil || known.is(v) && s.holds(x, known.digest) {
 			return err
 		}
 		file, err := v.openToKeep()
@@ -63,10 +65,10 @@ func (s *Store) CanKeep(path string) error {
 			return err
 		}
 		defer file.Close()
-		if digest, err := s.twin(ctx, x, file, v.Size); err != nil || digest != "" {
+		if digest, err := s.equalCopy(x, file, v.Size); err != nil || digest != "" {
 			return err
 		}
-		return s.room(x, v.Size, true)
+		return s.room(x, v.Size)
 	}))
 }
 
@@ -78,8 +80,8 @@ func (s *Store) BeforeEdit(ctx context.Context, path string) error {
 	}
 	var ready bool
 	err = s.read(ctx, func(x index) error {
-		known, err := x.file(v.Path)
-		ready = known.is(v) && s.now().Sub(known.noted) < sitting && s.holds(x, known.original)
+		known, err := x.known(v.Path)
+		ready = known.is(v) && s.now().Sub(known.noted) < noteLifetime && s.holds(x, known.original)
 		return err
 	})
 	if err != nil || ready {
@@ -89,12 +91,7 @@ func (s *Store) BeforeEdit(ctx context.Context, path string) error {
 		return plain(err)
 	}
 	note := Note{Kind: Edit, Time: s.now()}
-	err = s.write(ctx, func(x index) (err error) {
-		if note.Before, err = s.keep(ctx, x, v.Path, true); err == nil {
-			note, err = x.addNote(note)
-		}
-		return err
-	})
+	err = s.write(ctx, func(x index) error { return s.keepFor(x, &note, v.Path) })
 	if err == nil {
 		s.unnumbered.Store(path, note.id)
 	}
@@ -107,7 +104,8 @@ func (s *Store) Editing(ctx context.Context, path string, step Step) {
 	if id, ok := s.unnumbered.LoadAndDelete(path); ok {
 		// Failing this, the note can still be found by its time.
 		_ = s.write(ctx, func(x index) error {
-			return x.exec(`UPDATE notes SET action = ?, run = ?, time = ? WHERE id = ?`, step.Action, step.Run, s.now().UnixNano(), id)
+			return x.exec(`UPDATE notes SET action = ?, run = ?, time = ? WHERE id = ?`,
+				step.Action, step.Run, s.now().UnixNano(), id)
 		})
 	}
 }
@@ -117,7 +115,7 @@ func (s *Store) BeforeSave(ctx context.Context, path string) (Version, error) {
 	v, err := s.find(path)
 	if err == nil {
 		err = s.write(ctx, func(x index) (err error) {
-			v, err = s.keep(ctx, x, v.Path, true)
+			v, err = s.keep(x, v.Path, true)
 			return err
 		})
 	}
@@ -130,7 +128,7 @@ func (s *Store) BeforeSave(ctx context.Context, path string) (Version, error) {
 
 // original names the content before the agent's present run of saves, now that the file is v. A run
 // starts when somebody else changes the file, or a person approves a save of it.
-func (s *Store) original(x index, known file, v Version) (string, error) {
+func (s *Store) original(x index, known knownFile, v Version) (string, error) {
 	if !s.holds(x, known.original) {
 		return v.digest, nil
 	}
@@ -149,7 +147,7 @@ func (s *Store) original(x index, known file, v Version) (string, error) {
 }
 
 // keep makes sure of a copy of the file as it is now. The limits bind what agents make guard keep.
-func (s *Store) keep(ctx context.Context, x index, path string, limited bool) (Version, error) {
+func (s *Store) keep(x index, path string, limited bool) (Version, error) {
 	v, err := stat(path)
 	if err == nil {
 		err = s.expire(x)
@@ -157,14 +155,14 @@ func (s *Store) keep(ctx context.Context, x index, path string, limited bool) (V
 	if err != nil {
 		return v, err
 	}
-	known, err := x.file(path)
+	known, err := x.known(path)
 	if err != nil {
 		return v, err
 	}
 	if known.is(v) && s.holds(x, known.digest) {
 		v.digest = known.digest
 	} else if v.Exists() {
-		if v, err = s.copyIn(ctx, x, v, limited); err != nil {
+		if v, err = s.copyIn(x, v, limited); err != nil {
 			return v, err
 		}
 	}
@@ -173,6 +171,16 @@ func (s *Store) keep(ctx context.Context, x index, path string, limited bool) (V
 		return v, err
 	}
 	return v, x.setFile(v, original, s.now())
+}
+
+// keepFor keeps a file as the version before a note, and adds the note.
+func (s *Store) keepFor(x index, note *Note, path string) (err error) {
+	// A person's undo is not held to the limits, or a full store would be of no use.
+	note.Before, err = s.keep(x, path, note.Kind != Undo)
+	if err != nil {
+		return err
+	}
+	return x.addNote(note)
 }
 
 // locate follows a path to a regular file, or to where one would be.
@@ -189,10 +197,10 @@ func (s *Store) find(path string) (Version, error) {
 	switch {
 	case err != nil || !v.Exists():
 		return v, err
-	case s.places.Secret(path):
+	case s.places.Survey().Secret(path):
 		return v, errSecret
 	case v.Size > s.maxFile:
-		return v, fmt.Errorf("it is larger than %s", size(s.maxFile))
+		return v, fmt.Errorf("it is larger than %s", inUnits(s.maxFile))
 	}
 	return v, nil
 }

@@ -63,7 +63,7 @@ func (d *desk) wantOriginal(want string) {
 	d.t.Helper()
 	must(d.t, d.BeforeEdit(d.t.Context(), d.doc))
 	must(d.t, d.read(d.t.Context(), func(x index) error {
-		known, err := x.file(d.doc)
+		known, err := x.known(d.doc)
 		if got, _ := os.ReadFile(d.copyPath(known.original)); string(got) != want {
 			d.t.Fatalf("the original is %q, want %q", got, want)
 		}
@@ -72,6 +72,7 @@ func (d *desk) wantOriginal(want string) {
 }
 
 func TestOriginalIsWhatTheRunOfSavesBeganWith(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "the person's text")
 	d.wantOriginal("the person's text")
 	must(t, d.BeforeEdit(t.Context(), d.doc))
@@ -92,6 +93,7 @@ func TestOriginalIsWhatTheRunOfSavesBeganWith(t *testing.T) {
 }
 
 func TestALateWriteDoesNotHideAWipe(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "the person's text")
 	d.saveBy(false, func() {})
 	d.put("the person's")
@@ -102,6 +104,7 @@ func TestALateWriteDoesNotHideAWipe(t *testing.T) {
 }
 
 func TestANewFileHasAnEmptyOriginal(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, absent)
 	must(t, d.CanKeep(d.doc))
 	d.save("the agent's")

@@ -25,7 +25,7 @@ func (s *Store) CanRestore(ctx context.Context, r Restoration) error {
 	}
 	if !r.Now.Exists() {
 		return nil
-	} else if s.places.Secret(r.Now.Path) {
+	} else if s.places.Survey().Secret(r.Now.Path) {
 		return unkept(errSecret)
 	}
 	file, err := r.Now.openToKeep()
@@ -49,11 +49,8 @@ func (s *Store) Restore(ctx context.Context, r Restoration, step Step) error {
 	defer unlock()
 	note := Note{Kind: Undo, Step: step, Time: s.now(), undoes: r.From.id}
 	note.Approved = true
-	err = s.transact(ctx, "rw", "immediate", func(x index) (err error) {
-		// A person's undo is not held to the limits, or a full store would be of no use.
-		if note.Before, err = s.keep(ctx, x, r.Now.Path, false); err == nil {
-			note, err = x.addNote(note)
-		}
+	err = s.transact(ctx, toWrite, func(x index) error {
+		err := s.keepFor(x, &note, r.Now.Path)
 		if err == nil && note.Before.digest != r.Now.digest {
 			return errMoved
 		}
@@ -68,8 +65,8 @@ func (s *Store) Restore(ctx context.Context, r Restoration, step Step) error {
 		return plain(err)
 	}
 	// The undo has happened, and Histories can tell so without this.
-	_ = s.transact(context.WithoutCancel(ctx), "rw", "immediate", func(x index) error {
-		return cmp.Or(x.exec(`UPDATE notes SET after = ? WHERE id = ?`, r.From.Before.digest, note.id), x.exec(`DELETE FROM files WHERE path = ?`, []byte(r.Now.Path)))
+	_ = s.transact(context.WithoutCancel(ctx), toWrite, func(x index) error {
+		return cmp.Or(x.setAfter(note, r.From.Before), x.exec(`DELETE FROM files WHERE path = ?`, []byte(r.Now.Path)))
 	})
 	return nil
 }

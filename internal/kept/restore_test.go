@@ -64,6 +64,7 @@ func (d *desk) force(note int) {
 }
 
 func TestUndoGoesBackAndForth(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, absent)
 	d.save("one")
 	d.save("two")
@@ -81,6 +82,7 @@ func TestUndoGoesBackAndForth(t *testing.T) {
 }
 
 func TestSomebodyElsesChangeIsToldApart(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "first")
 	d.save("agent")
 	d.put("human") // at once, and of the same size
@@ -97,6 +99,7 @@ func TestSomebodyElsesChangeIsToldApart(t *testing.T) {
 }
 
 func TestAChangeThatWasForcedAsideDoesNotStopAnEarlierUndo(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "first")
 	d.save("one")
 	d.save("two")
@@ -107,6 +110,7 @@ func TestAChangeThatWasForcedAsideDoesNotStopAnEarlierUndo(t *testing.T) {
 }
 
 func TestAWriteThatComesTooLateIsNotTakenForTheAgents(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "first")
 	d.saveBy(false, func() {})
 	if h := d.history(); !h.Idle(0) || !h.Back(0).Done {
@@ -118,6 +122,7 @@ func TestAWriteThatComesTooLateIsNotTakenForTheAgents(t *testing.T) {
 }
 
 func TestSavedWaitsForEachWayOfWriting(t *testing.T) {
+	t.Parallel()
 	for name, stages := range map[string][2]func(d *desk) error{
 		"late":    {func(*desk) error { return nil }, nil},
 		"emptied": {func(d *desk) error { return os.Truncate(d.doc, 0) }, nil},
@@ -146,6 +151,7 @@ func TestSavedWaitsForEachWayOfWriting(t *testing.T) {
 }
 
 func TestAWriteOfTheSameContentEndsTheWait(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "same")
 	d.save("same")
 	if h := d.history(); !h.Notes[0].Wrote() || !h.Idle(0) {
@@ -154,6 +160,7 @@ func TestAWriteOfTheSameContentEndsTheWait(t *testing.T) {
 }
 
 func TestASaveThatWasNotSentLeavesNoNote(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "first")
 	v, err := d.BeforeSave(t.Context(), d.doc)
 	must(t, errors.Join(err, d.Saving(t.Context(), v, Step{Action: 1})))
@@ -164,6 +171,7 @@ func TestASaveThatWasNotSentLeavesNoNote(t *testing.T) {
 }
 
 func TestUndoRestoresModeAndOwnerAndLeavesLinks(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "first")
 	file, owner := d.doc, os.Getuid()
 	if owner == 0 {
@@ -192,6 +200,7 @@ func TestUndoRestoresModeAndOwnerAndLeavesLinks(t *testing.T) {
 }
 
 func TestAFileWhoseFolderIsGoneComesBackByForce(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "first")
 	d.save("saved")
 	must(t, os.RemoveAll(filepath.Dir(d.doc)))
@@ -200,6 +209,7 @@ func TestAFileWhoseFolderIsGoneComesBackByForce(t *testing.T) {
 }
 
 func TestUndoDoesNotWriteThroughALinkThatCameLater(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "first")
 	d.save("saved")
 	folder := filepath.Dir(d.doc)
@@ -208,6 +218,7 @@ func TestUndoDoesNotWriteThroughALinkThatCameLater(t *testing.T) {
 }
 
 func TestADamagedCopyIsNeverRestored(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "first")
 	d.save("saved")
 	name := d.copies()[0]
@@ -223,6 +234,7 @@ func TestADamagedCopyIsNeverRestored(t *testing.T) {
 }
 
 func TestAFileThatChangedSinceThePlanOrHoldsAKeyIsLeft(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "first")
 	d.save("saved")
 	r := d.history().Back(0)

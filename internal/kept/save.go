@@ -100,10 +100,11 @@ func (s *Store) Saving(ctx context.Context, v Version, step Step) error {
 	if v.Path == "" {
 		return nil
 	}
-	var note Note
+	note := Note{Kind: Save, Step: step}
 	err := s.write(ctx, func(x index) error {
 		now, err := v.again()
-		if now.digest = v.digest; err != nil || v.fresh {
+		now.digest = v.digest
+		if err != nil || v.fresh {
 			now, err = look(ctx, v.Path)
 		}
 		if err != nil || now.digest != v.digest || places.Resolve(v.named) != v.Path {
@@ -112,8 +113,8 @@ func (s *Store) Saving(ctx context.Context, v Version, step Step) error {
 		if !s.holds(x, v.digest) {
 			return errors.New("the file's copy is gone")
 		}
-		note, err = x.addNote(Note{Kind: Save, Step: step, Time: s.now(), Before: now})
-		return err
+		note.Time, note.Before = s.now(), now
+		return x.addNote(&note)
 	})
 	if err != nil {
 		return plain(err)
@@ -141,14 +142,14 @@ func (s *Store) Saved(ctx context.Context, step Step, sent bool) {
 
 // settle notes what a step wrote. What a person approved or put back is where the next run of saves starts.
 func (s *Store) settle(x index, n Note, v Version) error {
-	known, err := x.file(v.Path)
+	known, err := x.known(v.Path)
 	if err != nil {
 		return err
 	}
 	if n.Approved {
 		known.original = v.digest
 	}
-	return cmp.Or(x.exec(`UPDATE notes SET after = ? WHERE id = ?`, v.digest, n.id), x.setFile(v, known.original, s.now()))
+	return cmp.Or(x.setAfter(n, v), x.setFile(v, known.original, s.now()))
 }
 
 // await gives the file once a write to it has settled.
@@ -172,7 +173,8 @@ func (s *Store) await(ctx context.Context, w watch, began time.Time) (v Version,
 			time.Sleep(quiet)
 		case still < quiet, v.Size == 0 && still < s.patience: // many programs empty the file first
 		default:
-			if v, err = look(ctx, v.Path); err != nil || v.stamp != last.stamp {
+			v, err = look(ctx, v.Path)
+			if err != nil || v.stamp != last.stamp {
 				continue
 			}
 			if v.digest != w.Before.digest || v.modified != w.Before.modified {

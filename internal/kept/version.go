@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/zeebo/blake3"
+
+	"guard/internal/places"
 )
 
 // absent is the digest of a file that is not there.
@@ -24,6 +26,7 @@ const (
 var (
 	errChanging   = errors.New("it changed while guard was reading it")
 	errNotRegular = errors.New("it is not a regular file")
+	errSecret     = errors.New("guard never copies a secret")
 )
 
 // Version is a file at one moment.
@@ -99,11 +102,13 @@ func look(ctx context.Context, path string) (Version, error) {
 
 // digestOf fails unless the file has that size. SHA-256 would take longer than the copying.
 func digestOf(ctx context.Context, file *os.File, size int64) (string, error) {
-	hash, buffer, content := blake3.New(), make([]byte, min(size+1, 256<<10)), io.NewSectionReader(file, 0, size+1)
+	hash, content := blake3.New(), io.NewSectionReader(file, 0, size+1)
+	buffer := make([]byte, min(size+1, 256<<10))
 	for read := int64(0); ctx.Err() == nil; {
 		n, err := content.Read(buffer)
 		_, _ = hash.Write(buffer[:n]) // it never fails
-		switch read += int64(n); {
+		read += int64(n)
+		switch {
 		case err == nil:
 		case !errors.Is(err, io.EOF):
 			return "", err
@@ -114,4 +119,27 @@ func digestOf(ctx context.Context, file *os.File, size int64) (string, error) {
 		}
 	}
 	return "", context.Cause(ctx)
+}
+
+// keyHead is how much of a file is searched for a key.
+const keyHead = 256 << 10
+
+// openToKeep refuses a private key, whatever its name.
+func (v Version) openToKeep() (*os.File, error) {
+	file, err := v.open()
+	if err != nil {
+		return nil, err
+	}
+	head := make([]byte, min(v.Size, keyHead))
+	_, err = file.ReadAt(head, 0)
+	if errors.Is(err, io.EOF) {
+		err = errChanging
+	} else if err == nil && places.HoldsKey(head) {
+		err = errSecret
+	}
+	if err != nil {
+		_ = file.Close() // it was only read
+		return nil, err
+	}
+	return file, nil
 }

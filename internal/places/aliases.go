@@ -34,12 +34,12 @@ func sharedInode(info fs.FileInfo) (inode, bool) {
 	return inodeOf(info)
 }
 
-// note takes a listed place, if it is there.
-func (a *aliases) note(path string) (info fs.FileInfo) {
+// add takes a listed place, if it is there.
+func (a *aliases) add(path string) (info fs.FileInfo) {
 	if _, err := os.Lstat(path); err != nil {
 		return nil
 	}
-	a.noteLink(path)
+	a.addLink(path)
 	info, _ = os.Stat(path) // a link may lead to a file that is yet to be made
 	if info != nil && info.Mode().IsRegular() {
 		a.files = append(a.files, path)
@@ -47,18 +47,18 @@ func (a *aliases) note(path string) (info fs.FileInfo) {
 	return info
 }
 
-func (a *aliases) noteLink(path string) {
+func (a *aliases) addLink(path string) {
 	// A link to the home folder would make a listed place of everything.
 	if resolved := Resolve(path); resolved != path && !Within(a.home, resolved) {
 		a.links = append(a.links, alias{resolved, path})
 	}
 }
 
-// search notes places and what they hold to a depth, nearest first.
+// search adds places and what they hold to a depth, nearest first.
 func (a *aliases) search(places []string, depth int, skip func(path string) bool) {
 	var folders []string
 	for _, place := range places {
-		if info := a.note(place); info != nil && info.IsDir() {
+		if info := a.add(place); info != nil && info.IsDir() {
 			folders = append(folders, place)
 		}
 	}
@@ -77,7 +77,7 @@ func (a *aliases) search(places []string, depth int, skip func(path string) bool
 				case entry.Type().IsRegular():
 					a.files = append(a.files, path)
 				case entry.Type() == fs.ModeSymlink:
-					if info := a.note(path); info != nil && info.IsDir() && !Within(a.home, Resolve(path)) {
+					if info := a.add(path); info != nil && info.IsDir() && !Within(a.home, Resolve(path)) {
 						next = append(next, path)
 					}
 				}
@@ -92,7 +92,7 @@ func (a *aliases) of(resolved string, info fs.FileInfo) []string {
 	for folder := filepath.Dir(resolved); !a.searched[folder]; folder = filepath.Dir(folder) {
 		a.searched[folder] = true
 		for _, name := range a.nearby {
-			a.note(filepath.Join(folder, name))
+			a.add(filepath.Join(folder, name))
 		}
 	}
 	paths := []string{resolved}

@@ -7,23 +7,22 @@ import (
 	"slices"
 )
 
-// RunsLater is Map.RunsLater.
+// RunsLater reports whether what is written at path would run later, or steer a program.
 func (s *Survey) RunsLater(path string) bool {
-	names, resolved := s.namesOf(path, s.runners())
+	names, resolved := s.namesOf(path, s.laterPlaces())
 	l := lists()
 	names = slices.DeleteFunc(names, l["later except"].holds)
 	return slices.ContainsFunc(names, l["later anywhere"].holds) || slices.ContainsFunc(names, l["later system"].holds) ||
 		len(names) > 0 && (executable(resolved) || s.searchedByPrograms(resolved))
 }
 
-// searchedByPrograms reports whether a path is, or is in, a folder where programs are looked for, or their settings and launchers.
+// searchedByPrograms reports whether a path is, or is in, a folder where programs
+// are looked for, or their settings and launchers.
 func (s *Survey) searchedByPrograms(resolved string) bool {
-	listed := func(variable string, is func(folder string) bool) bool {
-		return slices.ContainsFunc(filepath.SplitList(os.Getenv(variable)), func(folder string) bool { return filepath.IsAbs(folder) && is(Resolve(folder)) })
-	}
+	onPath := func(folder string) bool { return folder == resolved || folder == filepath.Dir(resolved) }
 	holds := func(folder string) bool { return Within(resolved, folder) && !Within(s.home, folder) }
-	return listed("PATH", func(folder string) bool { return folder == resolved || folder == filepath.Dir(resolved) }) ||
-		listed("XDG_CONFIG_DIRS", holds) || listed("XDG_DATA_DIRS", holds)
+	return slices.ContainsFunc(listedIn("PATH"), onPath) ||
+		slices.ContainsFunc(append(listedIn("XDG_CONFIG_DIRS"), listedIn("XDG_DATA_DIRS")...), holds)
 }
 
 func executable(path string) bool {
@@ -31,7 +30,7 @@ func executable(path string) bool {
 	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
 		return false
 	}
-	return keepsModes(path) || looksLikeProgram(path, begin(path, info, 4))
+	return keepsModes(path) || looksLikeProgram(path, firstBytesOf(path, info, 4))
 }
 
 func looksLikeProgram(path string, first []byte) bool {
@@ -39,20 +38,21 @@ func looksLikeProgram(path string, first []byte) bool {
 		bytes.HasPrefix(first, []byte("#!")) || bytes.HasPrefix(first, []byte("\x7fELF"))
 }
 
-// findRunners searches the home's dot-files and dot-folders, and what variables have moved out of them.
-func (s *Survey) findRunners() *aliases {
-	l := lists()
+// findLaterPlaces searches the home's dot-files and dot-folders, and what variables have moved out of them.
+func (s *Survey) findLaterPlaces() *aliases {
+	anywhere, unsearched := lists()["later anywhere"], lists()["later unsearched"]
 	var places []string
 	entries, _ := os.ReadDir(s.home) // there may be none
 	for _, entry := range entries {
-		if l["later anywhere"].is(name{"~", entry.Name()}) {
+		if anywhere.is(name{"~", entry.Name()}) {
 			places = append(places, filepath.Join(s.home, entry.Name()))
 		}
 	}
 	for _, a := range s.moved() {
 		places = append(places, a.real)
 	}
-	found := s.newAliases(slices.DeleteFunc(slices.Clone(l["later anywhere"].patterns), func(p string) bool { return isWild(p) || p[0] == '~' }))
-	found.search(places, 4, func(folder string) bool { return l["later unsearched"].is(s.name(folder)) })
+	nearby := slices.DeleteFunc(slices.Clone(anywhere.patterns), func(p string) bool { return isWild(p) || p[0] == '~' })
+	found := s.newAliases(nearby)
+	found.search(places, 4, func(folder string) bool { return unsearched.is(s.name(folder)) })
 	return found
 }

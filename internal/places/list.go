@@ -89,7 +89,8 @@ func (l *list) is(n name) bool {
 		return true
 	}
 	last := strings.ToLower(n[len(n)-1])
-	return slices.ContainsFunc(l.plain[last], ends) || slices.ContainsFunc(l.wild, func(w wildPattern) bool { return strings.Contains(last, w.hint) && ends(w.names) })
+	endsWild := func(w wildPattern) bool { return strings.Contains(last, w.hint) && ends(w.names) }
+	return slices.ContainsFunc(l.plain[last], ends) || slices.ContainsFunc(l.wild, endsWild)
 }
 
 // holds reports whether a pattern matches the name or a folder above it.

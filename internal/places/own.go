@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/adrg/xdg"
 
@@ -29,11 +30,11 @@ func (s *Survey) findOwn(paths store.Paths) (own ownFiles) {
 			own.links = append(own.links, link.Path)
 		}
 	}
-	usual := []string{
-		filepath.Join(xdg.ConfigHome, "guard"), filepath.Join(xdg.StateHome, "guard"), "/etc/guard",
-		filepath.Join(s.home, ".config/guard"), filepath.Join(s.home, ".local/state/guard"),
+	usual := slices.Clone(paths.Witnesses)
+	bases := []string{xdg.ConfigHome, xdg.StateHome, xdg.DataHome, "/etc", s.home + "/.config", s.home + "/.local/state"}
+	for _, base := range bases {
+		usual = append(usual, filepath.Join(base, "guard"))
 	}
-	usual = append(append(usual, filepath.Join(xdg.DataHome, "guard")), paths.Witnesses...)
 	folders := append([]string{filepath.Dir(paths.Policy), paths.StateDir}, usual...)
 	slices.Sort(folders)
 	for _, folder := range slices.DeleteFunc(slices.Compact(folders), func(f string) bool { return !filepath.IsAbs(f) }) {
@@ -52,14 +53,11 @@ func (s *Survey) findOwn(paths store.Paths) (own ownFiles) {
 			add(&own.shared, folder)
 		}
 	}
-	var inside *aliases
-	own.inside = func() *aliases {
-		if inside == nil {
-			inside = s.newAliases(nil)
-			inside.search(own.whole, 3, func(string) bool { return false })
-		}
+	own.inside = sync.OnceValue(func() *aliases {
+		inside := s.newAliases(nil)
+		inside.search(own.whole, 3, func(string) bool { return false })
 		return inside
-	}
+	})
 	return own
 }
 
@@ -74,7 +72,7 @@ func (o ownFiles) has(resolved string) bool {
 		})
 }
 
-// Own is Map.Own.
+// Own reports whether path is guard's policy, state or copies, or a folder that holds nothing else.
 func (s *Survey) Own(path string) bool {
 	own, resolved := s.own(), s.Resolve(path)
 	if _, shared := sharedInode(s.stat(resolved)); shared {
@@ -83,10 +81,11 @@ func (s *Survey) Own(path string) bool {
 	return own.has(resolved)
 }
 
-// AboveOwn is Map.AboveOwn.
+// AboveOwn reports whether renaming, moving or deleting path would take guard's files with it.
 func (s *Survey) AboveOwn(path string) bool {
 	own, resolved := s.own(), s.Resolve(path)
 	folder, last := filepath.Split(strings.TrimRight(path, "/"))
 	itself := filepath.Join(s.Resolve(folder), last)
-	return slices.ContainsFunc(slices.Concat(own.whole, own.shared, own.links), func(p string) bool { return Within(p, resolved) || p == itself })
+	goesWithIt := func(p string) bool { return Within(p, resolved) || p == itself }
+	return slices.ContainsFunc(slices.Concat(own.whole, own.shared, own.links), goesWithIt)
 }

@@ -1,5 +1,7 @@
 // Package places says what a path is to guard: a credential, a place that runs later, or one of guard's own files.
 // Every answer follows links, both from the path and to it.
+//
+// Start at Survey. secret.go, later.go and own.go each answer one question, from the patterns in lists/.
 package places
 
 import (
@@ -13,25 +15,13 @@ import (
 	"guard/internal/store"
 )
 
-// Map knows one user's files. It keeps nothing between questions.
+// Map knows where one user's files are. It keeps nothing between surveys.
 type Map struct{ paths store.Paths }
 
 // New takes the usual folders for guard's too, since paths may be for this run alone.
 func New(paths store.Paths) *Map { return &Map{paths} }
 
-// Own reports whether path is guard's policy, state or copies, or a folder that holds nothing else.
-func (m *Map) Own(path string) bool { return m.Survey().Own(path) }
-
-// AboveOwn reports whether renaming, moving or deleting path would take guard's files with it.
-func (m *Map) AboveOwn(path string) bool { return m.Survey().AboveOwn(path) }
-
-// Secret reports whether path is a credential, or a folder of them.
-func (m *Map) Secret(path string) bool { return m.Survey().Secret(path) }
-
-// RunsLater reports whether what is written at path would run later, or steer a program.
-func (m *Map) RunsLater(path string) bool { return m.Survey().RunsLater(path) }
-
-// Survey answers as Map does for many paths at one moment: it looks for links to them only once.
+// Survey answers for many paths at one moment: it looks for links to them only once.
 // It is for one goroutine.
 type Survey struct {
 	// home is resolved. Without one, files are known by their names alone.
@@ -46,8 +36,8 @@ type Survey struct {
 	}
 	own func() ownFiles
 	// moved holds the places that a variable puts elsewhere.
-	moved            func() []alias
-	secrets, runners func() *aliases
+	moved                func() []alias
+	secrets, laterPlaces func() *aliases
 }
 
 // Survey begins a survey, which looks at nothing until it is asked.
@@ -57,19 +47,29 @@ func (m *Map) Survey() *Survey {
 		s.home = Resolve(home)
 	}
 	s.own = sync.OnceValue(func() ownFiles { return s.findOwn(m.paths) })
-	s.moved, s.secrets, s.runners = sync.OnceValue(s.findMoved), sync.OnceValue(s.findSecrets), sync.OnceValue(s.findRunners)
+	s.moved = sync.OnceValue(s.findMoved)
+	s.secrets = sync.OnceValue(s.findSecrets)
+	s.laterPlaces = sync.OnceValue(s.findLaterPlaces)
 	return s
 }
 
 func (s *Survey) findMoved() (moved []alias) {
 	for _, line := range linesOf("moved") {
-		for _, place := range filepath.SplitList(os.Getenv(line[0])) {
-			if filepath.IsAbs(place) {
-				moved = append(moved, alias{Resolve(place), filepath.Join(s.home, line[1])})
-			}
+		for _, place := range listedIn(line[0]) {
+			moved = append(moved, alias{place, filepath.Join(s.home, line[1])})
 		}
 	}
 	return slices.DeleteFunc(moved, func(a alias) bool { return a.real == a.path || Within(s.home, a.real) })
+}
+
+// listedIn resolves the absolute paths that a variable such as PATH lists.
+func listedIn(variable string) (paths []string) {
+	for _, path := range filepath.SplitList(os.Getenv(variable)) {
+		if filepath.IsAbs(path) {
+			paths = append(paths, Resolve(path))
+		}
+	}
+	return paths
 }
 
 // namesOf gives every name that a file goes by, and its resolved path.

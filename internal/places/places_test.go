@@ -3,6 +3,8 @@
 package places
 
 import (
+	"crypto/ed25519"
+	"crypto/x509"
 	"os"
 	"os/exec"
 	"path"
@@ -68,11 +70,11 @@ func (a account) places() *Map {
 }
 
 // expect checks the answer for two lists of paths.
-func (a account) expect(ask func(*Map, string) bool, yes, no string) {
+func (a account) expect(ask func(*Survey, string) bool, yes, no string) {
 	a.Helper()
 	for want, names := range map[bool]string{true: yes, false: no} {
 		for name := range strings.FieldsSeq(names) {
-			if got := ask(a.places(), a.path(name)); got != want {
+			if got := ask(a.places().Survey(), a.path(name)); got != want {
 				a.Errorf("%s: got %t", name, got)
 			}
 		}
@@ -92,7 +94,7 @@ func TestListsAreWellFormed(t *testing.T) {
 func TestCredentialsAreKnownByName(t *testing.T) {
 	a := newAccount(t)
 	a.write("venv/.env/bin/activate", "x")
-	a.expect((*Map).Secret, `.ssh .ssh/work .gnupg/private-keys-v1.d/A.key .aws/credentials .config/gcloud/credentials.db .kube/config
+	a.expect((*Survey).Secret, `.ssh .ssh/work .gnupg/private-keys-v1.d/A.key .aws/credentials .config/gcloud/credentials.db .kube/config
 		.docker/config.json .npmrc .pypirc .cargo/credentials.toml .netrc .config/gh/hosts.yml .claude/.credentials.json .bash_history
 		p/.env p/.env.local p/prod.env p/server.key p/ID.P12 Vault.kdbx backup/old/.ssh/work .local/share/keyrings/login.keyring
 		.mozilla/firefox/x/prefs.js .config/chromium/Default/Cookies .var/app/org.chromium.Chromium/config/chromium/Default/Cookies
@@ -116,7 +118,7 @@ func TestCredentialsAreKnownByContent(t *testing.T) {
 		a.write(name, text)
 	}
 	a.must(syscall.Mkfifo(a.path("pipe"), 0o600))
-	a.expect((*Map).Secret, `a.txt .ssh/a.pub b c d.json e both.pem p/.npmrc p/.git/config .zshrc`, `cert.pem parse.go q/.npmrc q/.git/config .bashrc pipe /dev/zero`)
+	a.expect((*Survey).Secret, `a.txt .ssh/a.pub b c d.json e both.pem p/.npmrc p/.git/config .zshrc`, `cert.pem parse.go q/.npmrc q/.git/config .bashrc pipe /dev/zero`)
 }
 
 func TestCredentialsAreKnownThroughLinksBothWays(t *testing.T) {
@@ -135,7 +137,7 @@ func TestCredentialsAreKnownThroughLinksBothWays(t *testing.T) {
 	a.hardLink("twin3", "notes.txt")
 	t.Setenv("XDG_CONFIG_HOME", a.path("vault"))
 	t.Setenv("KUBECONFIG", a.path("one")+":"+a.path("two"))
-	a.expect((*Map).Secret, `dotfiles/ssh dotfiles/ssh/work .ssh/work dotfiles/aws p/config/local shortcut twin twin2 vault/gh/hosts.yml two`,
+	a.expect((*Survey).Secret, `dotfiles/ssh dotfiles/ssh/work .ssh/work dotfiles/aws p/config/local shortcut twin twin2 vault/gh/hosts.yml two`,
 		`dotfiles dotfiles/vimrc dotfiles/ssh/known_hosts .ssh/../vimrc notes.txt twin3 loop vault/gh/config.yml`)
 }
 
@@ -147,7 +149,7 @@ func TestPlacesThatRunLater(t *testing.T) {
 	}
 	t.Setenv("PATH", a.path("tools")+":.")
 	t.Setenv("XDG_CONFIG_HOME", a.path("settings"))
-	a.expect((*Map).RunsLater, `.bashrc .config .config/autostart/x.desktop Desktop/x.desktop bin bin/new p/run tools/ls settings/autostart/x /etc/cron.d/x
+	a.expect((*Survey).RunsLater, `.bashrc .config .config/autostart/x.desktop Desktop/x.desktop bin bin/new p/run tools/ls settings/autostart/x /etc/cron.d/x
 		p/.git p/.git/hooks/pre-commit p/.envrc p/.vscode/tasks.json p/.idea p/.claude/settings.json p/.mcp.json p/CLAUDE.md p/sub/AGENTS.md`,
 		`. notes.txt Documents/new.odt p p/main.go p/.gitignore p/bin/notes p/docs/agents.md p/etc/x tools/doc/x .local/share/Trash/files/run /tmp/x`)
 }
@@ -167,7 +169,7 @@ func TestPlacesThatRunLaterAreKnownThroughLinksBothWays(t *testing.T) {
 	a.link("shortcut", ".xprofile")
 	a.link(".local/share/Trash/files/link", ".xprofile")
 	a.hardLink("twin", ".xprofile")
-	a.expect((*Map).RunsLater, `dotfiles/bashrc dotfiles/not-yet dotfiles/nvim/lua/new.lua dotfiles/unit p/docs/rules.md shortcut twin .local/share/Trash/files/link`,
+	a.expect((*Survey).RunsLater, `dotfiles/bashrc dotfiles/not-yet dotfiles/nvim/lua/new.lua dotfiles/unit p/docs/rules.md shortcut twin .local/share/Trash/files/link`,
 		`dotfiles/README notes.txt p/docs/other.md`)
 }
 
@@ -187,9 +189,9 @@ func TestGuardsFilesInTheUsualPlaces(t *testing.T) {
 	a.link("hops/hop", "disk/state")
 	a.link(".local/state", "hops/hop")
 	a.hardLink("twin", "disk/state/guard/kept/ab/cd")
-	a.expect((*Map).Own, `.config/guard .config/guard/new dotfiles/guard.toml disk/state/guard/audit.db .local/state/guard/kept twin /etc/guard/policy.toml`,
+	a.expect((*Survey).Own, `.config/guard .config/guard/new dotfiles/guard.toml disk/state/guard/audit.db .local/state/guard/kept twin /etc/guard/policy.toml`,
 		`. .config .config/guardian dotfiles dotfiles/other disk/state notes.txt`)
-	a.expect((*Map).AboveOwn, `/ . .config .local .local/share .local/state hops hops/hop disk dotfiles`, `notes.txt .config/other .local/share/other dotfiles/other`)
+	a.expect((*Survey).AboveOwn, `/ . .config .local .local/share .local/state hops hops/hop disk dotfiles`, `notes.txt .config/other .local/share/other dotfiles/other`)
 }
 
 func TestGuardsFolderMayHoldOtherThings(t *testing.T) {
@@ -202,8 +204,8 @@ func TestGuardsFolderMayHoldOtherThings(t *testing.T) {
 		"alone": {`alone alone/new`, `p`},
 	} {
 		t.Setenv("GUARD_HOME", a.path(folder))
-		a.expect((*Map).Own, cases[0], cases[1])
-		a.expect((*Map).AboveOwn, folder, `notes.txt`)
+		a.expect((*Survey).Own, cases[0], cases[1])
+		a.expect((*Survey).AboveOwn, folder, `notes.txt`)
 	}
 }
 
@@ -215,7 +217,7 @@ func BenchmarkSecret(b *testing.B) {
 	m := a.places()
 	b.Run("guard", func(b *testing.B) {
 		for b.Loop() {
-			m.Secret(a.path("notes.txt"))
+			m.Survey().Secret(a.path("notes.txt"))
 		}
 	})
 	b.Run("read", func(b *testing.B) {
@@ -226,7 +228,7 @@ func BenchmarkSecret(b *testing.B) {
 }
 
 func TestABackupOfACredentialIsOne(t *testing.T) {
-	newAccount(t).expect((*Map).Secret, `.netrc.bak .git-credentials~ p/id_rsa.old p/#.env# p/prod.env.orig .npmrc.bak.1 .pgpass-2026-01-31 p/tls.key.save Vault.kdbx.backup`,
+	newAccount(t).expect((*Survey).Secret, `.netrc.bak .git-credentials~ p/id_rsa.old p/#.env# p/prod.env.orig .npmrc.bak.1 .pgpass-2026-01-31 p/tls.key.save Vault.kdbx.backup`,
 		`notes.txt.bak p/2026 p/~ p/netrc.1`)
 }
 
@@ -241,12 +243,12 @@ func TestAKeyIsKnownAfterOtherText(t *testing.T) {
 	} {
 		a.write(name, text)
 	}
-	a.expect((*Map).Secret, `chain.crt windows.txt server.md tls.yaml locked`, `roots.crt README.md`)
+	a.expect((*Survey).Secret, `chain.crt windows.txt server.md tls.yaml locked`, `roots.crt README.md`)
 }
 
 // Or an agent could make a key no secret by renaming its folder.
 func TestWhatHoldsInstalledPackagesRunsLater(t *testing.T) {
-	newAccount(t).expect((*Map).RunsLater, strings.Join(lists()["secret packages"].patterns, " "), `p/modules`)
+	newAccount(t).expect((*Survey).RunsLater, strings.Join(lists()["secret packages"].patterns, " "), `p/modules`)
 }
 
 func TestAKeyThatIsPublishedWithCodeIsNoSecret(t *testing.T) {
@@ -267,7 +269,18 @@ func TestAKeyThatIsPublishedWithCodeIsNoSecret(t *testing.T) {
 	a.link("test/p/node_modules/x/link.pem", "test/real.key")
 	a.write(".ssh/work", key)
 	a.hardLink("test/p/node_modules/x/twin.pem", ".ssh/work")
-	a.expect((*Map).Secret, `test/p/deploy/tls.key test/p/tests/.env test/p/tests/.ssh/work test/p/tests/own.key test/p/node_modules/x/.env test/loose/tests/a.key
+	a.expect((*Survey).Secret, `test/p/deploy/tls.key test/p/tests/.env test/p/tests/.ssh/work test/p/tests/own.key test/p/node_modules/x/.env test/loose/tests/a.key
 		test/p/node_modules/x/link.pem test/p/node_modules/x/twin.pem`,
 		`test/p/tests/certs/tls.key test/w/tests/certs/tls.key test/p/src/testdata/a.p12 test/p/tls_test.go test/p/node_modules/x/test/a.pem test/p/.venv/lib/python3/site-packages/x/a.key`)
+}
+
+func TestAKeyIsKnownInBinaryAndInsideCode(t *testing.T) {
+	a := newAccount(t)
+	_, private, _ := ed25519.GenerateKey(nil)
+	der, err := x509.MarshalPKCS8PrivateKey(private)
+	a.must(err)
+	a.write("binary", string(der))
+	a.write("deploy.py", `KEY = "-----BEGIN PRIVATE KEY-----\n`+strings.Repeat("canary", 10)+`"`)
+	a.write("numbers", "0123456789")
+	a.expect((*Survey).Secret, `binary deploy.py`, `numbers`)
 }
