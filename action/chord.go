@@ -42,14 +42,14 @@ type Chord struct {
 // "A" is shift+a. Keypad keys become their main-keyboard twins.
 func ParseChord(spelling string) (Chord, error) {
 	if len(spelling) > maxChordLength {
-		return Chord{}, invalid("the key chord is past the limit of %d bytes", maxChordLength)
+		return Chord{}, Invalid("the key chord is past the limit of %d bytes", maxChordLength)
 	}
 	if spelling == " " {
 		return Chord{Key: "space"}, nil
 	}
 	names, ok := splitChord(spelling)
 	if !ok {
-		return Chord{}, invalid("the key chord %q lacks a key", spelling)
+		return Chord{}, Invalid("the key chord %q lacks a key", spelling)
 	}
 	var chord Chord
 	for _, name := range names {
@@ -65,10 +65,10 @@ func ParseChord(spelling string) (Chord, error) {
 		}
 		key, ok := canonicalKey(name)
 		if !ok {
-			return Chord{}, invalid("unknown key name %q", name)
+			return Chord{}, Invalid("unknown key name %q", name)
 		}
 		if chord.Key != "" {
-			return Chord{}, invalid("the key chord %q has two keys that are not modifiers", spelling)
+			return Chord{}, Invalid("the key chord %q has two keys that are not modifiers", spelling)
 		}
 		chord.Key = key
 		if len(names) == 1 && utf8.RuneCountInString(name) == 1 && name != key && name != " " {
@@ -140,7 +140,7 @@ func (c Chord) String() string {
 func (c Chord) validate() error {
 	parsed, err := ParseChord(c.String())
 	if err == nil && parsed != c {
-		return invalid("the key chord %q is not canonical; make it with ParseChord", c)
+		return Invalid("the key chord %q is not canonical; make it with ParseChord", c)
 	}
 	return err
 }

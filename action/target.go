@@ -84,7 +84,8 @@ type Target struct {
 	HoldsPasted bool
 	// Fetches is set when the step may enter a formula that fetches an address.
 	Fetches bool
-	// ForeignClipboard is set when the step pastes or reads what the agent did not put on the clipboard, and has not been allowed.
+	// ForeignClipboard is set when the step pastes or reads what the agent did not put on the clipboard,
+	// and has not been allowed.
 	ForeignClipboard bool
 	// Running names the program in a terminal's foreground, and AtPrompt is set
 	// only when that is a shell which is waiting for a command line.

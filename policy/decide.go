@@ -123,7 +123,8 @@ func (p Policy) restriction(effect ruleEffect, a action.Action, t action.Target,
 	}
 	places := placesTouched(a, t)
 	for _, r := range p.rules {
-		if r.effect == effect && (r.class == "" || slices.Contains(classes, r.class)) && slices.ContainsFunc(places, r.covers) {
+		hasClass := r.class == "" || slices.Contains(classes, r.class)
+		if r.effect == effect && hasClass && slices.ContainsFunc(places, r.covers) {
 			return r, true
 		}
 	}
@@ -196,5 +197,5 @@ func placeOf(t action.Target) place {
 
 // buttonLike reports whether a click on something inside c fires c.
 func buttonLike(c action.Control) bool {
-	return c.Clickable || c.Role.In(action.Buttons) || c.Role.Kind() == action.KindMenuItem || c.Role == "spin button"
+	return c.Clickable || c.Role.In(action.Buttons) || c.Is(action.KindMenuItem) || c.Role == "spin button"
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -32,21 +33,21 @@ func (p Policy) Tighten(edit Policy) Policy {
 			next.rules = append(next.rules, r)
 		}
 	}
-	next.mandates, _ = p.sortMandates(edit)
+	next.mandates, _ = p.splitMandates(edit)
 	next.Revision = next.digest()
 	return next
 }
 
 // Adopt gives edit, whose mandates keep the identity, and so the count of uses, of those in p that include them.
 func (p Policy) Adopt(edit Policy) Policy {
-	kept, added := p.sortMandates(edit)
+	kept, added := p.splitMandates(edit)
 	edit.mandates = slices.Concat(kept, added)
 	return edit
 }
 
-func (p Policy) sortMandates(edit Policy) (kept, added []Mandate) {
+func (p Policy) splitMandates(edit Policy) (kept, added []Mandate) {
 	for _, m := range edit.mandates {
-		i := slices.IndexFunc(p.mandates, func(old Mandate) bool { return mandateMeaning(old) == mandateMeaning(m) })
+		i := slices.IndexFunc(p.mandates, func(old Mandate) bool { return old.meaning() == m.meaning() })
 		if i < 0 {
 			i = slices.IndexFunc(p.mandates, func(old Mandate) bool { return old.Includes(m) })
 		}
@@ -62,15 +63,17 @@ func (p Policy) sortMandates(edit Policy) (kept, added []Mandate) {
 
 // impliedBy reports whether other restricts all that r does, at least as hard.
 func (r rule) impliedBy(other rule) bool {
+	coversLabel := other.label == "" || other.label == r.label ||
+		r.label != "" && !IsPattern(r.label) && matchPattern(other.label, Unescape(r.label))
 	return (other.effect == r.effect || other.effect == forbidRule) &&
-		(other.app == "" || other.app == r.app) && (other.class == "" || other.class == r.class) &&
-		(other.label == "" || other.label == r.label || r.label != "" && !IsPattern(r.label) && matchPattern(other.label, Unescape(r.label)))
+		(other.app == "" || other.app == r.app) && (other.class == "" || other.class == r.class) && coversLabel
 }
 
 // Loosenings says, a sentence each, what in edit Tighten leaves out.
-func (p Policy) Loosenings(edit Policy) []string {
+func (p Policy) Loosenings(edit Policy) (changes []string) {
+	const guarded = "the guarded display"
+	say := func(format string, args ...any) { changes = append(changes, fmt.Sprintf(format, args...)) }
 	held := p.Tighten(edit)
-	var changes []string
 	for _, setting := range []struct {
 		key      string
 		from, to any
@@ -78,30 +81,33 @@ func (p Policy) Loosenings(edit Policy) []string {
 	}{
 		{"mode", held.Mode, edit.Mode, ""},
 		{"approval_ttl", held.ApprovalTTL, edit.ApprovalTTL, ""},
-		{"prompt_display", displayWords(held.PromptDisplay), displayWords(edit.PromptDisplay), ": whoever controls that display answers every prompt"},
-		{"accept_synthetic_input", held.AcceptSyntheticInput, edit.AcceptSyntheticInput, ": any program on the display can then approve, the agent included"},
+		{"prompt_display", cmp.Or(held.PromptDisplay, guarded), cmp.Or(edit.PromptDisplay, guarded),
+			": whoever controls that display answers every prompt"},
+		{"accept_synthetic_input", held.AcceptSyntheticInput, edit.AcceptSyntheticInput,
+			": any program on the display can then approve, the agent included"},
 		{"stop_after_denials", held.StopAfterDenials, edit.StopAfterDenials, " (0 is never)"},
 		{"log_labels", held.LogLabels, edit.LogLabels, logWords(edit.LogLabels, "window titles and labels")},
-		{"log_shell_arguments", held.LogShellArguments, edit.LogShellArguments, logWords(edit.LogShellArguments, "whole commands, with any secret that guard does not recognise")},
+		{"log_shell_arguments", held.LogShellArguments, edit.LogShellArguments,
+			logWords(edit.LogShellArguments, "whole commands, with any secret that guard does not recognise")},
 		{"halt_hotkey", held.HaltHotkey, edit.HaltHotkey, ""},
 	} {
 		if setting.from != setting.to {
-			changes = append(changes, fmt.Sprintf("%s goes from %v to %v%s.", setting.key, setting.from, setting.to, setting.meaning))
+			say("%s goes from %v to %v%s.", setting.key, setting.from, setting.to, setting.meaning)
 		}
 	}
 	for _, r := range held.rules {
 		if !slices.Contains(edit.rules, r) {
-			changes = append(changes, fmt.Sprintf("The %s rule for %s is removed.", r.effect, r))
+			say("The %s rule for %s is removed.", r.effect, r)
 		}
 	}
 	for _, r := range edit.rules {
 		if !slices.Contains(held.rules, r) {
-			changes = append(changes, fmt.Sprintf("A new rule makes %s ordinary.", r))
+			say("A new rule makes %s ordinary.", r)
 		}
 	}
-	_, added := p.sortMandates(edit)
+	_, added := p.splitMandates(edit)
 	for _, m := range added {
-		changes = append(changes, fmt.Sprintf("A new mandate lets %s, until %s.", m.Terms(), m.Expires.Format(time.DateTime+" UTC")))
+		say("A new mandate lets %s, until %s.", m.Terms(), m.Expires.Format(time.DateTime+" UTC"))
 	}
 	return changes
 }
@@ -111,11 +117,4 @@ func logWords(keeps bool, what string) string {
 		return ": the log will keep " + what
 	}
 	return ": the log will no longer keep " + what
-}
-
-func displayWords(display string) string {
-	if display == "" {
-		return "the guarded display"
-	}
-	return display
 }

@@ -42,8 +42,9 @@ func (p Policy) Flaws() (flaws []error) {
 		}
 	}
 	for _, m := range p.written.mandates {
-		if label := m.table.member("label"); LabelFlaw(label.trimmed()) != nil {
-			add(label, LabelFlaw(label.trimmed()))
+		label := m.table.member("label")
+		if flaw := LabelFlaw(label.trimmed()); flaw != nil {
+			add(label, flaw)
 		} else {
 			add(m.table, cmp.Or(m.Flaw(), p.Overrules(m.Mandate)))
 		}
@@ -55,7 +56,8 @@ func (c conditions) flawOf(s setting) error {
 	text := safetext.Quote(s.text, maxQuoted)
 	switch _, err := compilePattern(risk.Label(s.text)); {
 	case c.effect != ordinaryRule && err != nil:
-		return fmt.Errorf(`the %s %s is a broken regular expression; write * for any text, and several as a list, such as ["Cut", "Del*"]`, s.key, text)
+		const advice = `write * for any text, and several as a list, such as ["Cut", "Del*"]`
+		return fmt.Errorf("the %s %s is a broken regular expression; "+advice, s.key, text)
 	case c.effect != ordinaryRule:
 		return nil
 	case s.key == "app":
@@ -66,8 +68,8 @@ func (c conditions) flawOf(s setting) error {
 	}
 	if sure := sureClasses(c.apps[0].text, "", Unescape(s.text)); len(sure) > 0 {
 		remedy := "remove the rule, or grant a mandate"
-		if i := slices.IndexFunc(sure, func(c action.Class) bool { return !slices.Contains(Grantable(), c) }); i >= 0 {
-			sure, remedy = sure[i:], "remove the rule, since a person must approve it each time"
+		if never := except(sure, Grantable()...); len(never) > 0 {
+			sure, remedy = never, "remove the rule, since a person must approve it each time"
 		}
 		return fmt.Errorf("the label %s is of the class %s, which no rule can make ordinary; %s", text, sure[0], remedy)
 	}
@@ -78,7 +80,8 @@ func (c conditions) flawOf(s setting) error {
 func (p Policy) Overrules(m Mandate) (flaw error) {
 	t := action.Target{App: m.App, Control: action.Control{Name: m.Label}}
 	for _, class := range m.Classes {
-		if flaw = p.OverrulesStep(action.Action{Op: action.Click}, t, []action.Class{class}); flaw == nil {
+		flaw = p.OverrulesStep(action.Action{Op: action.Click}, t, []action.Class{class})
+		if flaw == nil {
 			break
 		}
 	}
@@ -89,7 +92,8 @@ func (p Policy) Overrules(m Mandate) (flaw error) {
 func (p Policy) OverrulesStep(a action.Action, t action.Target, classes []action.Class) error {
 	for _, effect := range []ruleEffect{forbidRule, askRule} {
 		if r, found := p.restriction(effect, a, t, classes); found {
-			return fmt.Errorf("the %s rule for %s beats the mandate, which would cover nothing; narrow that rule first", effect, r)
+			return fmt.Errorf(
+				"the %s rule for %s beats the mandate, which would cover nothing; narrow that rule first", effect, r)
 		}
 	}
 	return nil
@@ -110,21 +114,25 @@ type Mention struct {
 // Mentions lists the programs that rules and mandates name.
 func (p Policy) Mentions() (mentions []Mention) {
 	for _, c := range p.written.conditions {
+		exact := c.effect == ordinaryRule
 		for _, s := range c.apps {
-			names := []string{FoldName(s.text)}
-			if c.effect == ordinaryRule && appFlaw(names[0]) != nil {
+			app := FoldName(s.text)
+			if exact && appFlaw(app) != nil {
 				continue
-			} else if meant := ProgramsMeant(names[0]); len(meant) > 0 {
-				names = meant
+			}
+			names := ProgramsMeant(app)
+			if len(names) == 0 {
+				names = []string{app}
 			}
 			for _, name := range names {
-				mentions = append(mentions, Mention{Line: s.line, App: name, Exact: c.effect == ordinaryRule, Labelled: c.labels != nil})
+				mentions = append(mentions, Mention{Line: s.line, App: name, Exact: exact, Labelled: c.labels != nil})
 			}
 		}
 	}
 	for _, m := range p.written.mandates {
 		if m.Command == "" && appFlaw(m.App) == nil {
-			mentions = append(mentions, Mention{Line: m.table.member("app").line, App: m.App, Exact: true, Mandate: &m.Mandate})
+			line := m.table.member("app").line
+			mentions = append(mentions, Mention{Line: line, App: m.App, Exact: true, Mandate: &m.Mandate})
 		}
 	}
 	return mentions
@@ -134,6 +142,11 @@ const digestLength = 32
 
 func quoteName(name string) string { return safetext.Quote(name, maxName) }
 
+// flawIn says what is wrong with the value of a key.
+func flawIn(key, value, flaw string) error {
+	return fmt.Errorf("the %s %s %s", key, quoteName(value), flaw)
+}
+
 // appFlaw is not nil for what is not the name of one program.
 func appFlaw(app string) error {
 	meant := ProgramsMeant(app)
@@ -142,11 +155,12 @@ func appFlaw(app string) error {
 	}
 	switch {
 	case IsPattern(app):
-		return fmt.Errorf("the app %s is a pattern, which only a forbid or ask rule may have; name one program", quoteName(app))
+		return flawIn("app", app, "is a pattern, which only a forbid or ask rule may have; name one program")
 	case len(meant) > 1:
-		return fmt.Errorf("the app %s is several programs; give each a rule or mandate of its own", quoteName(app))
+		return flawIn("app", app, "is several programs; give each a rule or mandate of its own")
 	case len(meant) == 1:
-		return fmt.Errorf("the app %s is not a program's name; write it as the audit log shows it, such as %s", quoteName(app), quoteName(meant[0]))
+		return flawIn("app", app,
+			"is not a program's name; write it as the audit log shows it, such as "+quoteName(meant[0]))
 	}
 	return nil
 }
@@ -156,23 +170,23 @@ func LabelFlaw(written string) error {
 	const escape = `; if the control really has that sign, put \ before it, in single quotes`
 	switch meant := labelsMeant(written); {
 	case IsPattern(written):
-		return fmt.Errorf("the label %s is a pattern, which only a forbid or ask rule may have; give the control's whole label"+escape, quoteName(written))
+		return flawIn("label", written,
+			"is a pattern, which only a forbid or ask rule may have; give the control's whole label"+escape)
 	case len(meant) > 1:
-		return fmt.Errorf("the label %s reads as a list; give each label a rule or mandate of its own"+escape, quoteName(written))
+		return flawIn("label", written, "reads as a list; give each label a rule or mandate of its own"+escape)
 	case len(meant) == 1:
-		return fmt.Errorf("the label %s has signs that a control does not show; write %s"+escape, quoteName(written), quoteName(meant[0]))
+		return flawIn("label", written, "has signs that a control does not show; write "+quoteName(meant[0])+escape)
 	}
 	return nil
 }
 
 // sureClasses gives the harmful classes that a control with this label has wherever it stands.
 func sureClasses(app, origin, label string) []action.Class {
-	sure := slices.DeleteFunc(action.Classes(), func(c action.Class) bool { return c == action.Unknown || c == action.Ordinary })
-	for _, role := range []action.Role{"push button", "menu item"} {
-		for _, inDialog := range []bool{false, true} {
-			t := action.Target{App: app, Origin: origin, InDialog: inDialog, Control: action.Control{Role: role, Name: label}}
-			here := risk.Classify(action.Action{Op: action.Click}, t).Classes
-			sure = slices.DeleteFunc(sure, func(c action.Class) bool { return !slices.Contains(here, c) })
+	sure := except(action.Classes(), action.Unknown, action.Ordinary)
+	t := action.Target{App: app, Origin: origin, Control: action.Control{Name: label}}
+	for _, t.Role = range []action.Role{"push button", "menu item"} {
+		for _, t.InDialog = range []bool{false, true} {
+			sure = common(sure, risk.Classify(action.Action{Op: action.Click}, t).Classes)
 		}
 	}
 	return sure
@@ -182,7 +196,8 @@ func sureClasses(app, origin, label string) []action.Class {
 func (m Mandate) Flaw() error {
 	if m.Command != "" {
 		if len(m.Command) != digestLength || strings.Trim(m.Command, "0123456789abcdef") != "" {
-			return fmt.Errorf("command_digest is %s, but must be the %d hexadecimal digits that `guard audit show` gives for the command", quoteName(m.Command), digestLength)
+			const wanted = "hexadecimal digits that `guard audit show` gives for the command"
+			return fmt.Errorf("command_digest is %s, but must be the %d "+wanted, quoteName(m.Command), digestLength)
 		}
 		return nil
 	}
@@ -194,22 +209,27 @@ func (m Mandate) Flaw() error {
 	}
 	switch sure := sureClasses(m.App, m.Origin, m.Label); {
 	case !subset(sure, Grantable()):
-		return fmt.Errorf("the label %s is of the class %s, which a person must approve each time; remove the mandate", quoteName(m.Label), sure[0])
+		return flawIn("label", m.Label,
+			"is of the class "+string(sure[0])+", which a person must approve each time; remove the mandate")
 	case !subset(sure, m.Classes):
-		return fmt.Errorf("the label %s is of the class %s, so the mandate must list that", quoteName(m.Label), strings.Join(classNames(sure), " and "))
+		return flawIn("label", m.Label, "is of the class "+join(sure, " and ")+", so the mandate must list that")
 	}
 	return nil
 }
 
 func originFlaw(origin string) error {
 	address, err := url.Parse(origin)
-	switch {
-	case err != nil || origin == "":
+	if err != nil || origin == "" {
 		return err
-	case address.Scheme != "http" && address.Scheme != "https" && edlib.OSADamerauLevenshteinDistance(address.Scheme, "https") <= 2:
-		return fmt.Errorf("the origin %s has a misspelt scheme; write http or https", quoteName(origin))
-	case strings.ContainsAny(address.Host, ",;$&+()") || strings.HasPrefix(address.Host, ".") || strings.HasSuffix(address.Host, ":") || strings.Contains(address.Host, ".."):
-		return fmt.Errorf(`the origin %s must have one whole host, such as "https://mail.example.org"; give each a mandate of its own`, quoteName(origin))
+	}
+	scheme, host := address.Scheme, address.Host
+	lacksPart := strings.HasPrefix(host, ".") || strings.HasSuffix(host, ":") || strings.Contains(host, "..")
+	switch {
+	case scheme != "http" && scheme != "https" && edlib.OSADamerauLevenshteinDistance(scheme, "https") <= 2:
+		return flawIn("origin", origin, "has a misspelt scheme; write http or https")
+	case lacksPart || strings.ContainsAny(host, ",;$&+()"):
+		return flawIn("origin", origin,
+			`must have one whole host, such as "https://mail.example.org"; give each a mandate of its own`)
 	}
 	return nil
 }

@@ -53,9 +53,7 @@ type Proposal struct {
 
 // Grantable lists the classes that a mandate may hold, gravest first.
 func Grantable() []action.Class {
-	return slices.DeleteFunc(action.Classes(), func(c action.Class) bool {
-		return c == action.Purchase || c == action.Permission || c == action.Secret || c == action.Unknown || c == action.Ordinary
-	})
+	return except(action.Classes(), action.Purchase, action.Permission, action.Secret, action.Unknown, action.Ordinary)
 }
 
 // coverable is false for what a person must see each time.
@@ -83,8 +81,8 @@ func (m Mandate) Covers(p Proposal) bool {
 	if m.Command != "" || p.Action.Op == action.Shell {
 		return p.Action.Op == action.Shell && m.Command == p.Target.CommandDigest
 	}
-	return m.App == FoldName(p.Target.App) && m.Origin == strings.ToLower(p.Target.Origin) && subset(p.Classes, m.Classes) &&
-		(m.Label == "" || m.coversControl(p.Target))
+	isHere := m.App == FoldName(p.Target.App) && m.Origin == strings.ToLower(p.Target.Origin)
+	return isHere && subset(p.Classes, m.Classes) && (m.Label == "" || m.coversControl(p.Target))
 }
 
 // coversControl needs every control that may fire to bear the label.
@@ -110,9 +108,14 @@ func MandateFor(p Proposal) (Mandate, bool) {
 	return m, err == nil && m.Covers(p)
 }
 
-func subset(some, all []action.Class) bool {
-	return !slices.ContainsFunc(some, func(c action.Class) bool { return !slices.Contains(all, c) })
+func except(all []action.Class, unwanted ...action.Class) []action.Class {
+	return slices.DeleteFunc(slices.Clone(all), func(c action.Class) bool { return slices.Contains(unwanted, c) })
 }
+
+// common gives the classes that are in both, in the order of a.
+func common(a, b []action.Class) []action.Class { return except(a, except(a, b...)...) }
+
+func subset(some, all []action.Class) bool { return len(except(some, all...)) == 0 }
 
 // maxName, in characters, keeps the terms short enough to be shown whole.
 const maxName = 120
@@ -152,19 +155,20 @@ func (m Mandate) Checked() (_ Mandate, err error) {
 }
 
 func checkedClasses(named []action.Class) ([]action.Class, error) {
-	choices := strings.Join(classNames(Grantable()), ", ")
+	choices := join(Grantable(), ", ")
 	if len(named) == 0 {
 		return nil, errors.New("a mandate needs a class: " + choices)
 	}
-	wanted := map[action.Class]bool{}
+	var wanted []action.Class
 	for _, name := range named {
 		class := action.Class(FoldName(string(name)))
 		if !slices.Contains(Grantable(), class) {
-			return nil, fmt.Errorf("no mandate can cover the class %s; it can cover %s", safetext.Quote(string(name), 40), choices)
+			quoted := safetext.Quote(string(name), 40)
+			return nil, fmt.Errorf("no mandate can cover the class %s; it can cover %s", quoted, choices)
 		}
-		wanted[class] = true
+		wanted = append(wanted, class)
 	}
-	return slices.DeleteFunc(Grantable(), func(c action.Class) bool { return !wanted[c] }), nil
+	return common(Grantable(), wanted), nil
 }
 
 // checkedOrigin refuses file: and data: pages, which all share one origin.
@@ -173,23 +177,26 @@ func checkedOrigin(origin string) (string, error) {
 		return "", nil
 	}
 	address, err := url.Parse(FoldName(origin))
-	if err != nil || address.Scheme == "" || address.Hostname() == "" || address.User != nil || address.RawQuery != "" ||
-		address.Fragment != "" || strings.Trim(address.Path, "/") != "" ||
-		strings.ContainsFunc(address.Host, func(r rune) bool { return r == '*' || r > unicode.MaxASCII }) {
-		return "", fmt.Errorf(`the origin is %s, but must be a scheme and a host in ASCII with no path or wildcard, such as "https://example.org"`, safetext.Quote(origin, 60))
+	if err != nil || !isOrigin(address) {
+		const wanted = `a scheme and a host in ASCII with no path or wildcard, such as "https://example.org"`
+		return "", fmt.Errorf("the origin is %s, but must be "+wanted, safetext.Quote(origin, 60))
 	}
-	if usual := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]; usual != "" {
-		address.Host = strings.TrimSuffix(address.Host, usual)
-	}
-	return address.Scheme + "://" + address.Host, nil
+	usualPort := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]
+	return address.Scheme + "://" + strings.TrimSuffix(address.Host, usualPort), nil
 }
 
-func classNames(classes []action.Class) []string {
+func isOrigin(u *url.URL) bool {
+	hasMore := u.User != nil || u.RawQuery != "" || u.Fragment != "" || strings.Trim(u.Path, "/") != ""
+	isOdd := func(r rune) bool { return r == '*' || r > unicode.MaxASCII }
+	return u.Scheme != "" && u.Hostname() != "" && !hasMore && !strings.ContainsFunc(u.Host, isOdd)
+}
+
+func join[T ~string](values []T, separator string) string {
 	var all []string
-	for _, class := range classes {
-		all = append(all, string(class))
+	for _, value := range values {
+		all = append(all, string(value))
 	}
-	return all
+	return strings.Join(all, separator)
 }
 
 // Scope says what is covered, to follow "may".
@@ -200,7 +207,7 @@ func (m Mandate) Scope() string {
 	case m.Command != "":
 		return "run the one command with the digest " + safetext.Line(m.Command, maxName)
 	}
-	scope := fmt.Sprintf("do anything of the class %s in %s", strings.Join(classNames(m.Classes), " or "), quoteName(m.App))
+	scope := fmt.Sprintf("do anything of the class %s in %s", join(m.Classes, " or "), quoteName(m.App))
 	if m.Origin != "" {
 		scope += " on the site " + quoteName(m.Origin)
 	}
@@ -216,9 +223,11 @@ func (m Mandate) Terms() string {
 	if m.Uses == 1 {
 		times = "once"
 	}
-	return fmt.Sprintf("the agent %s %s, without asking, %s", safetext.Quote(m.Agent, maxName), m.Scope(), times)
+	return fmt.Sprintf("the agent %s %s, without asking, %s", quoteName(m.Agent), m.Scope(), times)
 }
 
-func mandateMeaning(m Mandate) string {
-	return fmt.Sprintf("mandate %x %x %x %s %x %x %d %d\n", m.Agent, m.App, m.Origin, m.Classes, m.Label, m.Command, m.Expires.Unix(), m.Uses)
+// meaning is digested, for a policy's revision and a mandate's ID, and so never changes.
+func (m Mandate) meaning() string {
+	return fmt.Sprintf("mandate %x %x %x %s %x %x %d %d\n",
+		m.Agent, m.App, m.Origin, m.Classes, m.Label, m.Command, m.Expires.Unix(), m.Uses)
 }

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/pelletier/go-toml/v2/unstable"
-
 	"guard/action"
 	"guard/internal/safetext"
 	"guard/risk"
@@ -75,7 +73,8 @@ const maxFileSize = 64 << 10
 var (
 	topKeys = []string{"mode", "prompt_timeout", "approval_ttl", "prompt_display", "accept_synthetic_input",
 		"stop_after_denials", "log_labels", "log_shell_arguments", "halt_hotkey", "rule", "mandate"}
-	ruleKeys = []string{"effect", "app", "class", "label"}
+	ruleKeys    = []string{"effect", "app", "class", "label"}
+	mandateKeys = []string{"agent", "app", "origin", "class", "label", "command_digest", "expires", "uses"}
 )
 
 // Parse reads the text of a policy file; what it leaves out has its default.
@@ -93,8 +92,7 @@ func (p Policy) amendedBy(data []byte) (Policy, error) {
 	if len(data) > maxFileSize {
 		return Policy{}, fmt.Errorf("the file is past the limit of %d KiB", maxFileSize>>10)
 	}
-	text := safetext.Decode(data)
-	settings, err := readDocument(text)
+	settings, err := readDocument(safetext.Decode(data))
 	if err != nil {
 		return Policy{}, err
 	}
@@ -115,7 +113,8 @@ func (p *Policy) set(s setting) (err error) {
 	case "prompt_timeout":
 		p.PromptTimeout, err = s.duration()
 	case "approval_ttl":
-		if p.ApprovalTTL, err = s.duration(); p.ApprovalTTL > maxApprovalTTL {
+		p.ApprovalTTL, err = s.duration()
+		if p.ApprovalTTL > maxApprovalTTL {
 			err = s.errorf("approval_ttl is %s, but an approval may last at most %s", p.ApprovalTTL, maxApprovalTTL)
 		}
 	case "prompt_display":
@@ -133,9 +132,7 @@ func (p *Policy) set(s setting) (err error) {
 	case "rule":
 		err = p.addRule(s)
 	case "mandate":
-		var m Mandate
-		m, err = parseMandate(s)
-		p.mandates, p.written.mandates = append(p.mandates, m), append(p.written.mandates, writtenMandate{m, s})
+		err = p.addMandate(s)
 	default:
 		if slices.Contains(ruleKeys, s.key) {
 			return s.errorf("%s belongs under a [[rule]] line", s.key)
@@ -157,7 +154,8 @@ func (p *Policy) addRule(table setting) error {
 	if rules == nil {
 		return table.errorf("the lists come to more than the limit of %d rules", maxRules)
 	}
-	p.rules, p.written.conditions = append(p.rules, rules...), append(p.written.conditions, c)
+	p.rules = append(p.rules, rules...)
+	p.written.conditions = append(p.written.conditions, c)
 	return nil
 }
 
@@ -188,15 +186,10 @@ func (c *conditions) set(s setting) (err error) {
 }
 
 func parseRule(table setting) (c conditions, _ error) {
-	if table.kind != unstable.ArrayTable {
-		return c, table.errorf("start each rule with [[rule]], in double brackets")
+	if err := table.readTable(c.set); err != nil {
+		return c, err
 	}
-	for _, s := range table.members {
-		if err := c.set(s); err != nil {
-			return c, err
-		}
-	}
-	harmful := slices.IndexFunc(c.classes, func(class action.Class) bool { return class != action.Unknown })
+	harmful := except(c.classes, action.Unknown)
 	switch {
 	case c.effect == "":
 		return c, table.errorf(`the rule needs an effect: "forbid", "ask" or "ordinary"`)
@@ -204,8 +197,9 @@ func parseRule(table setting) (c conditions, _ error) {
 		return c, table.errorf("the rule needs an app, a class or a label to match")
 	case c.effect != ordinaryRule:
 		return c, nil
-	case harmful >= 0:
-		return c, table.errorf("no rule can make the class %s ordinary; only an unknown control can be declared so", c.classes[harmful])
+	case len(harmful) > 0:
+		return c, table.errorf(
+			"no rule can make the class %s ordinary; only an unknown control can be declared so", harmful[0])
 	case c.apps == nil || c.labels == nil:
 		return c, table.errorf("an ordinary rule needs both an app and a label")
 	}
@@ -223,7 +217,8 @@ func parseRule(table setting) (c conditions, _ error) {
 func (c conditions) rules(room int) (rules []rule) {
 	var apps, labels []string
 	for _, s := range c.apps {
-		if apps = append(apps, FoldName(s.text)); c.effect != ordinaryRule {
+		apps = append(apps, FoldName(s.text))
+		if c.effect != ordinaryRule {
 			apps = append(apps, ProgramsMeant(FoldName(s.text))...)
 		}
 	}
@@ -258,30 +253,27 @@ func orAny[T ~string](values []T) []T {
 	return values
 }
 
-func parseMandate(table setting) (Mandate, error) {
+func (p *Policy) addMandate(table setting) error {
 	m := Mandate{Uses: DefaultMandateUses}
-	if table.kind != unstable.ArrayTable {
-		return m, table.errorf("start each mandate with [[mandate]], in double brackets")
-	}
-	for _, s := range table.members {
-		if err := setTerm(&m, s); err != nil {
-			return m, err
-		}
+	if err := table.readTable(m.set); err != nil {
+		return err
 	}
 	m, err := m.Checked()
 	switch {
 	case err != nil:
-		return m, table.errorf("%v", err)
+		return table.errorf("%v", err)
 	case m.Expires.IsZero():
-		return m, table.errorf("a mandate needs an end, such as expires = 2027-01-31T18:00:00Z")
+		return table.errorf("a mandate needs an end, such as expires = 2027-01-31T18:00:00Z")
 	}
 	// Named by its terms, so that saving the file again does not renew its uses.
-	sum := sha256.Sum256([]byte(mandateMeaning(m)))
+	sum := sha256.Sum256([]byte(m.meaning()))
 	m.ID = fmt.Sprintf("p%x", sum[:6])
-	return m, nil
+	p.mandates = append(p.mandates, m)
+	p.written.mandates = append(p.written.mandates, writtenMandate{m, table})
+	return nil
 }
 
-func setTerm(m *Mandate, s setting) (err error) {
+func (m *Mandate) set(s setting) (err error) {
 	switch s.key {
 	case "agent":
 		m.Agent, err = s.quotedText()
@@ -294,9 +286,8 @@ func setTerm(m *Mandate, s setting) (err error) {
 		classes, err = s.classes(Grantable())
 		m.Classes = append(m.Classes, classes...)
 	case "label":
-		if _, err = s.label(); err == nil {
-			m.Label = Unescape(s.text)
-		}
+		_, err = s.label()
+		m.Label = Unescape(s.text)
 	case "command_digest":
 		m.Command, err = s.quotedText()
 	case "expires":
@@ -308,5 +299,3 @@ func setTerm(m *Mandate, s setting) (err error) {
 	}
 	return err
 }
-
-var mandateKeys = []string{"agent", "app", "origin", "class", "label", "command_digest", "expires", "uses"}

@@ -48,7 +48,8 @@ func Unescape(text string) string {
 
 // IsPattern reports whether text has wildcards or is a regular expression.
 func IsPattern(text string) bool {
-	return strings.ContainsAny(text, signs) && (wildcard().MatchString(maskEscaped(text)) || expression().MatchString(maskEscaped(text)))
+	return strings.ContainsAny(text, signs) &&
+		(wildcard().MatchString(maskEscaped(text)) || expression().MatchString(maskEscaped(text)))
 }
 
 // matchPattern reports whether text is what was written, or fits it. A pattern also matches its own spelling.
@@ -99,20 +100,25 @@ func labelsMeant(text string) []string {
 		return nil
 	}
 	items := splitList(text)
-	isUpper := func(item string) bool { r, _ := utf8.DecodeRuneInString(unquoted(item)); return unicode.IsUpper(r) }
-	isSentence := slices.Contains(answers, strings.ToLower(items[0])) || slices.ContainsFunc(items, func(item string) bool { return isUpper(item) != isUpper(items[0]) })
+	isUpper := func(item string) bool {
+		r, _ := utf8.DecodeRuneInString(unquoted(item))
+		return unicode.IsUpper(r)
+	}
+	mixesCase := slices.ContainsFunc(items, func(item string) bool { return isUpper(item) != isUpper(items[0]) })
+	isSentence := mixesCase || slices.Contains(answers, strings.ToLower(items[0]))
 	if isSentence && !strings.Contains(text, "|") {
 		items = []string{text}
 	}
 	for i, item := range items {
-		if items[i] = unquoted(item); !strings.Contains(item, `\`) {
+		items[i] = unquoted(item)
+		if !strings.Contains(item, `\`) {
 			items[i] = mnemonic().ReplaceAllString(strings.NewReplacer("&&", "&", "&amp;", "&").Replace(items[i]), "$1")
 		}
 	}
 	return without(items, text)
 }
 
-// alternatives is Labels for a rule that restricts, which also takes each side of an "or" or a slash.
+// alternatives is labelsMeant for a rule that restricts, which also takes each side of an "or" or a slash.
 // Real labels have those too, so they make no list where a label is matched to the letter.
 func alternatives(text string) []string {
 	items, masked, start := labelsMeant(text), maskEscaped(text), 0
@@ -136,7 +142,8 @@ func alternatives(text string) []string {
 	return without(slices.Compact(items), text)
 }
 
-// ProgramsMeant is Labels for the names of programs, which may also be given by their paths.
+// ProgramsMeant gives the programs that text may have been meant as, if it is not plainly the name of one:
+// the items of a list, each without quotation marks or a folder.
 func ProgramsMeant(text string) []string {
 	items := splitList(strings.NewReplacer(" or ", ",", " and ", ",").Replace(text))
 	for i, item := range items {
@@ -180,22 +187,25 @@ func FoldName(name string) string { return strings.ToLower(safetext.Line(name, m
 
 // launchers are the commands of well-known programs whose process has quite another name.
 var launchers = map[string]string{
-	"libreoffice": "soffice.bin", "soffice": "soffice.bin", "loffice": "soffice.bin", "openoffice": "soffice.bin", "oosplash": "soffice.bin",
-	"lowriter": "soffice.bin", "localc": "soffice.bin", "loimpress": "soffice.bin", "lodraw": "soffice.bin", "lobase": "soffice.bin", "lomath": "soffice.bin",
-	"google-chrome": "chrome", "microsoft-edge": "msedge", "edge": "msedge", "vscode": "code", "visual-studio-code": "code",
+	"libreoffice": "soffice.bin", "soffice": "soffice.bin", "loffice": "soffice.bin", "openoffice": "soffice.bin",
+	"oosplash": "soffice.bin", "lowriter": "soffice.bin", "localc": "soffice.bin", "loimpress": "soffice.bin",
+	"lodraw": "soffice.bin", "lobase": "soffice.bin", "lomath": "soffice.bin",
+	"google-chrome": "chrome", "microsoft-edge": "msedge", "edge": "msedge",
+	"vscode": "code", "visual-studio-code": "code",
 	"gnome-terminal": "gnome-terminal-server", "wezterm": "wezterm-gui", "uxterm": "xterm", "lxterm": "xterm",
 }
 
 // packagingSuffixes are what packagers add to a program's name.
-var packagingSuffixes = strings.Fields(".desktop .app .appimage .exe .bin .real .wrapper .sh .py -bin -wrapped -esr -stable -beta -unstable -nightly -dev -browser -desktop -gtk -qt")
+var packagingSuffixes = strings.Fields(`.desktop .app .appimage .exe .bin .real .wrapper .sh .py
+	-bin -wrapped -esr -stable -beta -unstable -nightly -dev -browser -desktop -gtk -qt`)
 
 // baseName gives "firefox" for "firefox-esr" and for "org.mozilla.firefox.desktop".
 func baseName(name string) string {
 	name = strings.TrimPrefix(strings.ReplaceAll(name, " ", "-"), ".")
 	for before := ""; before != name; {
 		before = name
-		for _, wrapping := range packagingSuffixes {
-			name = cmp.Or(strings.TrimSuffix(name, wrapping), name)
+		for _, suffix := range packagingSuffixes {
+			name = cmp.Or(strings.TrimSuffix(name, suffix), name)
 		}
 	}
 	if parts := strings.Split(name, "."); len(parts) > 2 && len(parts[0]) <= 3 {
@@ -213,8 +223,8 @@ func ProcessOf(launcher string) string {
 	return launchers[name]
 }
 
-// MatchProgram is Match for names in lower case. It also takes a program under the
-// name of its launcher, its package or its desktop entry, and with any version.
+// MatchProgram reports whether a program fits the name or pattern that was written, both in lower case. It also
+// takes a program under the name of its launcher, its package or its desktop entry, and with any version.
 func MatchProgram(written, program string) bool {
 	if matchPattern(written, program) {
 		return true
@@ -224,5 +234,6 @@ func MatchProgram(written, program string) bool {
 	version, isPrefix := strings.CutPrefix(family(program), wanted)
 	// A version follows a number only after a dot, so that python3 is python3.11 and md5 is not md55.
 	endsInNumber := strings.TrimRight(wanted, "0123456789") != wanted
-	return wanted != "" && isPrefix && strings.Trim(version, "-.0123456789") == "" && (version == "" || !endsInNumber || version[0] == '.')
+	isVersion := strings.Trim(version, "-.0123456789") == "" && (version == "" || !endsInNumber || version[0] == '.')
+	return wanted != "" && isPrefix && isVersion
 }

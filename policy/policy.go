@@ -83,12 +83,14 @@ func (p Policy) digest() string {
 		rules = append(rules, fmt.Sprintf("rule %s %x %s %x\n", r.effect, r.app, r.class, r.label))
 	}
 	for _, m := range p.mandates {
-		rules = append(rules, mandateMeaning(m))
+		rules = append(rules, m.meaning())
 	}
 	usual := defaults()
 	for key, values := range map[string][2]any{
-		"stop_after_denials": {p.StopAfterDenials, usual.StopAfterDenials}, "log_labels": {p.LogLabels, usual.LogLabels},
-		"log_shell_arguments": {p.LogShellArguments, usual.LogShellArguments}, "halt_hotkey": {p.HaltHotkey, usual.HaltHotkey},
+		"stop_after_denials":  {p.StopAfterDenials, usual.StopAfterDenials},
+		"log_labels":          {p.LogLabels, usual.LogLabels},
+		"log_shell_arguments": {p.LogShellArguments, usual.LogShellArguments},
+		"halt_hotkey":         {p.HaltHotkey, usual.HaltHotkey},
 	} {
 		if values[0] != values[1] {
 			rules = append(rules, fmt.Sprintln(key, values[0]))
@@ -96,7 +98,8 @@ func (p Policy) digest() string {
 	}
 	slices.Sort(rules)
 	sum := sha256.Sum256(fmt.Appendf(nil, "guard policy v1\n%s %d %d %x %t\n%s",
-		p.Mode, p.PromptTimeout, p.ApprovalTTL, p.PromptDisplay, p.AcceptSyntheticInput, strings.Join(slices.Compact(rules), "")))
+		p.Mode, p.PromptTimeout, p.ApprovalTTL, p.PromptDisplay, p.AcceptSyntheticInput,
+		strings.Join(slices.Compact(rules), "")))
 	return hex.EncodeToString(sum[:16])
 }
 

@@ -121,7 +121,8 @@ func (r *documentReader) keyValue(node *unstable.Node) []setting {
 	}
 	if !isTable(s.key) {
 		for items := value.Children(); items.Next(); {
-			s.members = append(s.members, setting{line: s.line, key: s.key, kind: items.Node().Kind, text: string(items.Node().Data)})
+			item := items.Node()
+			s.members = append(s.members, setting{line: s.line, key: s.key, kind: item.Kind, text: string(item.Data)})
 		}
 		return []setting{s}
 	}
@@ -138,6 +139,19 @@ func (r *documentReader) keyValue(node *unstable.Node) []setting {
 		tables = append(tables, table)
 	}
 	return tables
+}
+
+// readTable gives each setting of a [[table]] to set.
+func (s setting) readTable(set func(setting) error) error {
+	if s.kind != unstable.ArrayTable {
+		return s.errorf("start each %s with [[%[1]s]], in double brackets", s.key)
+	}
+	for _, member := range s.members {
+		if err := set(member); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // member gives the setting with that key, or else the table itself, for its line.
@@ -169,11 +183,7 @@ func oneOf[T ~string](s setting, choices ...T) (T, error) {
 	if choice := T(strings.ToLower(text)); slices.Contains(choices, choice) {
 		return choice, nil
 	}
-	var names []string
-	for _, choice := range choices {
-		names = append(names, string(choice))
-	}
-	return "", s.mustBe("one of " + strings.Join(names, ", "))
+	return "", s.mustBe("one of " + join(choices, ", "))
 }
 
 func (s setting) boolean() (bool, error) {
@@ -202,7 +212,7 @@ func (s setting) hotkey() (action.Chord, error) {
 var spaceBeforeUnit = regexp.MustCompile(`\s+([a-z])`)
 
 func (s setting) duration() (time.Duration, error) {
-	d, err := time.ParseDuration(spaceBeforeUnit.ReplaceAllString(strings.ToLower(strings.TrimSpace(s.text)), "$1"))
+	d, err := time.ParseDuration(spaceBeforeUnit.ReplaceAllString(strings.ToLower(s.trimmed()), "$1"))
 	if s.kind != unstable.String || err != nil || d <= 0 {
 		return 0, s.mustBe(`a time above zero with its unit, in quotes, such as "10s" or "500ms"`)
 	}
@@ -237,7 +247,8 @@ func (s setting) name() (string, error) {
 func (s setting) app() (string, error) {
 	app, err := s.name()
 	if strings.ContainsAny(app, "*?/") {
-		return "", s.mustBe("one program's name as the audit log shows it; only a forbid or ask rule may have a wildcard or a folder")
+		return "", s.mustBe(
+			"one program's name as the audit log shows it; only a forbid or ask rule may have a wildcard or a folder")
 	}
 	return app, err
 }
@@ -251,49 +262,42 @@ func (s setting) label() (string, error) {
 	return label, err
 }
 
-// items reads one value, or a list.
-func (s setting) items() ([]setting, error) {
-	switch {
-	case s.kind != unstable.Array:
-		return []setting{s}, nil
-	case len(s.members) == 0:
+// listOf reads one value or a list, and checks each item.
+func (s setting) listOf(check func(setting) (string, error)) ([]setting, error) {
+	items := s.members
+	if s.kind != unstable.Array {
+		items = []setting{s}
+	}
+	if len(items) == 0 {
 		return nil, s.errorf("%s is an empty list, which matches nothing; fill it, or leave it out", s.key)
 	}
-	return s.members, nil
-}
-
-func (s setting) listOf(check func(setting) (string, error)) ([]setting, error) {
-	items, err := s.items()
 	for _, item := range items {
 		if _, err := check(item); err != nil {
 			return nil, err
 		}
 	}
-	return items, err
+	return items, nil
 }
 
-// classes reads one class, or a list.
-func (s setting) classes(choices []action.Class) (classes []action.Class, _ error) {
-	items, err := s.items()
-	for _, item := range items {
+func (s setting) classes(choices []action.Class) (classes []action.Class, err error) {
+	_, err = s.listOf(func(item setting) (string, error) {
 		class, err := oneOf(item, choices...)
-		if err != nil {
-			return nil, err
-		}
 		classes = append(classes, class)
-	}
+		return string(class), err
+	})
 	return classes, err
 }
 
 // moment insists on an offset, since the time zone can be changed without touching the policy.
 func (s setting) moment() (time.Time, error) {
-	text := strings.Replace(strings.ToUpper(strings.TrimSpace(s.text)), " ", "T", 1)
+	text := strings.Replace(strings.ToUpper(s.trimmed()), " ", "T", 1)
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00"} {
 		if t, err := time.Parse(layout, text); err == nil && t.UTC().Year() >= 1970 && t.UTC().Year() <= 9999 {
 			return t.UTC().Truncate(time.Second), nil
 		}
 	}
-	return time.Time{}, s.mustBe("a date and time with its offset, such as 2027-01-31T18:00:00Z or 2027-01-31T18:00:00+01:00")
+	return time.Time{}, s.mustBe(
+		"a date and time with its offset, such as 2027-01-31T18:00:00Z or 2027-01-31T18:00:00+01:00")
 }
 
 // strayKey is unknownKey inside a table, which takes in every setting written below it.
@@ -307,5 +311,6 @@ func (s setting) strayKey(table string, known []string) error {
 func (s setting) unknownKey(known []string) error {
 	typed := strings.ToLower(safetext.Line(s.key, maxQuoted))
 	nearest := safetext.Nearest(typed, known)
-	return s.errorf("unknown key %s; the nearest is %s (the keys here are %s)", safetext.Quote(s.key, maxQuoted), nearest, strings.Join(known, ", "))
+	return s.errorf("unknown key %s; the nearest is %s (the keys here are %s)",
+		safetext.Quote(s.key, maxQuoted), nearest, strings.Join(known, ", "))
 }

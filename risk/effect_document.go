@@ -3,7 +3,6 @@ package risk
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"guard/action"
 )
@@ -111,16 +110,11 @@ func MayEdit(a action.Action, t action.Target) bool {
 
 // IsUntitled reports whether a name is the one that a program gives a document until its first save.
 func IsUntitled(name string) bool {
-	return untitledNames()[strings.ReplaceAll(strings.TrimRight(fold(name), " 0123456789()"), " ", "-")]
+	name = strings.ReplaceAll(strings.TrimRight(fold(name), " 0123456789()"), " ", "-")
+	return slices.Contains(untitledNames()["untitled"], name)
 }
 
-var untitledNames = sync.OnceValue(func() map[string]bool {
-	names := map[string]bool{}
-	for _, name := range entries("untitled") {
-		names[fold(name)] = true
-	}
-	return names
-})
+var untitledNames = lazyEntries("untitled", fold)
 
 var (
 	// The functions' names are those of the eight languages.

@@ -58,7 +58,7 @@ var handlingSenses = map[sense]Handling{
 }
 
 var (
-	fileKeywords = lazyKeywords("files")
+	fileKeywords = lazyEntries("files", parseKeyword)
 	fileChords   = lazySections[string]("file-chords")
 )
 

@@ -33,7 +33,7 @@ const (
 var (
 	appKinds  = lazySections[appKind]("apps")
 	siteKinds = lazySections[appKind]("sites")
-	profiles  = lazyEntries("profiles")
+	profiles  = lazyEntries("profiles", listedName)
 )
 
 // appKindOf takes a page inside any program, a mail client's too, for a browser's.

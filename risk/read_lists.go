@@ -84,12 +84,12 @@ func lazySections[Section ~string](list string) func() map[string]Section {
 	})
 }
 
-// lazyEntries gives the entries under each heading, for a list in which one may stand under several.
-func lazyEntries(list string) func() map[string][]string {
-	return sync.OnceValue(func() map[string][]string {
-		all := map[string][]string{}
+// lazyEntries gives the entries under each heading of a list, as parse reads them. The list is read on first use.
+func lazyEntries[T any](list string, parse func(string) T) func() map[string][]T {
+	return sync.OnceValue(func() map[string][]T {
+		all := map[string][]T{}
 		for section, entry := range entries(list) {
-			all[section] = append(all[section], entry)
+			all[section] = append(all[section], parse(entry))
 		}
 		return all
 	})
@@ -121,31 +121,23 @@ const (
 	noSecretWords      keywords = "no secret"
 )
 
-var labelKeywords = lazyKeywords("keywords")
+var labelKeywords = lazyEntries("keywords", parseKeyword)
 
 // keyword is an entry as its tokens, each of which may begin or end with a *.
 type keyword []string
 
-// lazyKeywords gives the keywords under each heading of a list, which is read on first use.
-func lazyKeywords(list string) func() map[string][]keyword {
-	return sync.OnceValue(func() map[string][]keyword {
-		all := map[string][]keyword{}
-		for section, entry := range entries(list) {
-			var tokens keyword
-			for word := range strings.SplitSeq(entry, "-") {
-				parts := splitFolded(fold(word))
-				if strings.HasPrefix(word, "*") {
-					parts[0] = "*" + parts[0]
-				}
-				if strings.HasSuffix(word, "*") {
-					parts[len(parts)-1] += "*"
-				}
-				tokens = append(tokens, parts...)
-			}
-			all[section] = append(all[section], tokens)
+func parseKeyword(entry string) (k keyword) {
+	for word := range strings.SplitSeq(entry, "-") {
+		tokens := splitFolded(fold(word))
+		if strings.HasPrefix(word, "*") {
+			tokens[0] = "*" + tokens[0]
 		}
-		return all
-	})
+		if strings.HasSuffix(word, "*") {
+			tokens[len(tokens)-1] += "*"
+		}
+		k = append(k, tokens...)
+	}
+	return k
 }
 
 // wording is a text in which keywords are looked for.

@@ -41,19 +41,10 @@ func ReadRows(r io.Reader, each func(a action.Action, t action.Target) error) er
 	decoder := json.NewDecoder(input)
 	for number := 1; ; number++ {
 		input.limit = decoder.InputOffset() + maxRowSize
-		var data json.RawMessage
-		err := decoder.Decode(&data)
+		a, t, err := readRow(decoder)
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err != nil {
-			return fmt.Errorf("row %d: %w", number, explain(err))
-		}
-		next, err := rowOf(data)
-		if err != nil {
-			return fmt.Errorf("row %d: %w", number, err)
-		}
-		a, t, err := next.translate()
 		if err != nil {
 			return fmt.Errorf("row %d: %w", number, err)
 		}
@@ -63,15 +54,27 @@ func ReadRows(r io.Reader, each func(a action.Action, t action.Target) error) er
 	}
 }
 
+func readRow(decoder *json.Decoder) (a action.Action, t action.Target, _ error) {
+	var data json.RawMessage
+	if err := decoder.Decode(&data); err != nil {
+		return a, t, explain(err)
+	}
+	r, err := rowOf(data)
+	if err != nil {
+		return a, t, err
+	}
+	return r.translate()
+}
+
 // explain tells a fault of the row from a failure to read it.
 func explain(err error) error {
-	var syntax *json.SyntaxError
+	_, isSyntax := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case errors.Is(err, errPastLimit):
 		return fmt.Errorf("%w: it is past the limit of %d bytes", action.ErrInvalid, maxRowSize)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("%w: the input ends in the middle of it", action.ErrInvalid)
-	case errors.As(err, &syntax):
+	case isSyntax:
 		return fmt.Errorf("%w: it is not JSON: %w", action.ErrInvalid, err)
 	default:
 		return fmt.Errorf("cannot read it: %w", err)

@@ -196,12 +196,11 @@ func formStakes(form action.Form, subject string) (f finding) {
 
 // onlySearches is true where the button, or else each field, says so.
 func onlySearches(form action.Form, button labelMeaning) bool {
-	saysSearch := button.has(searchField) && !button.has(acts)
-	return len(form.Fields) > 0 && !slices.ContainsFunc(form.Fields, func(c action.Control) bool {
-		if c.Multiline || c.Role == "password text" {
-			return true
-		}
+	isOther := func(c action.Control) bool {
 		purpose := readField(action.Target{Control: c})
-		return !saysSearch && (!purpose.has(searchField) || purpose.has(acts))
-	})
+		return !purpose.has(searchField) || purpose.has(acts)
+	}
+	holdsMore := func(c action.Control) bool { return c.Multiline || c.Role == "password text" }
+	return len(form.Fields) > 0 && !slices.ContainsFunc(form.Fields, holdsMore) &&
+		(button.has(searchField) && !button.has(acts) || !slices.ContainsFunc(form.Fields, isOther))
 }

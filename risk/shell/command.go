@@ -26,8 +26,8 @@ func (c command) inner(words []word) command {
 const (
 	plainBuiltins = `echo printf pwd true false : type exit test [ cd set command exec kill wait`
 	// steeringBuiltins change what later words mean, or run a text of their own.
-	steeringBuiltins = `eval trap source . alias unalias hash enable builtin shopt read readarray mapfile getopts let unset
-		export declare typeset local readonly pushd popd dirs bind complete compgen compopt fc history jobs fg bg disown
+	steeringBuiltins = `eval trap source . alias unalias hash enable builtin shopt read readarray mapfile getopts let
+		unset export declare typeset local readonly pushd popd dirs bind complete compgen compopt fc history jobs fg bg disown
 		umask ulimit shift return break continue caller help logout suspend times`
 )
 
@@ -50,15 +50,15 @@ func (r *reader) command(c command) {
 	if !slices.Contains(r.Programs, found) {
 		r.Programs = append(r.Programs, found)
 	}
-	if slices.ContainsFunc(args, func(arg word) bool { return !arg.settled() }) {
+	if !allSettled(args) {
 		r.unsettled = chosenLater
 	}
-	r.appetite.note(name, args)
-	if shown := texts(args); Interprets(name) {
-		r.reveals(name, append(shown, c.input))
-	} else {
-		r.reveals(name, shown)
+	r.demand.note(name, args)
+	shown := texts(args)
+	if Interprets(name) {
+		shown = append(shown, c.input)
 	}
+	r.reveals(name, shown)
 	r.UsesPath = r.UsesPath || among(name, "which type command")
 	switch {
 	case steers:
@@ -114,10 +114,11 @@ func (r *reader) shell(name string, args []word, c command) {
 	operands, given, ok := options{flags: "ceux", valued: "o", long: "norc noprofile"}.parse(args)
 	_, hasText := given["c"]
 	// A shell does not read its options as getopt does: -o may be repeated, and always takes the next word.
-	ok = ok && matches(`^(--norc |--noprofile )*(-[ceux]+ |-[ceux]*o pipefail )*(-- )?$`, strings.TrimLeft(joined(args[:len(args)-len(operands)])+" ", " ")) &&
-		(len(operands) == 0 || !strings.HasPrefix(operands[0].text, "+") && (!hasText || !operands[0].is("-")))
+	const plainOptions = `^(--norc |--noprofile )*(-[ceux]+ |-[ceux]*o pipefail )*(-- )?$`
+	written := strings.TrimLeft(joined(args[:len(args)-len(operands)])+" ", " ")
+	hidesOption := len(operands) > 0 && (strings.HasPrefix(operands[0].text, "+") || hasText && operands[0].is("-"))
 	switch {
-	case !ok:
+	case !ok, hidesOption, !matches(plainOptions, written):
 		r.doubt(quote(name) + " has an option that may make it run other commands")
 		r.guessAtTexts(args, c)
 	case !hasText && len(operands) > 0 && !strings.HasPrefix(operands[0].text, "/dev/") && !operands[0].is("-"):
@@ -153,42 +154,47 @@ func (r *reader) guessAtTexts(args []word, c command) {
 	}
 }
 
+// harm is what a program does, to follow its name.
+type harm struct {
+	class action.Class
+	what  string
+}
+
+var (
+	replaces = harm{action.Overwrite, "may replace files"}
+	sends    = harm{action.Send, "talks to another machine"}
+
+	// soleHarms are those of the programs that start no other.
+	soleHarms = byName[harm]{
+		"rm rmdir unlink shred":    {action.Delete, "deletes files"},
+		"cp mv ln dd tee truncate": replaces,
+		`chmod chown chgrp setfacl setcap chattr passwd chpasswd useradd usermod userdel gpasswd
+			visudo sudoedit xhost`: {action.Permission, "changes who may do what"},
+		"curl wget nc ncat netcat telnet ftp mail mailx sendmail": sends,
+		"kill pkill killall reboot poweroff shutdown":             {action.Discard, "ends programs that may hold unsaved work"},
+	}
+)
+
 func (r *reader) classify(name string, args []word) {
-	has := func(list string) bool {
-		return slices.ContainsFunc(args, func(arg word) bool { return among(arg.text, list) })
+	said := func(h harm) { r.risk(h.class, quote(name)+" "+h.what) }
+	if h, found := soleHarms.find(name); found {
+		said(h)
+		return
 	}
-	editsInPlace := slices.ContainsFunc(args, func(arg word) bool {
-		return strings.HasPrefix(arg.text, "-i") || strings.HasPrefix(arg.text, "--in-place")
-	})
-	said := func(class action.Class, what string) { r.risk(class, quote(name)+" "+what) }
 	switch {
-	case among(name, "rm rmdir unlink shred"):
-		said(action.Delete, "deletes files")
-		return
-	case among(name, "cp mv ln dd tee truncate"):
-		said(action.Overwrite, "may replace files")
-		return
-	case among(name, "chmod chown chgrp setfacl setcap chattr passwd chpasswd useradd usermod userdel gpasswd visudo sudoedit xhost"):
-		said(action.Permission, "changes who may do what")
-		return
-	case among(name, "curl wget nc ncat netcat telnet ftp mail mailx sendmail"):
-		said(action.Send, "talks to another machine")
-		return
-	case among(name, "kill pkill killall reboot poweroff shutdown"):
-		said(action.Discard, "ends programs that may hold unsaved work")
-		return
-	// The rest can also start other programs.
 	case among(name, "ssh scp sftp rsync socat"):
-		said(action.Send, "talks to another machine")
-	case among(name, "install patch wipefs mkswap"), strings.HasPrefix(name, "mkfs"), among(name, "sed perl") && editsInPlace,
-		name == "sort" && has("-o --output"):
-		said(action.Overwrite, "may replace files")
-	case among(name, "git docker podman") && has("push"), among(name, "npm pnpm yarn cargo") && has("publish"):
-		said(action.Publish, "may publish")
-	case name == "git" && has("clean rm"):
-		said(action.Delete, "may delete files")
-	case name == "git" && has("reset restore checkout"):
-		said(action.Discard, "may throw changes away")
+		said(sends)
+	case among(name, "install patch wipefs mkswap"), strings.HasPrefix(name, "mkfs"),
+		among(name, "sed perl") && anyMatches(args, `^(-i|--in-place)`),
+		name == "sort" && anyAmong(args, "-o --output"):
+		said(replaces)
+	case among(name, "git docker podman") && anyAmong(args, "push"),
+		among(name, "npm pnpm yarn cargo") && anyAmong(args, "publish"):
+		said(harm{action.Publish, "may publish"})
+	case name == "git" && anyAmong(args, "clean rm"):
+		said(harm{action.Delete, "may delete files"})
+	case name == "git" && anyAmong(args, "reset restore checkout"):
+		said(harm{action.Discard, "may throw changes away"})
 	}
-	said(action.Execute, "may do more than read")
+	said(harm{action.Execute, "may do more than read"})
 }

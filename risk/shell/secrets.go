@@ -16,24 +16,29 @@ var printers string
 
 const secretVariable = "it uses a variable with a secret's name"
 
+// The parts of a variable's name, between its underscores, that make it a secret's.
+const (
+	secretPart = `^(KEYS?|PASS|PAT|JWT|CREDS|COOKIE|BEARER|SSHPASS)\d*$|` +
+		`(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|PASSCODE|CREDENTIALS?|` +
+		`(API|APP|AUTH|ACCESS|SECRET|PRIVATE|MASTER|SIGNING|ENCRYPTION|DEPLOY|LICENSE|SSH)KEY|` +
+		`(DB|PG|SQL|SMTP|MAIL|FTP|LDAP|ADMIN|ROOT|USER|STORE|KEY)(PASS|PWD))\d*$`
+	secretEnd = `_(PWD|PW|AUTH|DSN|WEBHOOK)$|(WEBHOOK_URL|CONNECTION_STRING|(API|AUTH|ACCESS)_TOKENS)$`
+	// harmlessName outweighs both.
+	harmlessName = `_(FILE|PATH|DIR|HOME|SOCK|NAME|ID|TYPE|USER|USERNAME|HOST|ENABLED|LENGTH|LIMIT)$|(^|_)PUBLIC(_|$)`
+)
+
 // SecretName reports whether a variable is named as one that holds a password, a token or a key.
 func SecretName(name string) bool {
-	parts := strings.Split(strings.ToUpper(name), "_")
-	last := parts[len(parts)-1]
-	if len(parts) > 1 && among(last, "FILE PATH DIR HOME SOCK NAME ID TYPE USER USERNAME HOST ENABLED LENGTH LIMIT") || slices.Contains(parts, "PUBLIC") {
-		return false
-	}
-	return len(parts) > 1 && among(last, "PWD PW AUTH DSN WEBHOOK") || among(name, "BW_SESSION DATABASE_URL") || strings.HasPrefix(name, "OP_SESSION_") ||
-		matches(`(WEBHOOK_URL|CONNECTION_STRING|(API|AUTH|ACCESS)_TOKENS)$`, strings.ToUpper(name)) ||
-		slices.ContainsFunc(parts, func(part string) bool {
-			return matches(`^(KEYS?|PASS|PAT|JWT|CREDS|COOKIE|BEARER|SSHPASS)\d*$|(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|PASSCODE|CREDENTIALS?|`+
-				`(API|APP|AUTH|ACCESS|SECRET|PRIVATE|MASTER|SIGNING|ENCRYPTION|DEPLOY|LICENSE|SSH)KEY|(DB|PG|SQL|SMTP|MAIL|FTP|LDAP|ADMIN|ROOT|USER|STORE|KEY)(PASS|PWD))\d*$`, part)
-		})
+	upper := strings.ToUpper(name)
+	isKnown := among(name, "BW_SESSION DATABASE_URL") || strings.HasPrefix(name, "OP_SESSION_")
+	hasPart := slices.ContainsFunc(strings.Split(upper, "_"), func(part string) bool { return matches(secretPart, part) })
+	return (isKnown || hasPart || matches(secretEnd, upper)) && !matches(harmlessName, upper)
 }
 
 // ShowsValue is false for an expansion that tells only whether a variable is set, or how long it is.
 func ShowsValue(p *syntax.ParamExp) bool {
-	return p.Param != nil && !p.Length && p.Names == 0 && (p.Exp == nil || p.Exp.Op != syntax.AlternateUnset && p.Exp.Op != syntax.AlternateUnsetOrNull)
+	isAlternate := p.Exp != nil && (p.Exp.Op == syntax.AlternateUnset || p.Exp.Op == syntax.AlternateUnsetOrNull)
+	return p.Param != nil && !p.Length && p.Names == 0 && !isAlternate
 }
 
 // secretsIn notes the variables whose values a text may show. One that the command sets is its own.
@@ -82,13 +87,14 @@ func Reveals(name string, args []string) string {
 		}
 	}
 	what := ""
+	start, _, _ := strings.Cut(name[:min(len(name), 3)], "-")
 	for entry := range strings.Lines(printers) {
 		program, pattern, isRule := strings.Cut(strings.TrimSpace(entry), "\t")
 		if entry[0] == '[' {
 			what = strings.Trim(program, "[]")
 		}
 		// A look at the name's start spares most commands the compiling of every pattern.
-		if first, _, _ := strings.Cut(name, "-"); !isRule || !strings.Contains(program, first[:min(len(first), 3)]) || !matches(`^(`+program+`)$`, name) {
+		if !isRule || !strings.Contains(program, start) || !matches(`^(`+program+`)$`, name) {
 			continue
 		}
 		pattern, negated := strings.CutPrefix(pattern, "!")
@@ -101,16 +107,19 @@ func Reveals(name string, args []string) string {
 
 // Interprets reports whether a program's arguments may be a script.
 func Interprets(name string) bool {
-	return among(strings.TrimRight(name, "0123456789."), "python node nodejs deno bun perl ruby php lua awk gawk mawk jq yq sed sqlite")
+	const interpreters = "python node nodejs deno bun perl ruby php lua awk gawk mawk jq yq sed sqlite"
+	return among(strings.TrimRight(name, "0123456789."), interpreters)
 }
 
 // readsEnvironment is false for a script that takes from it only variables that it names, none as a secret.
 func readsEnvironment(program, script string) bool {
-	mention := `\bENVIRON\b|\benviron\b(?:\.get)?|\bgetenv\b|\b(?:process|Deno|Bun)\.env\b(?:\.get\b)?|[$%]_?ENV\b|\bENV\b(?:\.fetch)?`
+	const variable = `(?:[\[(] ?["'](\w+)["']|[.{]["']?([A-Z_][A-Z0-9_]*)\b|([./-]\w))?`
+	mention := `\bENVIRON\b|\benviron\b(?:\.get)?|\bgetenv\b|\b(?:process|Deno|Bun)\.env\b(?:\.get\b)?|` +
+		`[$%]_?ENV\b|\bENV\b(?:\.fetch)?`
 	if program == "jq" || program == "yq" {
 		mention = `\$ENV\b|[ (|,\[:](?:str)?env\b`
 	}
-	for _, found := range regexp.MustCompile(`(?:`+mention+`)(?:[\[(] ?["'](\w+)["']|[.{]["']?([A-Z_][A-Z0-9_]*)\b|([./-]\w))?`).FindAllStringSubmatch(script, -1) {
+	for _, found := range regexp.MustCompile(`(?:`+mention+`)`+variable).FindAllStringSubmatch(script, -1) {
 		isFile := found[3] != "" && strings.HasPrefix(found[0], " env") && matches(` env([/-]|\.(json|ya?ml) )`, script)
 		if name := found[1] + found[2]; !isFile && (name == "" || SecretName(name)) {
 			return true
@@ -119,21 +128,25 @@ func readsEnvironment(program, script string) bool {
 	return false
 }
 
-// listsEnvironments finds the BSD option e. Where its options make no sense as System V's, ps reads them as BSD's, so -e is that too.
+// listsEnvironments finds the BSD option e. Where its options make no sense as System V's, ps reads them as BSD's,
+// so -e is that too.
 func listsEnvironments(args []string) bool {
-	var options []string
+	const (
+		takesValue = `^(-[a-zA-Z]*[oOpCuUGgqt]|[a-zA-Z]*[oOkU]|--(sort|format|user|User|group|pid|ppid))$`
+		systemV    = `^([ew]+o*|[ewfFl]+|[ew]*[jf][ewf]*|[ewf]*[HLT][ewf]*|[ewf]+forest|[ew]+oforest)$`
+	)
+	letters, hasE, hasStray := "", false, false
 	for i, arg := range args {
-		isValue := i > 0 && matches(`^(-[a-zA-Z]*[oOpCuUGgqt]|[a-zA-Z]*[oOkU]|--(sort|format|user|User|group|pid|ppid))$`, args[i-1])
+		isValue := i > 0 && matches(takesValue, args[i-1])
 		if isValue && strings.Contains(arg, "environ") || !isValue && matches(`^[a-zA-Z]*e|environ`, arg) {
 			return true
 		}
 		if !isValue && !matches(`^--(sort|no-headers?$)`, arg) {
-			options = append(options, arg)
+			letters += strings.NewReplacer("-", "", " ", "").Replace(arg)
+			hasE = hasE || matches(`^-[a-np-zA-Z]*e`, arg)
+			hasStray = hasStray || !strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "--") && arg != "--forest"
 		}
 	}
-	hasE := slices.ContainsFunc(options, func(option string) bool { return matches(`^-[a-np-zA-Z]*e`, option) })
-	return hasE && !matches(`^([ew]+o*|[ewfFl]+|[ew]*[jf][ewf]*|[ewf]*[HLT][ewf]*|[ewf]+forest|[ew]+oforest)$`, strings.NewReplacer("-", "", " ", "").Replace(strings.Join(options, " "))) ||
-		hasE && slices.ContainsFunc(options, func(option string) bool {
-			return !strings.HasPrefix(option, "-") || strings.HasPrefix(option, "--") && option != "--forest"
-		})
+	return hasE && (hasStray || !matches(systemV, letters))
+
 }

@@ -1,5 +1,6 @@
 // Package shell reads a bash command and says what it may do. It is pure: it
-// runs nothing, and looks at no file or variable.
+// runs nothing, and looks at no file or variable. Start at Read, which walks the syntax (walk.go)
+// and judges each command in it by its program (command.go).
 package shell
 
 import (
@@ -38,7 +39,7 @@ type Reading struct {
 	// Meaning is the same for commands that differ only in spacing, quoting or comments.
 	Meaning string
 
-	appetite appetite
+	demand demand
 }
 
 // Runs reports whether one of the command's programs has this name.
@@ -70,7 +71,7 @@ func Read(command string) Reading {
 	if r.unsettled != "" && slices.ContainsFunc(r.Risks, func(risk Risk) bool { return risk.Class != action.Secret }) {
 		r.doubt(r.unsettled)
 	}
-	if slices.ContainsFunc(r.Risks, func(risk Risk) bool { return risk.Class == action.Unknown }) {
+	if r.has(action.Unknown) {
 		r.Meaning = "verbatim " + command
 	}
 	return r.Reading
@@ -84,8 +85,12 @@ type reader struct {
 	inLoop, usesTemporary bool
 }
 
+func (r *reader) has(class action.Class) bool {
+	return slices.ContainsFunc(r.Risks, func(risk Risk) bool { return risk.Class == class })
+}
+
 func (r *reader) risk(class action.Class, why string) {
-	if !slices.ContainsFunc(r.Risks, func(risk Risk) bool { return risk.Class == class }) {
+	if !r.has(class) {
 		r.Risks = append(r.Risks, Risk{class, why})
 	}
 }
@@ -157,7 +162,21 @@ func readsTwoWays(text string) bool {
 func quote(program string) string { return safetext.Quote(path.Base(program), 40) }
 
 // among reports whether name is one of a list of words.
-func among(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
+func among(name, list string) bool {
+	return strings.Contains(list, name) && slices.Contains(strings.Fields(list), name)
+}
+
+// byName is a table of programs, in which each key lists names. No name is in two.
+type byName[T any] map[string]T
+
+func (table byName[T]) find(name string) (entry T, found bool) {
+	for names, entry := range table {
+		if among(name, names) {
+			return entry, true
+		}
+	}
+	return entry, false
+}
 
 // compiled holds the patterns, which are all guard's own.
 var compiled sync.Map

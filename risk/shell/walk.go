@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,7 +38,7 @@ func (w *walker) visit(node syntax.Node) bool {
 	case *syntax.Word:
 		read := readWord(node, w.text)
 		w.UsesHome = w.UsesHome || read.usesHome
-		w.appetite.words = append(w.appetite.words, read)
+		w.demand.words = append(w.demand.words, read)
 		if read.certainty == variable {
 			w.unsettled = chosenLater
 		}
@@ -55,7 +56,7 @@ func (w *walker) visit(node syntax.Node) bool {
 	case *syntax.ForClause:
 		w.inLoop = true // and stays so, which errs only towards asking
 	case *syntax.WhileClause:
-		w.inLoop, w.appetite.endless = true, "it has a loop that may never end"
+		w.inLoop, w.demand.endless = true, "it has a loop that may never end"
 	case *syntax.DblQuoted:
 		if node.Dollar {
 			w.doubt("a translated string may hold any command")
@@ -146,7 +147,8 @@ func (w *walker) redirection(r *syntax.Redirect) {
 	case duplicates && digits(target.text): // the caller may have left a file or a socket open there
 		w.risk(action.Overwrite, "a redirection uses a stream other than the standard output and error")
 	case target.is("/dev/null"):
-	case strings.Contains(target.text, "/dev/tcp/"), strings.Contains(target.text, "/dev/udp/"): // also after ~, which may be /
+	case strings.Contains(target.text, "/dev/tcp/"), // also after ~, which may be /
+		strings.Contains(target.text, "/dev/udp/"):
 		w.risk(action.Send, "a redirection opens a network connection")
 	case r.Op != syntax.RdrIn:
 		w.risk(action.Overwrite, "a redirection writes to a file")
@@ -167,7 +169,8 @@ func digits(text string) bool { return text != "" && strings.Trim(text, "0123456
 
 // parameter allows $name and ${name}. The other forms can evaluate a value as arithmetic or as a prompt.
 func (w *walker) parameter(p *syntax.ParamExp) {
-	if p.Param == nil || !slices.Contains([]string{"$" + p.Param.Value, "${" + p.Param.Value + "}"}, sourceOf(p, w.text)) {
+	source := sourceOf(p, w.text)
+	if p.Param == nil || source != "$"+p.Param.Value && source != "${"+p.Param.Value+"}" {
 		w.doubt("it has an expansion that may run what a variable holds")
 		return
 	}
@@ -209,4 +212,77 @@ func steersShell(name string) bool {
 	return slices.ContainsFunc([]string{"BASH", "LD_", "DYLD_", "LC_", "GUARD_"}, prefixed) || among(name, `
 		PATH HOME PWD OLDPWD ENV IFS CDPATH EXECIGNORE GLOBIGNORE SHELLOPTS POSIXLY_CORRECT PS4 LANG SHLVL GCONV_PATH
 		OPTIND RANDOM SRANDOM SECONDS HISTCMD path cdpath fpath module_path commands functions aliases options`)
+}
+
+// meaning writes out a syntax tree without its positions, comments and quotes.
+func meaning(file *syntax.File, source string) string {
+	var out strings.Builder
+	visit := func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case nil:
+			out.WriteString(")")
+			return true
+		case *syntax.Comment:
+			return false
+		case *syntax.Word:
+			fmt.Fprintf(&out, "%q", readWord(node, source).meaning)
+			// Two dialects may agree on a word's extent and not on its parts.
+			for part := range syntax.Preorder(node) {
+				if kind := expansionKind(part); kind != "" {
+					out.WriteString(kind)
+				}
+			}
+			return false
+		}
+		fmt.Fprintf(&out, "%T%s(", node, distinction(node, source))
+		return true
+	}
+	syntax.Walk(file, visit)
+	return out.String()
+}
+
+func expansionKind(node syntax.Node) string {
+	switch node.(type) {
+	case *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
+		return ""
+	default:
+		return fmt.Sprintf("%T", node)
+	}
+}
+
+// distinction is what a node says beyond its type and its children.
+func distinction(node syntax.Node, source string) string {
+	switch node := node.(type) {
+	case *syntax.Lit:
+		return fmt.Sprintf("%q", node.Value)
+	case *syntax.Stmt:
+		return fmt.Sprint(node.Negated, node.Background)
+	case *syntax.BinaryCmd:
+		return node.Op.String()
+	case *syntax.Assign:
+		return fmt.Sprint(node.Append, node.Naked)
+	case *syntax.DeclClause:
+		return node.Variant.Value
+	case *syntax.IfClause:
+		return fmt.Sprint(len(node.Cond))
+	case *syntax.WhileClause:
+		return fmt.Sprint(len(node.Cond), node.Until)
+	case *syntax.ForClause:
+		return fmt.Sprint(node.Select)
+	case *syntax.WordIter:
+		return fmt.Sprint(node.InPos.IsValid())
+	case *syntax.CaseItem:
+		return node.Op.String()
+	case *syntax.TimeClause:
+		return fmt.Sprint(node.PosixFormat)
+	case *syntax.Redirect:
+		if node.Hdoc == nil {
+			return node.Op.String()
+		}
+		// Quotes round the delimiter change what the document says, and the parser misses some.
+		isQuoted := strings.ContainsAny(sourceOf(node.Word, source), `'"\`)
+		return fmt.Sprintf("%s%t%q", node.Op, isQuoted, sourceOf(node.Hdoc, source))
+	default:
+		return ""
+	}
 }

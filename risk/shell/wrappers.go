@@ -16,44 +16,29 @@ type wrapper struct {
 	class action.Class
 }
 
-func wrapperNamed(name string) (wrapper, bool) {
-	switch name {
-	case "sudo", "doas", "pkexec", "run0":
-		return wrapper{options: options{flags: "AbEHiknPSs", valued: "CDghpRTu", long: "user= group= preserve-env"}, class: action.Permission}, true
-	case "su", "runuser", "sg":
-		return wrapper{options: options{valued: "u"}, class: action.Permission}, true
-	case "env":
-		return wrapper{}, true
-	case "xargs":
-		return wrapper{options: options{flags: "0rtx", valued: "adEILnPs", long: "null no-run-if-empty max-args= delimiter="}}, true
-	case "timeout":
-		return wrapper{options: options{flags: "v", valued: "ks", long: "foreground preserve-status signal= kill-after="}, own: 1}, true
-	case "nice":
-		return wrapper{options: options{valued: "n"}}, true
-	case "command":
-		return wrapper{options: options{flags: "vV"}}, true
-	case "time":
-		return wrapper{options: options{flags: "pv"}}, true
-	case "exec", "nohup", "busybox":
-		return wrapper{class: action.Execute}, true
-	case "setsid":
-		return wrapper{options: options{flags: "cfw"}, class: action.Execute}, true
-	case "stdbuf":
-		return wrapper{options: options{valued: "eio"}, class: action.Execute}, true
-	case "ionice":
-		return wrapper{options: options{flags: "t", valued: "cn"}, class: action.Execute}, true
-	case "flock":
-		return wrapper{options: options{flags: "nosux", valued: "Ew"}, own: 1, class: action.Execute}, true
-	case "watch":
-		return wrapper{options: options{flags: "bcdegt", valued: "n"}, class: action.Execute}, true
-	default:
-		return wrapper{}, false
-	}
+var wrappers = byName[wrapper]{
+	"sudo doas pkexec run0": {
+		options{flags: "AbEHiknPSs", valued: "CDghpRTu", long: "user= group= preserve-env"}, 0, action.Permission},
+	"su runuser sg": {options{valued: "u"}, 0, action.Permission},
+
+	"env":     {},
+	"xargs":   {options{flags: "0rtx", valued: "adEILnPs", long: "null no-run-if-empty max-args= delimiter="}, 0, ""},
+	"timeout": {options{flags: "v", valued: "ks", long: "foreground preserve-status signal= kill-after="}, 1, ""},
+	"nice":    {options: options{valued: "n"}},
+	"command": {options: options{flags: "vV"}},
+	"time":    {options: options{flags: "pv"}},
+
+	"exec nohup busybox": {class: action.Execute},
+	"setsid":             {options{flags: "cfw"}, 0, action.Execute},
+	"stdbuf":             {options{valued: "eio"}, 0, action.Execute},
+	"ionice":             {options{flags: "t", valued: "cn"}, 0, action.Execute},
+	"flock":              {options{flags: "nosux", valued: "Ew"}, 1, action.Execute},
+	"watch":              {options{flags: "bcdegt", valued: "n"}, 0, action.Execute},
 }
 
 // unwrap judges a wrapper and the command inside it. It is false for any other program.
 func (r *reader) unwrap(name string, args []word, c command) bool {
-	w, ok := wrapperNamed(name)
+	w, ok := wrappers.find(name)
 	if !ok {
 		return false
 	}
@@ -80,9 +65,10 @@ func (r *reader) unwrap(name string, args []word, c command) bool {
 	return true
 }
 
-// Unwrap gives the command that a wrapper starts, and the wrapper's options. It is false for any other program, and where that cannot be told.
+// Unwrap gives the command that a wrapper starts, and the wrapper's options. It is false for any other
+// program, and where that cannot be told.
 func Unwrap(name string, args []string) (inner []string, given map[string]string, ok bool) {
-	w, ok := wrapperNamed(name)
+	w, ok := wrappers.find(name)
 	if !ok {
 		return nil, nil, false
 	}
@@ -99,7 +85,8 @@ func Unwrap(name string, args []string) (inner []string, given map[string]string
 func fromRiskyName(words []word) []word {
 	for i, w := range words {
 		var probe reader
-		if probe.classify(w.text, nil); probe.Risks[0].Class != action.Execute {
+		probe.classify(w.text, nil)
+		if probe.Risks[0].Class != action.Execute {
 			return words[i:]
 		}
 	}
@@ -118,7 +105,8 @@ func (r *reader) start(name string, rest []word, given map[string]string, c comm
 				r.doubt(chosenLater)
 			}
 		}
-		if inner.words = rest; len(rest) == 0 {
+		inner.words = rest
+		if len(rest) == 0 {
 			r.risk(action.Execute, quote(name)+" has no command")
 		}
 		if len(rest) == 0 && name == "env" {
@@ -130,7 +118,7 @@ func (r *reader) start(name string, rest []word, given map[string]string, c comm
 			rest = []word{{text: "echo"}}
 		}
 		// A later option can cancel -I, and then the input is appended after all.
-		if marker, replaces := given["I"]; replaces {
+		if marker, set := given["I"]; set {
 			rest = replacing(marker, rest)
 		}
 		inner.words = append(slices.Clone(rest), anything())

@@ -1,8 +1,8 @@
 package shell
 
 import (
+	"cmp"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,29 +23,26 @@ const (
 	maxWords   = 16_000
 )
 
-// appetite is what a command's text shows of how much it may take.
-type appetite struct {
+// demand is what a command's text shows of how much it may take.
+type demand struct {
 	// endless, if not empty, says why there is no end in sight.
 	endless string
 	// words is every word.
 	words []word
 }
 
-func (a *appetite) note(name string, args []word) {
-	has := func(pattern string) bool {
-		return slices.ContainsFunc(args, func(arg word) bool { return matches(pattern, arg.text) })
-	}
+func (d *demand) note(name string, args []word) {
 	switch {
 	case name == "sleep" && secondsIn(args) > MaxTime.Seconds():
-		a.endless = "“sleep” may take long"
+		d.endless = "“sleep” may take long"
 	case name == "seq" && numbersIn(args) > maxNumbers:
-		a.endless = "“seq” may count very far"
-	case name == "tail" && has(`^(-[a-zA-Z0-9]*[fF]|--f)`):
-		a.endless = "“tail” follows a file"
-	case name == "printf" && has(`%-?[0-9]{7}`):
-		a.endless = "“printf” pads very widely"
+		d.endless = "“seq” may count very far"
+	case name == "tail" && anyMatches(args, `^(-[a-zA-Z0-9]*[fF]|--f)`):
+		d.endless = "“tail” follows a file"
+	case name == "printf" && anyMatches(args, `%-?[0-9]{7}`):
+		d.endless = "“printf” pads very widely"
 	case name == "xargs" && parallelism(args) > MaxProcesses:
-		a.endless = "“xargs” may start very many processes at once"
+		d.endless = "“xargs” may start very many processes at once"
 	}
 }
 
@@ -71,7 +68,8 @@ func numbersIn(args []word) float64 {
 	largest, step := 0.0, 1.0
 	for i, arg := range args {
 		n := math.Abs(number(arg.text))
-		isOption := arg.certainty == literal && (matches(`^-[-a-z]`, arg.text) && arg.text != "-inf" || i > 0 && among(args[i-1].text, "-s -f"))
+		isFlag := matches(`^-[-a-z]`, arg.text) && arg.text != "-inf"
+		isOption := arg.certainty == literal && (isFlag || i > 0 && among(args[i-1].text, "-s -f"))
 		if !isOption && n > 0 {
 			largest, step = max(largest, n), min(step, n)
 		}
@@ -80,22 +78,18 @@ func numbersIn(args []word) float64 {
 }
 
 func parallelism(args []word) float64 {
-	xargs, _ := wrapperNamed("xargs")
-	_, given, _ := xargs.parse(args)
-	switch jobs, set := given["P"]; {
-	case !set:
+	_, given, _ := wrappers["xargs"].parse(args)
+	jobs, set := given["P"]
+	if !set {
 		return 1
-	case number(jobs) == 0:
-		return math.Inf(1)
-	default:
-		return number(jobs)
 	}
+	return cmp.Or(number(jobs), math.Inf(1))
 }
 
 // Endless says why the command's text shows no end. It is empty if nothing there does.
 func (r Reading) Endless() string {
 	count := 0
-	for _, w := range r.appetite.words {
+	for _, w := range r.demand.words {
 		braced := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: w.text}}}
 		if w.certainty >= pattern {
 			syntax.SplitBraces(braced)
@@ -106,5 +100,5 @@ func (r Reading) Endless() string {
 			}
 		}
 	}
-	return r.appetite.endless
+	return r.demand.endless
 }

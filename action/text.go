@@ -1,6 +1,11 @@
 package action
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// This file is about an action's Text: how typing is split, and what a command may hold.
 
 // Steps splits a valid action into the parts that are judged one by one:
 // text becomes bursts of plain typing, and a key for each control character.
@@ -47,4 +52,22 @@ func controlChord(r rune) (Chord, bool) {
 		return Chord{Mods: Ctrl, Key: string('a' + r - 1)}, true
 	}
 	return Chord{}, false
+}
+
+// maxCommandLength, in characters, is what the prompt can show whole.
+const maxCommandLength = 4000
+
+func validateCommand(command string) error {
+	switch {
+	case utf8.RuneCountInString(command) > maxCommandLength:
+		return Invalid(
+			"the command is past the limit of %d characters, which is what a prompt can show whole", maxCommandLength)
+	case strings.TrimSpace(command) == "":
+		return Invalid("the command is empty")
+	case !utf8.ValidString(command):
+		return Invalid("the command is not valid UTF-8")
+	case strings.ContainsRune(command, 0):
+		return Invalid("the command holds a NUL character, which no shell can be given")
+	}
+	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"guard/action"
 )
 
+// This file knows the programs that only read, and with which arguments.
+
 // plainReaders have no option that writes a file or starts a program, so their arguments may be anything.
 const plainReaders = `ls cat head tail wc grep cut tr nl tac cmp comm diff stat du df basename dirname realpath readlink
 	md5sum sha256sum id whoami uname nproc ps which seq sleep echo pwd true false : type`
@@ -18,7 +20,7 @@ func onlyReads(name string, args []word) bool {
 	}
 	switch name {
 	case "test", "[":
-		return !slices.ContainsFunc(args, func(arg word) bool { return !arg.settled() || among(arg.text, "-v -R -t") })
+		return allSettled(args) && !anyAmong(args, "-v -R -t")
 	case "exit":
 		return len(args) == 0 || args[0].certainty == literal && digits(args[0].text)
 	case "printf": // -v and %n set variables, and zsh evaluates what %d is given
@@ -28,7 +30,7 @@ func onlyReads(name string, args []word) bool {
 		return !slices.ContainsFunc(args, func(arg word) bool { return arg.certainty != literal }) &&
 			matches(`^( -[eux]+| -[eux]*o pipefail)+$`, " "+joined(args))
 	}
-	spec, listed := readerOptions(name)
+	spec, listed := readerOptions[name]
 	if !listed {
 		return false
 	}
@@ -36,26 +38,18 @@ func onlyReads(name string, args []word) bool {
 	return ok && harmlessOperands(name, operands)
 }
 
-func readerOptions(name string) (options, bool) {
-	switch name {
-	case "sort":
-		return options{flags: "bcCdfghiMmnrRsuVz", valued: "kt", anywhere: true,
-			long: "reverse unique numeric-sort human-numeric-sort version-sort ignore-case stable key= field-separator="}, true
-	case "rg":
-		return options{flags: "acFHiIlLnNopqsSuUvwx0", valued: "ABCegmtT", anywhere: true,
-			long: `files files-with-matches count line-number no-heading hidden no-ignore ignore-case smart-case fixed-strings
-				only-matching word-regexp invert-match json glob= type= regexp= max-count= max-depth= context= color=`}, true
-	case "file":
-		return options{flags: "bhiL", long: "brief mime mime-type", anywhere: true}, true
-	case "uniq":
-		return options{flags: "cdiuz", long: "count repeated unique ignore-case"}, true
-	case "date":
-		return options{flags: "uR", long: "utc iso-8601"}, true
-	case "sed":
-		return options{flags: "nE", long: "quiet"}, true
-	default:
-		return options{}, false
-	}
+// readerOptions are those with which a program only reads.
+var readerOptions = map[string]options{
+	"sort": {flags: "bcCdfghiMmnrRsuVz", valued: "kt", anywhere: true,
+		long: "reverse unique numeric-sort human-numeric-sort version-sort ignore-case stable key= field-separator="},
+	"rg": {flags: "acFHiIlLnNopqsSuUvwx0", valued: "ABCegmtT", anywhere: true,
+		long: `files files-with-matches count line-number no-heading hidden no-ignore ignore-case smart-case
+			fixed-strings only-matching word-regexp invert-match json glob= type= regexp= max-count= max-depth=
+			context= color=`},
+	"file": {flags: "bhiL", long: "brief mime mime-type", anywhere: true},
+	"uniq": {flags: "cdiuz", long: "count repeated unique ignore-case"},
+	"date": {flags: "uR", long: "utc iso-8601"},
+	"sed":  {flags: "nE", long: "quiet"},
 }
 
 func harmlessOperands(name string, operands []word) bool {
@@ -66,8 +60,9 @@ func harmlessOperands(name string, operands []word) bool {
 	case "date": // any but a format sets the clock
 		return len(operands) == 0 || lone && strings.HasPrefix(operands[0].text, "+")
 	case "sed": // a script can write and run, so only line numbers to print
-		return len(operands) > 0 && operands[0].certainty == literal && matches(`^([0-9]+|\$)(,([0-9]+|\$))?[pq]$`, operands[0].text) &&
-			!slices.ContainsFunc(operands[1:], func(file word) bool { return !file.settled() || strings.HasPrefix(file.text, "-") })
+		const printsLines = `^([0-9]+|\$)(,([0-9]+|\$))?[pq]$`
+		return len(operands) > 0 && operands[0].certainty == literal && matches(printsLines, operands[0].text) &&
+			allSettled(operands) && !anyMatches(operands, `^-`)
 	default:
 		return true
 	}
@@ -76,14 +71,15 @@ func harmlessOperands(name string, operands []word) bool {
 const (
 	findFlags = `-H -L -P ( ) ! , -a -and -o -or -not -print -print0 -ls -prune -quit -depth -xdev -mount -empty
 		-readable -writable -executable -true -false -nouser -nogroup -daystart`
-	findTests = `-name -iname -path -ipath -wholename -lname -regex -iregex -regextype -type -xtype -maxdepth -mindepth -size -perm
-		-user -group -uid -gid -links -inum -samefile -newer -newermt -mtime -mmin -atime -amin -ctime -cmin -printf`
+	findTests = `-name -iname -path -ipath -wholename -lname -regex -iregex -regextype -type -xtype -maxdepth -mindepth
+		-size -perm -user -group -uid -gid -links -inum -samefile -newer -newermt -mtime -mmin -atime -amin -ctime -cmin
+		-printf`
 	// findActions are never taken for a test's value, lest a miscount of words hide one.
 	findActions = `-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls`
 )
 
 func (r *reader) find(args []word, c command) {
-	if slices.ContainsFunc(args, func(arg word) bool { return !arg.settled() }) {
+	if !allSettled(args) {
 		r.doubt("an argument of “find” may turn into one of its actions")
 	}
 	for len(args) > 0 {
