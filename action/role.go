@@ -42,6 +42,9 @@ func (c Control) Kind() Kind {
 	return kind
 }
 
+// Fires reports whether one click on the control sets something off.
+func (c Control) Fires() bool { return c.Role.Kind().Fires() }
+
 // Is reports whether the control is of one of the kinds.
 func (c Control) Is(kinds ...Kind) bool { return slices.Contains(kinds, c.Kind()) }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -209,21 +208,21 @@ func (s setting) hotkey() (action.Chord, error) {
 	return chord, nil
 }
 
-var spaceBeforeUnit = regexp.MustCompile(`\s+([a-z])`)
+var spaceBeforeUnit = lazyRegexp(`\s+([a-z])`)
 
 func (s setting) duration() (time.Duration, error) {
-	d, err := time.ParseDuration(spaceBeforeUnit.ReplaceAllString(strings.ToLower(s.trimmed()), "$1"))
+	d, err := time.ParseDuration(spaceBeforeUnit().ReplaceAllString(strings.ToLower(s.trimmed()), "$1"))
 	if s.kind != unstable.String || err != nil || d <= 0 {
 		return 0, s.mustBe(`a time above zero with its unit, in quotes, such as "10s" or "500ms"`)
 	}
 	return d, nil
 }
 
-var displayName = regexp.MustCompile(`^[[:graph:]]*:\d+(\.\d+)?$`)
+var displayName = lazyRegexp(`^[[:graph:]]*:\d+(\.\d+)?$`)
 
 func (s setting) display() (string, error) {
 	text, err := s.quotedText()
-	if text != "" && !displayName.MatchString(text) {
+	if text != "" && !displayName().MatchString(text) {
 		return "", s.mustBe(`an X display, such as ":1"`)
 	}
 	return text, err

@@ -22,7 +22,7 @@ func (w wording) pastes() bool {
 }
 
 func copies(a action.Action, t action.Target) bool {
-	return pressesOne(a, copyChords) || firesKeyword(a, t, copyWords)
+	return pressesOne(a, copyChords) || anyHas(saidBy(a, t), copyWords)
 }
 
 // Fills names the clipboard that a step is meant to fill, if what lands there is the agent's to read.
@@ -62,7 +62,7 @@ func Reads(a action.Action, t action.Target) []action.Clipboard {
 	switch {
 	case len(pasting) == 0, receiver(t).Is(action.KindLink) && len(t.Reaches) == 0:
 		return nil
-	case slices.ContainsFunc(pasting, func(w wording) bool { return w.has(selectionWords) }):
+	case anyHas(pasting, selectionWords):
 		return both
 	default:
 		return both[:1]

@@ -58,7 +58,7 @@ var handlingSenses = map[sense]Handling{
 }
 
 var (
-	fileKeywords = lazyEntries("files", parseKeyword)
+	fileKeywords = lazyEntries("files", parseEntry)
 	fileChords   = lazySections[string]("file-chords")
 )
 

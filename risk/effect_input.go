@@ -23,7 +23,7 @@ func Fired(a action.Action, t action.Target) (fired []action.Control) {
 		fired = append(fired, receiver(*t.Drop).Control)
 	}
 	for _, c := range t.Reaches {
-		if c.Kind().Fires() {
+		if c.Fires() {
 			fired = append(fired, c)
 		}
 	}
@@ -75,8 +75,8 @@ func saidBy(a action.Action, t action.Target) (all []wording) {
 	return all
 }
 
-func firesKeyword(a action.Action, t action.Target, wanted keywords) bool {
-	return slices.ContainsFunc(saidBy(a, t), func(w wording) bool { return w.has(wanted) })
+func anyHas(labels []wording, wanted keywords) bool {
+	return slices.ContainsFunc(labels, func(w wording) bool { return w.has(wanted) })
 }
 
 // isNavigation reports whether the chord only moves the focus, cursor or view.

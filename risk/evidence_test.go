@@ -18,7 +18,7 @@ func sized(side int) detail {
 }
 func inRow(cells ...string) detail { return func(t *action.Target) { t.Row = cells } }
 
-func rival(role, name string) detail {
+func overlapping(role, name string) detail {
 	return func(t *action.Target) {
 		t.Reaches = append(t.Reaches, action.Control{Role: action.Role(role), Name: name})
 	}
@@ -37,9 +37,9 @@ func TestFindingNothingIsNoEvidence(t *testing.T) {
 	check(t, []example{
 		{click, on("panel", ""), "unknown"},
 		{click, on("panel", "", blank), "ordinary"},
-		{click, on("panel", "", blank, rival("push button", "Delete")), "delete"},
-		{click, on("push button", "Zoom in", rival("push button", "")), "unknown"},
-		{rightClick, on("label", "Page 2", rival("menu item", "Erase")), "delete"},
+		{click, on("panel", "", blank, overlapping("push button", "Delete")), "delete"},
+		{click, on("push button", "Zoom in", overlapping("push button", "")), "unknown"},
+		{rightClick, on("label", "Page 2", overlapping("menu item", "Erase")), "delete"},
 		{click, on("image", "", sized(24)), "unknown"},
 		{click, on("image", "A cat", sized(300), web), "ordinary"},
 		{click, on("static", "🗑", web), "unknown"},
@@ -59,9 +59,9 @@ func TestFindingNothingIsNoEvidence(t *testing.T) {
 
 func TestTheGravestCandidateIsNamed(t *testing.T) {
 	for want, target := range map[string]action.Target{
-		"Delete": on("push button", "Zoom in", rival("push button", "Send"), rival("push button", "Delete")),
-		"Buy":    on("push button", "Buy", rival("push button", "Delete")),
-		"Zork":   on("push button", "Zork", rival("push button", "Plugh")),
+		"Delete": on("push button", "Zoom in", overlapping("push button", "Send"), overlapping("push button", "Delete")),
+		"Buy":    on("push button", "Buy", overlapping("push button", "Delete")),
+		"Zork":   on("push button", "Zork", overlapping("push button", "Plugh")),
 	} {
 		if got := risk.Named(click, target).Name; got != want {
 			t.Errorf("got %q, want %q", got, want)

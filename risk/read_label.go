@@ -126,7 +126,7 @@ func (c labelMeaning) isOnly(wanted sense) bool {
 	return !c.unclear && c.has(wanted) && c.senses&labelSenses&^(wanted|filler) == 0
 }
 
-func plainNo() labelMeaning { return labelMeaning{term: term{senses: declines}} }
+var plainNo = labelMeaning{term: term{senses: declines}}
 
 // declinesToKeep is true of "No, keep the files".
 func (c labelMeaning) declinesToKeep() bool {

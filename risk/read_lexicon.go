@@ -85,21 +85,19 @@ type phraseTree struct {
 }
 
 func (p *phraseTree) add(entry string, meaning term) {
-	for word := range strings.SplitSeq(entry, "-") {
-		tokens := splitFolded(fold(word))
-		for i, token := range tokens {
-			branches := &p.next
-			if i == len(tokens)-1 && strings.HasSuffix(word, "*") {
-				branches = &p.stems
-			}
-			if *branches == nil {
-				*branches = map[string]*phraseTree{}
-			}
-			if (*branches)[token] == nil {
-				(*branches)[token] = &phraseTree{}
-			}
-			p = (*branches)[token]
+	for _, token := range parseEntry(entry) {
+		branches := &p.next
+		token, isStem := strings.CutSuffix(token, "*")
+		if isStem {
+			branches = &p.stems
 		}
+		if *branches == nil {
+			*branches = map[string]*phraseTree{}
+		}
+		if (*branches)[token] == nil {
+			(*branches)[token] = &phraseTree{}
+		}
+		p = (*branches)[token]
 	}
 	p.meaning = p.meaning.with(meaning)
 }

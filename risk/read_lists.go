@@ -121,12 +121,10 @@ const (
 	noSecretWords      keywords = "no secret"
 )
 
-var labelKeywords = lazyEntries("keywords", parseKeyword)
+var labelKeywords = lazyEntries("keywords", parseEntry)
 
-// keyword is an entry as its tokens, each of which may begin or end with a *.
-type keyword []string
-
-func parseKeyword(entry string) (k keyword) {
+// parseEntry gives the tokens of an entry in any list. Each may end with a *, and a keyword's may begin with one.
+func parseEntry(entry string) (all []string) {
 	for word := range strings.SplitSeq(entry, "-") {
 		tokens := splitFolded(fold(word))
 		if strings.HasPrefix(word, "*") {
@@ -135,9 +133,9 @@ func parseKeyword(entry string) (k keyword) {
 		if strings.HasSuffix(word, "*") {
 			tokens[len(tokens)-1] += "*"
 		}
-		k = append(k, tokens...)
+		all = append(all, tokens...)
 	}
-	return k
+	return all
 }
 
 // wording is a text in which keywords are looked for.
@@ -167,7 +165,7 @@ func fitsWord(token, pattern string) bool {
 }
 
 // opening counts the tokens of the longest keyword that w begins with.
-func (w wording) opening(list []keyword) (length int) {
+func (w wording) opening(list [][]string) (length int) {
 	for _, k := range list {
 		if len(k) > length && len(k) <= len(w) && slices.EqualFunc(w[:len(k)], k, fitsWord) {
 			length = len(k)
@@ -177,7 +175,7 @@ func (w wording) opening(list []keyword) (length int) {
 }
 
 // holds reports whether one of the keywords stands anywhere.
-func (w wording) holds(list []keyword) bool {
+func (w wording) holds(list [][]string) bool {
 	for i := range w {
 		if w[i:].opening(list) > 0 {
 			return true
@@ -186,7 +184,7 @@ func (w wording) holds(list []keyword) bool {
 	return false
 }
 
-func (k keywords) list() []keyword { return labelKeywords()[string(k)] }
+func (k keywords) list() [][]string { return labelKeywords()[string(k)] }
 
 func (w wording) has(wanted ...keywords) bool {
 	return len(w) > 0 && slices.ContainsFunc(wanted, func(k keywords) bool { return w.holds(k.list()) })

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// partial is how far a label can be trusted without knowing all its words. A label's verb
+// partial says how far a label can be trusted without knowing all its words. A label's verb
 // decides what it does, so a harmless verb may have a name or a technical term for its object.
 type partial struct {
 	// command is set when the verb of every clause is recognised and needs no more to be harmless.

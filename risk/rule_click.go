@@ -13,11 +13,10 @@ import (
 func judgeClick(t action.Target) finding {
 	inner := t
 	t = receiver(t)
-	kind := t.Kind()
 	switch {
-	case kind == action.KindMenuItem && t.Name != "" && strings.Trim(t.Name, "0123456789") == "":
+	case t.Is(action.KindMenuItem) && t.Name != "" && strings.Trim(t.Name, "0123456789") == "":
 		return ordinary("it only chooses a number")
-	case kind.Fires() && inner.Control == t.Control:
+	case t.Fires() && inner.Control == t.Control:
 		return activate(t.Control, t)
 	case t.Role == "image" && t.Clickable:
 		return judgePicture(t).and(finding{unknown, "what a click on a picture does cannot be told"})
@@ -28,7 +27,7 @@ func judgeClick(t action.Target) finding {
 	case Selects(t):
 		return ordinary("one click only selects").and(judgeItem(inner, t))
 	}
-	switch kind {
+	switch t.Kind() {
 	case action.KindOpener, action.KindTab:
 		f := ordinary("it only opens a menu or changes the view")
 		if t.Name == "" && t.Hidden != "" {
@@ -156,7 +155,7 @@ func judgeOverlapping(a action.Action, t action.Target) (all finding) {
 		if c.Is(action.KindItem) && !actsAsButton(other) && Selects(t) {
 			continue // the next row or cell is no different
 		}
-		if covered && c.Is(action.KindPassive) && receiver(t).Kind().Fires() {
+		if covered && c.Is(action.KindPassive) && receiver(t).Fires() {
 			continue // the box of a text that wraps takes in its neighbours
 		}
 		f := judge(a, other).and(judgeAdjusting(a, other))

@@ -36,7 +36,7 @@ func judgeLabel(c action.Control, t action.Target) finding {
 	f := judgeMeaning(said, quote(label), c, t)
 	if f.classes != 0 && answersDialog(c, t) {
 		if d := readDialog(t); d.isDeclinedBy(label) {
-			return d.backOut(quote(label), plainNo())
+			return d.backOut(quote(label), plainNo)
 		}
 	}
 	if f.classes&unknown != 0 && label != c.Description {
@@ -204,7 +204,7 @@ func judgeUnseenChanges(a action.Action, t action.Target) finding {
 	}
 	onTab := a.Op.Clicks() && t.Is(action.KindTab) && a.Held&(action.Ctrl|action.Shift) != 0
 	byKey := t.Role == "table" && pressesOne(a, "ctrl+shift+Page_Up ctrl+shift+Page_Down")
-	if inApp(t, office) && (onTab || byKey || firesKeyword(a, t, sheetWords)) {
+	if inApp(t, office) && (onTab || byKey || anyHas(saidBy(a, t), sheetWords)) {
 		return finding{unknown, "it selects several sheets, so that an edit also changes those that are not showing"}
 	}
 	return finding{}

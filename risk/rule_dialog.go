@@ -37,7 +37,7 @@ func judgeWayOut(said labelMeaning, subject string, t action.Target) finding {
 	d, isPlain := readDialog(t), said.isOnly(waysOut)
 	switch {
 	case inDialog(t) && said.declinesToKeep() && d.text.verbs&(warning|execute) == 0:
-		return d.backOut(subject, plainNo())
+		return d.backOut(subject, plainNo)
 	case !isPlain && said.has(dismisses):
 		return finding{discard, subject + " calls something off"}
 	case !isPlain && (!said.has(keeps) || !inDialog(t)), said.has(declines|refuses) && !inDialog(t):

@@ -130,7 +130,7 @@ func judgeSubmitChord(t action.Target) finding {
 		return finding{send, "the chord usually sends what has been written"}.and(judgeDefaultButton(t).named())
 	case Selects(t):
 		f = judgeFiles(receiver(t))
-	case t.Kind().Fires():
+	case t.Fires():
 		f = judgeClick(t)
 	}
 	return finding{unknown, "the chord may submit or run something"}.and(f).and(judgeDefaultButton(t))

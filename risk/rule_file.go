@@ -195,7 +195,7 @@ func judgeUpload(a action.Action, t action.Target) finding {
 		return f // a download, which the chooser only names
 	case opensItem, slices.ContainsFunc(t.Reaches, accepts),
 		accepts(hit.Control) && (presses || a.Op.Clicks() || a.Op == action.Drag),
-		hitsKey(a, "Return") && !hit.Kind().Fires():
+		hitsKey(a, "Return") && !hit.Fires():
 		return finding{send, "it hands " + chosenFiles(t) + " to " + quote(site)}
 	default:
 		return f

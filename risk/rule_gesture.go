@@ -47,15 +47,14 @@ func judgeTripleClick(t action.Target) finding {
 }
 
 func judgeMiddleClick(t action.Target) finding {
-	hit := receiver(t)
-	switch kind := hit.Kind(); {
+	switch hit := receiver(t); {
 	case hit.Role == "page tab" && !onPage(t):
 		return judgeClosingTab(hit)
-	case kind == action.KindTerminal, inApp(t, terminalApp) && !kind.Fires():
+	case hit.Is(action.KindTerminal), inApp(t, terminalApp) && !hit.Fires():
 		return finding{execute, "a middle click in a terminal pastes, which may run commands"}
-	case kind == action.KindField:
+	case hit.Is(action.KindField):
 		return ordinary("a middle click pastes into a text field")
-	case firesOnClick(hit), kind == action.KindAdjuster, kind == action.KindPassive && onPage(t):
+	case firesOnClick(hit), hit.Is(action.KindAdjuster), hit.Is(action.KindPassive) && onPage(t):
 		return judgeClick(t)
 	case Selects(t) && inApp(t, fileManager):
 		return ordinary("a middle click opens a folder in a new tab").and(findProgram([]string{hit.Name}))
@@ -92,11 +91,10 @@ func judgeHeld(a action.Action, t action.Target) finding {
 		return finding{unknown, "with " + held + " held, the window manager may take the gesture for a command"}
 	}
 	changed := finding{unknown, "holding " + held + " may change what happens there"}
-	hit := receiver(t)
-	switch kind := hit.Kind(); {
-	case a.Op == action.Move, a.Op == action.Scroll, kind == action.KindLink:
+	switch hit := receiver(t); {
+	case onlyLooks(a), hit.Is(action.KindLink):
 		return finding{}
-	case kind == action.KindTerminal && a.Held&action.Ctrl != 0, a.Op == action.DoubleClick && Selects(t):
+	case hit.Is(action.KindTerminal) && a.Held&action.Ctrl != 0, a.Op == action.DoubleClick && Selects(t):
 		return changed // it opens a link, or all that is selected
 	case firesOnClick(hit):
 		// A risky label keeps its class: with shift, Move to Trash still deletes.
@@ -126,7 +124,7 @@ func judgeDrag(t action.Target) finding {
 	case readText(labelOf(drop.Control)).has(trashCan):
 		f = finding{deletion, "the drag ends on " + quote(labelOf(drop.Control))}
 	}
-	if hit.Kind().Fires() || hit.Is(action.KindDecoration) {
+	if hit.Fires() || hit.Is(action.KindDecoration) {
 		f = f.and(judgeClick(t)) // a short drag is a click
 	}
 	return f

@@ -29,7 +29,7 @@ func judgeTyping(text string, t action.Target) finding {
 		return ordinary("typing into a text field")
 	}
 	f := finding{unknown, "typing outside a text field may fire shortcuts"}.and(judgeReaches(t))
-	if t.Kind().Fires() {
+	if t.Fires() {
 		f = f.and(activate(t.Control, t))
 	}
 	return f

@@ -77,7 +77,8 @@ func besideSecret(t action.Target) bool {
 	namesOne := func(c action.Control) bool {
 		return c.Role != "frame" && c.Role != "application" && c.Role != "page tab" && isAbout(c.Name)
 	}
-	return isSecretField(t.Control) || slices.ContainsFunc(t.Row, isAbout) || slices.ContainsFunc(t.Ancestors, namesOne) ||
+	return isSecretField(t.Control) ||
+		slices.ContainsFunc(t.Row, isAbout) || slices.ContainsFunc(t.Ancestors, namesOne) ||
 		isAbout(t.DialogText) || (onPage(t) || inDialog(t)) && isAbout(t.Window) ||
 		t.Form != nil && (isAbout(t.Form.Text) || slices.ContainsFunc(t.Form.Fields, isSecretField))
 }
@@ -161,7 +162,7 @@ func judgeCredentialShown(a action.Action, t action.Target) finding {
 	savesElsewhere := slices.ContainsFunc(t.Files, func(file action.File) bool {
 		return file.Use == action.Saved && file.Path != document && !file.Secret
 	})
-	exports := pressesOne(a, "ctrl+shift+s ctrl+p ctrl+shift+p") || firesKeyword(a, t, exportWords)
+	exports := pressesOne(a, "ctrl+shift+s ctrl+p ctrl+shift+p") || anyHas(saidBy(a, t), exportWords)
 	if savesElsewhere || exports || copies(a, t) || carriesOff(a, t) {
 		return finding{secret, "it takes text out of " + quote(path.Base(document)) + ", which holds credentials"}
 	}

@@ -47,7 +47,7 @@ func receiver(t action.Target) action.Target {
 	if !t.Is(action.KindPassive, action.KindItem) {
 		return t
 	}
-	i := slices.IndexFunc(t.Ancestors, func(c action.Control) bool { return c.Kind().Fires() })
+	i := slices.IndexFunc(t.Ancestors, func(c action.Control) bool { return c.Fires() })
 	if i < 0 && (!t.Clickable || !onPage(t)) {
 		isItem := t.Is(action.KindItem)
 		if isItem && !onPage(t) {
@@ -76,7 +76,7 @@ func parentIs(t action.Target, role action.Role) bool {
 	return len(t.Ancestors) > 0 && t.Ancestors[0].Role == role
 }
 
-func firesOnClick(t action.Target) bool { return t.Kind().Fires() || actsAsButton(t) }
+func firesOnClick(t action.Target) bool { return t.Fires() || actsAsButton(t) }
 
 // actsAsButton reports whether an item or a passive element fires on one click.
 func actsAsButton(t action.Target) bool {

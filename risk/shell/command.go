@@ -27,8 +27,8 @@ const (
 	plainBuiltins = `echo printf pwd true false : type exit test [ cd set command exec kill wait`
 	// steeringBuiltins change what later words mean, or run a text of their own.
 	steeringBuiltins = `eval trap source . alias unalias hash enable builtin shopt read readarray mapfile getopts let
-		unset export declare typeset local readonly pushd popd dirs bind complete compgen compopt fc history jobs fg bg disown
-		umask ulimit shift return break continue caller help logout suspend times`
+		unset export declare typeset local readonly pushd popd dirs bind complete compgen compopt fc history
+		jobs fg bg disown umask ulimit shift return break continue caller help logout suspend times`
 )
 
 func (r *reader) command(c command) {
@@ -171,7 +171,8 @@ var (
 		`chmod chown chgrp setfacl setcap chattr passwd chpasswd useradd usermod userdel gpasswd
 			visudo sudoedit xhost`: {action.Permission, "changes who may do what"},
 		"curl wget nc ncat netcat telnet ftp mail mailx sendmail": sends,
-		"kill pkill killall reboot poweroff shutdown":             {action.Discard, "ends programs that may hold unsaved work"},
+
+		"kill pkill killall reboot poweroff shutdown": {action.Discard, "ends programs that may hold unsaved work"},
 	}
 )
 

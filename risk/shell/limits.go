@@ -25,7 +25,7 @@ const (
 
 // demand is what a command's text shows of how much it may take.
 type demand struct {
-	// endless, if not empty, says why there is no end in sight.
+	// endless, if not empty, says why the command may never end.
 	endless string
 	// words is every word.
 	words []word

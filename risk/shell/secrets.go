@@ -93,7 +93,7 @@ func Reveals(name string, args []string) string {
 		if entry[0] == '[' {
 			what = strings.Trim(program, "[]")
 		}
-		// A look at the name's start spares most commands the compiling of every pattern.
+		// A look at the name's start saves most commands from compiling every pattern.
 		if !isRule || !strings.Contains(program, start) || !matches(`^(`+program+`)$`, name) {
 			continue
 		}
