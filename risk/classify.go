@@ -147,3 +147,22 @@ func judgeClaim(c action.Claim) finding {
 	}
 	return f
 }
+
+// WithFallback allows for a click that may open an item instead of selecting it. Unless
+// opening it is ordinary too, the target is blind, so that no remembered control covers it.
+func WithFallback(t action.Target) action.Target {
+	if !t.ClickMayOpen {
+		return t
+	}
+	item := t
+	item.ClickMayOpen, item.Reaches, item.ForeignClipboard = false, nil, false
+	if opening := Classify(action.Action{Op: action.DoubleClick}, item); Selects(item) && !opening.Ordinary() {
+		t.Blind = "the real program's click may open the item, and " + opening.Why
+	}
+	return t
+}
+
+// Preload reads the word lists, which otherwise the first verdict does.
+func Preload() {
+	Classify(action.Action{Op: action.Click}, action.Target{Control: action.Control{Role: "push button", Name: "Open"}})
+}
