@@ -14,11 +14,11 @@ import (
 
 // This file is about the programs that ask anyway. What their words show can make them graver, or have them refused.
 
-// change notes a file that is written, made or removed.
-func (r *reach) change(dir, name string, use action.Use) {
-	for _, file := range r.locate(dir, name) {
-		if !isStream(file) && !strings.HasPrefix(file, "/dev/") {
-			r.use(file, use)
+// change notes files that are written, made or removed.
+func (c call) change(use action.Use, names ...string) {
+	for _, file := range c.locate(names...) {
+		if !strings.HasPrefix(file, "/dev/") {
+			c.use(file, use)
 		}
 	}
 }
@@ -27,18 +27,22 @@ func (c call) other(name string, args []string) {
 	switch name {
 	case "rm", "rmdir", "unlink", "shred", "trash", "trash-put", "rename":
 		_, operands := getopt(args, spec{})
-		c.changeAll(slices.DeleteFunc(operands, func(operand string) bool { return name == "rm" && among(path.Base(operand), ". ..") }), action.Taken)
+		refused := func(operand string) bool { return name == "rm" && among(path.Base(operand), ". ..") }
+		c.change(action.Taken, slices.DeleteFunc(operands, refused)...)
 	case "gio":
 		if len(args) > 0 {
-			c.other(map[string]string{"trash": "rm", "remove": "rm", "rename": "rm", "move": "mv", "copy": "cp"}[args[0]], args[1:])
+			like := map[string]string{"trash": "rm", "remove": "rm", "rename": "rm", "move": "mv", "copy": "cp"}
+			c.other(like[args[0]], args[1:])
 		}
 	case "tee", "touch", "truncate", "mkdir", "mkfifo":
 		_, operands := getopt(args, spec{valued: "dmrst"})
-		c.changeAll(slices.DeleteFunc(operands, func(operand string) bool { return slices.ContainsFunc(c.locate(c.dir, operand), places.IsFolder) }), action.Placed)
+		isFolder := func(operand string) bool { return c.mayName(operand, places.IsFolder) }
+		c.change(action.Placed, slices.DeleteFunc(operands, isFolder)...)
 	case "chmod", "chown", "chgrp", "setfacl", "chattr":
 		given, operands := getopt(args, spec{long: "recursive"})
-		if c.changeAll(operands, action.Browsed); given.has("R", "recursive") {
-			c.changeAll(operands, action.Taken)
+		c.change(action.Browsed, operands...)
+		if given.has("R recursive") {
+			c.change(action.Taken, operands...)
 		}
 	case "cp", "mv", "ln", "install", "rsync", "scp":
 		c.copy(name, args)
@@ -49,7 +53,7 @@ func (c call) other(name string, args []string) {
 	case "dd":
 		for _, arg := range args {
 			if file, writes := strings.CutPrefix(arg, "of="); writes {
-				c.change(c.dir, inHome(file), action.Placed)
+				c.change(action.Placed, inHome(file))
 			} else {
 				c.anyProgram(name, []string{arg})
 			}
@@ -68,27 +72,22 @@ func inHome(name string) string {
 	return name
 }
 
-func (c call) changeAll(names []string, use action.Use) {
-	for _, name := range names {
-		c.change(c.dir, name, use)
-	}
-}
-
 // anyProgram takes every argument for a file that may be read, also where it is an option's value or follows an @.
 func (c call) anyProgram(name string, args []string) {
-	if shell.Interprets(name) && name != "jq" && name != "yq" {
+	// The first operand of jq is a filter, such as .env, which is no file.
+	filterComes := among(name, "jq yq")
+	if shell.Interprets(name) && !filterComes {
 		c.inScripts(args)
 		if !c.in.piped {
 			c.inScripts(c.in.lines())
 		}
 	}
-	filtered := name != "jq" && name != "yq"
 	for i, arg := range args {
 		switch {
-		case !filtered && !strings.HasPrefix(arg, "-"): // such as .env, which is no file
-			filtered = true
+		case filterComes && !isOption(arg):
+			filterComes = false
 		case i > 0 && args[i-1] == "-i" && among(name, "ssh sftp"), name == "ssh-add": // they use a key, and do not show it
-			c.change(c.dir, arg, action.Browsed)
+			c.change(action.Browsed, arg)
 		default:
 			c.mention(arg)
 			if at := strings.LastIndexAny(arg, "=@<"); at >= 0 {
@@ -103,10 +102,9 @@ func (c call) anyProgram(name string, args []string) {
 }
 
 func (c call) copy(name string, args []string) {
-	given, sources := getopt(args, spec{
-		valued: map[string]string{"scp": "FJPSciol", "rsync": "ef", "install": "gmotS", "cp": "tS", "mv": "tS", "ln": "tS"}[name],
-		long:   "target-directory= no-target-directory recursive archive exclude=",
-	})
+	valued := map[string]string{"scp": "FJPSciol", "rsync": "ef", "install": "gmotS", "cp": "tS", "mv": "tS", "ln": "tS"}
+	const long = "target-directory= no-target-directory recursive archive exclude="
+	given, sources := getopt(args, spec{valued: valued[name], long: long})
 	targets := given.values("target-directory")
 	if name != "rsync" {
 		targets = append(targets, given.values("t")...)
@@ -121,26 +119,27 @@ func (c call) copy(name string, args []string) {
 	default:
 		targets = []string{"."}
 	}
-	excluded := c.globs(given.values("exclude"))
+	excluded, recursive := c.globs(given.values("exclude")), given.has("r R a recursive archive") && name != "ln"
+	follows := given.has("L dereference") || name == "scp"
 	for _, source := range sources {
 		if name == "mv" || given.has("remove-source-files") {
-			c.change(c.dir, source, action.Taken)
+			c.change(action.Taken, source)
 		}
 		// A move or a link gives a credential a name that guard may not know.
 		var copied []string
-		if given.has("r", "R", "a", "recursive", "archive") && name != "ln" || name == "mv" && slices.ContainsFunc(c.locate(c.dir, source), c.places.RunsLater) {
-			copied = c.readTree(c.dir, source, given.has("L", "dereference") || name == "scp", func(e entry) bool { return !excluded.surely(e.Name()) })
+		if recursive || name == "mv" && c.mayName(source, c.places.RunsLater) {
+			copied = c.readTree(source, follows, func(e entry) bool { return !excluded.surely(e.Name()) })
 		} else {
 			c.mention(source)
 		}
-		for _, target := range c.locate(c.dir, targets[0]) {
-			merges := path.Base(source) == "." || name == "rsync" && strings.HasSuffix(source, "/") || given.has("T", "no-target-directory")
+		merges := path.Base(source) == "." || name == "rsync" && strings.HasSuffix(source, "/") || given.has("T no-target-directory")
+		for _, target := range c.locate(targets[0]) {
 			if (places.IsFolder(target) || strings.HasSuffix(target, "/")) && !merges {
 				target += "/" + path.Base(source)
 			}
 			// A copy into a folder adds to it, and so takes nothing away from above guard's files.
 			if !places.IsFolder(target) || name == "mv" || name == "ln" || given.has("delete") {
-				c.change(c.dir, target, action.Placed)
+				c.change(action.Placed, target)
 			}
 			for _, file := range copied {
 				c.note(target+strings.TrimPrefix(file, strings.TrimSuffix(source, "/")), action.Placed)
@@ -151,26 +150,29 @@ func (c call) copy(name string, args []string) {
 
 // archive follows a program that reads all that is under its operands.
 func (c call) archive(name string, args []string) {
-	if name == "tar" && len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-		args = append([]string{"-" + strings.ReplaceAll(args[0], "f", "") + strings.Repeat("f", strings.Count(args[0], "f"))}, args[1:]...)
+	if name == "tar" && len(args) > 0 && !isOption(args[0]) {
+		fLast := "-" + strings.ReplaceAll(args[0], "f", "") + strings.Repeat("f", strings.Count(args[0], "f"))
+		args = append([]string{fLast}, args[1:]...)
 	}
-	given, operands := getopt(args, map[string]spec{"tar": {valued: "CTXf", long: "directory= file= exclude= extract create"}}[name])
+	given, operands := getopt(args, specs[name])
 	dirs := []string{c.dir}
-	if moved := given.values("C", "directory"); name == "tar" && len(moved) > 0 {
-		dirs = c.locate(c.dir, moved[len(moved)-1])
+	if moved := given.values("C directory"); name == "tar" && len(moved) > 0 {
+		dirs = c.locate(moved[len(moved)-1])
 	}
-	if name == "tar" && !given.has("c", "r", "u", "create", "append", "update") || name == "zip" && !given.has("r", "R", "recurse-paths") {
+	if name == "tar" && !given.has("c r u create append update") || name == "zip" && !given.has("r R recurse-paths") {
 		c.anyProgram(name, args)
 		return
 	}
-	if c.changeAll(given.values("f", "file"), action.Placed); among(name, "ag ack ugrep") && len(operands) == 1 {
+	c.change(action.Placed, given.values("f file")...)
+	if among(name, "ag ack ugrep") && len(operands) == 1 {
 		operands = []string{"."}
 	}
 	excluded := c.globs(given.values("exclude"))
-	for _, dir := range dirs {
+	included := func(e entry) bool { return !excluded.surely(e.Name()) && !excluded.surely(e.name) }
+	for _, c.dir = range dirs {
 		for _, operand := range operands {
-			if slices.ContainsFunc(c.locate(dir, operand), places.Exists) {
-				c.readTree(dir, operand, name == "zip" || given.has("h", "dereference"), func(e entry) bool { return !excluded.surely(e.Name()) && !excluded.surely(e.name) })
+			if c.mayName(operand, places.Exists) {
+				c.readTree(operand, name == "zip" || given.has("h dereference"), included)
 			}
 		}
 	}
@@ -179,7 +181,7 @@ func (c call) archive(name string, args []string) {
 func (c call) git(args []string) {
 	given, args := getopt(args, spec{valued: "Cc", ordered: true})
 	for _, dir := range given.values("C") {
-		if paths := c.locate(c.dir, dir); len(paths) == 1 {
+		if paths := c.locate(dir); len(paths) == 1 {
 			c.dir = paths[0]
 		}
 	}
@@ -188,17 +190,19 @@ func (c call) git(args []string) {
 	}
 	verb := args[0]
 	given, operands := getopt(args[1:], spec{valued: "m", long: "message= grep="})
+	showsSettings := given.has("l list get-regexp") || slices.Contains(operands, "list") ||
+		strings.HasSuffix(strings.Join(operands, " "), ".url")
+	showsAddress := given.has("v verbose") || slices.Contains(operands, "get-url") || slices.Contains(operands, "show")
 	switch {
 	case among(verb, "rm mv") && !given.has("cached"):
 		c.other(verb, operands)
 	case among(verb, "rm commit status check-ignore ls-files restore checkout"):
-		c.changeAll(operands, action.Browsed)
-	case given.has("no-index", "untracked") && verb == "grep":
+		c.change(action.Browsed, operands...)
+	case given.has("no-index untracked") && verb == "grep":
 		c.archive("ag", operands)
 	case given.has("no-index"):
 		c.diff(append([]string{"-r", "--"}, operands...))
-	case verb == "config" && (given.has("l", "list", "get-regexp") || slices.Contains(operands, "list") || strings.HasSuffix(strings.Join(operands, " "), ".url")),
-		verb == "remote" && (given.has("v", "verbose") || slices.Contains(operands, "get-url") || slices.Contains(operands, "show")):
+	case verb == "config" && showsSettings, verb == "remote" && showsAddress:
 		for dir := filepath.Clean(c.dir); dir != "/"; dir = filepath.Dir(dir) {
 			c.note(dir+"/.git/config", action.Opened)
 		}
@@ -218,16 +222,17 @@ func (c call) git(args []string) {
 }
 
 func (c call) download(name string, args []string) {
-	output := map[string][]string{"curl": {"o", "output"}, "wget": {"O", "output-document"}}[name]
-	given, addresses := getopt(args, spec{valued: output[0] + map[string]string{"curl": "dFHTXAKu", "wget": "Pi"}[name], long: output[1] + "= output-dir= directory-prefix="})
-	c.changeAll(given.values(output...), action.Placed)
-	if name == "curl" && given.has("O", "remote-name") || name == "wget" && !given.has(output...) {
+	const folders = "P directory-prefix output-dir"
+	output := map[string]string{"curl": "o output", "wget": "O output-document"}[name]
+	given, addresses := getopt(args, specs[name])
+	c.change(action.Placed, given.values(output)...)
+	if name == "curl" && given.has("O remote-name") || name == "wget" && !given.has(output) {
 		for _, address := range addresses {
-			c.change(c.dir, filepath.Join(append(given.values("P", "directory-prefix", "output-dir"), path.Base(address))...), action.Placed)
+			c.change(action.Placed, filepath.Join(append(given.values(folders), path.Base(address))...))
 		}
 	}
 	for _, o := range given {
-		if !slices.Contains(output, o.name) && !among(o.name, "P directory-prefix output-dir") {
+		if !among(o.name, output+" "+folders) {
 			addresses = append(addresses, o.value)
 		}
 	}

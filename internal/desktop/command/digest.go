@@ -30,7 +30,8 @@ func keyedDigest(stateDir string, parts ...string) (string, error) {
 func loadKey(path string) ([]byte, error) {
 	key, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = createKey(path); err == nil {
+		err = createKey(path)
+		if err == nil {
 			key, err = os.ReadFile(path)
 		}
 	}
@@ -41,6 +42,7 @@ func loadKey(path string) ([]byte, error) {
 }
 
 // createKey links a finished file into place, so that of several processes one wins and all read its key whole.
+// With store.Replace a later one would change the key under an earlier.
 func createKey(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err

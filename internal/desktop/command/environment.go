@@ -20,18 +20,14 @@ func searchPath() string {
 	return strings.Join(dirs, string(os.PathListSeparator))
 }
 
-func named(entry string, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(entry, name) })
-}
-
 // steersBash is true of a variable that makes bash run other code, or read a command otherwise.
 func steersBash(entry string) bool {
-	return named(entry, "BASH", "SHELLOPTS=", "POSIXLY_CORRECT=", "CDPATH=", "GLOBIGNORE=", "EXECIGNORE=", "IFS=", "PS4=")
+	return beginsWith(entry, "BASH", "SHELLOPTS=", "POSIXLY_CORRECT=", "CDPATH=", "GLOBIGNORE=", "EXECIGNORE=", "IFS=", "PS4=")
 }
 
 // loadsCode is true of a variable that can make even cat run other code, but that a build may need.
 func loadsCode(entry string) bool {
-	return named(entry, "LD_", "DYLD_", "GCONV_PATH=", "LOCPATH=", "RIPGREP_CONFIG_PATH=", "ENV=")
+	return beginsWith(entry, "LD_", "DYLD_", "GCONV_PATH=", "LOCPATH=", "RIPGREP_CONFIG_PATH=", "ENV=")
 }
 
 func loaderSettings() []string {
@@ -41,17 +37,17 @@ func loaderSettings() []string {
 // Environment is this process's, without what would make the command other than it was judged to be.
 // Each of settings, as NAME=value, replaces a variable.
 func (p Proposal) Environment(settings ...string) []string {
-	OnlyReads, path := p.OnlyReads(), searchPath()
+	onlyReads, path := p.OnlyReads(), searchPath()
 	// No program that appears on PATH after the last check may stand in for the system's.
-	if OnlyReads && !shell.Read(p.Command).UsesPath {
-		path = strings.Join(systemDirectories(), string(os.PathListSeparator))
+	if onlyReads && !shell.Read(p.Command).UsesPath {
+		path = strings.Join(systemDirectories, string(os.PathListSeparator))
 	}
 	// The outermost bash reads ~/.bashrc if its input is a socket, so none may think that it is that one.
 	settings = append(settings, "PATH="+path, "PWD="+p.Directory, "SHLVL=1")
 	kept := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		replaced := slices.ContainsFunc(settings, func(setting string) bool { return named(setting, name+"=") })
-		return steersBash(entry) || OnlyReads && loadsCode(entry) || replaced
+		replaced := slices.ContainsFunc(settings, func(setting string) bool { return beginsWith(setting, name+"=") })
+		return steersBash(entry) || onlyReads && loadsCode(entry) || replaced
 	})
 	return append(kept, settings...)
 }
@@ -77,7 +73,7 @@ func (p Proposal) Inheriting() Proposal {
 		}
 	}
 	why := reading.Endless()
-	if p.bottomless {
+	if p.endless {
 		why = "it reads a device, or a file with no end in sight"
 	}
 	if why != "" && p.OnlyReads() {

@@ -15,7 +15,8 @@ import (
 	"guard/risk/shell"
 )
 
-// test says whether a part of find's expression may be true of a file, and whether it may be false. sure is set if it is certainly tried.
+// test says whether a part of find's expression may be true of a file, and whether it may be false.
+// sure is set if it is certainly tried.
 type test func(e entry, sure bool) (yes, no bool)
 
 // finder works out which files find may come to. It goes by names, types and depths; any other test may go either way.
@@ -36,7 +37,7 @@ func findActs(words []*syntax.Word) bool {
 		var text strings.Builder
 		_ = syntax.NewPrinter().Print(&text, word) // a Builder takes all
 		bare := strings.NewReplacer(`"`, "", "'", "", `\`, "").Replace(text.String())
-		return strings.Contains(bare, "$") || slices.ContainsFunc([]string{"-exec", "-ok", "-delete", "-fprint", "-fls"}, func(verb string) bool { return strings.HasPrefix(bare, verb) })
+		return strings.Contains(bare, "$") || beginsWith(bare, "-exec", "-ok", "-delete", "-fprint", "-fls")
 	})
 }
 
@@ -46,20 +47,18 @@ func (c call) find(args []string) lines {
 		f.follows = f.next() == "-L" || f.follows
 	}
 	var roots []string
-	for len(f.args) > 0 && (f.peek() == "-" || !strings.HasPrefix(f.peek(), "-")) && !among(f.peek(), "( !") {
+	for len(f.args) > 0 && (f.peek() == "-" || !isOption(f.peek())) && !among(f.peek(), "( !") {
 		roots = append(roots, f.next())
 	}
-	if len(roots) == 0 {
-		roots = []string{"."}
-	}
 	whole := f.list()
-	for _, root := range roots {
+	for _, root := range orHere(roots) {
 		if strings.ContainsAny(root, anyText+anyNumber) || root == "-" {
 			c.lose(unforeseen)
 		}
-		for _, start := range c.locate(c.dir, root) {
+		for _, start := range c.locate(root) {
 			c.walk(start, root, f.follows, func(e entry) bool {
-				if f.pruned = false; e.depth >= f.minDepth {
+				f.pruned = false
+				if e.depth >= f.minDepth {
 					if yes, _ := whole(e, true); yes && !f.acts {
 						f.printed = append(f.printed, e.name)
 					}
@@ -184,7 +183,10 @@ func (f *finder) action(verb string) test {
 		f.bottomUp, act = true, func() lines { return f.run(append([]string{"rm", "--"}, names...)) }
 	case "-exec", "-execdir", "-ok", "-okdir":
 		var argv []string
-		for len(f.args) > 0 && f.peek() != ";" && (f.peek() != "+" || len(argv) == 0 || !strings.Contains(argv[len(argv)-1], "{}")) {
+		for len(f.args) > 0 && f.peek() != ";" {
+			if f.peek() == "+" && len(argv) > 0 && strings.Contains(argv[len(argv)-1], "{}") {
+				break
+			}
 			argv = append(argv, f.next())
 		}
 		batched := f.next() == "+"
@@ -196,10 +198,11 @@ func (f *finder) action(verb string) test {
 			return f.forEach(argv, "{}", names)
 		}
 	case "-fprint", "-fprint0", "-fprintf", "-fls":
-		f.change(f.dir, f.next(), action.Placed)
+		f.change(action.Placed, f.next())
 		fallthrough
 	case "-printf", "-ls":
-		if act = func() lines { return anyLines }; strings.HasSuffix(verb, "printf") {
+		act = func() lines { return anyLines }
+		if strings.HasSuffix(verb, "printf") {
 			f.next()
 		}
 	default:

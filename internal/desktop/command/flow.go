@@ -15,7 +15,8 @@ import (
 	"guard/risk/shell"
 )
 
-// This file follows a command's statements, keeping every directory that it may be in and every value that a variable may have.
+// This file follows a command's statements, keeping every directory that it may be in
+// and every value that a variable may have.
 
 const (
 	maxNesting = 8
@@ -69,7 +70,8 @@ func (s *state) merge(other state) {
 	vars := map[string]*variable{}
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(s.vars)), slices.Collect(maps.Keys(other.vars))) {
 		a, b := s.get(name), other.get(name)
-		if vars[name] = a; a != b {
+		vars[name] = a
+		if a != b {
 			vars[name] = &variable{either(a.values, b.values), a.inherited || b.inherited}
 		}
 	}
@@ -236,7 +238,8 @@ func (r *reach) loop(body syntax.Node, s *state, round func() lines) lines {
 			s.dirs = append(slices.Clone(s.dirs), "/"+anyText)
 		}
 		before := s.dirs
-		if out = either(out, round()); len(unique(slices.Concat(before, s.dirs))) == len(before) {
+		out = either(out, round())
+		if len(unique(slices.Concat(before, s.dirs))) == len(before) {
 			break
 		}
 	}
@@ -262,7 +265,8 @@ func (r *reach) redirect(redirect *syntax.Redirect, s state, in input) input {
 	if redirect.Hdoc != nil {
 		word = redirect.Hdoc
 	}
-	if process, ok := word.Parts[0].(*syntax.ProcSubst); ok && len(word.Parts) == 1 && redirect.Op == syntax.RdrIn && redirect.N == nil {
+	process, isProcess := word.Parts[0].(*syntax.ProcSubst)
+	if isProcess && len(word.Parts) == 1 && redirect.Op == syntax.RdrIn && redirect.N == nil {
 		return input{r.statements(process.Stmts, &s, in), process.Op == syntax.CmdIn}
 	}
 	words, fed := r.prepare([]*syntax.Word{word}, s, in), noLines
@@ -274,13 +278,14 @@ func (r *reach) redirect(redirect *syntax.Redirect, s state, in input) input {
 	default:
 		reads := redirect.Op == syntax.RdrIn || redirect.Op == syntax.RdrInOut
 		words.each(func(dir string, names []string) {
+			c := call{reach: r, dir: dir, in: input{lines: anyLines}}
 			for _, name := range names {
 				if reads {
-					r.readTree(dir, name, true, everything) // a folder can be searched as /dev/stdin
-					fed = either(fed, r.linesIn(dir, name, input{lines: anyLines}))
+					c.readTree(name, true, everything) // a folder can be searched as /dev/stdin
+					fed = either(fed, c.linesIn(name))
 				}
 				if redirect.Op != syntax.RdrIn && (redirect.Op != syntax.DplOut || strings.Trim(name, "0123456789-") != "") {
-					r.change(dir, name, action.Placed)
+					c.change(action.Placed, name)
 				}
 			}
 		})
@@ -310,14 +315,15 @@ func (r *reach) simple(node *syntax.CallExpr, s *state, outer, in input) lines {
 			c := call{reach: r, shell: new(during), dir: dir, in: in, succeeds: r.arriving == node}
 			c.shell.dirs = []string{dir}
 			out = append(out, c.run(argv))
-			if dirs = append(dirs, c.shell.dirs...); r.spend(len(c.shell.previous) / 16) {
+			dirs = append(dirs, c.shell.dirs...)
+			if r.spend(len(c.shell.previous) / 16) {
 				previous = append(previous, c.shell.previous...)
 			}
 		})
 		return out, dirs, previous
 	}
 	if name := node.Args[0].Lit(); among(name, namesOnly) || name == "find" && !findActs(node.Args) {
-		return later(func() []string { out, _, _ := run(); return either(out...)() })
+		return onDemand(func() []string { out, _, _ := run(); return either(out...)() })
 	}
 	out, dirs, previous := run()
 	if len(dirs) > 0 {
@@ -338,14 +344,14 @@ func (c call) changeDirectory(args []string) {
 	}
 	var reached []string
 	for _, target := range targets {
-		paths := c.locate(c.dir, target)
+		paths := c.locate(target)
 		sure = sure && len(paths) == 1 && !strings.Contains(target, anyNumber) && target[0] != '-'
 		for _, path := range paths {
 			// Bash takes a .. by the letter first, and failing that as the system does.
 			switch clean := filepath.Clean(path); {
-			case strings.Contains(path, anyText) || strings.Contains(path, "/proc/"):
+			case unknown(path) || strings.Contains(path, "/proc/"):
 				reached, sure = append(reached, "/"+anyText, clean), false
-			case sure && places.IsFolder(clean) && unix.Access(clean, unix.X_OK) == nil && c.places.Resolve(clean) == c.places.Resolve(path) && places.IsFolder(path):
+			case sure && places.IsFolder(path) && permits(clean, unix.X_OK) && c.places.Resolve(clean) == c.places.Resolve(path):
 				reached = append(reached, clean)
 			default:
 				reached, sure = append(reached, clean, c.places.Resolve(path)), false
@@ -353,7 +359,7 @@ func (c call) changeDirectory(args []string) {
 		}
 	}
 	previous := []string{c.dir}
-	if !sure && (!c.succeeds || len(reached) == 0 || len(args) != 1 || strings.HasPrefix(args[0], "-")) {
+	if !sure && (!c.succeeds || len(reached) == 0 || len(args) != 1 || isOption(args[0])) {
 		reached, previous = append(reached, c.dir), append(previous, c.shell.previous...)
 	}
 	c.shell.dirs, c.shell.previous = unique(reached), previous

@@ -17,18 +17,32 @@ type spec struct {
 	ordered bool
 }
 
+// specs has those of the programs that share their code with others.
+var specs = map[string]spec{
+	"head": {valued: "nc", long: "lines= bytes="},
+	"tail": {valued: "ncs", long: "lines= bytes="},
+	"cut":  {valued: "bcdf", long: "delimiter= fields="},
+	"sort": {valued: "ktoST", long: "key= field-separator= output="},
+	"sed":  {valued: "ef", long: "expression= file="},
+	"nl":   {valued: "bdfhilnsvw"},
+	"tar":  {valued: "CTXf", long: "directory= file= exclude= extract create"},
+	"curl": {valued: "odFHTXAKu", long: "output= output-dir= directory-prefix="},
+	"wget": {valued: "OPi", long: "output-document= output-dir= directory-prefix="},
+}
+
 type option struct{ name, value string }
 
 type options []option
 
-// getopt reads arguments as GNU programs do, abbreviations too. An option that is not listed takes no value, but after an =.
+// getopt reads arguments as GNU programs do, abbreviations too.
+// An option that is not listed takes no value, but after an =.
 func getopt(args []string, s spec) (given options, operands []string) {
 	for ; len(args) > 0; args = args[1:] {
 		arg, wants := args[0], false
 		switch {
 		case arg == "--":
 			return given, append(operands, args[1:]...)
-		case strings.HasPrefix(arg, "-") && unknown(arg): // it may be any option, and name any file
+		case isOption(arg) && unknown(arg): // it may be any option, and name any file
 			operands = append(operands, anyText, anyText)
 		case strings.HasPrefix(arg, "--"):
 			name, value, attached := strings.Cut(arg[2:], "=")
@@ -55,6 +69,16 @@ func getopt(args []string, s spec) (given options, operands []string) {
 	return given, operands
 }
 
+func isOption(arg string) bool { return strings.HasPrefix(arg, "-") }
+
+// orHere gives the current directory to a program that is told of no other.
+func orHere(operands []string) []string {
+	if len(operands) == 0 {
+		return []string{"."}
+	}
+	return operands
+}
+
 func (s spec) complete(name string) string {
 	names := strings.Fields(s.long)
 	for _, fits := range []func(string) bool{
@@ -68,19 +92,20 @@ func (s spec) complete(name string) string {
 	return name
 }
 
-func (o options) values(names ...string) (values []string) {
+// values gives those of the named options. Here and below, names are set apart by spaces.
+func (o options) values(names string) (values []string) {
 	for _, given := range o {
-		if slices.Contains(names, given.name) {
+		if among(given.name, names) {
 			values = append(values, given.value)
 		}
 	}
 	return values
 }
 
-func (o options) has(names ...string) bool { return len(o.values(names...)) > 0 }
+func (o options) has(names string) bool { return len(o.values(names)) > 0 }
 
-func (o options) only(list string) bool {
-	return !slices.ContainsFunc(o, func(given option) bool { return !among(given.name, list) })
+func (o options) only(names string) bool {
+	return !slices.ContainsFunc(o, func(given option) bool { return !among(given.name, names) })
 }
 
 // globs are patterns for names. One that guard might read otherwise than the program is nil.

@@ -49,7 +49,8 @@ func (e Excess) amount() string {
 func (e Excess) Valid() bool { return e.Amount >= 0 && e.amount() != "" }
 
 func (e Excess) Error() string {
-	return fmt.Sprintf("the command was ended at its limit of %s (%s), since it ran unasked; to have a person approve it with no limits, begin it with %s=off",
+	return fmt.Sprintf("the command was ended at its limit of %s (%s), since it ran unasked; "+
+		"to have a person approve it with no limits, begin it with %s=off",
 		strings.ReplaceAll(string(e.Limit), "_", " "), e.amount(), shell.LimitsVariable)
 }
 

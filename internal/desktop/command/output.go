@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 // This file says what programs print, where that may come to name a file.
 
 const maxList = 1 << 20
+
+// numericField is a part of date's format that becomes a number.
+var numericField = regexp.MustCompile(`%[YymdHMSs]`)
 
 // prints gives the lines of a program that reads no file.
 func (c call) prints(name string, args []string) (out []string) {
@@ -26,10 +30,10 @@ func (c call) prints(name string, args []string) (out []string) {
 		return out
 	}
 	switch {
-	case among(name, "true false : test [ sleep exit set") && !given.has("help", "version"):
+	case among(name, "true false : test [ sleep exit set") && !given.has("help version"):
 		return nil
 	case slices.ContainsFunc(args, unknown):
-	case name == "echo" && (len(args) == 0 || !strings.HasPrefix(args[0], "-")) && !strings.Contains(strings.Join(args, ""), `\`):
+	case name == "echo" && (len(args) == 0 || !isOption(args[0])) && !strings.Contains(strings.Join(args, ""), `\`):
 		return []string{strings.Join(args, " ")}
 	case name == "printf" && len(args) > 0 && args[0] == `%s\n`:
 		return args[1:]
@@ -40,15 +44,15 @@ func (c call) prints(name string, args []string) (out []string) {
 			return []string{me.Username}
 		}
 	case name == "nproc", name == "id" && slices.Equal(args, []string{"-u"}),
-		name == "seq" && given.only("w") && strings.Trim(strings.Join(operands, ""), "0123456789") == "":
+		name == "seq" && given.only("w") && allDigits(strings.Join(operands, "")):
 		return []string{anyNumber}
 	case name == "date" && given.only("u") && len(operands) == 1:
-		n := anyNumber
-		if text := strings.NewReplacer("%F", n+"-"+n+"-"+n, "%Y", n, "%y", n, "%m", n, "%d", n, "%H", n, "%M", n, "%S", n, "%s", n).Replace(operands[0]); !strings.Contains(text, "%") {
+		text := numericField.ReplaceAllString(strings.ReplaceAll(operands[0], "%F", "%Y-%m-%d"), anyNumber)
+		if !strings.Contains(text, "%") {
 			return []string{strings.TrimPrefix(text, "+")}
 		}
 	case name == "ls" && given.only("1 a A d t r S U v"):
-		return c.listing(operands, given.has("d"), given.has("a", "A"))
+		return c.listing(operands, given.has("d"), given.has("a A"))
 	case len(given) > 0 && (name != "readlink" || !given.only("f e m")):
 	case len(operands) == 0:
 	case name == "basename" && len(operands) <= 2 && operands[0] != "":
@@ -58,7 +62,7 @@ func (c call) prints(name string, args []string) (out []string) {
 		return each(dirname)
 	case name == "realpath", name == "readlink" && len(given) > 0:
 		return each(func(operand string) string {
-			if paths := c.locate(c.dir, operand); len(paths) == 1 && c.foreseeable(paths[0]) {
+			if paths := c.locate(operand); len(paths) == 1 && c.foreseeable(paths[0]) {
 				return c.places.Resolve(paths[0])
 			}
 			return anyText
@@ -82,11 +86,8 @@ func dirname(name string) string {
 }
 
 func (c call) listing(operands []string, itself, all bool) (names []string) {
-	if len(operands) == 0 {
-		operands = []string{"."}
-	}
-	for _, operand := range operands {
-		for _, path := range c.locate(c.dir, operand) {
+	for _, operand := range orHere(operands) {
+		for _, path := range c.locate(operand) {
 			if itself || !places.IsFolder(path) {
 				names = append(names, operand)
 				continue
@@ -110,31 +111,41 @@ func (c call) linesOf(names []string) lines {
 	if len(names) == 0 {
 		return c.in.lines
 	}
-	return later(func() (all []string) {
+	return onDemand(func() (all []string) {
 		for _, name := range names {
-			all = append(all, c.linesIn(c.dir, name, c.in)()...)
+			all = append(all, c.linesIn(name)()...)
 		}
 		return all
 	})
 }
 
-// linesIn reads a list of names. An unfinished last line may run on into whatever is printed next.
-func (r *reach) linesIn(dir, name string, in input) lines {
-	if name == "-" {
-		return in.lines
+// listSize is 0 for what is no regular file, or is too large to be read as a list.
+func listSize(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxList {
+		return 0
 	}
-	return later(func() (all []string) {
-		for _, path := range r.locate(dir, name) {
-			info, err := os.Stat(path)
-			switch {
-			case path == os.DevNull:
+	return info.Size()
+}
+
+// linesIn reads a list of names. An unfinished last line may run on into whatever is printed next.
+func (c call) linesIn(name string) lines {
+	if name == "-" {
+		return c.in.lines
+	}
+	return onDemand(func() (all []string) {
+		for _, path := range c.locate(name) {
+			if path == os.DevNull {
 				continue
+			}
+			size := listSize(path)
 			// Whether the command asks must not tell what a secret holds.
-			case err != nil, isStream(path), !info.Mode().IsRegular(), info.Size() == 0, info.Size() > maxList, r.places.Secret(path), r.places.Own(path), !r.spend(int(info.Size() / 64)):
+			if size == 0 || isStream(path) || c.places.Secret(path) || c.places.Own(path) || !c.spend(int(size/64)) {
 				return []string{anyText}
 			}
 			text, _ := os.ReadFile(path) // the command cannot read it either
-			if all = append(all, string(text)); !strings.HasSuffix(string(text), "\n") || strings.ContainsRune(string(text), 0) {
+			all = append(all, string(text))
+			if !strings.HasSuffix(string(text), "\n") || strings.ContainsRune(string(text), 0) {
 				all = append(all, anyText)
 			}
 		}

@@ -14,8 +14,8 @@ import (
 // This file says which files each program reads.
 
 // namesOnly lists the programs that show no file's content, and change nothing.
-const namesOnly = `ls stat df basename dirname realpath readlink id whoami uname nproc which seq sleep echo printf pwd true false : type
-	test [ exit set date tr file`
+const namesOnly = `ls stat df basename dirname realpath readlink id whoami uname nproc which seq sleep echo printf pwd
+	true false : type test [ exit set date tr file`
 
 // call is one run of a program, with its arguments expanded.
 type call struct {
@@ -36,11 +36,11 @@ func (c call) run(argv []string) lines {
 	name, args := path.Base(argv[0]), argv[1:]
 	c.setsUnseen = c.setsUnseen || among(name, "read readarray mapfile getopts source . eval")
 	if name == "ps" && (shell.Reveals(name, args) != "" || slices.ContainsFunc(args, unknown)) {
-		c.note(environment, action.Opened)
+		c.note(environFile, action.Opened)
 	}
 	switch {
 	case among(name, namesOnly), name == "ps":
-		return later(func() []string { return c.prints(name, args) })
+		return onDemand(func() []string { return c.prints(name, args) })
 	case name == "cd", name == "pushd":
 		c.changeDirectory(args)
 		if !slices.Contains(args, "-") {
@@ -85,7 +85,7 @@ func (c call) wrapped(name string, inner []string, given map[string]string) line
 	switch name {
 	case "command":
 		if len(given) > 0 {
-			return later(func() []string { return c.prints("which", inner) })
+			return onDemand(func() []string { return c.prints("which", inner) })
 		}
 	case "env", "sudo":
 		for ; len(inner) > 0 && strings.Contains(inner[0], "="); inner = inner[1:] {
@@ -103,8 +103,8 @@ func (c call) wrapped(name string, inner []string, given map[string]string) line
 func (c call) xargs(inner []string, given map[string]string) lines {
 	fed := c.in.lines
 	if list, named := given["a"]; named {
-		c.read(c.dir, list)
-		fed = either(fed, c.linesIn(c.dir, list, c.in))
+		c.read(list)
+		fed = either(fed, c.linesIn(list))
 	} else {
 		c.in = input{lines: noLines}
 	}
@@ -159,15 +159,18 @@ func (c call) subshell(args []string) lines {
 	texts := given.values("command")
 	if given.has("c") && len(operands) > 0 {
 		texts, operands = operands[:1], operands[1:]
-	} else if c.other("sh", operands); len(operands) == 0 {
-		texts = append(texts, c.in.lines()...)
+	} else {
+		c.other("sh", operands)
+		if len(operands) == 0 {
+			texts = append(texts, c.in.lines()...)
+		}
 	}
 	// Any argument may be in any place, since xargs and find choose the batches.
 	positional := append(asArguments(operands[min(1, len(operands)):]), "")
 	if len(positional) > 2 {
 		positional = append(positional, operands[0])
 	}
-	for _, name := range []string{"1", "2", "3", "4", "5", "6", "7", "8", "9", "@", "*"} {
+	for _, name := range strings.Fields("1 2 3 4 5 6 7 8 9 @ *") {
 		child.set(name, variable{values: just(positional...)})
 	}
 	out := noLines
@@ -177,40 +180,38 @@ func (c call) subshell(args []string) lines {
 	return out
 }
 
+// verbatim lists the programs that print lines as they are, with the options under which they do.
+var verbatim = map[string]string{
+	"cat": "", "tac": "", "head": "n lines q 0 1 2 3 4 5 6 7 8 9", "tail": "n lines q 0 1 2 3 4 5 6 7 8 9",
+	"uniq": "d u i", "sort": "b d f g h i M n r R s u V k t reverse unique", "sed": "n e",
+}
+
 // filter follows a program that reads the files that it is given, or else its input.
 func (c call) filter(name string, args []string) lines {
-	given, operands := getopt(args, map[string]spec{
-		"head": {valued: "nc", long: "lines= bytes="}, "tail": {valued: "ncs", long: "lines= bytes="}, "cut": {valued: "bcdf", long: "delimiter= fields="},
-		"sort": {valued: "ktoST", long: "key= field-separator= output="}, "sed": {valued: "ef", long: "expression= file="}, "nl": {valued: "bdfhilnsvw"},
-	}[name])
-	if name == "sed" && !given.has("e", "f", "expression", "file") && len(operands) > 0 {
-		given, operands = append(given, option{"e", operands[0]}), operands[1:]
-	}
+	given, operands := getopt(args, specs[name])
 	if name == "sed" {
-		c.inScripts(given.values("e", "expression"))
-		c.read(c.dir, given.values("f", "file")...)
-	}
-	c.read(c.dir, given.values("files0-from")...)
-	for _, output := range given.values("o", "output") {
-		c.change(c.dir, output, action.Placed)
-	}
-	if name == "sed" && given.has("i", "in-place") { // it shows nothing
-		for _, file := range operands {
-			c.change(c.dir, file, action.Placed)
+		if !given.has("e f expression file") && len(operands) > 0 {
+			given, operands = append(given, option{"e", operands[0]}), operands[1:]
 		}
+		c.inScripts(given.values("e expression"))
+		c.read(given.values("f file")...)
+	}
+	c.read(given.values("files0-from")...)
+	c.change(action.Placed, given.values("o output")...)
+	if name == "sed" && given.has("i in-place") { // it shows nothing
+		c.change(action.Placed, operands...)
 		return anyLines
 	}
-	bounded := c.bottomless
-	c.read(c.dir, operands...)
+	wasEndless := c.endless
+	c.read(operands...)
 	if name == "head" || name == "tail" { // in -5c, the c takes no value
-		c.read(c.dir, given.values("c")...)
+		c.read(given.values("c")...)
 	}
-	if size := strings.Join(given.values("c", "bytes"), " "); name == "head" && len(given) == 1 && size != "" && len(size) < 8 && strings.Trim(size, "0123456789") == "" {
-		c.bottomless = bounded
+	size := strings.Join(given.values("c bytes"), " ")
+	if name == "head" && len(given) == 1 && size != "" && len(size) < 8 && allDigits(size) {
+		c.endless = wasEndless
 	}
-	// These print lines as they are.
-	flags, known := map[string]string{"cat": "", "tac": "", "head": "n lines q 0 1 2 3 4 5 6 7 8 9", "tail": "n lines q 0 1 2 3 4 5 6 7 8 9",
-		"uniq": "d u i", "sort": "b d f g h i M n r R s u V k t reverse unique", "sed": "n e"}[name]
+	flags, known := verbatim[name]
 	if !known || !given.only(flags) || len(operands) > 1 && name != "cat" {
 		return anyLines
 	}
@@ -220,14 +221,12 @@ func (c call) filter(name string, args []string) lines {
 // count follows wc and du, which show only sizes, unless they take names from a file and complain of each.
 func (c call) count(name string, args []string) lines {
 	given, operands := getopt(args, spec{long: "files0-from="})
-	if c.read(c.dir, given.values("files0-from")...); slices.ContainsFunc(operands, func(arg string) bool { return strings.HasPrefix(arg, anyText) }) {
+	c.read(given.values("files0-from")...)
+	if slices.ContainsFunc(operands, func(arg string) bool { return strings.HasPrefix(arg, anyText) }) {
 		c.lose(unforeseen)
 	}
-	for _, operand := range operands {
-		for _, file := range c.locate(c.dir, operand) {
-			c.bottomless = c.bottomless || name == "wc" && bottomless(file)
-		}
-	}
+	files := c.locate(operands...)
+	c.endless = c.endless || name == "wc" && slices.ContainsFunc(files, endless)
 	if name == "wc" && len(operands) == 0 && len(given) == 1 && given.only("l c w m") {
 		return just(anyNumber)
 	}
@@ -235,23 +234,24 @@ func (c call) count(name string, args []string) lines {
 }
 
 func (c call) diff(args []string) {
-	given, operands := getopt(args, spec{valued: "CDFILSUWxX", long: `recursive from-file= to-file= exclude= exclude-from= label= ifdef= width= tabsize= starting-file=
-		show-function-line= ignore-matching-lines= horizon-lines= palette= line-format= old-line-format= new-line-format= unchanged-line-format=
+	given, operands := getopt(args, spec{valued: "CDFILSUWxX", long: `recursive from-file= to-file= exclude= exclude-from=
+		label= ifdef= width= tabsize= starting-file= show-function-line= ignore-matching-lines= horizon-lines= palette=
+		line-format= old-line-format= new-line-format= unchanged-line-format=
 		old-group-format= new-group-format= changed-group-format= unchanged-group-format=`})
-	c.read(c.dir, given.values("X", "exclude-from")...)
-	excluded := c.globs(given.values("x", "exclude"))
-	operands = append(operands, given.values("from-file", "to-file")...)
+	c.read(given.values("X exclude-from")...)
+	excluded := c.globs(given.values("x exclude"))
+	operands = append(operands, given.values("from-file to-file")...)
 	for _, operand := range operands {
-		c.readTree(c.dir, operand, true, func(e entry) bool {
+		c.readTree(operand, true, func(e entry) bool {
 			namesake := slices.ContainsFunc(operands, func(other string) bool { return path.Base(other) == e.Name() })
-			return e.depth == 1 && namesake || (!e.IsDir() || given.has("r", "recursive")) && !excluded.surely(e.Name())
+			return e.depth == 1 && namesake || (!e.IsDir() || given.has("r recursive")) && !excluded.surely(e.Name())
 		})
 	}
 }
 
 // mention notes a word that may or may not name a file.
 func (c call) mention(name string) {
-	for _, file := range c.locate(c.dir, inHome(name)) {
+	for _, file := range c.locate(inHome(name)) {
 		if places.Exists(file) || strings.Contains(name, "/.") {
 			c.use(file, action.Opened)
 		} else if strings.Contains(name, "/") || c.places.Own(c.dir) {
@@ -262,9 +262,8 @@ func (c call) mention(name string) {
 
 // inScripts notes the paths that stand in a script's text.
 func (c call) inScripts(texts []string) {
-	for _, text := range texts {
-		for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`(),;<>=", r) }) {
-			c.mention(name)
-		}
+	separates := func(r rune) bool { return strings.ContainsRune(" \t\n\"'`(),;<>=", r) }
+	for name := range strings.FieldsFuncSeq(strings.Join(texts, "\n"), separates) {
+		c.mention(name)
 	}
 }

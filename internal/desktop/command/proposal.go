@@ -1,5 +1,8 @@
 // Package command makes a shell command into what the gate judges. The side
 // that will run it finds its programs; the side that holds the gate keys its digest.
+//
+// Start at Resolve. resolve.go finds the programs, and reach.go the files: flow.go follows the statements,
+// words.go expands their words, and programs.go says what each program does with them.
 package command
 
 import (
@@ -35,16 +38,18 @@ type Proposal struct {
 	Tool string `json:"tool,omitempty"`
 	// Depth counts the commands that this one is inside.
 	Depth int `json:"depth,omitempty"`
-	// Files are some that it reads or changes: among them a credential, a place that runs later and one of guard's own, if it reaches any.
+	// Files are some that it reads or changes: among them a credential,
+	// a place that runs later and one of guard's own, if it reaches any.
 	Files []File `json:"files,omitempty"`
 
-	bottomless, guarded, own bool
+	endless, guarded, own bool
 }
 
 // Valid is false for files that no client of guard's would give.
 func (p Proposal) Valid() bool {
+	uses := []action.Use{action.Opened, action.Placed, action.Taken, action.Browsed}
 	return len(p.Files) <= MaxFiles && !slices.ContainsFunc(p.Files, func(f File) bool {
-		return !filepath.IsAbs(f.Path) || len(f.Path) > 3*maxPath || !slices.Contains([]action.Use{action.Opened, action.Placed, action.Taken, action.Browsed}, f.Use)
+		return !filepath.IsAbs(f.Path) || len(f.Path) > 3*maxPath || !slices.Contains(uses, f.Use)
 	})
 }
 
@@ -56,7 +61,7 @@ func Resolve(text, dir string) (Proposal, error) {
 	p, err := resolvePrograms(text, dir)
 	if err == nil {
 		r := reachOf(text, p.Directory)
-		p.Files, p.Blind, p.bottomless = r.files(), cmp.Or(p.Blind, r.lost), r.bottomless
+		p.Files, p.Blind, p.endless = r.files(), cmp.Or(p.Blind, r.lost), r.endless
 		p.own, p.guarded = len(r.own) > 0, len(r.own)+len(r.secret) > 0 || r.lost != ""
 	}
 	return p, err
@@ -93,7 +98,8 @@ func resolvePrograms(text, dir string) (Proposal, error) {
 			p.Installed = p.Installed && own
 		}
 	}
-	if p.Blind = r.blind; !readsUTF8() && strings.ContainsFunc(text, func(c rune) bool { return c > unicode.MaxASCII }) {
+	p.Blind = r.blind
+	if !readsUTF8() && strings.ContainsFunc(text, func(c rune) bool { return c > unicode.MaxASCII }) {
 		p.Blind = "the locale is not UTF-8, so bash may split its characters otherwise"
 	}
 	p.Resolution = fmt.Sprintf("%x", sum.Sum(nil))
@@ -124,7 +130,8 @@ func (p Proposal) Recheck(dir string) error {
 	if p.OnlyReads() && !p.guarded { // it has not waited for a person, and a search may be long
 		resolve = resolvePrograms
 	}
-	if now, err := resolve(p.Command, dir); err != nil || now.Resolution != p.Resolution || now.guarded && !p.guarded || now.own && !p.own {
+	now, err := resolve(p.Command, dir)
+	if err != nil || now.Resolution != p.Resolution || now.guarded && !p.guarded || now.own && !p.own {
 		return ErrChanged()
 	}
 	return nil
@@ -132,7 +139,8 @@ func (p Proposal) Recheck(dir string) error {
 
 // ErrChanged is the error of a Recheck that fails.
 func ErrChanged() error {
-	return &screenstate.Change{Reason: action.TargetChanged, What: "the command's directory, or one of its programs or files, changed after it was judged"}
+	const what = "the command's directory, or one of its programs or files, changed after it was judged"
+	return &screenstate.Change{Reason: action.TargetChanged, What: what}
 }
 
 // Target is the evidence that the gate judges by. The digest's key is in stateDir.
@@ -154,7 +162,8 @@ func (p Proposal) Target(stateDir string) (action.Target, error) {
 	}
 	digest, err := keyedDigest(stateDir, meaning, p.Directory, p.Resolution, p.Tool)
 	return action.Target{
-		Control: action.Control{Role: "command"}, App: cmp.Or(p.Tool, strings.Join(names, ", "), "bash"), Window: p.Directory,
+		Control: action.Control{Role: "command"},
+		App:     cmp.Or(p.Tool, strings.Join(names, ", "), "bash"), Window: p.Directory,
 		CommandDigest: digest, Installed: p.Installed, Blind: p.Blind, Files: files,
 	}, err
 }

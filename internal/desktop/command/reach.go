@@ -23,8 +23,8 @@ const (
 	maxPath  = 4096
 	// hugeFile is a size past which reading a file is no everyday work, as with /proc/kcore.
 	hugeFile = 8 << 30
-	// environment stands for a variable that holds a secret.
-	environment = "/proc/self/environ"
+	// environFile stands for a variable that holds a secret.
+	environFile = "/proc/self/environ"
 
 	unforeseen = "which files it reads is decided only as it runs, so one may hold credentials"
 	tooMany    = "it reaches too many files to check them for credentials"
@@ -39,15 +39,17 @@ type File struct {
 }
 
 // reach finds the files that a command may read or change, without running any of it.
-// For a command that only reads it errs towards too many, and says where it is lost. For any other it finds what the words show.
+// For a command that only reads it errs towards too many, and says where it is lost.
+// For any other it finds what the words show.
 type reach struct {
 	places *places.Survey
-	// own, secret and later hold the first of each kind. named holds other paths that the words give, since a host has folders of its own.
+	// own, secret and later hold the first of each kind.
+	// named holds other paths that the words give, since a host has folders of its own.
 	own, secret, later, named []File
 	// lost says why there may be more.
 	lost string
-	// bottomless is set if it reads a device or a huge file.
-	bottomless bool
+	// endless is set if it reads a device or a huge file.
+	endless bool
 	// setsUnseen is set once it may have set variables in a way that is not followed. Such a command asks anyway.
 	setsUnseen bool
 	// arriving is a cd that is taken to succeed.
@@ -77,7 +79,8 @@ func (r *reach) lose(why string) { r.lost = cmp.Or(r.lost, why) }
 
 // spend is false once the command has had its share of time.
 func (r *reach) spend(steps int) bool {
-	if r.steps += steps; r.steps > maxSteps {
+	r.steps += steps
+	if r.steps > maxSteps {
 		r.lose(tooMany)
 	}
 	return r.steps <= maxSteps
@@ -89,7 +92,8 @@ func (r *reach) note(path string, use action.Use) bool {
 	if concerns, done := r.judged[file]; done || len(path) > maxPath {
 		return concerns
 	}
-	key, moves, list := file, use == action.Taken || use == action.Placed, (*[]File)(nil)
+	key, moves := file, use == action.Taken || use == action.Placed
+	var list *[]File
 	switch {
 	case r.places.Own(file.Path), moves && r.places.AboveOwn(file.Path):
 		list = &r.own
@@ -98,7 +102,8 @@ func (r *reach) note(path string, use action.Use) bool {
 	case use == action.Placed && r.places.RunsLater(file.Path):
 		list, file.RunsLater = &r.later, true
 	}
-	if r.judged[key] = list != nil; list != nil && len(*list) == 0 {
+	r.judged[key] = list != nil
+	if list != nil && len(*list) == 0 {
 		*list = append(*list, file)
 	}
 	return list != nil
@@ -110,35 +115,44 @@ func (r *reach) use(path string, use action.Use) {
 		use = action.Browsed // removing a credential does not show it
 	}
 	file := File{Path: path, Use: use}
-	if !r.note(path, use) && len(r.named) < MaxFiles && len(path) <= maxPath && !strings.Contains(path, anyText) && !slices.Contains(r.named, file) {
+	fits := len(r.named) < MaxFiles && len(path) <= maxPath && !unknown(path)
+	if !r.note(path, use) && fits && !slices.Contains(r.named, file) {
 		r.named = append(r.named, file)
 	}
 }
 
-// locate gives the paths that a word may name from a directory. It does not clean them, since a .. after a link is for the system to follow.
-func (r *reach) locate(dir, name string) []string {
-	if name == "" || name == "-" || !r.spend(1) {
-		return nil
-	}
-	if !filepath.IsAbs(name) {
-		name = dir + "/" + name
-	}
-	if strings.Contains(name, anyNumber) && !strings.Contains(name, anyText) {
-		if strings.ContainsAny(name, "*?[") { // a glob that could not be expanded
-			return []string{name + anyText}
+// locate gives the paths that words may name. It does not clean them, since a .. after a link is for the system to follow.
+func (c call) locate(names ...string) (paths []string) {
+	for _, name := range names {
+		if name == "" || name == "-" || !c.spend(1) {
+			continue
 		}
-		pattern := strings.NewReplacer(`\`, `\\`, anyNumber, "[0-9]*").Replace(name)
-		found, _ := filepath.Glob(pattern) // it is escaped
-		return found
+		if !filepath.IsAbs(name) {
+			name = c.dir + "/" + name
+		}
+		switch {
+		case !strings.Contains(name, anyNumber) || unknown(name):
+			paths = append(paths, name)
+		case strings.ContainsAny(name, "*?["): // a glob that could not be expanded
+			paths = append(paths, name+anyText)
+		default:
+			found, _ := filepath.Glob(strings.NewReplacer(`\`, `\\`, anyNumber, "[0-9]*").Replace(name)) // it is escaped
+			paths = append(paths, found...)
+		}
 	}
-	return []string{name}
+	return paths
+}
+
+// mayName reports whether a word may name a path of some kind.
+func (c call) mayName(word string, is func(path string) bool) bool {
+	return slices.ContainsFunc(c.locate(word), is)
 }
 
 // foreseeable is false for a path that is not known yet, or that leads elsewhere for the command than for guard.
 func (r *reach) foreseeable(path string) bool {
-	_, links := r.places.Trace(path)
+	resolved, links := r.places.Trace(path)
 	self := slices.IndexFunc(links, func(l places.Link) bool { return l.Path == "/proc/self" || l.Path == "/proc/thread-self" })
-	if strings.Contains(path, anyText) || self >= 0 && (self < len(links)-1 || strings.Contains(r.places.Resolve(path)+"/", "/fd/")) {
+	if unknown(path) || self >= 0 && (self < len(links)-1 || strings.Contains(resolved+"/", "/fd/")) {
 		r.lose(unforeseen)
 		return false
 	}
@@ -148,44 +162,42 @@ func (r *reach) foreseeable(path string) bool {
 // isStream is true of a name for one of the command's own streams, whose redirection is judged instead.
 func isStream(path string) bool {
 	number, isNumbered := strings.CutPrefix(path, "/dev/fd/")
-	return path == "/dev/stdin" || path == os.DevNull || isNumbered && number != "" && strings.Trim(number, "0123456789") == ""
+	return path == "/dev/stdin" || path == os.DevNull || isNumbered && number != "" && allDigits(number)
 }
 
 // read notes the files whose content a program takes.
-func (r *reach) read(dir string, names ...string) {
-	for _, name := range names {
-		for _, path := range r.locate(dir, name) {
-			if !isStream(path) {
-				r.foreseeable(path)
-				r.use(path, action.Opened)
-				r.bottomless = r.bottomless || bottomless(path)
-			}
+func (c call) read(names ...string) {
+	for _, path := range c.locate(names...) {
+		if !isStream(path) {
+			c.foreseeable(path)
+			c.use(path, action.Opened)
+			c.endless = c.endless || endless(path)
 		}
 	}
 }
 
-// readTree notes a file, or the files under a folder that a program chooses. It returns their names as the program would print them.
-func (r *reach) readTree(dir, name string, follow bool, chooses func(entry) bool) (names []string) {
-	for _, root := range r.locate(dir, name) {
+// readTree notes a file, or the files under a folder that a program chooses.
+// It returns their names as the program would print them.
+func (c call) readTree(name string, follow bool, chooses func(entry) bool) (names []string) {
+	for _, root := range c.locate(name) {
+		c.read(root)
 		if !places.IsFolder(root) {
-			r.read(dir, root)
 			names = append(names, name)
 			continue
 		}
-		r.read(dir, root)
-		r.walk(root, name, follow, func(e entry) bool {
+		c.walk(root, name, follow, func(e entry) bool {
 			// Once it must ask, only guard's own files can make it worse.
-			if e.depth > 0 && (len(r.own) > 0 || !chooses(e) || len(r.secret) > 0 && !r.leadsToOwn(e.path)) {
+			if e.depth > 0 && (len(c.own) > 0 || !chooses(e) || len(c.secret) > 0 && !c.leadsToOwn(e.path)) {
 				return false
 			}
 			if e.Type().IsRegular() {
-				r.note(e.path, action.Opened)
+				c.note(e.path, action.Opened)
 				names = append(names, e.name)
 			}
 			return true
 		})
 	}
-	if strings.Contains(name, anyNumber) || r.lost != "" {
+	if strings.Contains(name, anyNumber) || c.lost != "" {
 		names = append(names, anyText)
 	}
 	return names
@@ -205,39 +217,41 @@ type entry struct {
 	depth      int
 }
 
-// walk visits a root and what is under it, for as long as visit says to go in. Past the bound it goes only towards guard's files.
+// walk visits a root and what is under it, for as long as visit says to go in.
+// Past the bound it goes only towards guard's files.
 func (r *reach) walk(root, name string, follow bool, visit func(entry) bool) {
 	var enter func(e entry)
 	enter = func(e entry) {
 		if e.depth == 0 || follow && e.Type() == fs.ModeSymlink {
 			info, err := os.Stat(e.path)
-			if !r.foreseeable(e.path) || e.depth > 0 && places.Within(r.places.Resolve(filepath.Dir(e.path)), r.places.Resolve(e.path)) {
-				return
-			}
 			if err != nil {
-				if info, err = os.Lstat(e.path); err != nil {
-					return
-				}
+				info, err = os.Lstat(e.path)
+			}
+			loops := e.depth > 0 && places.Within(r.places.Resolve(filepath.Dir(e.path)), r.places.Resolve(e.path))
+			if !r.foreseeable(e.path) || loops || err != nil {
+				return
 			}
 			e.DirEntry = fs.FileInfoToDirEntry(info)
 		}
-		if !r.spend(1) && (len(r.own) > 0 || r.steps > 2*maxSteps || !r.leadsToOwn(e.path)) || !visit(e) || !e.IsDir() {
+		pastBound := !r.spend(1) && (len(r.own) > 0 || r.steps > 2*maxSteps || !r.leadsToOwn(e.path))
+		if pastBound || !visit(e) || !e.IsDir() {
 			return
 		}
 		children, _ := os.ReadDir(e.path) // the command cannot list it either
+		folder, prefix := strings.TrimSuffix(e.path, "/")+"/", strings.TrimSuffix(e.name, "/")+"/"
 		for _, child := range children {
-			enter(entry{child, strings.TrimSuffix(e.path, "/") + "/" + child.Name(), strings.TrimSuffix(e.name, "/") + "/" + child.Name(), e.depth + 1})
+			enter(entry{child, folder + child.Name(), prefix + child.Name(), e.depth + 1})
 		}
 	}
 	enter(entry{path: root, name: name})
 }
 
-func bottomless(path string) bool {
+func endless(path string) bool {
 	info, err := os.Stat(path)
 	if err != nil {
 		return false
 	}
 	target := realPath(path)
 	return target != os.DevNull && info.Mode()&os.ModeDevice != 0 || info.Size() > hugeFile ||
-		strings.HasPrefix(target, "/proc/") && slices.Contains([]string{"pagemap", "kmsg"}, filepath.Base(target))
+		strings.HasPrefix(target, "/proc/") && among(filepath.Base(target), "pagemap kmsg")
 }

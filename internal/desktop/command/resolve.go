@@ -22,7 +22,7 @@ const (
 	maxHashed = 4 << 20
 )
 
-func systemDirectories() []string { return []string{"/usr/bin", "/bin", "/run/current-system/sw/bin"} }
+var systemDirectories = []string{"/usr/bin", "/bin", "/run/current-system/sw/bin"}
 
 // resolver follows a command's words through the file system.
 type resolver struct {
@@ -60,7 +60,8 @@ func (r *resolver) enter(target string) (reached []string) {
 		// Bash takes a .. by the letter first, and failing that as the system does.
 		for _, dir := range []string{filepath.Clean(path), path} {
 			actual := realPath(dir)
-			if reached = append(reached, actual); dir != filepath.Clean(path) {
+			reached = append(reached, actual)
+			if dir != filepath.Clean(path) {
 				dir = actual
 			}
 			if len(r.directories) == maxDirectories {
@@ -89,12 +90,14 @@ func (r *resolver) identify(name string) (identity string, own bool) {
 	}
 	// Any other path, such as one through /proc/self, may lead elsewhere for the command than for guard.
 	dir, _ := filepath.Split(name)
-	plain := dir == "" || slices.Contains(systemDirectories(), strings.TrimSuffix(dir, "/"))
-	if plain && len(paths) == 1 && realPath(paths[0]) != "" && realPath(paths[0]) == systemProgram(filepath.Base(name)) {
-		return realPath(paths[0]), true
+	plain := dir == "" || slices.Contains(systemDirectories, strings.TrimSuffix(dir, "/"))
+	if plain && len(paths) == 1 {
+		if actual := realPath(paths[0]); actual != "" && actual == systemProgram(filepath.Base(name)) {
+			return actual, true
+		}
 	}
 	for _, path := range paths {
-		identity += fmt.Sprintf("%q %s\n", realPath(path), content(path))
+		identity += fmt.Sprintf("%q %s\n", realPath(path), fingerprint(path))
 	}
 	return identity, false
 }
@@ -112,33 +115,35 @@ func (r *resolver) search(name string) string {
 	return ""
 }
 
+func permits(path string, access uint32) bool { return unix.Access(path, access) == nil }
+
 func executable(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && unix.Access(path, unix.X_OK) == nil
+	return err == nil && info.Mode().IsRegular() && permits(path, unix.X_OK)
 }
 
 // systemProgram is the real path of the program that the system keeps under a name, or empty.
 func systemProgram(name string) string {
-	for _, dir := range systemDirectories() {
-		if path := realPath(filepath.Join(dir, name)); executable(path) && guarded(path) {
+	for _, dir := range systemDirectories {
+		if path := realPath(filepath.Join(dir, name)); executable(path) && protected(path) {
 			return path
 		}
 	}
 	return ""
 }
 
-// guarded reports whether the file is root's or, as a sandbox hides that, beyond this user to change.
-func guarded(path string) bool {
+// protected reports whether the file is root's or, as a sandbox hides that, beyond this user to change.
+func protected(path string) bool {
 	info, err := os.Stat(path)
 	if err != nil || info.Mode()&0o022 != 0 {
 		return false
 	}
 	stat, ok := info.Sys().(*syscall.Stat_t)
-	return ok && (stat.Uid == 0 || unix.Access(path, unix.W_OK) != nil)
+	return ok && (stat.Uid == 0 || !permits(path, unix.W_OK))
 }
 
-// content makes an edited script another program.
-func content(path string) string {
+// fingerprint makes an edited script another program.
+func fingerprint(path string) string {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return "missing"

@@ -16,30 +16,30 @@ import (
 // since asking only where a secret matches would tell what it holds.
 
 func (c call) grep(name string, args []string) lines {
-	given, operands := getopt(args, spec{valued: "ABCDXdefm", long: `recursive dereference-recursive directories= regexp= file= include= exclude= exclude-from= exclude-dir=
-		after-context= before-context= context= binary binary-files= devices= group-separator= label= max-count=`})
+	given, operands := getopt(args, spec{valued: "ABCDXdefm", long: `recursive dereference-recursive directories= regexp= file=
+		include= exclude= exclude-from= exclude-dir= after-context= before-context= context= binary binary-files= devices=
+		group-separator= label= max-count=`})
 	patterns, operands := c.patterns(given, operands)
-	c.read(c.dir, given.values("exclude-from")...)
-	follows := given.has("R", "dereference-recursive")
+	c.read(given.values("exclude-from")...)
+	follows := given.has("R dereference-recursive")
 	var found []string
-	if follows || name == "rgrep" || given.has("r", "recursive") || slices.ContainsFunc(given.values("d", "directories"), func(how string) bool { return !among(how, "read skip") }) {
-		skipped, chooses := c.globs(given.values("exclude-dir")), c.grepChoice(given)
-		if len(operands) == 0 {
-			operands = []string{"."}
-		}
+	descends := func(how string) bool { return !among(how, "read skip") }
+	if follows || name == "rgrep" || given.has("r recursive") || slices.ContainsFunc(given.values("d directories"), descends) {
+		chooses := c.grepChoice(given)
+		operands = orHere(operands)
 		for _, operand := range operands {
-			found = append(found, c.readTree(c.dir, operand, follows, func(e entry) bool { return e.IsDir() && !skipped.surely(e.Name()) || !e.IsDir() && chooses(e.Name()) })...)
+			found = append(found, c.readTree(operand, follows, chooses)...)
 		}
 	} else {
-		c.read(c.dir, operands...)
+		c.read(operands...)
 		found = operands
 	}
 	switch {
-	case given.has("l", "L", "files-with-matches") && len(operands) > 0 && !slices.Contains(operands, "-") &&
+	case given.has("l L files-with-matches") && len(operands) > 0 && !slices.Contains(operands, "-") &&
 		given.only("l L r R i w x s e E F P I Z n v null files-with-matches recursive include exclude exclude-dir"):
 		return just(withoutDot(found)...)
 	case len(operands) <= 1 && given.only("v i w x e E F"):
-		return later(func() []string { return matching(c.linesOf(operands)(), patterns, given) })
+		return onDemand(func() []string { return matching(c.linesOf(operands)(), patterns, given) })
 	}
 	return anyLines
 }
@@ -56,9 +56,9 @@ func withoutDot(names []string) []string {
 
 // patterns takes what is searched for out of the arguments.
 func (c call) patterns(given options, operands []string) (patterns, rest []string) {
-	c.read(c.dir, given.values("f", "file")...)
-	if given.has("e", "regexp", "f", "file", "files") || len(operands) == 0 {
-		return given.values("e", "regexp"), operands
+	c.read(given.values("f file")...)
+	if given.has("e regexp f file files") || len(operands) == 0 {
+		return given.values("e regexp"), operands
 	}
 	if strings.HasPrefix(operands[0], anyText) { // it may be an option
 		c.lose(unforeseen)
@@ -66,11 +66,18 @@ func (c call) patterns(given options, operands []string) (patterns, rest []strin
 	return operands[:1], operands[1:]
 }
 
-// grepChoice follows --include and --exclude: the last that matches decides, and failing that the first leaves the others out or in.
-func (c call) grepChoice(given options) func(name string) bool {
-	rules := slices.DeleteFunc(slices.Clone(given), func(o option) bool { return !among(o.name, "include exclude exclude-from") })
-	patterns := c.globs(rules.values("include", "exclude", "exclude-from"))
-	return func(name string) bool {
+// grepChoice follows --include and --exclude: the last that matches decides,
+// and failing that the first leaves the others out or in.
+func (c call) grepChoice(given options) func(entry) bool {
+	const choosing = "include exclude exclude-from"
+	skipped := c.globs(given.values("exclude-dir"))
+	rules := slices.DeleteFunc(slices.Clone(given), func(o option) bool { return !among(o.name, choosing) })
+	patterns := c.globs(rules.values(choosing))
+	return func(e entry) bool {
+		name := e.Name()
+		if e.IsDir() {
+			return !skipped.surely(name)
+		}
 		for i, rule := range slices.Backward(rules) {
 			if rule.name == "include" && patterns[i:i+1].maybe(name) {
 				return true
@@ -98,13 +105,14 @@ func matching(all, patterns []string, given options) []string {
 
 // ripgrepTypes has at least the names of each type. Any other type may be any file, even a hidden one.
 var ripgrepTypes = map[string]string{
-	"go": "*.go", "py": "*.py *.pyi", "python": "*.py *.pyi", "rust": "*.rs", "js": "*.js *.jsx *.vue *.cjs *.mjs", "ts": "*.ts *.tsx *.cts *.mts",
-	"java": "*.java *.jsp *.jspx *.properties", "c": "*.[chH] *.[chH].in *.cats", "md": "*.md *.markdown *.md?* *.mkd*", "html": "*.htm *.html *.ejs", "css": "*.css *.scss",
+	"go": "*.go", "py": "*.py *.pyi", "python": "*.py *.pyi", "rust": "*.rs", "js": "*.js *.jsx *.vue *.cjs *.mjs",
+	"ts": "*.ts *.tsx *.cts *.mts", "java": "*.java *.jsp *.jspx *.properties", "c": "*.[chH] *.[chH].in *.cats",
+	"md": "*.md *.markdown *.md?* *.mkd*", "html": "*.htm *.html *.ejs", "css": "*.css *.scss",
 }
 
 func (c call) ripgrep(args []string) lines {
-	given, operands := getopt(args, spec{valued: "ABCEMTdefgjmrt", long: `glob= iglob= type= type-not= regexp= file= files max-count= max-depth= context= after-context= before-context=
-		color= replace= sort= ignore-file= no-ignore`})
+	given, operands := getopt(args, spec{valued: "ABCEMTdefgjmrt", long: `glob= iglob= type= type-not= regexp= file= files
+		max-count= max-depth= context= after-context= before-context= color= replace= sort= ignore-file= no-ignore`})
 	_, operands = c.patterns(given, operands)
 	if len(operands) == 0 && c.in.piped && !given.has("files") {
 		if given.only("v i w x e F") {
@@ -112,17 +120,15 @@ func (c call) ripgrep(args []string) lines {
 		}
 		return anyLines
 	}
-	if len(operands) == 0 {
-		operands = []string{"."}
-	}
-	follows, chooses := given.has("L", "follow"), c.ripgrepChoice(given)
+	operands = orHere(operands)
+	follows, chooses := given.has("L follow"), c.ripgrepChoice(given)
 	search := func() (found []string) {
 		for _, operand := range operands {
 			if !given.has("files") {
-				found = append(found, c.readTree(c.dir, operand, follows, chooses)...)
+				found = append(found, c.readTree(operand, follows, chooses)...)
 				continue
 			}
-			for _, root := range c.locate(c.dir, operand) {
+			for _, root := range c.locate(operand) {
 				c.walk(root, operand, follows, func(e entry) bool {
 					chosen := e.depth == 0 || chooses(e)
 					if chosen && !e.IsDir() {
@@ -134,11 +140,12 @@ func (c call) ripgrep(args []string) lines {
 		}
 		return withoutDot(found)
 	}
-	found := later(search)
+	found := onDemand(search)
 	if !given.has("files") {
 		found()
 	}
-	if given.has("l", "files", "files-with-matches") && !slices.Contains(operands, "-") && given.only("l files files-with-matches 0 e g t i w F S L u hidden no-ignore glob type") {
+	if given.has("l files files-with-matches") && !slices.Contains(operands, "-") &&
+		given.only("l files files-with-matches 0 e g t i w F S L u hidden no-ignore glob type") {
 		return found
 	}
 	return anyLines
@@ -146,15 +153,17 @@ func (c call) ripgrep(args []string) lines {
 
 // ripgrepChoice goes by -g, then the ignore files, then -t, and then whether the name is hidden.
 func (c call) ripgrepChoice(given options) func(entry) bool {
-	overrides, unrestricted := given.values("g", "glob"), len(given.values("u", "unrestricted"))
-	if given.has("L", "follow") { // then which ignore files apply is not worked out
+	overrides, unrestricted := given.values("g glob"), len(given.values("u unrestricted"))
+	if given.has("L follow") { // then which ignore files apply is not worked out
 		unrestricted = 2
 	}
-	ignores := unrestricted == 0 && !slices.ContainsFunc(given, func(o option) bool { return strings.HasPrefix(o.name, "no-ignore") })
-	hidden := unrestricted > 1 || given.has("hidden", ".", "iglob")
+	noIgnore := func(o option) bool { return strings.HasPrefix(o.name, "no-ignore") }
+	ignores := unrestricted == 0 && !slices.ContainsFunc(given, noIgnore)
+	hidden := unrestricted > 1 || given.has("hidden . iglob")
 	var types globs
-	for _, name := range given.values("t", "type") {
-		if types = append(types, c.globs(strings.Fields(ripgrepTypes[name]))...); ripgrepTypes[name] == "" {
+	for _, name := range given.values("t type") {
+		types = append(types, c.globs(strings.Fields(ripgrepTypes[name]))...)
+		if ripgrepTypes[name] == "" {
 			types = append(types, nil)
 		}
 	}
@@ -162,7 +171,8 @@ func (c call) ripgrepChoice(given options) func(entry) bool {
 	for _, glob := range overrides {
 		rules = append(rules, c.ignoreRule(c.places.Resolve(c.dir), glob))
 	}
-	narrowed, known := slices.ContainsFunc(rules, func(rule ignoreRule) bool { return !rule.negated }), map[string][]ignoreRule{}
+	narrowed := slices.ContainsFunc(rules, func(rule ignoreRule) bool { return !rule.negated })
+	known := map[string][]ignoreRule{}
 	return func(e entry) bool {
 		folder := c.places.Resolve(filepath.Dir(e.path))
 		// A glob with a slash is matched against the name as it was given, less the working directory.
@@ -183,13 +193,14 @@ func (c call) ripgrepChoice(given options) func(entry) bool {
 			applying = c.ignoreRules(folder, known)
 		}
 		// Some versions miss a rule that is anchored above where the search began.
-		inside := func(rule ignoreRule) bool {
-			return rule.folder == "" || strings.Count(folder+"/", "/")-strings.Count(rule.folder, "/") < e.depth
+		excludes := func(rule ignoreRule) bool {
+			inside := rule.folder == "" || strings.Count(folder+"/", "/")-strings.Count(rule.folder, "/") < e.depth
+			return !rule.negated && inside && rule.matches(folder, e, false)
 		}
 		switch {
 		case slices.ContainsFunc(applying, func(rule ignoreRule) bool { return rule.negated && rule.matches(folder, e, true) }):
 			return true
-		case slices.ContainsFunc(applying, func(rule ignoreRule) bool { return !rule.negated && inside(rule) && rule.matches(folder, e, false) }):
+		case slices.ContainsFunc(applying, excludes):
 			return false
 		case len(types) > 0 && !e.IsDir():
 			return types.maybe(e.Name())
@@ -253,18 +264,20 @@ func (c call) ignoreRules(folder string, known map[string][]ignoreRule) []ignore
 	if folder != "/" {
 		rules = slices.Clip(c.ignoreRules(filepath.Dir(folder), known))
 	}
+	isGits := func(rule ignoreRule) bool { return rule.ofGit }
 	if places.Exists(folder + "/.git") {
-		rules = append(slices.DeleteFunc(slices.Clone(rules), func(rule ignoreRule) bool { return rule.ofGit }), ignoreRule{ofGit: true})
+		rules = append(slices.DeleteFunc(slices.Clone(rules), isGits), ignoreRule{ofGit: true})
 	}
-	inRepository := slices.ContainsFunc(rules, func(rule ignoreRule) bool { return rule.ofGit })
+	inRepository := slices.ContainsFunc(rules, isGits)
 	for _, name := range []string{".rgignore", ".ignore", ".gitignore", ".git/info/exclude"} {
 		ofGit := strings.HasPrefix(name, ".git")
-		if info, err := os.Stat(folder + "/" + name); err != nil || !info.Mode().IsRegular() || info.Size() > maxList || ofGit && !inRepository {
+		if listSize(folder+"/"+name) == 0 || ofGit && !inRepository {
 			continue
 		}
 		text, _ := os.ReadFile(folder + "/" + name) // nor can rg read it
 		for line := range strings.Lines(string(text)) {
-			if line = strings.TrimRight(line, " \r\n"); line != "" && line[0] != '#' {
+			line = strings.TrimRight(line, " \r\n")
+			if line != "" && line[0] != '#' {
 				rules = append(rules, c.ignoreRule(folder, line))
 				rules[len(rules)-1].ofGit = ofGit
 			}

@@ -23,18 +23,20 @@ import (
 const (
 	anyText   = "\x01"
 	anyNumber = "\x02"
+	anyWords  = anyText + " " + anyText
 )
 
-// lines gives what an output or a variable may hold: any of them, or none, in any order. It is worked out only if it comes to name a file.
+// lines gives what an output or a variable may hold: any of them, or none, in any order.
+// It is worked out only if it comes to name a file.
 type lines func() []string
 
 var noLines, anyLines = just(), just(anyText)
 
-func just(texts ...string) lines    { return func() []string { return texts } }
-func later(f func() []string) lines { return sync.OnceValue(f) }
+func just(texts ...string) lines       { return func() []string { return texts } }
+func onDemand(f func() []string) lines { return sync.OnceValue(f) }
 
 func either(all ...lines) lines {
-	return later(func() (texts []string) {
+	return onDemand(func() (texts []string) {
 		for _, one := range all {
 			texts = append(texts, one()...)
 		}
@@ -44,6 +46,9 @@ func either(all ...lines) lines {
 
 func unique(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
 
+func allDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
+
+// among reports whether name is one of a list's words.
 func among(name, list string) bool {
 	for word := range strings.FieldsSeq(list) {
 		if word == name {
@@ -93,10 +98,11 @@ func (r *reach) prepare(list []*syntax.Word, s state, in input) *words {
 
 // substituted has each line also twice over, since several would not all be taken for the first argument.
 func substituted(node *syntax.CmdSubst, out lines) lines {
-	return later(func() (values []string) {
+	return onDemand(func() (values []string) {
 		if len(node.Stmts) == 1 && len(node.Stmts[0].Redirs) == 0 && len(out()) == 1 {
 			// These always print.
-			if c, ok := node.Stmts[0].Cmd.(*syntax.CallExpr); ok && len(c.Args) > 0 && among(c.Args[0].Lit(), "pwd echo whoami dirname basename") {
+			c, ok := node.Stmts[0].Cmd.(*syntax.CallExpr)
+			if ok && len(c.Args) > 0 && among(c.Args[0].Lit(), "pwd echo whoami dirname basename") {
 				return out()
 			}
 		}
@@ -115,31 +121,42 @@ func asArguments(texts []string) (args []string) {
 	for _, text := range texts {
 		args = append(args, strings.Split(strings.TrimSuffix(text, "\n"), "\n")...)
 	}
-	if len(args) > 1 && slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(" "+strings.Join(strings.Fields(arg), " "), " -") }) {
+	hasOption := func(arg string) bool { return slices.ContainsFunc(strings.Fields(arg), isOption) }
+	if len(args) > 1 && slices.ContainsFunc(args, hasOption) {
 		args = append(args, anyText)
 	}
 	return args
+}
+
+// The variables that bash sets itself.
+const (
+	bashNumbers = `$ ? # PPID BASHPID RANDOM SRANDOM SECONDS LINENO UID EUID SHLVL OPTIND OPTERR EPOCHSECONDS HISTCMD
+		GROUPS PIPESTATUS`
+	bashTexts = `_ - ! 0 PS4 OLDPWD DIRSTACK REPLY SHELLOPTS HOSTNAME HOSTTYPE OSTYPE MACHTYPE EPOCHREALTIME`
+)
+
+func isSecretVariable(name, value string) bool {
+	return value != "" && (shell.SecretName(name) || places.WrittenSecret([]byte(value)) || safetext.IsIssuedToken(value))
 }
 
 func (r *reach) valuesOf(p *syntax.ParamExp, v *variable) lines {
 	name := p.Param.Value
 	value := os.Getenv(name)
 	switch {
-	case name == "IFS", len(name) > 1 && strings.Trim(name, "0123456789") == "":
+	case name == "IFS", len(name) > 1 && allDigits(name):
 		r.lose(unforeseen)
-	case among(name, "$ ? # PPID BASHPID RANDOM SRANDOM SECONDS LINENO UID EUID SHLVL OPTIND OPTERR EPOCHSECONDS HISTCMD GROUPS PIPESTATUS"):
+	case among(name, bashNumbers):
 		return just(anyNumber)
-	case among(name, "_ - ! 0 PS4 OLDPWD DIRSTACK REPLY SHELLOPTS HOSTNAME HOSTTYPE OSTYPE MACHTYPE EPOCHREALTIME") || strings.HasPrefix(name, "BASH") ||
-		value == "" && among(name, "SHELL TERM PATH"):
-		return just(anyText + " " + anyText) // bash sets them
+	case among(name, bashTexts), strings.HasPrefix(name, "BASH"), value == "" && among(name, "SHELL TERM PATH"):
+		return just(anyWords)
 	case (name == "@" || name == "*") && len(v.values()) > 2:
 		return either(v.values, just(strings.Join(v.values(), " ")))
 	case !v.inherited:
 		return v.values
 	case r.setsUnseen && value == "":
 		return either(v.values, anyLines)
-	case shell.ShowsValue(p) && value != "" && (shell.SecretName(name) || places.WrittenSecret([]byte(value)) || safetext.IsIssuedToken(value)):
-		r.note(environment, action.Opened)
+	case shell.ShowsValue(p) && isSecretVariable(name, value):
+		r.note(environFile, action.Opened)
 	}
 	if steersBash(name+"=") || loadsCode(name+"=") { // guard may remove it
 		return either(v.values, just(value, ""))
@@ -155,8 +172,9 @@ func (w *words) configs(yield func(dir string, config *expand.Config) bool) {
 		if len(keys) > 0 {
 			values := w.choices[keys[0]]()
 			return !slices.ContainsFunc(values, func(value string) bool {
-				if chosen[keys[0]] = value; len(value) > 16*maxPath || value == anyText {
-					chosen[keys[0]] = anyText + " " + anyText // it may be several words
+				chosen[keys[0]] = value
+				if len(value) > 16*maxPath || value == anyText {
+					chosen[keys[0]] = anyWords
 				}
 				return !pick(dir, keys[1:])
 			})
@@ -318,7 +336,7 @@ func mayGlob(word *syntax.Word) bool {
 
 // fields gives every word that the words may become.
 func (w *words) fields() lines {
-	return later(func() (all []string) {
+	return onDemand(func() (all []string) {
 		w.each(func(_ string, argv []string) { all = append(all, argv...) })
 		return unique(all)
 	})
@@ -326,13 +344,18 @@ func (w *words) fields() lines {
 
 // whole gives what one word may become where it is neither split nor a pattern.
 func (w *words) whole() lines {
-	return later(func() (all []string) {
+	return onDemand(func() (all []string) {
 		for _, config := range w.configs {
 			text, err := expand.Literal(config, w.list[0])
-			if all = append(all, text); err != nil {
+			all = append(all, text)
+			if err != nil {
 				all = append(all, anyText)
 			}
 		}
 		return unique(all)
 	})
+}
+
+func beginsWith(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
