@@ -8,6 +8,7 @@ import (
 
 	"guard/action"
 	"guard/confirm"
+	"guard/gate"
 	"guard/screenstate"
 )
 
@@ -24,8 +25,7 @@ func TestOnlyAPersonsAnswerMarksAStepApproved(t *testing.T) {
 	expect("an ordinary step", o.click("Cancel"), false)
 
 	o.target = button("files", "Delete")
-	rehearsal := o.gate("agent", "agent")
-	rehearsal.Execute = false
+	rehearsal := o.gateFor(gate.Caller{Agent: "agent"})
 	expect("a dry run", o.do(rehearsal, action.Action{Op: action.Click}), false)
 
 	send := o.beforeInput

@@ -55,7 +55,7 @@ var errForeign = errors.New("it is not a guard database; move it away to start a
 // migrate writes nothing, and takes no write lock, when the schema is current.
 // A read-only file stays at its version.
 func (db *DB) migrate(ctx context.Context) error {
-	err := db.Read(ctx, func(tx *sql.Tx) (err error) {
+	err := db.read(ctx, func(tx *sql.Tx) (err error) {
 		db.version, err = schemaVersion(ctx, tx)
 		return err
 	})
@@ -68,7 +68,12 @@ func (db *DB) migrate(ctx context.Context) error {
 		}
 	}
 	db.version = len(migrations)
-	return db.Write(ctx, func(tx *sql.Tx) error { return applyMigrations(ctx, tx) })
+	return db.withConnection(ctx, func(conn *sql.Conn) error {
+		if _, err := conn.ExecContext(ctx, synced); err != nil {
+			return err
+		}
+		return transact(ctx, conn, nil, func(tx *sql.Tx) error { return applyMigrations(ctx, tx) })
+	})
 }
 
 func (db *DB) adoptEmptyFile(ctx context.Context) error {

@@ -9,9 +9,18 @@ import (
 	"os"
 )
 
+const synced = `PRAGMA synchronous = FULL`
+
 // Read runs work on one snapshot, without holding up writers. It may run work
 // more than once.
 func (db *DB) Read(ctx context.Context, work func(*sql.Tx) error) error {
+	if err := db.use(db.connectToWrite); err != nil {
+		return err
+	}
+	return db.read(ctx, work)
+}
+
+func (db *DB) read(ctx context.Context, work func(*sql.Tx) error) error {
 	return db.withConnection(ctx, func(conn *sql.Conn) error {
 		return transact(ctx, conn, &sql.TxOptions{ReadOnly: true}, work)
 	})
@@ -20,7 +29,7 @@ func (db *DB) Read(ctx context.Context, work func(*sql.Tx) error) error {
 // Write runs work with other writers locked out, and returns nil only once the
 // result is on disk. It may run work more than once, but commits at most once.
 func (db *DB) Write(ctx context.Context, work func(*sql.Tx) error) error {
-	return db.write(ctx, `PRAGMA synchronous = FULL`, work)
+	return db.write(ctx, synced, work)
 }
 
 // WriteUnsynced is Write without the wait for the disk. The result outlives the
@@ -102,9 +111,6 @@ func (db *DB) Compact(ctx context.Context) error {
 var errBeingRead = errors.New("the database is being read")
 
 func (db *DB) withConnection(ctx context.Context, work func(*sql.Conn) error) error {
-	if err := db.use(db.connectToWrite); err != nil {
-		return err
-	}
 	return whileBusy(ctx, func() error {
 		conn, err := db.pool.Conn(ctx)
 		if err != nil {
