@@ -40,7 +40,7 @@ func (s *step) control() action.Control {
 	if s.verdict.Ordinary() {
 		return s.target().Control
 	}
-	return risk.Named(s.Action, s.target())
+	return risk.ControlToName(s.Action, s.target())
 }
 
 func (s *step) detail() string {

@@ -25,9 +25,9 @@ func copies(a action.Action, t action.Target) bool {
 	return pressesOne(a, copyChords) || anyHas(saidBy(a, t), copyWords)
 }
 
-// Fills names the clipboard that a step is meant to fill, if what lands there is the agent's to read.
+// FillsClipboard names the clipboard that a step is meant to fill, if what lands there is the agent's to read.
 // A step that copies a secret has been asked about, but one that only selects it has not.
-func Fills(a action.Action, t action.Target) (_ action.Clipboard, ok bool) {
+func FillsClipboard(a action.Action, t action.Target) (_ action.Clipboard, ok bool) {
 	switch {
 	case a.Op == action.Move, a.Op == action.Scroll:
 		return "", false
@@ -47,8 +47,8 @@ func selectsOwnText(a action.Action, t action.Target) bool {
 	return isText && selects && !inPasswordManager(t) && !isSecretField(t.Control) && shownCredential(t) == ""
 }
 
-// Reads lists the clipboards whose content a step may paste, or bring onto the screen.
-func Reads(a action.Action, t action.Target) []action.Clipboard {
+// ReadsClipboards lists the clipboards whose content a step may paste, or bring onto the screen.
+func ReadsClipboards(a action.Action, t action.Target) []action.Clipboard {
 	both := []action.Clipboard{action.Copied, action.Selected}
 	switch {
 	case pressesOne(a, insertChords) && (t.Is(action.KindTerminal) || a.Chord.Mods != action.Shift):
@@ -129,7 +129,7 @@ func MayFillAddress(a action.Action, t action.Target) bool {
 		return true
 	}
 	elsewhere := takesText(t) && !IsLocationField(t) && !t.FocusUnsure && !ofBrowserItself(t)
-	return !elsewhere && !previewsPaste(a, t) && len(Reads(a, t)) > 0
+	return !elsewhere && !previewsPaste(a, t) && len(ReadsClipboards(a, t)) > 0
 }
 
 // MayFollowAddress reports whether a step may go to what its window's location field holds.

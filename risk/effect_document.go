@@ -163,8 +163,8 @@ func OpensSelectedText(a action.Action, t action.Target) bool {
 	})
 }
 
-// TurnsTab is true of a step that may bring another of an editor's tabs to the front.
-func TurnsTab(a action.Action, t action.Target) bool {
+// SwitchesTab is true of a step that may bring another of an editor's tabs to the front.
+func SwitchesTab(a action.Action, t action.Target) bool {
 	const chords = `ctrl+Tab ctrl+shift+Tab ctrl+Page_Up ctrl+Page_Down ctrl+alt+Page_Up ctrl+alt+Page_Down
 		alt+Left alt+Right ctrl+w ctrl+F4 alt+1 alt+2 alt+3 alt+4 alt+5 alt+6 alt+7 alt+8 alt+9`
 	onTabs := t.Role == "page tab" || t.Role == "page tab list"

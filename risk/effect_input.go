@@ -96,8 +96,8 @@ func isIdleTap(a action.Action) bool {
 	return hitsKey(a, "") && a.Chord.Mods != 0 && a.Chord.Mods&^(action.Shift|action.Ctrl) == 0
 }
 
-// Named gives the control to name to a person: t's own, unless a graver one may get the step instead.
-func Named(a action.Action, t action.Target) action.Control {
+// ControlToName gives the control to name to a person: t's own, unless a graver one may get the step instead.
+func ControlToName(a action.Action, t action.Target) action.Control {
 	choosesVisibly := a.Op == action.Key && isNavigation(a.Chord) && t.Role != "combo box"
 	if len(t.Reaches) == 0 || !a.Op.Points() && !choosesVisibly {
 		return t.Control

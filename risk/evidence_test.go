@@ -63,7 +63,7 @@ func TestTheGravestCandidateIsNamed(t *testing.T) {
 		"Buy":    on("push button", "Buy", overlapping("push button", "Delete")),
 		"Zork":   on("push button", "Zork", overlapping("push button", "Plugh")),
 	} {
-		if got := risk.Named(click, target).Name; got != want {
+		if got := risk.ControlToName(click, target).Name; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -122,7 +122,7 @@ func judgeInPasswordManager(a action.Action, t action.Target) finding {
 		return finding{secret, "in a password manager this may copy what a column or a field holds, such as the password"}
 	case t.Role != "password text" && types("{"), activates && isTypingPlan(hit.Control, t):
 		return finding{secret, "in a password manager a placeholder in braces may stand for a password"}
-	case t.Role != "password text" && len(Reads(a, t)) > 0:
+	case t.Role != "password text" && len(ReadsClipboards(a, t)) > 0:
 		return finding{secret, "in a password manager pasted text may be a placeholder that stands for a password"}
 	case readField(t).has(searchField) && types(":"):
 		return finding{secret, "in a password manager a search by field, such as pw:, can spell out a password"}

@@ -107,7 +107,7 @@ func TestTakingTextOutOfACredential(t *testing.T) {
 		target action.Target
 		want   bool
 	}{{on("text", ""), true}, {on("text", "", credential), false}, {on("text", "", keepass), false}, {on("entry", "Token"), false}} {
-		if _, fills := risk.Fills(key("ctrl+a"), c.target); fills != c.want {
+		if _, fills := risk.FillsClipboard(key("ctrl+a"), c.target); fills != c.want {
 			t.Errorf("what is selected in %q of %q is the agent's: %t", c.target.Name, c.target.App, fills)
 		}
 	}
@@ -136,7 +136,7 @@ func TestWhichStepsPaste(t *testing.T) {
 		{rightClick, on("entry", "Address and search bar", in("chromium", "")), copied},
 		{rightClick, on("text", ""), nil},
 	} {
-		if got := risk.Reads(c.action, c.target); !slices.Equal(got, c.want) {
+		if got := risk.ReadsClipboards(c.action, c.target); !slices.Equal(got, c.want) {
 			t.Errorf("%s %s on %s %q reads %v, want %v", c.action.Op, c.action.Chord, c.target.Role, c.target.Name, got, c.want)
 		}
 	}

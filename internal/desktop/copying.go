@@ -25,20 +25,20 @@ type carriage struct {
 func (s *scene) lookAtCarriage(ctx context.Context) error {
 	s.carriage = carriage{}
 	t := s.Target()
-	for _, clipboard := range risk.Reads(s.action, t) {
+	for _, clipboard := range risk.ReadsClipboards(s.action, t) {
 		held, err := s.desktop.holdingNow(ctx, clipboard)
 		if err != nil {
 			return err
 		}
 		s.carriage.reads = append(s.carriage.reads, held)
 	}
-	if _, fills := risk.Fills(s.action, t); fills {
+	if _, fills := risk.FillsClipboard(s.action, t); fills {
 		t.Files = slices.Clone(t.Files)
 		known := places.New(store.Paths{}).Survey()
 		for i, file := range t.Files {
 			t.Files[i].Secret = file.Path != "" && known.Secret(file.Path)
 		}
-		if clipboard, fills := risk.Fills(s.action, t); fills {
+		if clipboard, fills := risk.FillsClipboard(s.action, t); fills {
 			s.carriage.fills = clipboard
 		}
 	}

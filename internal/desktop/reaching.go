@@ -46,7 +46,7 @@ func (r filer) inEditor(ctx context.Context) (files []action.File, err error) {
 	case risk.Selects(r.t) && len(row) > 0 && (clicksLeft(a.Op) || a.Chord.Key == "Return" || a.Chord.Key == "space"):
 		// A panel does not say which folder it lists.
 		return visited(append(those(n.readings(row[0], r.documentFolders()), places.Exists), filepath.Join(elsewhere, row[0]))...), nil
-	case r.Window.ID == r.document.window.ID && risk.TurnsTab(a, r.t):
+	case r.Window.ID == r.document.window.ID && risk.SwitchesTab(a, r.t):
 		return r.inOtherTabs(ctx)
 	case !risk.MaySearch(a, r.t):
 		return nil, nil
@@ -104,7 +104,7 @@ func (r filer) inSpreadsheet(ctx context.Context) (files []action.File, fetches 
 	a, n := r.action, namerOf(r.Window.PID)
 	var text string
 	read := risk.ReadFormula
-	switch reads := risk.Reads(a, r.t); {
+	switch reads := risk.ReadsClipboards(a, r.t); {
 	case slices.Contains(reads, action.Selected):
 		return used(action.Opened, ""), false, nil
 	case len(reads) > 0:

@@ -69,7 +69,7 @@ func (s *scene) reads() bool { return s.action.Verb == action.ReadClipboard || s
 
 // mayPaste allows for the steps that press a control, though their operation does not say which.
 func (s *scene) mayPaste(seen sight) bool {
-	pastes := func(a action.Action, t action.Target) bool { return slices.Contains(risk.Reads(a, t), action.Copied) }
+	pastes := func(a action.Action, t action.Target) bool { return slices.Contains(risk.ReadsClipboards(a, t), action.Copied) }
 	isPaste := func(item action.Control) bool {
 		return pastes(action.Action{Op: action.Click}, action.Target{Control: item, App: seen.target.App})
 	}
@@ -100,7 +100,7 @@ func (s *scene) carry(ctx context.Context, approved bool, run func() (action.Del
 		return action.NotDelivered, desktop.ErrClipboardChanged
 	}
 	var before holding
-	clipboard, fills := risk.Fills(s.action, s.sight.target)
+	clipboard, fills := risk.FillsClipboard(s.action, s.sight.target)
 	if fills = fills && clipboard == action.Copied; fills {
 		before = d.holdingNow(ctx)
 	}
