@@ -18,7 +18,7 @@ func foldKeyName(name string) string {
 var modifierNames = sync.OnceValue(func() map[string]Modifiers {
 	byName := map[string]Modifiers{}
 	for modifier, spellings := range map[Modifiers]string{
-		Ctrl: `ctrl control ctl controll controlr ctrll ctrlr controlleft controlright ctrlleft ctrlright
+		Ctrl: `ctrl control ctl control_l control_r ctrll ctrlr controlleft controlright ctrlleft ctrlright
 			leftctrl rightctrl leftcontrol rightcontrol lctrl rctrl controlormeta`,
 		Alt:   "alt altl altr altleft altright leftalt rightalt lalt ralt option opt optionleft optionright",
 		Shift: "shift shiftl shiftr shiftleft shiftright leftshift rightshift lshift rshift",
@@ -27,7 +27,7 @@ var modifierNames = sync.OnceValue(func() map[string]Modifiers {
 		Cmd: "cmd command cmdl cmdr commandleft commandright",
 	} {
 		for name := range strings.FieldsSeq(spellings) {
-			byName[name] = modifier
+			byName[foldKeyName(name)] = modifier
 		}
 	}
 	return byName

@@ -69,7 +69,9 @@ func (s *scene) reads() bool { return s.action.Verb == action.ReadClipboard || s
 
 // mayPaste allows for the steps that press a control, though their operation does not say which.
 func (s *scene) mayPaste(seen sight) bool {
-	pastes := func(a action.Action, t action.Target) bool { return slices.Contains(risk.ReadsClipboards(a, t), action.Copied) }
+	pastes := func(a action.Action, t action.Target) bool {
+		return slices.Contains(risk.ReadsClipboards(a, t), action.Copied)
+	}
 	isPaste := func(item action.Control) bool {
 		return pastes(action.Action{Op: action.Click}, action.Target{Control: item, App: seen.target.App})
 	}
