@@ -36,7 +36,7 @@ func inUnits(bytes int64) string {
 func (s *Store) copyPath(digest string) string { return filepath.Join(s.dir, "copies", digest) }
 
 // expiry is the time since which a copy must have been used, to be in date.
-func (s *Store) expiry() time.Time { return s.now().Add(-MaxAge) }
+func (s *Store) expiry() time.Time { return s.now().Add(-maxAge) }
 
 // holds reports whether a copy is there, in date, and untouched since it was made.
 func (s *Store) holds(x index, digest string) bool {
@@ -44,7 +44,7 @@ func (s *Store) holds(x index, digest string) bool {
 		return true
 	}
 	c, err := x.copy(digest)
-	if err != nil || s.now().Sub(c.used) > MaxAge {
+	if err != nil || s.now().Sub(c.used) > maxAge {
 		return false
 	}
 	info, err := os.Lstat(s.copyPath(digest))

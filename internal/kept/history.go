@@ -10,7 +10,7 @@ import (
 	"guard/internal/places"
 )
 
-var errExpired = fmt.Errorf("its copy has expired, as copies do after %.0f days", MaxAge.Hours()/24)
+var errExpired = fmt.Errorf("its copy has expired, as copies do after %.0f days", maxAge.Hours()/24)
 
 // History is what was noted of one file, oldest first.
 type History struct {
@@ -38,7 +38,7 @@ func (s *Store) Histories(ctx context.Context) (all []*History, err error) {
 			all[len(all)-1].Notes = append(all[len(all)-1].Notes, n)
 			switch digest := n.Before.digest; {
 			case s.holds(x, digest):
-			case s.now().Sub(n.Time) <= MaxAge:
+			case s.now().Sub(n.Time) <= maxAge:
 				lost[digest] = errDamaged
 			case lost[digest] == nil:
 				lost[digest] = errExpired

@@ -164,7 +164,7 @@ func TestAFullStoreRefusesAndKeepsWhatItHas(t *testing.T) {
 	d.want("precious")
 
 	d.put("three")
-	d.advance(MaxAge - time.Minute)
+	d.advance(maxAge - time.Minute)
 	d.refuses(d.doc, "their limit")
 	d.advance(2 * time.Minute)
 	wantError(t, d.history().Back(0).Impossible, "expired")

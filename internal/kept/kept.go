@@ -20,9 +20,9 @@ import (
 
 // What the store holds at most. Only age makes room, so keeping one file never costs the copy of another.
 const (
-	MaxAge   = 30 * 24 * time.Hour
-	MaxFile  = 1_000_000_000
-	MaxTotal = 5_000_000_000
+	maxAge   = 30 * 24 * time.Hour
+	maxFile  = 1_000_000_000
+	maxTotal = 5_000_000_000
 )
 
 // noteLifetime is how long a note stands for the edits that follow it.
@@ -46,7 +46,7 @@ type Store struct {
 func Open(stateDir string) *Store {
 	return &Store{
 		dir: filepath.Join(stateDir, "kept"), places: places.New(store.Paths{StateDir: stateDir}),
-		now: time.Now, maxFile: MaxFile, maxTotal: MaxTotal, patience: writePatience,
+		now: time.Now, maxFile: maxFile, maxTotal: maxTotal, patience: writePatience,
 	}
 }
 
