@@ -118,6 +118,7 @@ func (i Intent) bounded() Intent {
 	for _, name := range []*string{
 		&i.Agent, &i.Origin, &i.Run, (*string)(&i.Operation), &i.App, &i.Window, &i.WebOrigin, &i.Target.Role, &i.Target.Name,
 		&i.Authority, &i.User, &i.Device, &i.PolicyRevision, &i.ScreenHash, &i.WindowDigest, &i.Mandate, &i.Sandbox,
+		(*string)(&i.LastCheck),
 	} {
 		*name = safetext.Line(*name, maxNameLength)
 	}

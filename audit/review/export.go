@@ -77,7 +77,7 @@ func (e Entry) columns() [][2]string {
 		{"authority", e.Authority}, {"mandate", e.Mandate}, {"user", e.User}, {"device", e.Device},
 		{"policy_revision", e.PolicyRevision}, {"screen_hash", e.ScreenHash}, {"window_digest", e.WindowDigest},
 		{"status", string(e.Status)}, {"reason", string(e.Reason)}, {"delivery", string(e.Delivery)}, {"message", e.Message},
-		{"count", strconv.FormatInt(e.Count, 10)}, {"last", last},
+		{"count", strconv.FormatInt(e.Count, 10)}, {"last", last}, {"last_check", string(e.LastCheck)},
 	}
 }
 

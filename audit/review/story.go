@@ -55,6 +55,7 @@ func (e Entry) story(grant Entry, copies *Copies) (s story, undoable bool) {
 	s.tell("Policy revision", e.PolicyRevision)
 	s.tell("Screen hash", e.ScreenHash)
 	s.tell("Window digest", e.WindowDigest)
+	s.tell("Last check", string(e.LastCheck))
 	s.tell("Result", Status(e.Status, e.Reason), e.Message)
 	if !e.isChange() {
 		s.tell("Delivery", string(e.Delivery), deliveries[e.Delivery])

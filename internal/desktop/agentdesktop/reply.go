@@ -21,9 +21,9 @@ type Reply struct {
 	// relayed is the real program's own reply, which is printed as it came.
 	relayed json.RawMessage
 	// Final is set when guard held the command back, so that a batch stops.
-	Final bool
+	Final bool `json:"-"`
 	// Unparsed is set when the command line could not be read.
-	Unparsed bool
+	Unparsed bool `json:"-"`
 }
 
 // ReplyError says why a command failed.
