@@ -83,7 +83,7 @@ type Place struct {
 }
 
 // query asks the control tree about the window.
-func (p Place) query(w Window) Query { return p.query(w) }
+func (p Place) query(w Window) Query { return Query{Window: w, Focused: p.Focus == w.ID} }
 
 // OwnerOf finds the window that a dialog or a menu belongs to. It passes over the parent menus of a submenu.
 func OwnerOf(windows Windows, w Window) (Window, bool) {
