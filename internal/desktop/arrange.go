@@ -33,16 +33,21 @@ func (d *Desktop) lookAtEnding(ctx context.Context, a action.Action) (gate.Scene
 	s := &scene{desktop: d, action: action.Action{Op: action.Focus, Element: window.String()}, previous: d.loadHistory()}
 	s.ending = a.Verb
 	// The title, which tells of unsaved work, lags behind typing.
-	if err := Pause(ctx, SettleTime-s.previous.age()); err != nil {
-		return nil, err
-	}
 	var err error
-	s.sight, err = s.read(ctx, false)
+	s.sight, err = s.readAfter(ctx, SettleTime-s.previous.age())
 	return s, err
 }
 
+// offScreen is the part of a gate.Scene for a step whose effect does not depend on the screen, and so binds none of it.
+type offScreen struct{}
+
+func (offScreen) SecondClick() bool { return false }
+
+func (offScreen) Capture(context.Context) (screenstate.State, error) { return screenstate.State{}, nil }
+
 // relayedScene implements gate.Scene by granting leave and sending nothing.
 type relayedScene struct {
+	offScreen
 	desktop *Desktop
 	target  action.Target
 }
@@ -58,13 +63,6 @@ func (d *Desktop) lookAtRelayed(a action.Action) (gate.Scene, error) {
 }
 
 func (s relayedScene) Target() action.Target { return s.target }
-
-func (relayedScene) SecondClick() bool { return false }
-
-// Capture binds nothing, since the effect does not depend on the screen.
-func (relayedScene) Capture(context.Context) (screenstate.State, error) {
-	return screenstate.State{}, nil
-}
 
 func (s relayedScene) Send(ctx context.Context, _ *screenstate.State, commit func() error) (action.Delivery, error) {
 	return s.desktop.betweenTouches(ctx, func() (action.Delivery, error) {

@@ -272,4 +272,7 @@ type BorrowedFocus interface {
 }
 
 // CardWindow shows the card in an ordinary window, in the builds that do so.
-type CardWindow func(ctx context.Context, display string, borrow func() (BorrowedFocus, error), request confirm.Request) (confirm.Answer, error)
+type CardWindow func(ctx context.Context, display string, borrow Borrower, request confirm.Request) (confirm.Answer, error)
+
+// Borrower notes who has the keyboard before that window takes it.
+type Borrower func() (BorrowedFocus, error)

@@ -20,12 +20,13 @@ func (s *scene) isBlank(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	ground := picture.RGBAAt(at.X, at.Y)
+	plain := picture.RGBAAt(at.X, at.Y)
 	apart := func(a, b uint8) bool { return max(a, b)-min(a, b) > shade }
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
 			c := picture.RGBAAt(x, y)
-			if (apart(c.R, ground.R) || apart(c.G, ground.G) || apart(c.B, ground.B)) && !slices.ContainsFunc(s.BlankArea.Described, image.Pt(x, y).In) {
+			drawn := apart(c.R, plain.R) || apart(c.G, plain.G) || apart(c.B, plain.B)
+			if drawn && !slices.ContainsFunc(s.BlankArea.Described, image.Pt(x, y).In) {
 				return false
 			}
 		}

@@ -36,9 +36,9 @@ func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 		}
 		return visited(paths...), err
 	case t.Origin == "file://" && isIn(t, "link") && (returns || a.Op.Clicks() || a.Op == action.Drag):
-		bus, err := r.desktop.accessibility(ctx)
+		tree, err := r.desktop.accessibility(ctx)
 		if err == nil {
-			text, err = bus.Link(ctx, r.Enclosing)
+			text, err = tree.Link(ctx, r.Enclosing)
 		}
 		return visited(r.local(text)...), err
 	case t.Origin != "", len(r.Popups) == 0 && len(t.Reaches) == 0 && !inBrowser:
@@ -57,7 +57,8 @@ func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 			text, err = r.peek(ctx, PlainText) // Paste and Go
 			paths = r.local(text)
 		case len(paths) == 0 && slices.ContainsFunc(t.Ancestors, func(menu action.Control) bool {
-			return strings.HasPrefix(string(menu.Role), "menu") && risk.Mentions(menu.Name).Has(risk.Recent)
+			return slices.Contains([]action.Role{"menu", "menu bar", "menu item"}, menu.Role) &&
+				risk.Mentions(menu.Name).Has(risk.Recent)
 		}):
 			name := numbered.ReplaceAllString(c.Name, "")
 			paths = append(n.recent(name), filepath.Join(elsewhere, name))
@@ -71,7 +72,8 @@ func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 func (r filer) local(address string) []string {
 	n := namerOf(r.Window.PID)
 	address = strings.ReplaceAll(strings.TrimSpace(address), `\`, "/")
-	if head := localAddress.FindStringSubmatch(address); head != nil && head[1] != "" && !strings.HasPrefix(address[len(head[0]):], "/") {
+	head := localAddress.FindStringSubmatch(address)
+	if head != nil && head[1] != "" && !strings.HasPrefix(address[len(head[0]):], "/") {
 		address = "file:/" + address[len(head[0]):]
 	}
 	if _, local, isURI := n.fromURI(address); isURI && !local {

@@ -185,11 +185,11 @@ func (d *Desktop) factsOf(ctx context.Context, p Place, q Query) Facts {
 	}
 	ctx, cancel := context.WithTimeout(ctx, repaintPatience)
 	defer cancel()
-	bus, err := d.accessibility(ctx)
+	tree, err := d.accessibility(ctx)
 	if err != nil {
 		return Facts{}
 	}
-	found, err := bus.Inspect(ctx, Query{Window: p.Window, Focused: p.Focus == p.Window.ID, Facts: true})
+	found, err := tree.Inspect(ctx, Query{Window: p.Window, Focused: p.Focus == p.Window.ID, Facts: true})
 	if err != nil {
 		return Facts{}
 	}

@@ -36,7 +36,9 @@ func (r filer) inChooser(ctx context.Context) (filing, error) {
 	}
 	// Return falls through to the default button, and Qt does not say which button a mnemonic is.
 	_, isLetter := r.action.Chord.Char()
-	returns := r.action.Chord.Key == "Return" && does != risk.Leaves && !strings.Contains(string(r.t.Role), "button")
+	onButton := r.t.Role.Kind() == action.KindButton ||
+		slices.Contains([]action.Role{"radio button", "spin button", "push button menu"}, r.t.Role)
+	returns := r.action.Chord.Key == "Return" && does != risk.Leaves && !onButton
 	if !inMenu && (returns || isLetter && r.action.Chord.Mods == action.Alt && len(r.t.Reaches) == 0) {
 		does |= risk.Accepts
 	}
@@ -90,7 +92,8 @@ func (r filer) chosen(ctx context.Context, v *folderView, purpose, does risk.Han
 		files = used(action.Browsed, those(v.readings(here.Text, v.folders), places.IsFolder)...)
 	}
 	button := risk.Says(v.Default)
-	saves := v.Saves || (does | button).Has(risk.Stores) || purpose.Has(risk.Stores) && !purpose.Has(risk.Opens) && !button.Has(risk.Opens)
+	titledSave := purpose.Has(risk.Stores) && !(purpose | button).Has(risk.Opens)
+	saves := v.Saves || (does | button).Has(risk.Stores) || titledSave
 	if onItem && len(picked.Paths) > 0 && !picked.Unsure {
 		typed = nil
 	}
@@ -123,8 +126,11 @@ func (r filer) chosen(ctx context.Context, v *folderView, purpose, does risk.Han
 	return files, nil
 }
 
-// carried covers a chooser of a folder; nil for any other. A file manager puts its selection there, and any other program may read it whole.
-func (r filer) carried(ctx context.Context, v *folderView, purpose risk.Handling, folders []string, onItem bool) ([]action.File, error) {
+// carried covers a chooser of a folder; nil for any other.
+// A file manager puts its selection there, and any other program may read it whole.
+func (r filer) carried(
+	ctx context.Context, v *folderView, purpose risk.Handling, folders []string, onItem bool,
+) ([]action.File, error) {
 	owner, owned := OwnerOf(r.desktop.display, r.Window)
 	forManager := owned && risk.IsFileManager(ProgramName(owner.PID)) && purpose.Has(risk.Moves|risk.Copies|risk.Extracts)
 	if onItem || !forManager && (!purpose.Has(risk.Folder|risk.Extracts) || purpose.Has(risk.Stores)) {
@@ -144,27 +150,28 @@ func (r filer) carried(ctx context.Context, v *folderView, purpose risk.Handling
 		return used(action.Placed, ""), err
 	}
 	s := from.selected(ctx, true)
-	switch {
-	case purpose.Has(risk.Extracts):
+	if purpose.Has(risk.Extracts) {
 		return append(s.extracted(folders), used(action.Placed, within(folders, "Extracted")...)...), nil
-	case purpose.Has(risk.Moves):
-		return append(s.handled(action.Taken, from.home()), used(action.Placed, within(folders, s.names()...)...)...), nil
-	default:
-		return append(s.handled(action.Opened, from.home()), used(action.Placed, within(folders, s.names()...)...)...), nil
 	}
+	use := action.Opened
+	if purpose.Has(risk.Moves) {
+		use = action.Taken
+	}
+	return append(s.handled(use, from.home()), used(action.Placed, within(folders, s.names()...)...)...), nil
 }
 
 var filterEnding = regexp.MustCompile(`[*(\s](\.[A-Za-z0-9]\w*)`)
 
 // withEndings adds the paths that a program may save to instead: with its filter's extension, or with that of a file that is there.
 func withEndings(path string, choices []string) []string {
-	paths := []string{path}
+	paths, ending := []string{path}, filepath.Ext(path)
 	for _, choice := range choices {
-		if found := filterEnding.FindStringSubmatch(choice); found != nil && !filepath.IsAbs(choice) && !strings.Contains(choice, filepath.Ext(path)+")") || found != nil && filepath.Ext(path) == "" {
+		found := filterEnding.FindStringSubmatch(choice)
+		if found != nil && (ending == "" || !filepath.IsAbs(choice) && !strings.Contains(choice, ending+")")) {
 			paths = append(paths, path+found[1])
 		}
 	}
-	if filepath.Ext(path) != "" {
+	if ending != "" {
 		return paths
 	}
 	entries, _ := os.ReadDir(filepath.Dir(path)) // then nothing can be saved there

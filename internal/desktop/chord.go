@@ -10,7 +10,6 @@ import (
 
 	"guard/action"
 	"guard/risk"
-	"guard/screenstate"
 )
 
 func (s *scene) pressChord(ctx context.Context, lastCheck func() error) (action.Delivery, error) {
@@ -119,9 +118,10 @@ func (s *scene) checkHeldControl(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	inOneList := risk.Selects(s.Finding.Target) && risk.Selects(now.Target) && (slices.Contains(now.Enclosing, s.Handle) || now.parent() == s.parent())
+	related := slices.Contains(now.Enclosing, s.Handle) || now.parent() == s.parent()
+	inOneList := related && risk.Selects(s.Finding.Target) && risk.Selects(now.Target)
 	if now.Handle != s.Handle && !inOneList || !s.mayRepeat(now.Target) {
-		return &screenstate.Change{Reason: action.TargetChanged, What: "the focus moved to another control"}
+		return targetChanged("the focus moved to another control")
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // ErrClipboardChanged refuses a step that was judged on other content than the clipboard's.
-var ErrClipboardChanged error = &screenstate.Change{Reason: action.TargetChanged, What: "something else was copied after this was judged"}
+var ErrClipboardChanged = targetChanged("something else was copied after this was judged")
 
 // Known is the record of this display's clipboards.
 func (d *Desktop) Known() Known {
@@ -119,7 +119,9 @@ func (d *Desktop) DescribeClipboard(ctx context.Context, clipboard action.Clipbo
 	})
 }
 
-func (d *Desktop) readClipboard(ctx context.Context, clipboard action.Clipboard, read func(ClipboardWatch) (Content, error)) (_ Content, err error) {
+func (d *Desktop) readClipboard(
+	ctx context.Context, clipboard action.Clipboard, read func(ClipboardWatch) (Content, error),
+) (_ Content, err error) {
 	end, err := d.TakeTurn(ctx)
 	if err != nil {
 		return Content{}, err
@@ -136,6 +138,7 @@ func (d *Desktop) readClipboard(ctx context.Context, clipboard action.Clipboard,
 
 // clipboardScene implements gate.Scene for reading a clipboard, and for replacing its text.
 type clipboardScene struct {
+	offScreen
 	desktop *Desktop
 	action  action.Action
 	held    holding
@@ -148,7 +151,7 @@ func (d *Desktop) lookAtClipboard(ctx context.Context, a action.Action) (_ gate.
 		s.held, err = d.holdingNow(ctx, cmp.Or(action.Clipboard(a.Text), action.Copied))
 	case "clipboard-set", "clipboard-clear":
 	default:
-		err = fmt.Errorf("%w: X11 has no command %.40q", action.ErrInvalid, a.Verb)
+		err = action.Invalid("X11 has no command %.40q", a.Verb)
 	}
 	return s, err
 }
@@ -159,13 +162,6 @@ func (s clipboardScene) Target() action.Target {
 		t.Name = "selected text"
 	}
 	return t
-}
-
-func (clipboardScene) SecondClick() bool { return false }
-
-// Capture binds nothing, since the effect does not depend on the screen.
-func (clipboardScene) Capture(context.Context) (screenstate.State, error) {
-	return screenstate.State{}, nil
 }
 
 // Send only grants a read, which ReadClipboard then makes.

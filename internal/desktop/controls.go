@@ -70,7 +70,7 @@ func choose(screen *Desktop, windows []AppWindow, app string) (int, error) {
 	own, err := screen.Windows(app)
 	at := slices.IndexFunc(windows, func(w AppWindow) bool { return len(own) > 0 && w.ID == own[0].ID })
 	if err == nil && at < 0 {
-		err = fmt.Errorf("%w: no window on the screen belongs to %s", action.ErrInvalid, safetext.Quote(app, 80))
+		err = action.Invalid("no window on the screen belongs to %s", safetext.Quote(app, 80))
 	}
 	return at, err
 }

@@ -18,6 +18,7 @@ import (
 	"guard/action"
 	"guard/internal/store"
 	"guard/risk"
+	"guard/screenstate"
 )
 
 const pollInterval = 10 * time.Millisecond
@@ -129,7 +130,7 @@ func (d *Desktop) Admit(a action.Action) (action.Action, error) {
 		_, err := findProgram(a.App)
 		return a, err
 	case addressed(a.Op) && addressOf(a).Window == 0:
-		return a, fmt.Errorf("%w: %s needs an element from a snapshot", action.ErrInvalid, a.Op)
+		return a, action.Invalid("%s needs an element from a snapshot", a.Op)
 	case a.Op.Points():
 		return a, d.checkVisible(route(a))
 	default:
@@ -157,7 +158,7 @@ func (d *Desktop) checkVisible(points []image.Point) (err error) {
 			for _, m := range monitors {
 				shown += fmt.Sprintf(" %dx%d at %d,%d;", m.Dx(), m.Dy(), m.Min.X, m.Min.Y)
 			}
-			return fmt.Errorf("%w: the point %d,%d is off the screen (monitors:%s)", action.ErrInvalid, p.X, p.Y, shown[:len(shown)-1])
+			return action.Invalid("the point %d,%d is off the screen (monitors:%s)", p.X, p.Y, shown[:len(shown)-1])
 		}
 	}
 	return nil
@@ -189,6 +190,30 @@ func Pause(ctx context.Context, duration time.Duration) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+// Poll tries, with pauses, until try is done or fails, or patience has run out. It tries at least once.
+func Poll(ctx context.Context, patience, interval time.Duration, try func() (done bool, err error)) (bool, error) {
+	for giveUp := time.Now().Add(patience); ; {
+		if done, err := try(); done || err != nil || time.Now().After(giveUp) {
+			return done, err
+		}
+		if err := Pause(ctx, interval); err != nil {
+			return false, err
+		}
+	}
+}
+
+func windowChanged(what string) error {
+	return &screenstate.Change{Reason: action.WindowChanged, What: what}
+}
+
+func targetChanged(what string) error {
+	return &screenstate.Change{Reason: action.TargetChanged, What: what}
+}
+
+func screenChanged(what string) error {
+	return &screenstate.Change{Reason: action.ScreenChanged, What: what}
 }
 
 // LastCheck is what the back end declares.

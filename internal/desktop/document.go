@@ -16,7 +16,6 @@ import (
 	"guard/internal/places"
 	"guard/internal/proc"
 	"guard/risk"
-	"guard/screenstate"
 )
 
 // document is what a step has to do with the file that its window has open.
@@ -25,6 +24,11 @@ type document struct {
 	window Window
 	files  []action.File
 	saved  bool
+}
+
+func (s *scene) lookAtDocument(ctx context.Context) (err error) {
+	s.document, err = s.findDocument(ctx)
+	return err
 }
 
 func (s *scene) findDocument(ctx context.Context) (document, error) {
@@ -63,9 +67,11 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 			d.files = append(d.files, action.File{Path: path, Use: action.Saved})
 		}
 	}
-	aboutAnother := d.window.ID != s.Window.ID && !e.has("current") && !untitled && !slices.ContainsFunc(paths, func(path string) bool {
-		return regexp.MustCompile(`["“„«「'][\s\x{a0}]?` + regexp.QuoteMeta(filepath.Base(path)) + `[\s\x{a0}]?["”“»」']`).MatchString(t.DialogText)
-	})
+	quoted := func(path string) bool {
+		name := regexp.QuoteMeta(filepath.Base(path))
+		return regexp.MustCompile(`["“„«「'][\s\x{a0}]?` + name + `[\s\x{a0}]?["”“»」']`).MatchString(t.DialogText)
+	}
+	aboutAnother := d.window.ID != s.Window.ID && !e.has("current") && !untitled && !slices.ContainsFunc(paths, quoted)
 	if d.saved && (len(paths) == 0 && !untitled || saves == risk.SavesAll || aboutAnother) {
 		d.files = append(d.files, action.File{Use: action.Saved})
 		// An unknown program's title proves nothing, and may still show that more is at stake.
@@ -145,11 +151,11 @@ func lettersOf(name string) string {
 
 // tabsOf gives none where there is no accessibility bus.
 func (d *Desktop) tabsOf(ctx context.Context, w Window) ([]Tab, error) {
-	bus, err := d.accessibility(ctx)
+	tree, err := d.accessibility(ctx)
 	if err != nil {
 		return nil, context.Cause(ctx)
 	}
-	return bus.Tabs(ctx, Query{Window: w})
+	return tree.Tabs(ctx, Query{Window: w})
 }
 
 func (d *Desktop) pathsInTabs(ctx context.Context, w Window, name string) (paths []string, err error) {
@@ -163,7 +169,8 @@ func (d *Desktop) pathsInTabs(ctx context.Context, w Window, name string) (paths
 	return paths, err
 }
 
-// meansTheSame is false of a path that a title has shortened or garbled, and of one that leads elsewhere in the program's own container.
+// meansTheSame is false of a path that a title has shortened or garbled,
+// and of one that leads elsewhere in the program's own container.
 func meansTheSame(path string, pid int) bool {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		if strings.ContainsAny(path, "…\ufffd") || strings.Contains(path, "...") {
@@ -185,11 +192,11 @@ func meansTheSame(path string, pid int) bool {
 
 // Contents reads the window's document as it is now, saved or not.
 func (s *scene) Contents(ctx context.Context) (action.Contents, bool) {
-	bus, err := s.desktop.accessibility(ctx)
+	tree, err := s.desktop.accessibility(ctx)
 	if err != nil || s.document.window.ID == 0 {
 		return action.Contents{}, false
 	}
-	contents, ok, _ := bus.Contents(ctx, s.query(s.document.window)) // ok says as much
+	contents, ok, _ := tree.Contents(ctx, s.query(s.document.window)) // ok says as much
 	return contents, ok
 }
 
@@ -205,7 +212,7 @@ func (s *scene) checkDocument(ctx context.Context) error {
 	}
 	found, err := now.findDocument(ctx)
 	if err == nil && now.Window.ID == s.Window.ID && !slices.Equal(found.files, s.document.files) {
-		return &screenstate.Change{Reason: action.TargetChanged, What: "the window now shows another document"}
+		return targetChanged("the window now shows another document")
 	}
 	return err
 }

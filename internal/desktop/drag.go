@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/screenstate"
 )
 
 // route lists the points that a pointer operation visits.
@@ -87,7 +86,7 @@ func (s *scene) checkDropControl(ctx context.Context) error {
 		return err
 	}
 	if s.judge == nil || !s.judge.MayDrop(s.Finding.Target, now.Target) {
-		return &screenstate.Change{Reason: action.TargetChanged, What: "a riskier control came under the end of the drag, so the drag was cancelled"}
+		return targetChanged("a riskier control came under the end of the drag, so the drag was cancelled")
 	}
 	return nil
 }
@@ -99,7 +98,7 @@ func (s *scene) checkDropWindow() error {
 	}
 	movedItself := s.Finding.Target.Role == "title bar" && now.ID == s.Window.ID
 	if judged := s.drop.receiver(); !movedItself && (now.ID != judged.ID || now.Bounds != judged.Bounds) {
-		return &screenstate.Change{Reason: action.WindowChanged, What: "the window at the end of the drag changed, so the drag was cancelled"}
+		return windowChanged("the window at the end of the drag changed, so the drag was cancelled")
 	}
 	return nil
 }

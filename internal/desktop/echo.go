@@ -68,18 +68,14 @@ func (w *fieldWatch) await(ctx context.Context, r rune, endsWord bool) (echoed b
 		}
 	}
 	w.before, w.recent = w.state, append(w.recent[max(0, len(w.recent)-maxRecent):], r)
-	for giveUp := time.Now().Add(patience); ; {
-		if w.state, err = w.field.State(ctx); err != nil {
-			return false, err
-		}
+	_, err = Poll(ctx, patience, time.Millisecond, func() (_ bool, err error) {
+		w.state, err = w.field.State(ctx)
 		// A selection vanishes before the character that replaces it arrives.
 		echoed = w.state != w.before && (w.state.Previous == string(r) || w.state.Caret > w.before.Caret)
-		if echoed || w.madeTag(r) || !w.state.Focused || time.Now().After(giveUp) {
-			break
-		}
-		if err := Pause(ctx, time.Millisecond); err != nil {
-			return false, err
-		}
+		return echoed || w.madeTag(r) || !w.state.Focused, err
+	})
+	if err != nil {
+		return false, err
 	}
 	w.exact = w.exact && echoed && w.state.Previous == string(r)
 	if w.missed++; echoed {
@@ -148,27 +144,24 @@ func (s *scene) checkCharacter(ctx context.Context, echoed bool) error {
 	case err != nil || held:
 		return err
 	case echoed:
-		return errors.New("the field shows another character than the last one sent: the application, or an input method, rewrites what is typed")
+		return errors.New("the field shows another character than the last one sent: " +
+			"the application, or an input method, rewrites what is typed")
 	default:
-		return errors.New("the field did not take the last character sent: it is full or refuses such characters, or an input method holds it back")
+		return errors.New("the field did not take the last character sent: " +
+			"it is full or refuses such characters, or an input method holds it back")
 	}
 }
 
 // comesToShow waits for the text round the caret to be as wanted, since a field
 // may be slow, or be laying its text out. A password box need only have grown.
-func (w *fieldWatch) comesToShow(ctx context.Context, reach int, wanted func(string) bool) (held bool, err error) {
-	for giveUp := time.Now().Add(2 * SettleTime); err == nil; err = Pause(ctx, pollInterval) {
-		w.state, err = w.field.State(ctx)
-		if held = w.state.Caret > w.before.Caret; err == nil && !w.field.Secret() {
-			var shown string
-			shown, err = w.field.Around(ctx, w.state, reach)
-			held = wanted(shown)
+func (w *fieldWatch) comesToShow(ctx context.Context, reach int, wanted func(string) bool) (bool, error) {
+	return Poll(ctx, 2*SettleTime, pollInterval, func() (_ bool, err error) {
+		if w.state, err = w.field.State(ctx); err != nil || w.field.Secret() {
+			return w.state.Caret > w.before.Caret, err
 		}
-		if err != nil || held || time.Now().After(giveUp) {
-			return held, err
-		}
-	}
-	return false, err
+		shown, err := w.field.Around(ctx, w.state, reach)
+		return wanted(shown), err
+	})
 }
 
 // spells reports whether a text has the letters and digits that were typed, and the last character, in their order.

@@ -8,10 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"guard/action"
-	"guard/screenstate"
 )
 
 // Address is what action.Action.Element holds on this desktop.
@@ -36,21 +34,21 @@ func addressed(op action.Op) bool { return op == action.SetValue || op == action
 func (d *Desktop) locateElement(address Address) (Place, error) {
 	window, err := d.display.Window(address.Window)
 	if err != nil || window.ID != address.Window || window.ID == 0 {
-		return Place{}, &screenstate.Change{Reason: action.WindowChanged, What: "the element's window has gone"}
+		return Place{}, windowChanged("the element's window has gone")
 	}
 	focus, err := d.display.FocusWindow()
 	return Place{Window: window, Focus: focus.ID}, err
 }
 
 // checkElement refuses a step that would reach something other than what the agent named.
-func (s *scene) checkElement() error {
+func (s *scene) checkElement(context.Context) error {
 	switch address := addressOf(s.action); {
 	case s.action.Element == "":
 		return nil
 	case s.Window.ID != address.Window:
-		return &screenstate.Change{Reason: action.WindowChanged, What: "another window would get the input meant for the element"}
+		return windowChanged("another window would get the input meant for the element")
 	case address.Handle != "" && !s.reaches(address.Handle, s.action.Op):
-		return &screenstate.Change{Reason: action.TargetChanged, What: "another control would get the input meant for the element"}
+		return targetChanged("another control would get the input meant for the element")
 	default:
 		return nil
 	}
@@ -58,7 +56,9 @@ func (s *scene) checkElement() error {
 
 // reaches is true of the element and of its parts, but for a click not of another control inside it.
 func (s sight) reaches(handle string, op action.Op) bool {
-	ownControl := slices.ContainsFunc([]string{"button", "item", "link", "box", "switch"}, func(kind string) bool { return strings.Contains(string(s.Target.Role), kind) })
+	role := s.Target.Role
+	ownControl := role.In(action.Buttons) || role.Kind() == action.KindMenuItem ||
+		slices.Contains([]action.Role{"spin button", "combo box", "list box", "list item", "tree item"}, role)
 	return s.Handle == handle || slices.Contains(s.Enclosing, handle) && (!op.Clicks() || !ownControl)
 }
 
@@ -87,7 +87,7 @@ func (d *Desktop) Aim(ctx context.Context, op action.Op, address Address, box im
 // operate carries out an addressed step. The tree cannot be called inside
 // Exclusively, so here the input follows the last check.
 func (s *scene) operate(ctx context.Context, lastCheck func() error) (action.Delivery, error) {
-	bus, err := s.desktop.accessibility(ctx)
+	tree, err := s.desktop.accessibility(ctx)
 	if err != nil {
 		return action.NotDelivered, err
 	}
@@ -103,9 +103,9 @@ func (s *scene) operate(ctx context.Context, lastCheck func() error) (action.Del
 	}
 	var verified bool
 	if s.action.Op == action.SetValue {
-		verified, err = bus.SetText(ctx, handle, s.action.Text)
+		verified, err = tree.SetText(ctx, handle, s.action.Text)
 	} else {
-		verified, err = s.bringForward(ctx, bus, handle)
+		verified, err = s.bringForward(ctx, tree, handle)
 	}
 	switch {
 	case err != nil:
@@ -120,40 +120,35 @@ func (s *scene) operate(ctx context.Context, lastCheck func() error) (action.Del
 // ScrollTo is the Verb of a Focus that moves the view rather than the keyboard.
 const ScrollTo = "scroll-to"
 
-func (s *scene) bringForward(ctx context.Context, bus Tree, handle string) (verified bool, err error) {
+func (s *scene) bringForward(ctx context.Context, tree Tree, handle string) (verified bool, err error) {
 	s.awaitActivation(ctx)
 	if handle == "" {
 		return false, nil
 	}
 	if s.action.Verb == ScrollTo {
-		_, err := bus.Reveal(ctx, handle) // GTK cannot, but what it lists is in view already
+		_, err := tree.Reveal(ctx, handle) // GTK cannot, but what it lists is in view already
 		return false, err
 	}
-	if taken, err := bus.Focus(ctx, handle); err != nil || !taken {
+	if taken, err := tree.Focus(ctx, handle); err != nil || !taken {
 		return false, errors.Join(err, errors.New("the element did not take the focus"))
 	}
-	for giveUp := time.Now().Add(focusPatience); time.Now().Before(giveUp); {
+	return Poll(ctx, focusPatience, 2*pollInterval, func() (bool, error) {
 		p, err := s.desktop.display.PlaceOfKeys()
 		if err != nil {
 			return false, err
 		}
-		if now, err := s.desktop.inspect(ctx, p, Query{}); err != nil || slices.Contains(now.Enclosing, handle) {
-			return err == nil, err
-		}
-		if err := Pause(ctx, 2*pollInterval); err != nil {
-			return false, err
-		}
-	}
-	return false, nil
+		now, err := s.desktop.inspect(ctx, p, Query{})
+		return slices.Contains(now.Enclosing, handle), err
+	})
 }
 
 // CanSetValue reports whether an element takes action.SetValue; others must be typed into.
 func (d *Desktop) CanSetValue(ctx context.Context, address Address) (bool, error) {
-	bus, err := d.accessibility(ctx)
+	tree, err := d.accessibility(ctx)
 	if err != nil {
 		return false, err
 	}
-	return bus.CanSetText(ctx, address.Handle)
+	return tree.CanSetText(ctx, address.Handle)
 }
 
 // Exposed reports whether input at a point would reach the window or one of its popups.

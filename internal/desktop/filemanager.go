@@ -81,7 +81,8 @@ func (r filer) handle(ctx context.Context, v *folderView, does risk.Handling) (f
 		files = append(files, used(action.Placed, "")...)
 	case does.Has(risk.Duplicates):
 		for _, name := range s.names() {
-			files = append(files, used(action.Placed, within(v.folders, strings.TrimSuffix(name, filepath.Ext(name))+" (copy)"+filepath.Ext(name))...)...)
+			ending := filepath.Ext(name)
+			files = append(files, used(action.Placed, within(v.folders, strings.TrimSuffix(name, ending)+" (copy)"+ending)...)...)
 		}
 	case does.Has(risk.Extracts) && !does.Has(risk.Carries), does.Has(risk.Opens) && risk.ExtractsOnOpening(r.t.App):
 		files = append(files, s.extracted(v.folders)...)
@@ -128,7 +129,8 @@ func (r filer) paste(ctx context.Context, v *folderView, s selection) []action.F
 
 // clipboardFiles gives the files on the clipboard, and what pasting does to them.
 func (r filer) clipboardFiles(ctx context.Context, n namer) (s selection, use action.Use) {
-	text, err := r.peek(ctx, "x-special/gnome-copied-files", "x-special/mate-copied-files", "text/uri-list", "application/x-kde-cutselection")
+	text, err := r.peek(ctx,
+		"x-special/gnome-copied-files", "x-special/mate-copied-files", "text/uri-list", "application/x-kde-cutselection")
 	if err != nil {
 		return selection{Lost: []string{""}}, action.Taken
 	}
@@ -176,7 +178,8 @@ func (r filer) dropped(ctx context.Context, from *folderView) ([]action.File, er
 	if len(names)*len(folders) > maxEntries {
 		names = nil
 	}
-	return append(files, used(action.Placed, those(within(folders, names...), func(path string) bool { return !slices.Contains(s.Paths, path) })...)...), nil
+	moved := those(within(folders, names...), func(path string) bool { return !slices.Contains(s.Paths, path) })
+	return append(files, used(action.Placed, moved...)...), nil
 }
 
 // foldersNamed finds the folders of a name that a side bar or a path bar may show.

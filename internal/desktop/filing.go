@@ -7,7 +7,6 @@ import (
 
 	"guard/action"
 	"guard/risk"
-	"guard/screenstate"
 )
 
 // filing is what a step does with files that it picks or names, rather than with an open document.
@@ -69,7 +68,8 @@ func (s *scene) findFiles(ctx context.Context, t action.Target) (f filing, err e
 
 // speaksOfFiles spares a reading to the many dialogs that have a list and choose no file.
 func (r filer) speaksOfFiles() bool {
-	return (risk.Says(r.Window.Title)|risk.HandlingOf(r.action, r.t, ""))&^risk.Leaves != 0 || r.t.Blind != "" || r.action.Chord.Mods == action.Alt
+	said := risk.Says(r.Window.Title) | risk.HandlingOf(r.action, r.t, "")
+	return said&^risk.Leaves != 0 || r.t.Blind != "" || r.action.Chord.Mods == action.Alt
 }
 
 // checkFiles refuses a step whose files are no longer those that were judged.
@@ -79,7 +79,7 @@ func (s *scene) checkFiles(ctx context.Context) error {
 	}
 	now, err := s.findFiles(ctx, s.filed.target)
 	if err == nil && (!slices.Equal(now.files, s.filed.files) || now.fetches != s.filed.fetches) {
-		return &screenstate.Change{Reason: action.TargetChanged, What: "the files that it would act on changed"}
+		return targetChanged("the files that it would act on changed")
 	}
 	return err
 }
@@ -146,13 +146,14 @@ func (r filer) isOnTrail(v *folderView) bool {
 func (r filer) aimedAt(ctx context.Context, v *folderView) selection {
 	inMenu := len(r.Popups) > 0
 	row := rowOf(r.t)
+	isThisRow := func(cells []string) bool { return slices.Contains(cells, row[0]) }
 	switch {
 	case inMenu && v.last.Aside != nil:
 		return *v.last.Aside
 	case inMenu || r.t.Editable:
 	case !r.isOn(v.Views) && r.isAside():
 		return r.aside(v)
-	case r.action.Op.Points() && r.isOn(v.Views) && len(row) > 0 && !slices.ContainsFunc(v.Selected, func(cells []string) bool { return slices.Contains(cells, row[0]) }):
+	case r.action.Op.Points() && r.isOn(v.Views) && len(row) > 0 && !slices.ContainsFunc(v.Selected, isThisRow):
 		return v.selectionOf(row)
 	}
 	return v.selected(ctx, inMenu)
@@ -206,8 +207,9 @@ func (r filer) visitAfter(v *folderView, does risk.Handling) *visit {
 			next.Selection = nil // the click may change it
 		}
 	}
+	names := does.Has(risk.Renames) || does.Has(risk.Creates) && r.t.InDialog
 	switch ends := a.Op.Clicks() || a.Op == action.Key && (a.Chord.Key == "Return" || a.Chord.Key == "Escape"); {
-	case (does.Has(risk.Renames) || does.Has(risk.Creates) && r.t.InDialog) && !r.t.Editable && !slices.ContainsFunc(v.Entries, asksForName):
+	case names && !r.t.Editable && !slices.ContainsFunc(v.Entries, asksForName):
 		next.Naming = true
 	case ends:
 		next.Naming = false

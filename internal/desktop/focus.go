@@ -52,7 +52,7 @@ func (s sight) focusDigest() string {
 }
 
 func (s *scene) awaitFocus(ctx context.Context) error {
-	for s.previous.Doubt != nil {
+	for usesKeys(s.action.Op) && s.previous.Doubt != nil {
 		seen, err := s.sawFocusMove(ctx, *s.previous.Doubt)
 		if err != nil || seen {
 			return err
@@ -61,10 +61,7 @@ func (s *scene) awaitFocus(ctx context.Context) error {
 			s.Finding.Target.FocusUnsure = true
 			return nil
 		}
-		if err := Pause(ctx, 2*pollInterval); err != nil {
-			return err
-		}
-		if s.sight, err = s.read(ctx, false); err != nil {
+		if s.sight, err = s.readAfter(ctx, 2*pollInterval); err != nil {
 			return err
 		}
 	}
@@ -106,7 +103,7 @@ func (s *scene) doubtAfter(ctx context.Context, approved bool) (*doubt, error) {
 		return s.doubtAfterPageClick(ctx)
 	case op == action.Click:
 		return nil, nil
-	case op != action.Key && op != action.Type:
+	case !usesKeys(op):
 		return s.previous.Doubt, nil
 	case t.FocusUnsure && !approved:
 		return &doubt{Window: s.Window.ID, Lost: true, Nearby: s.previous.Doubt.Nearby && !leaps(s.action.Chord)}, nil
@@ -125,7 +122,7 @@ func (s *scene) doubtAfter(ctx context.Context, approved bool) (*doubt, error) {
 
 // doubtAfterPageClick expects the focus to leave where it is, as it does on any click elsewhere in a page.
 func (s *scene) doubtAfterPageClick(ctx context.Context) (*doubt, error) {
-	before, err := s.desktop.inspect(ctx, Place{Window: s.Window, Focus: s.Focus}, Query{})
+	before, err := s.readFocus(ctx)
 	t := s.Finding.Target
 	isText := !t.Clickable && slices.Contains([]action.Role{"static", "paragraph", "section", "heading", "document web"}, t.Role)
 	if err != nil || isText && (before.Handle == "" || before.Handle == s.Handle || before.Target.Role == "document web") {

@@ -72,17 +72,17 @@ func (d *Desktop) loadHistory() history {
 // saveHistory overwrites in one write, padded to cover the old record. Replacing
 // the file, twice a step, would cost more than the input.
 func (d *Desktop) saveHistory(h history) error {
-	data, err := json.Marshal(h)
-	if err == nil {
-		err = overwrite(d.state+".json", data)
-	}
-	if err != nil {
+	if err := overwrite(d.state+".json", h); err != nil {
 		return fmt.Errorf("cannot note the input for the next step: %w", err)
 	}
 	return nil
 }
 
-func overwrite(path string, data []byte) error {
+func overwrite(path string, record any) error {
+	data, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err

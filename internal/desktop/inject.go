@@ -77,7 +77,7 @@ func (s *scene) usePointer(ctx context.Context) error {
 		}
 		return s.turnWheel(ctx, a.Notches.X, WheelLeft, WheelRight)
 	}
-	button, count := clicksOf(a.Op)
+	button, count := clicks[a.Op].button, clicks[a.Op].count
 	if count == 0 {
 		return fmt.Errorf("this desktop cannot send %s", a.Op)
 	}
@@ -93,36 +93,19 @@ func (s *scene) usePointer(ctx context.Context) error {
 	return err
 }
 
-func clicksOf(op action.Op) (button Button, count int) {
-	switch op {
-	case action.Click:
-		return LeftButton, 1
-	case action.DoubleClick:
-		return LeftButton, 2
-	case action.TripleClick:
-		return LeftButton, 3
-	case action.RightClick:
-		return RightButton, 1
-	case action.MiddleClick:
-		return MiddleButton, 1
-	case action.BackClick:
-		return BackButton, 1
-	case action.ForwardClick:
-		return ForwardButton, 1
-	default:
-		return 0, 0
-	}
+// clicks says how each click is made.
+var clicks = map[action.Op]struct {
+	button Button
+	count  int
+}{
+	action.Click: {LeftButton, 1}, action.DoubleClick: {LeftButton, 2}, action.TripleClick: {LeftButton, 3},
+	action.RightClick: {RightButton, 1}, action.MiddleClick: {MiddleButton, 1},
+	action.BackClick: {BackButton, 1}, action.ForwardClick: {ForwardButton, 1},
 }
 
-func clicksLeft(op action.Op) bool {
-	button, _ := clicksOf(op)
-	return button == LeftButton
-}
+func clicksLeft(op action.Op) bool { return clicks[op].button == LeftButton }
 
-func multiClick(op action.Op) bool {
-	_, count := clicksOf(op)
-	return count > 1
-}
+func multiClick(op action.Op) bool { return clicks[op].count > 1 }
 
 func (s *scene) aim(button Button) Press {
 	return Press{Button: button, At: s.action.At, Window: s.receiver(), Held: s.action.Held}
@@ -144,7 +127,7 @@ func (s *scene) turnWheel(ctx context.Context, notches int, back, forward Button
 // awaitActivation keeps the next step's text out of the window that had the keyboard before.
 func (s *scene) awaitActivation(ctx context.Context) {
 	const patience = 500 * time.Millisecond
-	if w := s.receiver(); w.ID == s.Focus || w.Kind != Normal && w.Kind != Dialog {
+	if w := s.receiver(); w.ID == s.Focus || !w.TakesFocus() {
 		return
 	}
 	for giveUp := time.Now().Add(patience); time.Now().Before(giveUp); {

@@ -1,12 +1,12 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"syscall"
-	"time"
 
 	"guard/action"
 	"guard/gate"
@@ -84,16 +84,11 @@ func (s *launchScene) start(ctx context.Context, approved *screenstate.State, co
 }
 
 func (s *launchScene) awaitRepaint(ctx context.Context, approved screenstate.State) error {
-	for giveUp := time.Now().Add(repaintPatience); ; {
+	var change error
+	_, err := Poll(ctx, repaintPatience, 2*pollInterval, func() (bool, error) {
 		now, err := s.Capture(ctx)
-		if err != nil {
-			return err
-		}
-		if err := screenstate.Compare(approved, now); err == nil || time.Now().After(giveUp) {
-			return err
-		}
-		if err := Pause(ctx, 2*pollInterval); err != nil {
-			return err
-		}
-	}
+		change = screenstate.Compare(approved, now)
+		return change == nil, err
+	})
+	return cmp.Or(err, change)
 }

@@ -36,15 +36,18 @@ const sampleRows = 4
 
 // readView gives nil for a window that is not described.
 func (r filer) readView(ctx context.Context, w Window, rows int) (*folderView, error) {
-	bus, err := r.desktop.accessibility(ctx)
+	tree, err := r.desktop.accessibility(ctx)
 	if err != nil {
 		return nil, nil //nolint:nilerr // the target is blind, and says why
 	}
-	listing, ok, err := bus.Folder(ctx, Query{Window: w, Focused: r.Focus == w.ID, Popups: r.Popups}, rows)
+	listing, ok, err := tree.Folder(ctx, Query{Window: w, Focused: r.Focus == w.ID, Popups: r.Popups}, rows)
 	if !ok || err != nil {
 		return nil, err
 	}
-	return &folderView{desktop: r.desktop, FolderListing: listing, namer: namerOf(w.PID), window: w, last: r.desktop.lastVisit(w), watches: proc.WatchesOf(w.PID)}, nil
+	return &folderView{
+		FolderListing: listing, namer: namerOf(w.PID), desktop: r.desktop,
+		window: w, last: r.desktop.lastVisit(w), watches: proc.WatchesOf(w.PID),
+	}, nil
 }
 
 func (v *folderView) locateChooser() {

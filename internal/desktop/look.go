@@ -89,44 +89,23 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 			return nil, err
 		}
 	}
-	if err := Pause(ctx, s.previous.settling(a)); err != nil {
+	if s.sight, err = s.readAfter(ctx, s.previous.settling(a)); err != nil {
 		return nil, err
 	}
-	if s.sight, err = s.read(ctx, false); err != nil {
-		return nil, err
-	}
-	if err := s.prime(ctx); err != nil {
-		return nil, err
-	}
-	if err := s.checkView(); err != nil {
-		return nil, err
-	}
-	if a.Op == action.Key || a.Op == action.Type {
-		if err := s.awaitFocus(ctx); err != nil {
+	for _, next := range []func(context.Context) error{
+		s.prime, s.checkView, s.awaitFocus, s.awaitPrompt, s.awaitSelection, s.checkElement,
+		s.lookAtDocument, s.lookAround, s.lookAtCarriage,
+	} {
+		if err := next(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if err := s.awaitPrompt(ctx); err != nil {
-		return nil, err
-	}
-	if err := s.awaitSelection(ctx); err != nil {
-		return nil, err
-	}
-	if err := s.checkElement(); err != nil {
-		return nil, err
-	}
-	if s.document, err = s.findDocument(ctx); err != nil {
-		return nil, err
-	}
-	if err := s.lookAround(ctx); err != nil {
-		return nil, err
-	}
-	return s, s.lookAtCarriage(ctx)
+	return s, nil
 }
 
 // buttonsOf lists the buttons that an action presses.
 func buttonsOf(a action.Action) (buttons []Button) {
-	button, _ := clicksOf(a.Op)
+	button := clicks[a.Op].button
 	scrolls := a.Op == action.Scroll
 	for button, pressed := range map[Button]bool{
 		cmp.Or(button, LeftButton): button != 0 || a.Op == action.Drag,
@@ -156,10 +135,7 @@ func (s *scene) awaitSelection(ctx context.Context) error {
 		return nil
 	}
 	for range attempts {
-		if err := Pause(ctx, statusLag); err != nil {
-			return err
-		}
-		now, err := s.read(ctx, false)
+		now, err := s.readAfter(ctx, statusLag)
 		if err != nil || now.Target.Status == s.Finding.Target.Status {
 			return err
 		}
@@ -174,10 +150,24 @@ func (s *scene) adopt(now sight) {
 	s.sight = now
 }
 
+func (s *scene) readAfter(ctx context.Context, pause time.Duration) (sight, error) {
+	if err := Pause(ctx, pause); err != nil {
+		return sight{}, err
+	}
+	return s.read(ctx, false)
+}
+
+// readFocus reads the control that has the window's keyboard, whatever the step is aimed at.
+func (s *scene) readFocus(ctx context.Context) (sight, error) {
+	return s.desktop.inspect(ctx, Place{Window: s.Window, Focus: s.Focus}, Query{})
+}
+
+func usesKeys(op action.Op) bool { return op == action.Key || op == action.Type }
+
 // read looks now. With facts it also reads all that an approval is bound to.
 func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 	a := s.action
-	q := Query{GoesOn: risk.NeedsContext, Facts: facts, Selection: facts || a.Op == action.Key || a.Op == action.Type}
+	q := Query{GoesOn: risk.NeedsContext, Facts: facts, Selection: facts || usesKeys(a.Op)}
 	switch {
 	case a.Op.Points():
 		q.Point, q.Scrolls = &a.At, max(a.Notches.X, -a.Notches.X)+max(a.Notches.Y, -a.Notches.Y) > 1

@@ -48,7 +48,8 @@ func roleOf(before string, sign rune, after, fieldName string) maskRole {
 	case ':', '\'', '’':
 		idle = afterDigit && beforeDigit
 	default:
-		idle = unicode.IsSpace(sign) || sign == '(' || sign == ')' || unicode.Is(unicode.Sc, sign) && (afterDigit || beforeDigit && before == "")
+		isCurrency := unicode.Is(unicode.Sc, sign) && (afterDigit || beforeDigit && before == "")
+		idle = unicode.IsSpace(sign) || sign == '(' || sign == ')' || isCurrency
 	}
 	if idle {
 		return layout
@@ -63,7 +64,8 @@ func roleInNumber(before, sign, after, fieldName string) maskRole {
 	ownDigits := before[strings.LastIndexAny(before, " -/")+1:]
 	thousands := inThousands.MatchString(number)
 	switch {
-	case strings.Contains(after, sign) && !strings.ContainsAny(after, "-/"), strings.Contains(ownDigits, sign) && (thousands || sign == "."):
+	case strings.Contains(after, sign) && !strings.ContainsAny(after, "-/"),
+		strings.Contains(ownDigits, sign) && (thousands || sign == "."):
 		return layout
 	case inPhoneNumber.MatchString(number), phoneField.MatchString(fieldName) && len(after) >= 3:
 		return layout

@@ -48,7 +48,8 @@ func (r filer) inNameField(ctx context.Context, v *folderView, does risk.Handlin
 	}
 	// An editor in a list is no part of the tree, and renames when the focus leaves it. So each edit is judged by its result.
 	inPlace := r.t.Editable && r.isOn(v.Views)
-	unseen := v.last.Naming && !r.t.Editable && len(r.Popups) == 0 && (a.Op == action.Type || a.Op == action.Key && (mayEdit(a.Chord) || a.Chord.Key == "Return"))
+	types := a.Op == action.Type || a.Op == action.Key && (mayEdit(a.Chord) || a.Chord.Key == "Return")
+	unseen := types && v.last.Naming && !r.t.Editable && len(r.Popups) == 0
 	if !inPlace && !unseen || a.Chord.Key == "Escape" {
 		return nil, false
 	}
@@ -87,7 +88,8 @@ func (r filer) edited(v *folderView, entry Line, does risk.Handling) []action.Fi
 		start = max(0, min(start, end-1))
 	case a.Op == action.Key && a.Chord == action.Chord{Key: "Delete"} && a.Hold == 0:
 		end = min(len(text), max(end, start+1))
-	case a.Op == action.Key && mayEdit(a.Chord), a.Op == action.MiddleClick, a.Op == action.Drag, len(r.Popups) > 0 && does.Has(risk.Pastes|risk.Cuts|risk.Deletes):
+	case a.Op == action.Key && mayEdit(a.Chord), a.Op == action.MiddleClick, a.Op == action.Drag,
+		len(r.Popups) > 0 && does.Has(risk.Pastes|risk.Cuts|risk.Deletes):
 		return used(action.Placed, "")
 	default:
 		return v.named(entry.Text)
@@ -111,7 +113,7 @@ func (r filer) inDialog(ctx context.Context, isManager bool) (f filing, err erro
 		return f, err
 	}
 	if owner == nil {
-		owner = &folderView{namer: d.namer, FolderListing: FolderListing{Unsure: true}}
+		owner = &folderView{desktop: r.desktop, namer: d.namer, FolderListing: FolderListing{Unsure: true}}
 	} else {
 		f.visit = new(owner.last)
 		f.visit.Naming = false // the name is asked for here
@@ -201,7 +203,9 @@ func (v *folderView) subjectOf(ctx context.Context, title string) (s selection) 
 	}
 	// The title's own words may be a file's name too, so the selection still counts if it is known.
 	told, _ := v.told()
-	if s.Paths = distinct(append(s.Paths, those(told.Paths, func(path string) bool { return len(s.Paths) == 0 || strings.Contains(title, filepath.Base(path)) })...)); len(s.Paths) == 0 {
+	inTitle := func(path string) bool { return len(s.Paths) == 0 || strings.Contains(title, filepath.Base(path)) }
+	s.Paths = distinct(append(s.Paths, those(told.Paths, inTitle)...))
+	if len(s.Paths) == 0 {
 		return v.selected(ctx, true)
 	}
 	return s

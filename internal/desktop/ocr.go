@@ -48,7 +48,8 @@ func recognise(ctx context.Context, picture *image.RGBA, point image.Point) (lab
 		return labelAt{}, nil
 	}
 	page := found.print()
-	table, err := tesseract(ctx, page.encode(), "stdin", "stdout", "--psm", "7", "--dpi", "300", "-l", languages(), "-c", "tessedit_create_tsv=1")
+	table, err := tesseract(ctx, page.encode(),
+		"stdin", "stdout", "--psm", "7", "--dpi", "300", "-l", languages(), "-c", "tessedit_create_tsv=1")
 	if err != nil {
 		return labelAt{}, err
 	}

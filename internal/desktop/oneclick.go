@@ -39,7 +39,8 @@ func (d *Desktop) opensOnOneClick(ctx context.Context, pid int) bool {
 		return env.keyFile("spacefm/session", "General", "single_click", false)
 	case "dolphin", "konqueror", "krusader", "plasmashell":
 		// One click was Plasma's default until version 6.
-		return env.keyFile("kdeglobals", "KDE", "SingleClick", env.Get("KDE_SESSION_VERSION") == "5" || env.Get("QT_QPA_PLATFORMTHEME") == "kde")
+		byDefault := env.Get("KDE_SESSION_VERSION") == "5" || env.Get("QT_QPA_PLATFORMTHEME") == "kde"
+		return env.keyFile("kdeglobals", "KDE", "SingleClick", byDefault)
 	default:
 		return false
 	}

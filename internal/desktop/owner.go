@@ -44,7 +44,8 @@ func (d *Desktop) noteGuest(seen *sight, q Query) error {
 		if guest == t.App {
 			continue
 		}
-		*t = action.Target{App: guest, Window: t.Window, Blind: fmt.Sprintf("a window of %s is inside one of %s, and either may get the input", guest, t.App)}
+		why := fmt.Sprintf("a window of %s is inside one of %s, and either may get the input", guest, t.App)
+		*t = action.Target{App: guest, Window: t.Window, Blind: why}
 		if risk.IsBareTerminal(guest) {
 			t.Role, t.Running = "terminal", unknownProgram
 		}

@@ -73,7 +73,7 @@ func (s *scene) followPasting(ctx context.Context, t action.Target, before pasti
 		return
 	default:
 		// A paste from a menu did not say which field it was for.
-		if focus, err := s.desktop.inspect(ctx, Place{Window: s.Window, Focus: s.Focus}, Query{}); err == nil && risk.IsLocationField(focus.Target) {
+		if focus, err := s.readFocus(ctx); err == nil && risk.IsLocationField(focus.Target) {
 			c.after.Field = focus.Handle
 		}
 	}
@@ -102,24 +102,26 @@ func replaces(a action.Action) bool {
 // edits is true of input that brings nothing into a field but what it types.
 func edits(a action.Action) bool {
 	keys := []string{"BackSpace", "Delete", "Left", "Right", "Home", "End", "Up", "Down"}
-	return replaces(a) || clicksLeft(a.Op) || a.Op == action.Key && (slices.Contains(keys, a.Chord.Key) && a.Chord.Mods&^(action.Ctrl|action.Shift) == 0 || a.Chord.String() == "ctrl+a")
+	isEditingKey := slices.Contains(keys, a.Chord.Key) && a.Chord.Mods&^(action.Ctrl|action.Shift) == 0
+	return replaces(a) || clicksLeft(a.Op) || a.Op == action.Key && (isEditingKey || a.Chord.String() == "ctrl+a")
 }
 
 func (s *scene) entry(ctx context.Context, handle string) (Entry, error) {
-	bus, err := s.desktop.accessibility(ctx)
+	tree, err := s.desktop.accessibility(ctx)
 	if err != nil {
 		return Entry{}, err
 	}
-	return bus.Entry(ctx, handle)
+	return tree.Entry(ctx, handle)
 }
 
 func (s *scene) isPageAddress(ctx context.Context, text string) bool {
-	bus, err := s.desktop.accessibility(ctx)
+	tree, err := s.desktop.accessibility(ctx)
 	if err != nil || !risk.IsBrowser(s.Finding.Target.App) {
 		return false
 	}
 	bare := func(address string) string { return addressFrills.ReplaceAllString(strings.TrimSpace(address), "") }
-	return slices.ContainsFunc(bus.Addresses(ctx, Query{Window: s.Window}), func(page string) bool { return bare(page) == bare(text) })
+	pages := tree.Addresses(ctx, Query{Window: s.Window})
+	return slices.ContainsFunc(pages, func(page string) bool { return bare(page) == bare(text) })
 }
 
 func (h history) pastingIn(pid int) pasting {

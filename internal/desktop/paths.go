@@ -120,7 +120,8 @@ func (n namer) bookmarks(name string) (paths []string) {
 
 // recent lists the recent files of a name.
 func (n namer) recent(name string) []string {
-	return those(n.bookmarks("recently-used.xbel"), func(path string) bool { return filepath.Base(path) == name && places.Exists(path) })
+	named := func(path string) bool { return filepath.Base(path) == name && places.Exists(path) }
+	return those(n.bookmarks("recently-used.xbel"), named)
 }
 
 // mentioned lists the files whose paths a text holds, among whatever else.

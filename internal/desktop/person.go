@@ -6,7 +6,6 @@ import (
 	"image"
 
 	"guard/action"
-	"guard/screenstate"
 )
 
 // AwaitPerson waits until a person's keyboard and mouse have rested, and refuses on a locked screen. It needs a turn,
@@ -16,7 +15,7 @@ func (d *Desktop) AwaitPerson(ctx context.Context, a action.Action, remote bool)
 	if err := d.findSeat(remote); err != nil {
 		return err
 	}
-	if a.Op != action.Type && a.Op != action.Key || !isPersonActive(d.seat.Check()) {
+	if !usesKeys(a.Op) || !isPersonActive(d.seat.Check()) {
 		return d.seat.Await(ctx)
 	}
 	before, _ := d.display.FocusWindow() // one that is closing counts as none
@@ -24,7 +23,7 @@ func (d *Desktop) AwaitPerson(ctx context.Context, a action.Action, remote bool)
 		return err
 	}
 	if now, _ := d.display.FocusWindow(); now.ID != before.ID {
-		return &screenstate.Change{Reason: action.WindowChanged, What: "the keyboard focus moved to another window while a person was at work"}
+		return windowChanged("the keyboard focus moved to another window while a person was at work")
 	}
 	return nil
 }

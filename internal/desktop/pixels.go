@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"guard/action"
-	"guard/screenstate"
 )
 
 // pixelLabel is a name that was read by OCR, and the picture that it was read from.
@@ -52,7 +51,7 @@ func (s *scene) checkLabel(ctx context.Context) error {
 	}
 	label, err := recognise(ctx, now, s.action.At)
 	if err == nil && !strings.EqualFold(label.Text, s.label.Text) {
-		err = &screenstate.Change{Reason: action.TargetChanged, What: "the text under the point changed while it was being read"}
+		err = targetChanged("the text under the point changed while it was being read")
 	}
 	return err
 }

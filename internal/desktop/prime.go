@@ -17,22 +17,19 @@ func (s *scene) prime(ctx context.Context) error {
 	if primed, _ := os.ReadFile(note); string(primed) == program { // with no note it is only primed again
 		return nil
 	}
-	bus, err := s.desktop.accessibility(ctx)
+	tree, err := s.desktop.accessibility(ctx)
 	if err != nil {
 		return err
 	}
-	if found, err := bus.WarmUp(ctx, s.query(s.Window)); err != nil || !found {
+	if found, err := tree.WarmUp(ctx, s.query(s.Window)); err != nil || !found {
 		return err
 	}
-	for reading := range mostReadings {
+	for attempt := range mostReadings {
 		before := s.control()
-		if err := Pause(ctx, 2*SettleTime); err != nil {
+		if s.sight, err = s.readAfter(ctx, 2*SettleTime); err != nil {
 			return err
 		}
-		if s.sight, err = s.read(ctx, false); err != nil {
-			return err
-		}
-		if reading > 0 && s.control() == before {
+		if attempt > 0 && s.control() == before {
 			break
 		}
 	}

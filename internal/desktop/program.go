@@ -1,7 +1,6 @@
 package desktop
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,11 +40,11 @@ func findProgram(request string) (program, error) {
 	}
 	words, err := shlex.Split(request)
 	if err != nil || len(words) == 0 {
-		return program{}, fmt.Errorf("%w: the command to launch is empty or has an unclosed quote", action.ErrInvalid)
+		return program{}, action.Invalid("the command to launch is empty or has an unclosed quote")
 	}
 	path, err := exec.LookPath(words[0])
 	if err != nil {
-		return program{}, fmt.Errorf("%w: %.80q is neither an installed application nor a program on PATH", action.ErrInvalid, words[0])
+		return program{}, action.Invalid("%.80q is neither an installed application nor a program on PATH", words[0])
 	}
 	path, err = filepath.Abs(path)
 	return program{path: path, arguments: words}, err
@@ -56,24 +55,16 @@ func findProgram(request string) (program, error) {
 func findEntry(request string) (program, bool) {
 	home, _ := os.UserHomeDir() // without a home there is nothing to leave out
 	var byProgram []program
-	for _, dir := range xdg.DataDirs {
-		if home != "" && home != "/" && strings.HasPrefix(dir, home+"/") {
-			continue
-		}
-		files, _ := os.ReadDir(filepath.Join(dir, "applications")) // most data directories have none
-		for _, file := range files {
-			id, isEntry := strings.CutSuffix(file.Name(), ".desktop")
-			if !isEntry {
-				continue
-			}
-			p, ok := readEntry(filepath.Join(dir, "applications", file.Name()))
-			switch {
-			case !ok:
-			case strings.EqualFold(id, strings.TrimSuffix(request, ".desktop")), strings.EqualFold(p.entry, request):
-				return p, true
-			case len(p.arguments) == 1 && strings.EqualFold(filepath.Base(p.arguments[0]), request):
-				byProgram = append(byProgram, p)
-			}
+	isSystems := func(dir string) bool { return home == "" || home == "/" || !strings.HasPrefix(dir, home+"/") }
+	for _, path := range entryFiles(those(xdg.DataDirs, isSystems)) {
+		p, ok := readEntry(path)
+		switch {
+		case !ok:
+		case strings.EqualFold(filepath.Base(path), strings.TrimSuffix(request, ".desktop")+".desktop"),
+			strings.EqualFold(p.entry, request):
+			return p, true
+		case len(p.arguments) == 1 && strings.EqualFold(filepath.Base(p.arguments[0]), request):
+			byProgram = append(byProgram, p)
 		}
 	}
 	if len(byProgram) == 0 {
@@ -84,13 +75,16 @@ func findEntry(request string) (program, bool) {
 
 // readEntry accepts what an applications menu would offer and can start by itself.
 func readEntry(path string) (program, bool) {
-	file, err := ini.LoadSources(ini.LoadOptions{IgnoreInlineComment: true, IgnoreContinuation: true, PreserveSurroundedQuote: true, KeyValueDelimiters: "="}, path)
+	file, err := ini.LoadSources(ini.LoadOptions{
+		IgnoreInlineComment: true, IgnoreContinuation: true, PreserveSurroundedQuote: true, KeyValueDelimiters: "=",
+	}, path)
 	if err != nil {
 		return program{}, false
 	}
 	entry := file.Section("Desktop Entry")
 	value := func(key string) string { return entry.Key(key).Value() }
-	if value("Type") != "Application" || value("Name") == "" || slices.Contains([]string{value("Hidden"), value("NoDisplay"), value("Terminal")}, "true") {
+	withheld := slices.Contains([]string{value("Hidden"), value("NoDisplay"), value("Terminal")}, "true")
+	if value("Type") != "Application" || value("Name") == "" || withheld {
 		return program{}, false
 	}
 	words, err := shlex.Split(value("Exec"))

@@ -90,7 +90,8 @@ func (r filer) renamedInEditor(ctx context.Context) ([]action.File, error) {
 	for _, file := range r.document.files {
 		if file.Path != "" && filepath.Base(file.Path) != name {
 			folder := filepath.Dir(file.Path)
-			files = slices.Concat(files, used(action.Taken, file.Path), used(action.Placed, append(d.readings(name, []string{folder}), filepath.Join(folder, name))...))
+			renamed := append(d.readings(name, []string{folder}), filepath.Join(folder, name))
+			files = slices.Concat(files, used(action.Taken, file.Path), used(action.Placed, renamed...))
 		}
 	}
 	if !slices.ContainsFunc(r.document.files, func(file action.File) bool { return file.Path != "" }) {
@@ -122,9 +123,9 @@ func (r filer) inSpreadsheet(ctx context.Context) (files []action.File, fetches 
 		}
 		text = string(held[:min(max(line.Start, 0), len(held))]) + text + a.Text + string(held[min(max(line.End, 0), len(held)):])
 		read = risk.ReadExpression
-	} else if bus, unreadable := r.desktop.accessibility(ctx); unreadable == nil && risk.MayEnterCell(a, r.t) {
+	} else if tree, unreadable := r.desktop.accessibility(ctx); unreadable == nil && risk.MayEnterCell(a, r.t) {
 		var cell string
-		cell, err = bus.CellInEdit(ctx, r.query(r.document.window))
+		cell, err = tree.CellInEdit(ctx, r.query(r.document.window))
 		text += cell + a.Text
 	} else if r.t.Role == "table" {
 		text += a.Text // a cell that is out of view gets no editor

@@ -72,7 +72,8 @@ func (v *folderView) selected(ctx context.Context, inMenu bool) selection {
 // everything is all that the window lists.
 func (v *folderView) everything(ctx context.Context, onlyFiles bool) selection {
 	s := selection{Unsure: true}
-	hides := strings.EqualFold(ProgramName(v.window.PID), "thunar") && !v.desktop.xfceSetting(ctx, v.Environment, "thunar", "/last-show-hidden")
+	inThunar := strings.EqualFold(ProgramName(v.window.PID), "thunar")
+	hides := inThunar && !v.desktop.xfceSetting(ctx, v.Environment, "thunar", "/last-show-hidden")
 	for _, folder := range v.folders {
 		entries, err := os.ReadDir(folder)
 		if err != nil || len(entries) > maxEntries {

@@ -22,7 +22,8 @@ func (s *scene) send(ctx context.Context, approved *screenstate.State, commit fu
 	if err := s.checkDocument(ctx); err != nil {
 		return action.NotDelivered, err
 	}
-	next := history{Time: time.Now(), Op: s.action.Op, At: s.action.At, Pressed: s.previous.Pressed, Pastings: s.pastingsAfter(ctx, false)}
+	next := history{Time: time.Now(), Op: s.action.Op, At: s.action.At, Pressed: s.previous.Pressed}
+	next.Pastings = s.pastingsAfter(ctx, false)
 	if op := s.action.Op; clicksLeft(op) || op == action.Drag {
 		next.Pressed = &s.action.At
 	}
@@ -122,10 +123,12 @@ func (s *scene) checkPlace() error {
 }
 
 // sendApproved sends at the first moment at which the screen is what the person saw.
-func (s *scene) sendApproved(ctx context.Context, approved screenstate.State, commit func() error) (delivery action.Delivery, err error) {
-	if approved, err = s.probeHover(ctx, approved); err != nil {
+func (s *scene) sendApproved(ctx context.Context, approved screenstate.State, commit func() error) (action.Delivery, error) {
+	approved, err := s.probeHover(ctx, approved)
+	if err != nil {
 		return action.NotDelivered, err
 	}
+	var delivery action.Delivery
 	err = s.whileRepainting(ctx, func() (mayRetry bool, err error) {
 		delivery, err = s.tryApproved(ctx, approved, commit)
 		return delivery == action.NotDelivered, err
@@ -164,7 +167,8 @@ func (s *scene) probeHover(ctx context.Context, approved screenstate.State) (scr
 	// A toolkit's control may never look quite the same again. So where it is a small
 	// part of the window, and the facts name it, its own pixels are compared before the visit.
 	area := func(box image.Rectangle) int { return box.Dx() * box.Dy() }
-	staysThere := t.Origin == "" && t.Name != "" && !t.Editable && len(approved.Controls) > 0 && 4*area(t.Bounds) < area(s.Window.Bounds)
+	small := 4*area(t.Bounds) < area(s.Window.Bounds)
+	staysThere := t.Origin == "" && t.Name != "" && !t.Editable && len(approved.Controls) > 0 && small
 	if staysThere {
 		err := s.whileRepainting(ctx, func() (bool, error) {
 			now, err := s.refresh(approved)
@@ -183,7 +187,8 @@ func (s *scene) probeHover(ctx context.Context, approved screenstate.State) (scr
 	}
 	now, err := s.read(ctx, false)
 	if err == nil {
-		err = cmp.Or(s.Place.compare(now.Place), screenstate.Compare(screenstate.State{Target: s.control()}, screenstate.State{Target: now.control()}))
+		before, after := screenstate.State{Target: s.control()}, screenstate.State{Target: now.control()}
+		err = cmp.Or(s.Place.compare(now.Place), screenstate.Compare(before, after))
 	}
 	if err != nil || staysThere {
 		return approved, err // after an error the pointer stays too, so that another try is judged on what it reveals

@@ -61,11 +61,11 @@ func (s *scene) uploadSite(ctx context.Context) string {
 	if !risk.IsBrowser(t.App) && (owned || !isPortal) {
 		return ""
 	}
-	bus, err := s.desktop.accessibility(ctx)
+	tree, err := s.desktop.accessibility(ctx)
 	if err != nil || !owned {
 		return unread
 	}
-	site, _ := bus.Site(ctx, Query{Window: owner}) // it is an upload whether or not its site can be read
+	site, _ := tree.Site(ctx, Query{Window: owner}) // it is an upload whether or not its site can be read
 	return cmp.Or(site, unread)
 }
 

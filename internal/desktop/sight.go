@@ -36,13 +36,13 @@ func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (sight, error) 
 	program, claimed := d.programOf(p.Window)
 	if t, ok := d.describeByWindows(p, q.Point, claimed); ok {
 		seen.Target, seen.Facts = t, d.factsOf(ctx, p, q)
-	} else if bus, err := d.accessibility(ctx); ctx.Err() != nil {
+	} else if tree, err := d.accessibility(ctx); ctx.Err() != nil {
 		return sight{}, context.Cause(ctx)
 	} else if err != nil {
 		seen.Target.Blind = "there is no accessibility bus; `guard doctor` gives the fix"
 	} else {
 		q.Window, q.Popups, q.Focused = p.Window, p.Popups, p.Focus == p.Window.ID
-		if seen.Finding, err = bus.Inspect(ctx, q); err != nil {
+		if seen.Finding, err = tree.Inspect(ctx, q); err != nil {
 			return sight{}, fmt.Errorf("cannot read the controls of %q: %w", program, err)
 		}
 	}

@@ -58,11 +58,11 @@ func (d *Desktop) Menus(ctx context.Context, w AppWindow) ([]*Element, error) {
 }
 
 func (d *Desktop) trees(ctx context.Context, q Query) ([]*Element, error) {
-	bus, err := d.accessibility(ctx)
+	tree, err := d.accessibility(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return bus.Elements(ctx, q)
+	return tree.Elements(ctx, q)
 }
 
 // SinceInput is how long ago any guard last sent input here.

@@ -8,9 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"guard/action"
 	"guard/internal/proc"
-	"guard/screenstate"
 )
 
 // webTerminal matches the names of the hidden field through which xterm.js takes keys, in a page and in VS Code.
@@ -18,21 +16,16 @@ var webTerminal = regexp.MustCompile(`^Terminal (input$|\d+,)`)
 
 // terminalState waits until a shell has dealt with all earlier input: a Return
 // that is still on its way makes a prompt no prompt.
-func (d *Desktop) terminalState(ctx context.Context, pid int) (proc.Terminal, error) {
+func (d *Desktop) terminalState(ctx context.Context, pid int) (state proc.Terminal, err error) {
 	const patience = 3 * time.Second
-	for giveUp := time.Now().Add(patience); ; {
-		var state proc.Terminal
+	settled, err := Poll(ctx, patience, 200*time.Microsecond, func() (bool, error) {
 		rested := d.display.Rests(pid, func() { state = proc.TerminalOf(pid, ProgramName) })
-		if !state.AtPrompt || rested && !state.Unsettled {
-			return state, nil
-		}
-		if time.Now().After(giveUp) {
-			return proc.Terminal{}, nil
-		}
-		if err := Pause(ctx, 200*time.Microsecond); err != nil {
-			return state, err
-		}
+		return !state.AtPrompt || rested && !state.Unsettled, nil
+	})
+	if !settled {
+		return proc.Terminal{}, err
 	}
+	return state, nil
 }
 
 // readTerminal says in the target which program would get the input.
@@ -54,15 +47,12 @@ func (d *Desktop) readTerminal(ctx context.Context, s *sight, byPointer bool) (e
 // awaitPrompt gives a short command or a completion that the last step started time to end.
 func (s *scene) awaitPrompt(ctx context.Context) error {
 	const patience = time.Second
-	if s.action.Op != action.Key && s.action.Op != action.Type {
+	if !usesKeys(s.action.Op) {
 		return nil
 	}
 	giveUp := time.Now().Add(patience - s.previous.age())
 	for s.terminal.Tabs > 0 && !s.terminal.AtPrompt && !s.terminal.Interactive && time.Now().Before(giveUp) {
-		if err := Pause(ctx, 2*pollInterval); err != nil {
-			return err
-		}
-		now, err := s.read(ctx, false)
+		now, err := s.readAfter(ctx, 2*pollInterval)
 		if err != nil {
 			return err
 		}
@@ -78,20 +68,18 @@ func (s *scene) checkTerminal(ctx context.Context) error {
 	}
 	// A shell runs helpers for a moment, to colour or complete the line.
 	const patience = 500 * time.Millisecond
-	for giveUp := time.Now().Add(patience); ; {
-		now, err := s.desktop.terminalState(ctx, s.Window.PID)
-		if err != nil || now.AtPrompt == s.terminal.AtPrompt && slices.Equal(now.Running, s.terminal.Running) {
-			return err
-		}
-		if time.Now().After(giveUp) {
-			what := "the terminal does not say which program would get the keys now"
-			if now.Tabs > 0 {
-				what = fmt.Sprintf("the terminal has moved on, and the keys would now go to %q", strings.Join(now.Running, " or "))
-			}
-			return &screenstate.Change{Reason: action.TargetChanged, What: what}
-		}
-		if err := Pause(ctx, pollInterval); err != nil {
-			return err
-		}
+	var now proc.Terminal
+	same, err := Poll(ctx, patience, pollInterval, func() (_ bool, err error) {
+		now, err = s.desktop.terminalState(ctx, s.Window.PID)
+		return now.AtPrompt == s.terminal.AtPrompt && slices.Equal(now.Running, s.terminal.Running), err
+	})
+	switch {
+	case same || err != nil:
+		return err
+	case now.Tabs == 0:
+		return targetChanged("the terminal does not say which program would get the keys now")
+	default:
+		running := strings.Join(now.Running, " or ")
+		return targetChanged(fmt.Sprintf("the terminal has moved on, and the keys would now go to %q", running))
 	}
 }

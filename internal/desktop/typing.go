@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/screenstate"
 )
 
 // typeText sends one character at a time and watches each arrive, so that it
@@ -50,7 +49,7 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 			keyboard.Unseen(keys[i])
 		}
 		if err == nil && !echoed && !watch.reports && s.mustEcho {
-			return stopped(i+1, &screenstate.Change{Reason: action.TargetChanged, What: "the focus may have left the field"})
+			return stopped(i+1, targetChanged("the focus may have left the field"))
 		}
 		if err == nil && !watch.tookAsTyped(r, echoed, text[i+1:]) && !watch.lostFocus() {
 			err = s.checkCharacter(ctx, echoed)
@@ -59,7 +58,7 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 			err = watch.checkOwedPoint(ctx, r)
 		}
 		if err == nil && !last && watch.lostFocus() {
-			err = &screenstate.Change{Reason: action.TargetChanged, What: "the focus left the field"}
+			err = targetChanged("the focus left the field")
 		}
 		if err != nil {
 			return stopped(i+1, err)
@@ -83,7 +82,7 @@ func (s *scene) TypeMore(ctx context.Context, text string, commit func() error) 
 		}
 	}
 	if s.typed.lostFocus() {
-		return action.NotDelivered, &screenstate.Change{Reason: action.TargetChanged, What: "the focus left the field"}
+		return action.NotDelivered, targetChanged("the focus left the field")
 	}
 	s.action.Text = text
 	delivery, err := s.typeText(ctx, func() error { return errors.Join(s.checkKeyboardWindow(), commit()) })
@@ -99,7 +98,7 @@ func (s *scene) checkKeyboardWindow() error {
 	}
 	now, err := s.desktop.display.PlaceOfKeys()
 	if err == nil && (now.Window.ID != s.Window.ID || now.Diverted != s.Diverted) {
-		return &screenstate.Change{Reason: action.WindowChanged, What: "the keyboard focus moved to another window"}
+		return windowChanged("the keyboard focus moved to another window")
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -11,10 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"guard/action"
 	"guard/confirm"
 	"guard/internal/store"
-	"guard/screenstate"
 )
 
 // A view is which window was where when guard last showed an agent the screen.
@@ -66,7 +65,7 @@ func (d *Desktop) forgetOldViews(newest string) {
 }
 
 // checkView refuses a point that was chosen from a view in which another window was there.
-func (s *scene) checkView() error {
+func (s *scene) checkView(context.Context) error {
 	if s.action.Viewer == "" || !s.action.Op.Points() {
 		return nil
 	}
@@ -76,7 +75,7 @@ func (s *scene) checkView() error {
 	}
 	var seen Layout
 	if err != nil || json.Unmarshal(data, &seen) != nil {
-		return &screenstate.Change{Reason: action.ScreenChanged, What: "the record of the last screenshot cannot be read; take a new screenshot"}
+		return screenChanged("the record of the last screenshot cannot be read; take a new screenshot")
 	}
 	if err := s.desktop.checkSeen(seen, s.action.At, s.receiver()); err != nil || s.drop == nil {
 		return err
@@ -93,5 +92,5 @@ func (d *Desktop) checkSeen(seen Layout, point image.Point, receiver Window) err
 	if err != nil || now.At(point) == seen.At(point) {
 		return err
 	}
-	return &screenstate.Change{Reason: action.ScreenChanged, What: "another window has come under the point since the last screenshot; take a new screenshot"}
+	return screenChanged("another window has come under the point since the last screenshot; take a new screenshot")
 }

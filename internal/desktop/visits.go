@@ -49,11 +49,7 @@ func (d *Desktop) noteVisit(v visit) error {
 		w, err := d.display.Window(old.Window)
 		return old.Window != v.Window && err == nil && w.PID == old.PID
 	})
-	data, err := json.Marshal(append(all, v))
-	if err == nil {
-		err = overwrite(d.visitsPath(), data)
-	}
-	if err != nil {
+	if err := overwrite(d.visitsPath(), append(all, v)); err != nil {
 		return fmt.Errorf("cannot note the folder for the next step: %w", err)
 	}
 	return nil

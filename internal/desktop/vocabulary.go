@@ -7,7 +7,8 @@ import (
 	"guard/action"
 )
 
-// This file says in agent-desktop's words what AT-SPI says in its own.
+// This file has agent-desktop's words for a control, in which `guard skill` answers and a Listing is written.
+// No rule goes by them.
 
 // roles leaves "menu", "sheet" and "alert" unused: the scripts take any node
 // with one of those for a surface that has the input.
@@ -15,12 +16,14 @@ var roles = map[action.Role]string{
 	"frame": "window", "window": "window", "dialog": "dialog", "file chooser": "dialog", "alert": "alertdialog",
 	"push button": "button", "toggle button": "button", "push button menu": "menubutton", "table column header": "button",
 	"check box": "checkbox", "switch": "switch", "radio button": "radiobutton", "link": "link", "page tab": "tab",
-	"menu": "menubutton", "menu item": "menuitem", "check menu item": "menuitem", "radio menu item": "menuitem", "menu bar": "menubar",
+	"menu": "menubutton", "menu item": "menuitem", "check menu item": "menuitem", "radio menu item": "menuitem",
+	"menu bar":  "menubar",
 	"combo box": "combobox", "slider": "slider", "spin button": "incrementor", "password text": "textfield",
 	"table cell": "cell", "table row": "row", "list item": "option", "tree item": "treeitem", "icon": "image", "image": "image",
 	"table": "table", "tree table": "outline", "tree": "outline", "list": "list", "list box": "listbox",
 	"scroll pane": "scrollarea", "directory pane": "scrollarea", "document web": "webarea", "tool bar": "toolbar",
-	"label": "statictext", "static": "statictext", "status bar": "statictext", "text": "statictext", "entry": "statictext", "terminal": "statictext",
+	"label": "statictext", "static": "statictext", "status bar": "statictext",
+	"text": "statictext", "entry": "statictext", "terminal": "statictext",
 }
 
 // RoleOf is the kind of control; "group" for one that only holds others.
@@ -113,7 +116,8 @@ func ActionsOf(e *Element) []string {
 	}
 	role := RoleOf(e)
 	is := func(names ...string) bool { return slices.Contains(names, role) }
-	pressable := is("button", "checkbox", "radiobutton", "switch", "link", "tab", "menuitem", "menubutton", "combobox", "cell", "option", "treeitem")
+	pressable := is("button", "checkbox", "radiobutton", "switch", "link", "tab",
+		"menuitem", "menubutton", "combobox", "cell", "option", "treeitem")
 	clickable := pressable || e.Clickable || IsField(e) || e.Role == "directory pane"
 	add(clickable, "Click")
 	add(clickable && !is("menuitem", "menubutton"), "RightClick")
@@ -130,7 +134,8 @@ func ActionsOf(e *Element) []string {
 func StatesOf(e *Element) []string {
 	var states []string
 	for name, holds := range map[string]bool{
-		"focused": e.Focused, "disabled": e.Disabled, "secure": e.Secret, "expanded": IsOpen(e), "checked": IsOn(e), "selected": e.Selected,
+		"focused": e.Focused, "disabled": e.Disabled, "secure": e.Secret,
+		"expanded": IsOpen(e), "checked": IsOn(e), "selected": e.Selected,
 	} {
 		if holds {
 			states = append(states, name)

@@ -44,6 +44,9 @@ type Window struct {
 	Unmanaged bool
 }
 
+// TakesFocus is true of an application's windows and dialogs.
+func (w Window) TakesFocus() bool { return w.Kind == Normal || w.Kind == Dialog }
+
 // Layout says which window is where, topmost first. It holds no pixels and no titles.
 type Layout []Layer
 
@@ -148,7 +151,8 @@ func (d *Desktop) decoration(w Window, point image.Point) action.Control {
 	}
 	// Frames have their buttons, each about as wide as the bar is high, at either end.
 	const buttonRoom = 6
-	middle := image.Rectangle{Min: bar.Min.Add(image.Pt(buttonRoom*bar.Dy(), 0)), Max: bar.Max.Sub(image.Pt(buttonRoom*bar.Dy(), 0))}
+	end := image.Pt(buttonRoom*bar.Dy(), 0)
+	middle := image.Rectangle{Min: bar.Min.Add(end), Max: bar.Max.Sub(end)}
 	if onTitle || point.In(middle) {
 		return action.Control{Role: "title bar", Bounds: bar}
 	}

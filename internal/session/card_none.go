@@ -12,6 +12,6 @@ import (
 
 const hasCard = false
 
-func cardWindow(context.Context, string, func() (desktop.BorrowedFocus, error), confirm.Request) (confirm.Answer, error) {
+func cardWindow(context.Context, string, desktop.Borrower, confirm.Request) (confirm.Answer, error) {
 	return confirm.Answer{}, errors.New("the window needs a build with cgo")
 }

@@ -13,7 +13,7 @@ import (
 
 const hasCard = true
 
-func cardWindow(ctx context.Context, display string, borrow func() (desktop.BorrowedFocus, error), request confirm.Request) (confirm.Answer, error) {
+func cardWindow(ctx context.Context, display string, borrow desktop.Borrower, request confirm.Request) (confirm.Answer, error) {
 	if runtime.GOOS == "darwin" {
 		return card.Ask(ctx, display, card.BorrowMacFocus, request)
 	}

@@ -13,9 +13,7 @@ func (r *reader) holdsProgram(window surface, field *node) bool {
 	if r.toolkit != browser && !slices.ContainsFunc(r.walk(window.root, anywhere), withRole("directory pane")) {
 		return false
 	}
-	var address string
-	r.call(field.ref, "Text.GetText", &address, int32(0), int32(-1))
-	r.wait()
+	address := r.text(field.ref)
 	if r.toolkit == browser {
 		return strings.Contains(strings.ToLower(address), "javascript:")
 	}

@@ -174,7 +174,8 @@ func (*Bus) XfceSetting(ctx context.Context, program proc.Environment, channel, 
 	}
 	defer session.Close()
 	var on bool
-	err = session.Object("org.xfce.Xfconf", "/org/xfce/Xfconf").CallWithContext(ctx, "org.xfce.Xfconf.GetProperty", 0, channel, property).Store(&on)
+	daemon := session.Object("org.xfce.Xfconf", "/org/xfce/Xfconf")
+	err = daemon.CallWithContext(ctx, "org.xfce.Xfconf.GetProperty", 0, channel, property).Store(&on)
 	if refusal, ok := errors.AsType[dbus.Error](err); ok {
 		return !strings.HasSuffix(refusal.Name, "NotFound") && !strings.HasSuffix(refusal.Name, "ServiceUnknown")
 	}

@@ -52,16 +52,18 @@ func (r *reader) labelsBefore(n, parent *node) []*node {
 // AT-SPI's numbers for relations.
 const labelledBy, memberOf = 2, 5
 
+type relation struct {
+	Kind    uint32
+	Targets []ref
+}
+
 func (r *reader) related(n *node, kind uint32) (others []*node) {
-	var relations []struct {
-		Kind    uint32
-		Targets []ref
-	}
+	var relations []relation
 	r.call(n.ref, "Accessible.GetRelationSet", &relations)
 	r.wait()
-	for _, relation := range relations {
-		if relation.Kind == kind {
-			others = append(others, r.nodesAt(relation.Targets)...)
+	for _, tie := range relations {
+		if tie.Kind == kind {
+			others = append(others, r.nodesAt(tie.Targets)...)
 		}
 	}
 	return others

@@ -11,7 +11,7 @@ import (
 func (r *reader) choices(window surface, focus *node, chord action.Chord) []*node {
 	if list := closedList(focus); list != nil {
 		all := r.choicesOf(list)
-		return nextChoices(all, first(all, func(n *node) bool { return n.has(stateSelected) }), chord)
+		return nextChoices(all, first(all, withState(stateSelected)), chord)
 	}
 	isArrow := slices.Contains([]string{"Up", "Down", "Left", "Right"}, chord.Key)
 	switch {
@@ -25,7 +25,8 @@ func (r *reader) choices(window surface, focus *node, chord action.Chord) []*nod
 		return r.related(focus, memberOf)
 	// Qt and GTK 4 do not say which buttons are a group, and give some radio buttons other roles.
 	case focus.is("radio button"), focus.has(stateChecked) && (r.picks || r.toolkit == qt):
-		return filter(r.walk(window.root, anywhere), func(n *node) bool { return n.role == focus.role && (!n.is("push button") || n.has(stateCheckable)) })
+		alike := func(n *node) bool { return n.role == focus.role && (!n.is("push button") || n.has(stateCheckable)) }
+		return filter(r.walk(window.root, anywhere), alike)
 	default:
 		return nil
 	}
@@ -125,7 +126,8 @@ func (r *reader) radioGroup(focus *node) (group []*node) {
 // fellows gives the nodes with the focus's role, among which a script may move, in the nearest part of a page that has enough.
 func (r *reader) fellows(focus *node, enough int) (found []*node) {
 	for _, outer := range focus.ancestorsInPage() {
-		if found = filter(r.within(outer), withRole(focus.role)); len(found) >= enough || outer.is("list box", "page tab list", "tree") {
+		found = filter(r.within(outer), withRole(focus.role))
+		if len(found) >= enough || outer.is("list box", "page tab list", "tree") {
 			break
 		}
 	}

@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -53,26 +54,29 @@ func (r *reader) mayEchoField(n *node) bool {
 	if n.is("section") && n.has(stateEditable|stateFocusable) {
 		return false // a rich-text editor, named by its label
 	}
-	if n.is("combo box", "table cell", "table row", "list item", "tree item", "label", "link", "heading", "section", "check box", "radio button") {
-		return slices.ContainsFunc(r.walk(n, anywhere), func(c *node) bool { return c != n && c.holdsTypedText() && !c.is("table cell") })
+	if n.in(action.Rows) || n.is("combo box", "label", "link", "heading", "section", "check box", "radio button") {
+		isField := func(c *node) bool { return c != n && c.holdsTypedText() && !c.is("table cell") }
+		return slices.ContainsFunc(r.walk(n, anywhere), isField)
 	}
 	return false
 }
 
 // describe gathers what surrounds the control that an action is aimed at.
 func (r *reader) describe(s surface, n *node, inDialogWindow bool) action.Target {
-	chain := r.controls(append([]*node{n}, n.ancestors()...), s.projection)
+	chain := r.controls(n.chain(), s.projection)
 	t := action.Target{Control: chain[0], Ancestors: chain[1:]}
 	if page := n.page(); page != nil {
 		t.Origin = r.origin(page)
-		if t.Clickable = r.handlesClicks(n); t.Clickable && !n.holdsTypedText() && !n.in(action.Pressables) && !n.in(action.Values) && n != page {
+		t.Clickable = r.handlesClicks(n)
+		if t.Clickable && !n.holdsTypedText() && !n.in(action.Pressables) && !n.in(action.Values) && n != page {
 			r.nameAsShown(&t.Control, n)
 		}
 		if t.Clickable || n.in(action.Buttons) || n.enclosedBy(action.Buttons) != nil {
 			t.Form = r.form(n, t.Control, s.projection)
 		}
 	}
-	if t.Name == "" && t.Hidden == "" && !n.holdsTypedText() && (t.Clickable || n.is("table cell", "list item") || n.in(action.Buttons)) {
+	namedByParts := t.Clickable || n.is("table cell", "list item") || n.in(action.Buttons)
+	if namedByParts && t.Name == "" && t.Hidden == "" && !n.holdsTypedText() {
 		t.Name = r.itemName(n)
 	}
 	if n.is("table cell") && r.toolkit == gtk3 { // elsewhere a row may be one of a grid of files
@@ -88,15 +92,17 @@ func (r *reader) describe(s surface, n *node, inDialogWindow bool) action.Target
 	return t
 }
 
-func (r *reader) origin(page *node) string {
+// addressOf asks as Chromium names it, and as Firefox does.
+func (r *reader) addressOf(page *node) []string {
 	var chromium, firefox string
 	r.call(page.ref, "Document.GetAttributeValue", &chromium, "URI")
 	r.call(page.ref, "Document.GetAttributeValue", &firefox, "DocURL")
 	r.wait()
-	if chromium == "" {
-		chromium = firefox
-	}
-	address, err := url.Parse(chromium)
+	return []string{chromium, firefox}
+}
+
+func (r *reader) origin(page *node) string {
+	address, err := url.Parse(cmp.Or(r.addressOf(page)...))
 	if err != nil || address.Scheme == "" {
 		return "unknown origin"
 	}
@@ -160,9 +166,13 @@ func (r *reader) itemName(n *node) string {
 	return strings.Join(slices.Compact(texts), " ")
 }
 
+func mayHoldProse(n *node) bool {
+	return !n.holdsTypedText() && !n.in(action.Buttons) && !n.is("combo box")
+}
+
 func (r *reader) dialogText(dialog *node) string {
-	prose := func(n *node) bool { return !n.holdsTypedText() && !n.in(action.Buttons) && !n.is("combo box") }
-	text := strings.Join(slices.Compact(r.names(filter(r.walk(dialog, prose), inGroup(action.Captions)))), "\n")
+
+	text := strings.Join(slices.Compact(r.names(filter(r.walk(dialog, mayHoldProse), inGroup(action.Captions)))), "\n")
 	if dialog.page() != nil {
 		text = r.prose(r.within(dialog))
 	}

@@ -21,41 +21,32 @@ const (
 
 // Tabs lists the tabs in the query's window, those of hidden bars too.
 func (b *Bus) Tabs(ctx context.Context, q desktop.Query) (tabs []desktop.Tab, err error) {
-	r, done := b.read(ctx)
-	defer done()
-	window, _, why := r.surfaces(q)
-	if why != "" {
-		return nil, r.err
-	}
-	bars := filter(r.walkToHidden(window.root), withRole("page tab list"))
-	r.load(labels|children, bars...)
-	for _, bar := range bars {
-		r.load(state|labels, bar.children...)
-		for _, tab := range bar.children {
-			current := tab.has(stateSelected) || r.toolkit == qt && tab.name == bar.name // Qt names a bar after its current tab
-			tabs = append(tabs, desktop.Tab{Name: tab.name, Description: tab.help, Current: current})
+	err = b.readWindow(ctx, q, func(r *reader, window surface) {
+		bars := filter(r.walkToHidden(window.root), withRole("page tab list"))
+		r.load(labels|children, bars...)
+		for _, bar := range bars {
+			r.load(state|labels, bar.children...)
+			for _, tab := range bar.children {
+				// Qt names a bar after its current tab.
+				current := tab.has(stateSelected) || r.toolkit == qt && tab.name == bar.name
+				tabs = append(tabs, desktop.Tab{Name: tab.name, Description: tab.help, Current: current})
+			}
 		}
-	}
-	return tabs, r.err
+	})
+	return tabs, err
 }
 
 // walkToHidden is a walk, and the hidden children of what it finds.
 func (r *reader) walkToHidden(root *node) []*node {
 	nodes := r.walk(root, func(n *node) bool { return !n.is("menu bar", "tool bar") })
-	var hidden []*node
-	for _, n := range nodes {
-		hidden = append(hidden, filter(n.children, func(c *node) bool { return !c.has(r.toolkit.showing()) })...)
-	}
+	hidden := slices.DeleteFunc(childrenOf(nodes), withState(r.toolkit.showing()))
 	r.load(role, hidden...)
 	return append(nodes, hidden...)
 }
 
 // officeDocument finds LibreOffice's view of a document, which is often not marked as showing.
 func (r *reader) officeDocument(nodes []*node) *node {
-	var inside []*node
-	for _, pane := range filter(nodes, withRole("scroll pane")) {
-		inside = append(inside, filter(pane.children, func(n *node) bool { return n.has(stateVisible | stateEditable) })...)
-	}
+	inside := filter(childrenOf(filter(nodes, withRole("scroll pane"))), withState(stateVisible|stateEditable))
 	r.load(role, inside...)
 	return first(inside, withRole("document text", "document spreadsheet"))
 }
@@ -77,50 +68,40 @@ func (n *node) isSheet() bool {
 // focusInDocument gives the paragraph or the sheet that has the keyboard, if any.
 func (r *reader) focusInDocument(document *node) []*node {
 	if sheet := r.sheetOf(document); sheet != nil {
-		return filter([]*node{sheet}, func(n *node) bool { return n.has(stateFocused) })
+		return filter([]*node{sheet}, withState(stateFocused))
 	}
 	return r.searchFocused(document)
 }
 
 // Contents reads the document in the query's window; ok is false if it shows none that can be read.
 func (b *Bus) Contents(ctx context.Context, q desktop.Query) (c action.Contents, ok bool, err error) {
-	r, done := b.read(ctx)
-	defer done()
-	window, _, why := r.surfaces(q)
-	if why != "" {
-		return c, false, r.err
-	}
-	nodes := r.walk(window.root, r.outsideClosedMenus)
-	if document := r.officeDocument(nodes); document == nil {
-		c, ok = r.plainText(nodes)
-	} else if sheet := r.sheetOf(document); sheet != nil {
-		// While a formula is being typed, the sheet is not editable and every cell reads as empty.
-		c = r.cells(sheet)
-		ok = c.Size > 0 || sheet.has(stateEditable)
-	} else {
-		c, ok = r.paragraphs(document)
-	}
-	return c, ok && r.err == nil, r.err
+	err = b.readWindow(ctx, q, func(r *reader, window surface) {
+		nodes := r.walk(window.root, r.outsideClosedMenus)
+		if document := r.officeDocument(nodes); document == nil {
+			c, ok = r.plainText(nodes)
+		} else if sheet := r.sheetOf(document); sheet != nil {
+			// While a formula is being typed, the sheet is not editable and every cell reads as empty.
+			c = r.cells(sheet)
+			ok = c.Size > 0 || sheet.has(stateEditable)
+		} else {
+			c, ok = r.paragraphs(document)
+		}
+	})
+	return c, ok && err == nil, err
 }
 
 // CellInEdit gives the text of the cell that is being edited in the query's window, if any.
-func (b *Bus) CellInEdit(ctx context.Context, q desktop.Query) (string, error) {
-	r, done := b.read(ctx)
-	defer done()
-	window, _, why := r.surfaces(q)
-	if why != "" {
-		return "", r.err
-	}
-	document := r.officeDocument(r.walk(window.root, r.outsideClosedMenus))
-	if document == nil || r.sheetOf(document) == nil {
-		return "", r.err
-	}
-	var lines []*node
-	for _, editor := range filter(document.children, withRole("panel")) {
-		r.load(children, editor)
-		lines = append(lines, editor.children...)
-	}
-	return strings.Join(r.texts(lines), "\n"), r.err
+func (b *Bus) CellInEdit(ctx context.Context, q desktop.Query) (text string, err error) {
+	err = b.readWindow(ctx, q, func(r *reader, window surface) {
+		document := r.officeDocument(r.walk(window.root, r.outsideClosedMenus))
+		if document == nil || r.sheetOf(document) == nil {
+			return
+		}
+		editors := filter(document.children, withRole("panel"))
+		r.load(children, editors...)
+		text = strings.Join(r.texts(childrenOf(editors)), "\n")
+	})
+	return text, err
 }
 
 // plainText reads the text area that has the keyboard or, without one, the largest.
@@ -132,7 +113,7 @@ func (r *reader) plainText(nodes []*node) (c action.Contents, ok bool) {
 	r.load(box, areas...)
 	size := func(n *node) int { return n.box.Dx() * n.box.Dy() }
 	largest := slices.MaxFunc(areas, func(a, b *node) int { return size(a) - size(b) })
-	area := cmp.Or(first(areas, func(n *node) bool { return n.has(stateFocused) }), largest)
+	area := cmp.Or(first(areas, withState(stateFocused)), largest)
 	if 2*size(area) < size(largest) {
 		return c, false // it may be a second view, or a pane for notes
 	}
@@ -155,18 +136,15 @@ func (r *reader) paragraphs(document *node) (c action.Contents, ok bool) {
 		seen[n] = true
 	}
 	for edge := all; len(edge) > 0 && len(all) < maxParagraphs && r.err == nil; {
-		relations := make([][]struct {
-			Kind    uint32
-			Targets []ref
-		}, len(edge))
+		relations := make([][]relation, len(edge))
 		for i, n := range edge {
 			r.call(n.ref, "Accessible.GetRelationSet", &relations[i])
 		}
 		r.wait()
 		edge = nil
-		for _, relation := range slices.Concat(relations...) {
-			for _, next := range r.nodesAt(relation.Targets) {
-				if (relation.Kind == flowsTo || relation.Kind == flowsFrom) && !seen[next] {
+		for _, tie := range slices.Concat(relations...) {
+			for _, next := range r.nodesAt(tie.Targets) {
+				if (tie.Kind == flowsTo || tie.Kind == flowsFrom) && !seen[next] {
 					seen[next], edge = true, append(edge, next)
 				}
 			}
@@ -177,10 +155,7 @@ func (r *reader) paragraphs(document *node) (c action.Contents, ok bool) {
 	c.Size = len([]rune(c.Text))
 	if len(all) >= maxParagraphs {
 		// Which part was read depends on the view, so only the size can be compared.
-		var attributes map[string]string
-		r.call(document.ref, "Accessible.GetAttributes", &attributes)
-		r.wait()
-		pages, _ := strconv.Atoi(attributes["total-pages"]) // without it, what was read will do
+		pages, _ := strconv.Atoi(r.attributes(document)[0]["total-pages"]) // without it, what was read will do
 		c = action.Contents{Size: max(c.Size, pages*pageLength)}
 	}
 	return c, len(all) > 0
@@ -189,7 +164,7 @@ func (r *reader) paragraphs(document *node) (c action.Contents, ok bool) {
 func (r *reader) texts(nodes []*node) []string {
 	texts := make([]string, len(nodes))
 	for i, n := range nodes {
-		r.call(n.ref, "Text.GetText", &texts[i], int32(0), int32(-1))
+		r.askText(n.ref, &texts[i])
 	}
 	r.wait()
 	return texts
@@ -215,7 +190,7 @@ func (r *reader) cells(sheet *node) action.Contents {
 		values := make([]string, len(weights))
 		for i, cell := range addresses[:len(weights)] {
 			if !cell.null() {
-				r.call(cell, "Text.GetText", &values[i], int32(0), int32(-1))
+				r.askText(cell, &values[i])
 			}
 		}
 		r.wait()

@@ -17,7 +17,7 @@ func (b *Bus) Entry(ctx context.Context, handle string) (desktop.Entry, error) {
 	defer done()
 	var text string
 	length, selections := int32(-1), int32(0)
-	r.call(field, "Text.GetText", &text, int32(0), int32(-1))
+	r.askText(field, &text)
 	r.get(field, "Text", "CharacterCount", &length)
 	r.call(field, "Text.GetNSelections", &selections)
 	n := r.node(field)
@@ -30,23 +30,19 @@ func (b *Bus) Entry(ctx context.Context, handle string) (desktop.Entry, error) {
 		r.call(field, "Text.GetSelection", []any{&start, &end}, int32(0))
 		r.wait()
 	}
-	return desktop.Entry{Text: text, Unselected: int(length - max(end-start, start-end)), InUse: n.has(stateFocused) || n.has(stateExpanded)}, r.err
+	inUse := n.has(stateFocused) || n.has(stateExpanded)
+	return desktop.Entry{Text: text, Unselected: int(length - max(end-start, start-end)), InUse: inUse}, r.err
 }
 
 // Addresses lists those of the pages that a browser's window shows.
 func (b *Bus) Addresses(ctx context.Context, q desktop.Query) (all []string) {
-	r, done := b.read(ctx)
-	defer done()
-	window, _, why := r.surfaces(q)
-	if why != "" || r.toolkit != browser {
-		return nil
-	}
-	for _, page := range r.pages(window) {
-		var chromium, firefox string
-		r.call(page.ref, "Document.GetAttributeValue", &chromium, "URI")
-		r.call(page.ref, "Document.GetAttributeValue", &firefox, "DocURL")
-		r.wait()
-		all = append(all, chromium, firefox)
-	}
+	_ = b.readWindow(ctx, q, func(r *reader, window surface) {
+		if r.toolkit != browser {
+			return
+		}
+		for _, page := range r.pages(window) {
+			all = append(all, r.addressOf(page)...)
+		}
+	})
 	return all
 }

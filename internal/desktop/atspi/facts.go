@@ -10,7 +10,8 @@ import (
 // maxFieldText bounds what is read of one field; its length is bound in any case.
 const maxFieldText = 1 << 20
 
-const boundStates = stateChecked | stateExpanded | stateFocused | statePressed | stateSelected | stateSensitive | stateIndeterminate | stateDefault
+const boundStates = stateChecked | stateExpanded | stateFocused | statePressed | stateSelected |
+	stateSensitive | stateIndeterminate | stateDefault
 
 func (r *reader) facts(surfaces []surface) desktop.Facts {
 	var facts desktop.Facts

@@ -18,7 +18,7 @@ func (r *reader) focus(s surface, q desktop.Query) *node {
 		claims = r.searchFocused(s.root)
 	} else {
 		nodes := r.walk(s.root, r.outsideClosedMenus)
-		claims = filter(nodes, func(n *node) bool { return n.has(stateFocused | stateFocusable) })
+		claims = filter(nodes, withState(stateFocused|stateFocusable))
 		// Qt also marks the current tab and whatever passes the focus on, and LibreOffice a sheet beside
 		// its cell's editor and a button that was clicked. A text's own claim is true.
 		texts := filter(claims, func(n *node) bool { return n.editable() && !n.isSheet() })
@@ -65,7 +65,7 @@ func (r *reader) takesCommands(nodes, claims []*node) bool {
 	items := r.itemsOfBar(bar)
 	r.load(labels|state, items...)
 	modes := filter(items, func(n *node) bool { return viMode.MatchString(n.name) })
-	return len(modes) == 0 || slices.ContainsFunc(modes, func(n *node) bool { return n.has(stateChecked) })
+	return len(modes) == 0 || slices.ContainsFunc(modes, withState(stateChecked))
 }
 
 func (r *reader) searchFocused(root *node) []*node {
@@ -101,8 +101,7 @@ func (r *reader) selection(list *node) []*node {
 	// GTK 3 counts rows but indexes cells.
 	var columns int32
 	if list.is("table", "tree table") && r.toolkit != gtk4 && r.toolkit != browser {
-		r.get(list.ref, "Table", "NColumns", &columns)
-		r.wait()
+		columns = r.columns(list)
 	}
 	addresses := make([]ref, min(count, maxSelection))
 	for i := range addresses {
@@ -118,15 +117,12 @@ func (r *reader) selection(list *node) []*node {
 
 // selectedByState serves Qt 5, which has no Selection interface.
 func (r *reader) selectedByState(list *node) []*node {
-	const maxItems = 2000
-	var count int32
-	r.get(list.ref, "Accessible", "ChildCount", &count)
-	if r.wait(); count > maxItems {
+	if r.number(list.ref, "Accessible", "ChildCount") > maxItemsToMeasure {
 		return nil
 	}
 	r.load(children, list)
 	r.load(state, list.children...)
-	selected := filter(list.children, func(n *node) bool { return n.has(stateSelected) })
+	selected := filter(list.children, withState(stateSelected))
 	selected = selected[:min(len(selected), maxSelection)]
 	r.load(role, selected...)
 	return selected

@@ -55,7 +55,8 @@ func (r *reader) form(n *node, c action.Control, p projection) *action.Form {
 		if form.Text == "" && len(nodes) <= mostInAStep {
 			form.Text = r.prose(nodes)
 		}
-		if form.Fields = r.fieldsAmong(nodes, p); len(form.Fields) > 0 || scope.is("landmark", "tool bar") || scope.in(action.Dialogs) {
+		form.Fields = r.fieldsAmong(nodes, p)
+		if len(form.Fields) > 0 || scope.is("landmark", "tool bar") || scope.in(action.Dialogs) {
 			break
 		}
 	}

@@ -23,7 +23,7 @@ func (r *reader) blankArea(s surface, n *node, point image.Point) desktop.BlankA
 		return image.Rectangle{Min: point, Max: point.Add(image.Pt(1, 1))}.Inset(-size(logical))
 	}
 	r.load(childCount|box, n)
-	bounded := first(append([]*node{n}, n.ancestors()...), func(p *node) bool { r.load(box, p); return !p.box.Empty() })
+	bounded := first(n.chain(), func(p *node) bool { r.load(box, p); return !p.box.Empty() })
 	if bounded == nil {
 		return desktop.BlankArea{}
 	}
@@ -75,7 +75,8 @@ func (r *reader) wrapped(n *node) []*node {
 		return nil
 	}
 	r.load(labels, parts...)
-	if texts := filter(parts, func(c *node) bool { return c.in(action.Captions) && strings.TrimSpace(c.name) != "" }); len(texts) > 0 {
+	texts := filter(parts, func(c *node) bool { return c.in(action.Captions) && strings.TrimSpace(c.name) != "" })
+	if len(texts) > 0 {
 		return texts
 	}
 	return filter(parts, inGroup(action.Pictures))

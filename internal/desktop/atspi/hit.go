@@ -36,7 +36,7 @@ func (r *reader) hit(s surface, point image.Point) (likeliest *node, rivals []*n
 		r.climb(answer, s.root)
 		if search.enter(answer, true, 0); answer.page() != nil {
 			likeliest = search.likeliest(answer)
-			pages := filter(append([]*node{answer}, answer.ancestors()...), withRole("document web"))
+			pages := filter(answer.chain(), withRole("document web"))
 			search.enter(cmp.Or(answer.enclosing(layers...), pages[len(pages)-1]), true, 0)
 			return likeliest, slices.Concat(search.under, search.near)
 		}
@@ -99,7 +99,8 @@ func (p *pointSearch) enter(n *node, inside bool, depth int) {
 	}
 }
 
-// unbounded is true of a node whose box says nothing of its children's. A notebook's tab has the box of its label, but holds the whole page.
+// unbounded is true of a node whose box says nothing of its children's.
+// A notebook's tab has the box of its label, but holds the whole page.
 func unbounded(n *node) bool { return n.box.Empty() || n.is("page tab") }
 
 // candidates lists the children of n that may hold the point.
@@ -136,10 +137,7 @@ func (p *pointSearch) candidates(n *node) []*node {
 
 // headers lists a table's column headers, which GTK 3's hit test passes over.
 func (r *reader) headers(table *node) []*node {
-	var columns int32
-	r.get(table.ref, "Table", "NColumns", &columns)
-	r.wait()
-	addresses := make([]ref, min(max(columns, 0), maxTilesToMeasure))
+	addresses := make([]ref, min(max(r.columns(table), 0), maxTilesToMeasure))
 	for i := range addresses {
 		r.call(table.ref, "Table.GetColumnHeader", &addresses[i], int32(i))
 	}

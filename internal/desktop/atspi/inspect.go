@@ -10,7 +10,8 @@ import (
 
 // Why a control could not be read, each with its fix where there is one.
 const (
-	turnOn = "to turn accessibility on, start Chromium and Electron with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility, and Qt with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1"
+	turnOn = "to turn accessibility on, start Chromium and Electron with ACCESSIBILITY_ENABLED=1 and " +
+		"--force-renderer-accessibility, and Qt with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1"
 
 	blindNoTree  = "the application has no accessibility tree; " + turnOn
 	blindEmpty   = "the application does not describe this part of its window; " + turnOn

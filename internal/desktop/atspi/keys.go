@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,7 +26,8 @@ func (r *reader) reached(window surface, focus *node, entries []*node, chord act
 		reached = append(reached, r.unlistedMnemonics(window, chord, letter)...)
 	}
 	reached = filter(reached, func(n *node) bool { return n != focus })
-	isShortcut := chord.Mods&^action.Shift != 0 || strings.HasPrefix(chord.Key, "F") || chord.Key == "Insert" || !focus.editable() && chord.Key != "Tab" && chord.Key != "Return"
+	skipsField := chord.Mods&^action.Shift != 0 || strings.HasPrefix(chord.Key, "F") || chord.Key == "Insert"
+	isShortcut := skipsField || !focus.editable() && chord.Key != "Tab" && chord.Key != "Return"
 	if isShortcut && r.toolkit != browser && len(entries) == 0 {
 		reached = append(reached, r.boundTo(chord, r.shortcutOwners(window))...)
 	}
@@ -38,7 +40,8 @@ func (r *reader) unlistedMnemonics(window surface, chord action.Chord, letter ru
 	switch r.toolkit {
 	case browser:
 		// Chromium gives an access key without its Alt.
-		return r.boundTo(action.Chord{Key: chord.Key}, filter(r.walk(window.root, anywhere), func(n *node) bool { return n.page() != nil && n.in(action.Buttons) }))
+		isPageButton := func(n *node) bool { return n.page() != nil && n.in(action.Buttons) }
+		return r.boundTo(action.Chord{Key: chord.Key}, filter(r.walk(window.root, anywhere), isPageButton))
 	case gtk4:
 		candidates := filter(r.walk(window.root, anywhere), inGroup(action.Buttons))
 		r.load(labels, candidates...)
@@ -63,15 +66,15 @@ func (r *reader) submitters(window surface, focus *node, chord action.Chord) []*
 		if focus.is("push button", "link") {
 			return nil
 		}
-		if form = r.formOf(focus); form != nil {
-			scope = form
-		} else if scope = first(focus.ancestors(), func(n *node) bool { return n.in(action.Dialogs) || n.is("landmark") }); scope == nil {
+		form = r.formOf(focus)
+		scope = cmp.Or(form, first(focus.ancestors(), func(n *node) bool { return n.in(action.Dialogs) || n.is("landmark") }))
+		if scope == nil {
 			return nil
 		}
 	}
 	candidates := filter(r.descend(scope, r.present, anywhere), withRole("push button"))
 	// A toolkit's focused button yields to the default unless it has become the default.
-	if defaults := filter(candidates, func(n *node) bool { return n.has(stateDefault) }); len(defaults) > 0 {
+	if defaults := filter(candidates, withState(stateDefault)); len(defaults) > 0 {
 		return defaults
 	}
 	if focus.is("push button") || form == nil && !scope.in(action.Dialogs) {

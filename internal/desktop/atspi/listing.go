@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -16,29 +17,26 @@ const maxRows = 200
 // Folder reads the query's window as a file manager's or a chooser's, with up to so many of its rows.
 // It reports false if the application does not describe the window.
 func (b *Bus) Folder(ctx context.Context, q desktop.Query, rows int) (l desktop.FolderListing, ok bool, err error) {
-	r, done := b.read(ctx)
-	defer done()
-	window, _, why := r.surfaces(desktop.Query{Window: q.Window, Focused: q.Focused})
-	if why != "" {
-		return l, false, r.err
-	}
-	nodes := r.walk(window.root, func(n *node) bool { return outsidePages(n) && !n.in(action.Lists) && !n.is("menu bar", "menu") })
-	r.load(labels|box, nodes...)
-	l.Trails = r.trails(nodes)
-	l.Chooses = slices.ContainsFunc(nodes, func(n *node) bool { return n.name == "GtkFileChooserWidget" })
-	if top := first(nodes, func(n *node) bool { return n.editable() || n.in(action.Lists) }); top != nil && top.editable() {
-		l.Saves = r.toolkit != qt && slices.ContainsFunc(l.Trails, func(t desktop.Trail) bool { return t.Marked })
-	}
-	r.readFields(&l, nodes)
-	r.readViews(&l, nodes, min(rows, maxRows))
-	l.Chooses = l.Chooses || r.toolkit == gtk4 && len(l.Rows) > 0 && isAddress(l.Rows[0][len(l.Rows[0])-1])
-	if c := first(nodes, func(n *node) bool { return n.is("push button") && n.has(stateDefault) }); c != nil {
-		l.Default = c.name
-	}
-	if l.Unsure {
-		l.Status = r.statusOf(nodes, q)
-	}
-	return l, true, r.err
+	err = b.readWindow(ctx, desktop.Query{Window: q.Window, Focused: q.Focused}, func(r *reader, window surface) {
+		nodes := r.walk(window.root, func(n *node) bool { return outsidePages(n) && !n.in(action.Lists) && !n.is("menu bar", "menu") })
+		r.load(labels|box, nodes...)
+		l.Trails = r.trails(nodes)
+		l.Chooses = slices.ContainsFunc(nodes, func(n *node) bool { return n.name == "GtkFileChooserWidget" })
+		if top := first(nodes, func(n *node) bool { return n.editable() || n.in(action.Lists) }); top != nil && top.editable() {
+			l.Saves = r.toolkit != qt && slices.ContainsFunc(l.Trails, func(t desktop.Trail) bool { return t.Marked })
+		}
+		r.readFields(&l, nodes)
+		r.readViews(&l, nodes, min(rows, maxRows))
+		l.Chooses = l.Chooses || r.toolkit == gtk4 && len(l.Rows) > 0 && isAddress(l.Rows[0][len(l.Rows[0])-1])
+		if c := first(nodes, func(n *node) bool { return n.is("push button") && n.has(stateDefault) }); c != nil {
+			l.Default = c.name
+		}
+		if l.Unsure {
+			l.Status = r.statusOf(nodes, q)
+		}
+		ok = true
+	})
+	return l, ok, err
 }
 
 func isAddress(text string) bool {
@@ -61,7 +59,8 @@ func (r *reader) readFields(l *desktop.FolderListing, nodes []*node) {
 		}
 	}
 	// KDE keeps the address in a list that is hidden while its buttons show.
-	for _, bar := range filter(nodes, func(n *node) bool { return r.toolkit == qt && slices.ContainsFunc(n.children, withRole("check box")) }) {
+	isKDEBar := func(n *node) bool { return r.toolkit == qt && slices.ContainsFunc(n.children, withRole("check box")) }
+	for _, bar := range filter(nodes, isKDEBar) {
 		r.load(role|labels, bar.children...)
 		for _, hidden := range filter(bar.children, withRole("combo box")) {
 			l.Addresses = append(l.Addresses, hidden.name)
@@ -101,11 +100,7 @@ func (r *reader) trails(nodes []*node) (trails []desktop.Trail) {
 			bars = append(bars, n.parent)
 		}
 	}
-	var all []*node
-	for _, bar := range bars {
-		all = append(all, bar.children...)
-	}
-	r.load(state|role|labels, all...)
+	r.load(state|role|labels, childrenOf(bars)...)
 	for _, bar := range bars {
 		crumbs := filter(bar.children, isCrumb)
 		if r.toolkit == gtk3 {
@@ -121,7 +116,8 @@ func (r *reader) trails(nodes []*node) (trails []desktop.Trail) {
 			trail.Handles = append(trail.Handles, crumb.String())
 			isDown := crumb.has(stateChecked) || crumb.has(statePressed)
 			if !trail.Marked && (name != "" || isDown) {
-				trail.Names, trail.Marked = append(trail.Names, name), isDown && (len(bar.children) > 2 || r.toolkit == gtk4 && crumb.enclosing("scroll pane") != nil)
+				isPathBar := len(bar.children) > 2 || r.toolkit == gtk4 && crumb.enclosing("scroll pane") != nil
+				trail.Names, trail.Marked = append(trail.Names, name), isDown && isPathBar
 			}
 		}
 		if len(trail.Names) > 0 {
@@ -145,10 +141,8 @@ func (r *reader) views(nodes []*node) []*node {
 	var views []*node
 	if panes := filter(nodes, withRole("directory pane")); len(panes) > 0 {
 		for _, pane := range panes {
-			views = append(views, pane)
-			if table := first(nodes, func(n *node) bool { return n.in(action.Lists) && n.enclosing("directory pane") == pane }); table != nil {
-				views[len(views)-1] = table
-			}
+			table := first(nodes, func(n *node) bool { return n.in(action.Lists) && n.enclosing("directory pane") == pane })
+			views = append(views, cmp.Or(table, pane))
 		}
 	} else if views = filter(nodes, withRole("table", "tree", "tree table", "layered pane")); len(views) == 0 {
 		// Qt's compact view is a list, as its side bar is.
@@ -158,17 +152,13 @@ func (r *reader) views(nodes []*node) []*node {
 	} else if len(views) > 1 && r.toolkit == gtk3 {
 		views = filter(views, func(n *node) bool { return r.columns(n) != 1 })
 	}
-	if focused := filter(views, func(n *node) bool { return n.has(stateFocused) }); len(focused) == 1 {
+	if focused := filter(views, withState(stateFocused)); len(focused) == 1 {
 		return focused
 	}
 	return views
 }
 
-func (r *reader) columns(list *node) (columns int32) {
-	r.get(list.ref, "Table", "NColumns", &columns)
-	r.wait()
-	return columns
-}
+func (r *reader) columns(list *node) int32 { return r.number(list.ref, "Table", "NColumns") }
 
 func (r *reader) readViews(l *desktop.FolderListing, nodes []*node, rows int) {
 	views := r.views(nodes)
@@ -256,11 +246,7 @@ func (r *reader) rowTexts(rows [][]*node) (texts [][]string) {
 		r.load(labels|role, level...)
 		level = filter(level, func(n *node) bool { return n.name == "" || r.toolkit == gtk4 && !n.is("label") })
 		r.load(children, level...)
-		var next []*node
-		for _, n := range level {
-			next = append(next, n.children...)
-		}
-		level = next
+		level = childrenOf(level)
 	}
 	var inside func(n *node) []string
 	inside = func(n *node) (names []string) {
@@ -278,7 +264,8 @@ func (r *reader) rowTexts(rows [][]*node) (texts [][]string) {
 			cells = append(cells, inside(cell)...)
 		}
 		// GTK 4's chooser gives a file's path as its tooltip.
-		if tipped := first(slices.Concat(row, row[0].children), func(n *node) bool { return n.is("table cell") && isAddress(n.help) }); tipped != nil && len(cells) > 0 {
+		tipped := first(slices.Concat(row, row[0].children), func(n *node) bool { return n.is("table cell") && isAddress(n.help) })
+		if tipped != nil && len(cells) > 0 {
 			cells = append(cells, path.Dir(tipped.help))
 		}
 		if len(cells) > 0 {
@@ -296,7 +283,8 @@ func (r *reader) statusOf(nodes []*node, q desktop.Query) string {
 	}
 	for _, top := range r.topLevels(q.Window.PID) {
 		if r.load(role, top); top.is("window") || top == nodes[0] {
-			lit := filter(r.walk(top, func(n *node) bool { return !n.in(action.Lists) && r.outsideClosedMenus(n) }), func(n *node) bool { return n.in(action.MenuItems) && highlighted(n) })
+			open := r.walk(top, func(n *node) bool { return !n.in(action.Lists) && r.outsideClosedMenus(n) })
+			lit := filter(open, func(n *node) bool { return n.in(action.MenuItems) && highlighted(n) })
 			if r.load(labels, lit...); slices.ContainsFunc(lit, func(n *node) bool { return n.help == status }) {
 				return ""
 			}
@@ -307,8 +295,7 @@ func (r *reader) statusOf(nodes []*node, q desktop.Query) string {
 
 // mayChoose reports whether a dialog has a list, as a chooser does. It reads nothing that dialogText has not.
 func (r *reader) mayChoose(dialog *node) bool {
-	nodes := r.walk(dialog, func(n *node) bool { return !n.holdsTypedText() && !n.in(action.Buttons) && !n.is("combo box") })
-	return slices.ContainsFunc(nodes, inGroup(action.Lists))
+	return slices.ContainsFunc(r.walk(dialog, mayHoldProse), inGroup(action.Lists))
 }
 
 // Link gives the address of the link that is, or is around, a control of a page.

@@ -105,3 +105,16 @@ func withRole(roles ...action.Role) func(*node) bool {
 func inGroup(group action.Group) func(*node) bool {
 	return func(n *node) bool { return n.in(group) }
 }
+
+// chain lists the node and its ancestors, nearest first.
+func (n *node) chain() []*node { return append([]*node{n}, n.ancestors()...) }
+
+func withState(s states) func(*node) bool { return func(n *node) bool { return n.has(s) } }
+
+// childrenOf lists those that are loaded.
+func childrenOf(parents []*node) (all []*node) {
+	for _, n := range parents {
+		all = append(all, n.children...)
+	}
+	return all
+}

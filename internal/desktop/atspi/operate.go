@@ -42,7 +42,7 @@ func (b *Bus) SetText(ctx context.Context, handle, text string) (readBack bool, 
 		taken := r.ask(n, "EditableText.SetTextContents", text)
 		if r.load(role, n); !n.is("password text") {
 			now := text + "?"
-			r.call(n.ref, "Text.GetText", &now, int32(0), int32(-1))
+			r.askText(n.ref, &now)
 			r.wait()
 			readBack = now == text
 		}
@@ -63,10 +63,7 @@ func (b *Bus) Focus(ctx context.Context, handle string) (bool, error) {
 		succeeded := r.ask(n, "Component.GrabFocus")
 		// GTK selects a one-line field's text as it takes the focus, and typing would replace it.
 		if n.editable() && !n.has(stateMultiline) {
-			var length int32
-			r.get(n.ref, "Text", "CharacterCount", &length)
-			r.wait()
-			r.ask(n, "Text.SetCaretOffset", length)
+			r.ask(n, "Text.SetCaretOffset", r.number(n.ref, "Text", "CharacterCount"))
 		}
 		return succeeded
 	})

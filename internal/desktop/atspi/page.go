@@ -44,11 +44,7 @@ func (r *reader) within(root *node) []*node {
 // shown gives the text that the nodes draw. Chromium repeats a text as a child of its holder, and Firefox does not.
 func (r *reader) shown(nodes []*node) []string {
 	nodes = filter(nodes, func(n *node) bool { return !n.holdsTypedText() && !n.is("combo box", "slider") })
-	texts := make([]string, len(nodes))
-	for i, n := range nodes {
-		r.call(n.ref, "Text.GetText", &texts[i], int32(0), int32(-1))
-	}
-	r.wait()
+	texts := r.texts(nodes)
 	var lines []string
 	for i, n := range nodes {
 		if holder := slices.Index(nodes, n.parent); holder >= 0 && n.is("static") && strings.Contains(texts[holder], texts[i]) {
@@ -78,9 +74,9 @@ var word = sync.OnceValue(func() *regexp.Regexp {
 func (r *reader) nameAsShown(c *action.Control, n *node) {
 	// Wider than this, in pixels and in tenths of its height, a control shows more than an icon.
 	const widestIcon, widestShape = 48, 13
-	isBox := n.is("check box", "radio button", "switch")
+	isBox := n.role.Kind() == action.KindOption
 	parts := filter(r.within(n), func(part *node) bool {
-		branch := first(append([]*node{part}, part.ancestors()...), withRole("tree item"))
+		branch := first(part.chain(), withRole("tree item"))
 		return branch == nil || branch == n || slices.Contains(n.ancestors(), branch) // the items beneath one are not its label
 	})
 	text := strings.Join(r.shown(parts), " ")
@@ -97,7 +93,8 @@ func (r *reader) nameAsShown(c *action.Control, n *node) {
 		c.Name, c.Hidden = text, c.Name
 	case strings.Contains(text, "_"):
 		c.Hidden = strings.ReplaceAll(text, "_", " ") // the name of an icon, such as delete_forever
-	case text == "" && isWide && !isBox && n.in(action.Pressables) && (n.is("push button") || r.attributes(n)[0]["explicit-name"] == "true"):
+	case text == "" && isWide && !isBox && n.in(action.Pressables) &&
+		(n.is("push button") || r.attributes(n)[0]["explicit-name"] == "true"):
 		// It shows something that the tree does not have.
 		c.Name, c.Description, c.Hidden = "", "", strings.TrimSpace(c.Name+" "+c.Description)
 	}
@@ -169,11 +166,12 @@ func (r *reader) attributes(nodes ...*node) []map[string]string {
 // describeText reports whether the point is on text. Firefox has no node for a
 // run of text, so the target becomes the one that Chromium would give.
 func (r *reader) describeText(t *action.Target, s surface, n *node, point image.Point) bool {
-	if n.page() == nil || n.in(action.Pressables) || n.holdsTypedText() || n.is("combo box", "slider") || (n.is("static") || t.Clickable) && t.Name != "" {
+	named := (n.is("static") || t.Clickable) && t.Name != ""
+	if n.page() == nil || n.in(action.Pressables) || n.holdsTypedText() || n.is("combo box", "slider") || named {
 		return (n.in(action.Captions) || t.Clickable) && t.Name != ""
 	}
 	var whole string
-	r.call(n.ref, "Text.GetText", &whole, int32(0), int32(-1))
+	r.askText(n.ref, &whole)
 	r.load(childCount, n)
 	r.wait()
 	run := r.runAt(n, []rune(whole), s.toToolkit(point))
@@ -218,5 +216,6 @@ func (r *reader) runAt(n *node, text []rune, at image.Point) (run string) {
 
 // prose is what the nodes say, apart from their buttons and links.
 func (r *reader) prose(nodes []*node) string {
-	return clipped(strings.Join(r.shown(filter(nodes, func(n *node) bool { return !n.in(action.Buttons) && n.enclosedBy(action.Buttons) == nil })), "\n"))
+	outside := filter(nodes, func(n *node) bool { return !slices.ContainsFunc(n.chain(), inGroup(action.Buttons)) })
+	return clipped(strings.Join(r.shown(outside), "\n"))
 }

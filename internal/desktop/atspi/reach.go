@@ -25,7 +25,8 @@ func (r *reader) reach(s surface, n *node) image.Rectangle {
 	}
 	box := s.boxOf(n)
 	rounding := scaled(image.Pt(1, 1), s.scale)
-	return image.Rectangle{Min: box.Min.Sub(scaled(before, s.scale)).Sub(rounding), Max: box.Max.Add(scaled(after, s.scale)).Add(rounding)}
+	before, after = scaled(before, s.scale).Add(rounding), scaled(after, s.scale).Add(rounding)
+	return image.Rectangle{Min: box.Min.Sub(before), Max: box.Max.Add(after)}
 }
 
 // padding estimates a GTK 4 node's on one side, by the room that its children leave at the far sides.

@@ -191,3 +191,29 @@ func (r *reader) adopt(parent *node, addresses []ref) {
 		parent.children = append(parent.children, child)
 	}
 }
+
+// readWindow runs f on the query's window, if the application describes that.
+func (b *Bus) readWindow(ctx context.Context, q desktop.Query, f func(r *reader, window surface)) error {
+	r, done := b.read(ctx)
+	defer done()
+	if window, _, why := r.surfaces(q); why == "" {
+		f(r, window)
+	}
+	return r.err
+}
+
+// askText starts a call for all of an object's text.
+func (r *reader) askText(of ref, text *string) { r.call(of, "Text.GetText", text, int32(0), int32(-1)) }
+
+func (r *reader) text(of ref) (text string) {
+	r.askText(of, &text)
+	r.wait()
+	return text
+}
+
+// number reads a property at once; it is 0 if the object has none.
+func (r *reader) number(of ref, iface, property string) (value int32) {
+	r.get(of, iface, property, &value)
+	r.wait()
+	return value
+}

@@ -37,11 +37,7 @@ func (r *reader) search(root *node, rule matchRule, limit int32) []*node {
 	var matches []ref
 	r.call(root.ref, "Collection.GetMatches", &matches, rule, uint32(canonicalOrder), limit, true)
 	r.wait()
-	nodes := make([]*node, len(matches))
-	for i, match := range matches {
-		nodes[i] = r.node(match)
-	}
-	return nodes
+	return r.nodesAt(matches)
 }
 
 // itemsOfBar lists the items of a menu bar's menus, open or not.

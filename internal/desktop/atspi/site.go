@@ -7,20 +7,19 @@ import (
 )
 
 // Site gives the origin of the page that the query's window shows; empty if it shows none, or cannot be read.
-func (b *Bus) Site(ctx context.Context, q desktop.Query) (string, error) {
-	r, done := b.read(ctx)
-	defer done()
-	window, _, why := r.surfaces(q)
-	if why != "" || r.toolkit != browser {
-		return "", r.err
-	}
-	// A side bar is a page too, and a smaller one.
-	var site string
-	var widest int
-	for _, page := range r.pages(window) {
-		if r.load(box, page, page.parent); max(page.box.Dx(), page.parent.box.Dx()) > widest {
-			site, widest = r.origin(page), max(page.box.Dx(), page.parent.box.Dx())
+func (b *Bus) Site(ctx context.Context, q desktop.Query) (site string, err error) {
+	err = b.readWindow(ctx, q, func(r *reader, window surface) {
+		if r.toolkit != browser {
+			return
 		}
-	}
-	return site, r.err
+		// A side bar is a page too, and a smaller one.
+		var widest int
+		for _, page := range r.pages(window) {
+			r.load(box, page, page.parent)
+			if width := max(page.box.Dx(), page.parent.box.Dx()); width > widest {
+				site, widest = r.origin(page), width
+			}
+		}
+	})
+	return site, err
 }

@@ -57,7 +57,7 @@ func (r *reader) tree(s surface) *desktop.Element {
 		switch {
 		case n.is("password text"):
 		case n.editable() || n.is("text", "entry", "terminal"):
-			r.call(n.ref, "Text.GetText", &values[i], int32(0), int32(-1))
+			r.askText(n.ref, &values[i])
 		case r.toolkit == browser && !n.in(action.Pressables) && n.page() != nil:
 			r.call(n.ref, "Action.GetName", &verbs[i], int32(0))
 		}
@@ -68,7 +68,8 @@ func (r *reader) tree(s surface) *desktop.Element {
 		e := &desktop.Element{
 			Control: n.control(s.projection), Handle: n.String(), Value: values[i],
 			Disabled: !n.has(stateSensitive), Focusable: n.has(stateFocusable), Focused: n.has(stateFocused | stateFocusable),
-			Selected: n.has(stateSelected), Checkable: n.has(stateCheckable), Checked: n.has(stateChecked), Pressed: n.has(statePressed),
+			Selected: n.has(stateSelected), Checkable: n.has(stateCheckable),
+			Checked: n.has(stateChecked), Pressed: n.has(statePressed),
 			Expandable: n.has(stateExpandable), Expanded: n.has(stateExpanded), Secret: n.is("password text"),
 		}
 		e.Clickable = strings.EqualFold(verbs[i], "click")

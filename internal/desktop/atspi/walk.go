@@ -5,7 +5,7 @@ import "slices"
 // showing keeps the nodes that are on screen, with their state and role loaded.
 func (r *reader) showing(nodes []*node) []*node {
 	r.load(state, nodes...)
-	nodes = filter(nodes, func(n *node) bool { return n.has(r.toolkit.showing()) })
+	nodes = filter(nodes, withState(r.toolkit.showing()))
 	r.load(role, nodes...)
 	return nodes
 }
@@ -26,11 +26,7 @@ func (r *reader) descend(root *node, pick func([]*node) []*node, enter func(*nod
 			r.loadRowsInView(list)
 		}
 		r.load(children, level...)
-		var next []*node
-		for _, n := range level {
-			next = append(next, filter(n.children, func(c *node) bool { return !found[c] })...)
-		}
-		level = pick(next)
+		level = pick(filter(childrenOf(level), func(c *node) bool { return !found[c] }))
 		for _, n := range level {
 			found[n] = true
 		}

@@ -12,10 +12,12 @@ func (r *reader) carriedUnder(s surface, n *node, point image.Point) []*node {
 	if r.toolkit == browser {
 		return nil
 	}
-	chain := append([]*node{n}, n.ancestors()...)
+	chain := n.chain()
 	r.load(box, chain...)
 	content := first(chain, func(c *node) bool {
-		return c.is("viewport") || c.parent != nil && c.parent.parent != nil && (c.box.Dy() > c.parent.box.Dy() || c.box.Dx() > c.parent.box.Dx()) && !unbounded(c.parent)
+		p := c.parent
+		overflows := p != nil && p.parent != nil && !unbounded(p) && (c.box.Dy() > p.box.Dy() || c.box.Dx() > p.box.Dx())
+		return c.is("viewport") || overflows
 	})
 	if content == nil {
 		return nil
@@ -23,7 +25,7 @@ func (r *reader) carriedUnder(s surface, n *node, point image.Point) []*node {
 	turns := func(c *node) bool { return c.in(action.Values) || c.is("combo box") }
 	found := filter(r.descend(content, func(level []*node) []*node {
 		r.load(state|role, level...)
-		return filter(level, func(c *node) bool { return c.has(stateVisible) })
+		return filter(level, withState(stateVisible))
 	}, func(c *node) bool { return !turns(c) }), turns)
 	r.load(box, found...)
 	// GTK 3 gives no place for what is out of view.

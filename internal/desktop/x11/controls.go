@@ -37,7 +37,7 @@ func (c controls) has(control uint32) bool { return (c.enabled[0]|c.enabled[1])&
 func (d *Display) askControls() func() (controls, error) {
 	var cookies [len(controlled)]*xgb.Cookie
 	for i, device := range controlled {
-		cookies[i] = d.ask(encode(d.xkbOpcode, xkbGetControls, 4, device))
+		cookies[i] = ask(d.conn, encode(d.xkbOpcode, xkbGetControls, 4, device))
 	}
 	return func() (c controls, _ error) {
 		core, err := cookies[0].Reply()

@@ -19,7 +19,7 @@ const openboxCaption = 5
 
 // FrameButton knows only Openbox's frames, since no standard describes them.
 func (d *Display) FrameButton(w desktop.Window, point image.Point) (button action.Control, onTitle bool) {
-	if string(d.property(d.manager(), "_NET_WM_NAME")) != "Openbox" {
+	if d.managerName() != "Openbox" {
 		return button, false
 	}
 	// After an error these are 0, which no later request accepts.

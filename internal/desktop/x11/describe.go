@@ -27,7 +27,7 @@ func (d *Display) describe(path ...xproto.Window) (desktop.Window, error) {
 	top := path[0]
 	var attributesCookie xproto.GetWindowAttributesCookie
 	var frame, bounds func() (image.Rectangle, error)
-	d.wire.together(func() { attributesCookie, frame = xproto.GetWindowAttributes(d.conn, top), d.askBounds(top) })
+	d.wire.together(func() { attributesCookie, frame = d.askAttributes(top), d.askBounds(top) })
 	attributes, err := attributesCookie.Reply()
 	if err != nil {
 		return desktop.Window{}, fmt.Errorf("cannot read window %#x: %w", top, err)
@@ -67,7 +67,7 @@ func (d *Display) describe(path ...xproto.Window) (desktop.Window, error) {
 func (d *Display) bounds(window xproto.Window) (image.Rectangle, error) { return d.askBounds(window)() }
 
 func (d *Display) askBounds(window xproto.Window) func() (image.Rectangle, error) {
-	originCookie, sizeCookie := xproto.TranslateCoordinates(d.conn, window, d.root, 0, 0), xproto.GetGeometry(d.conn, xproto.Drawable(window))
+	originCookie, sizeCookie := xproto.TranslateCoordinates(d.conn, window, d.root, 0, 0), d.askGeometry(window)
 	return func() (image.Rectangle, error) {
 		origin, originErr := originCookie.Reply()
 		size, sizeErr := sizeCookie.Reply()

@@ -1,9 +1,11 @@
-// Package x11 reads windows and pixels and sends input over one X connection,
-// so that a check and the input that depends on it can share a server grab.
+// Package x11 is the desktop's back end for X11.
+//
+// Display reads windows and pixels and sends input over one connection, so that a check and the input
+// that depends on it share a server grab: start there. Presenter shows the card and the indicator over
+// connections of their own, on which it reads the person's devices through XInput 2.
 package x11
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -11,6 +13,7 @@ import (
 	"image"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xinerama"
@@ -29,17 +32,21 @@ var ErrNoXTEST = errors.New("the X server has no XTEST extension")
 // Display is a connection to an X server. Goroutines may share it for reading;
 // one at a time may grab the server or send input.
 type Display struct {
-	address                              Address
-	wire                                 *wire
-	conn                                 *xgb.Conn
-	setup                                *xproto.SetupInfo
-	root                                 xproto.Window
-	atoms                                sync.Map // name to xproto.Atom
-	hasShape, hasXinerama                bool
-	xkbOpcode, xtestOpcode, xinputOpcode byte
-	serverPID                            int
+	address                                          Address
+	wire                                             *wire
+	conn                                             *xgb.Conn
+	setup                                            *xproto.SetupInfo
+	root                                             xproto.Window
+	atoms                                            sync.Map // name to xproto.Atom
+	hasShape, hasXinerama                            bool
+	xkbOpcode, xtestOpcode, xinputOpcode, syncOpcode byte
+	serverPID                                        int
 	// hidden is never mapped; grabs on it ask who holds a device without taking it.
 	hidden xproto.Window
+	// ping is the start of a message that an application has yet to send back.
+	ping atomic.Uint64
+	// watches, which are its keys, are given every event.
+	watches sync.Map
 }
 
 // Open connects to the named display.
@@ -59,21 +66,37 @@ func Open(name string) (*Display, error) {
 	return d, nil
 }
 
-func dial(address Address) (*wire, error) {
+func (d *Display) dial() (*wire, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	socket, err := address.Dial(ctx)
-	if err != nil {
-		return nil, err
+	w, err := dial(ctx, d.address, d.hear)
+	if err == nil {
+		w.impatient = true
 	}
-	return &wire{Conn: socket, incoming: bufio.NewReader(socket), greeting: Greeting(order, address.Cookie())}, nil
+	return w, err
+}
+
+func (d *Display) hear(event []byte) {
+	if event[0] == xproto.ClientMessage|sentByClient {
+		d.ping.CompareAndSwap(xgb.Get64(event[12:]), 0)
+	}
+	for watch := range d.watches.Range {
+		watch.(*selectionWatch).hear(event)
+	}
+}
+
+// Lost says why the connection has ended; nil while it has not.
+func (d *Display) Lost() error {
+	d.wire.mutex.Lock()
+	defer d.wire.mutex.Unlock()
+	return d.wire.lost
 }
 
 func (d *Display) connect(name string) (err error) {
 	if d.address, err = ParseAddress(name); err != nil {
 		return err
 	}
-	if d.wire, err = dial(d.address); err != nil {
+	if d.wire, err = d.dial(); err != nil {
 		return err
 	}
 	if d.conn, err = xgb.NewConnNet(d.wire); err != nil {
@@ -89,7 +112,7 @@ func (d *Display) prepare() (err error) {
 		return fmt.Errorf("the X display has no screen %d", d.conn.DefaultScreen)
 	}
 	d.root = d.setup.DefaultScreen(d.conn).Root
-	opcodes := d.findExtensions("XWAYLAND", "RANDR", "XTEST", "X-Resource", "XINERAMA", "SHAPE", "XKEYBOARD", "XInputExtension")
+	opcodes := d.findExtensions("XWAYLAND", "RANDR", "XTEST", "X-Resource", "XINERAMA", "SHAPE", "XKEYBOARD", "XInputExtension", "SYNC")
 	switch {
 	case d.isXwayland():
 		return ErrWayland
@@ -98,7 +121,7 @@ func (d *Display) prepare() (err error) {
 	case opcodes["X-Resource"] == 0:
 		return errors.New("the X server cannot name a window's process: it has no X-Resource extension")
 	}
-	d.hasShape, d.hasXinerama = opcodes["SHAPE"] != 0, opcodes["XINERAMA"] != 0
+	d.hasShape, d.hasXinerama, d.syncOpcode = opcodes["SHAPE"] != 0, opcodes["XINERAMA"] != 0, opcodes["SYNC"]
 	d.xkbOpcode, d.xtestOpcode, d.xinputOpcode = opcodes["XKEYBOARD"], opcodes["XTEST"], opcodes["XInputExtension"]
 	if err := cmp.Or(d.useXKB(), d.internAtoms()); err != nil {
 		return err
@@ -171,16 +194,22 @@ func (d *Display) Bounds() (image.Rectangle, error) { return d.bounds(d.root) }
 // Monitors lists the parts of the screen that a person can see.
 func (d *Display) Monitors() ([]image.Rectangle, error) {
 	if d.hasXinerama {
-		if reply, err := xinerama.QueryScreens(d.conn).Reply(); err == nil && len(reply.ScreenInfo) > 0 {
-			monitors := make([]image.Rectangle, len(reply.ScreenInfo))
-			for i, m := range reply.ScreenInfo {
-				monitors[i] = rectangle(m.XOrg, m.YOrg, m.Width, m.Height)
-			}
-			return monitors, nil
+		if found := askMonitors(d.conn); len(found) > 0 {
+			return found, nil
 		}
 	}
 	screen, err := d.Bounds()
 	return []image.Rectangle{screen}, err
+}
+
+// askMonitors asks through Xinerama, which RandR answers.
+func askMonitors(conn *xgb.Conn) (found []image.Rectangle) {
+	if reply, err := xinerama.QueryScreens(conn).Reply(); err == nil {
+		for _, m := range reply.ScreenInfo {
+			found = append(found, rectangle(m.XOrg, m.YOrg, m.Width, m.Height))
+		}
+	}
+	return found
 }
 
 // Exclusively runs f while the server ignores every other client. Inside, use

@@ -42,7 +42,7 @@ func borrowFocus(displayName string) (desktop.BorrowedFocus, error) {
 // Watch looks once at who has the focus while the prompt is up.
 func (f *borrowedFocus) Watch(presenterPID int) {
 	switch holder, err := f.display.FocusWindow(); {
-	case err != nil || holder.ID == f.owner.ID || !isApplication(holder):
+	case err != nil || holder.ID == f.owner.ID || !holder.TakesFocus():
 	case holder.PID == presenterPID:
 		f.frame = holder.Frame
 	default:
@@ -55,11 +55,11 @@ func (f *borrowedFocus) Watch(presenterPID int) {
 func (f *borrowedFocus) GiveBack() {
 	defer f.display.Close()
 	within(focusPatience, f.frameIsGone)
-	if f.taken || !isApplication(f.owner) || within(fallbackPatience, f.isBack) {
+	if f.taken || !f.owner.TakesFocus() || within(fallbackPatience, f.isBack) {
 		return
 	}
 	holder, _ := f.display.FocusWindow()
-	if isApplication(holder) && !f.isEarlier(holder) {
+	if holder.TakesFocus() && !f.isEarlier(holder) {
 		return
 	}
 	if f.display.Activate(f.owner) == nil {
@@ -80,10 +80,6 @@ func (f *borrowedFocus) isBack() bool {
 
 func (f *borrowedFocus) isEarlier(w desktop.Window) bool {
 	return slices.ContainsFunc(f.earlier, func(earlier desktop.Window) bool { return earlier.ID == w.ID })
-}
-
-func isApplication(w desktop.Window) bool {
-	return w.Kind == desktop.Normal || w.Kind == desktop.Dialog
 }
 
 // within reports whether the condition came to hold in time.

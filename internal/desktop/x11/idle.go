@@ -7,23 +7,20 @@ import (
 	"slices"
 
 	"github.com/jezek/xgb"
-	"github.com/jezek/xgb/xproto"
 )
 
 // The server counts how long each device has been idle, so a process that has
 // only just started knows of a key that was pressed before it.
 
-// Request numbers of SYNC and XInput 2.
+// Request numbers of SYNC.
 const (
 	syncListSystemCounters = 1
 	syncQueryCounter       = 5
-	xiQueryDevice          = 48
 )
 
 // idleCounters reads when each device was last used.
 type idleCounters struct {
 	display *Display
-	opcode  byte
 	clock   uint32
 	devices []countedDevice
 }
@@ -45,23 +42,13 @@ type use struct {
 }
 
 func (d *Display) idleCounters() (*idleCounters, error) {
-	var syncCookie, inputCookie xproto.QueryExtensionCookie
-	query := func(name string) xproto.QueryExtensionCookie {
-		return xproto.QueryExtension(d.conn, uint16(len(name)), name)
-	}
-	d.wire.together(func() { syncCookie, inputCookie = query("SYNC"), query("XInputExtension") })
-	sync, syncErr := syncCookie.Reply()
-	input, inputErr := inputCookie.Reply()
-	if err := cmp.Or(syncErr, inputErr); err != nil {
-		return nil, err
-	}
-	if !sync.Present || !input.Present {
+	if d.syncOpcode == 0 || d.xinputOpcode == 0 {
 		return nil, errors.New("the X server lacks the SYNC or XInput extension")
 	}
 	var countersCookie, devicesCookie *xgb.Cookie
 	d.wire.together(func() {
-		countersCookie = d.ask(encode(sync.MajorOpcode, syncListSystemCounters, 0))
-		devicesCookie = d.ask(encode(input.MajorOpcode, xiQueryDevice, 4))
+		countersCookie = ask(d.conn, encode(d.syncOpcode, syncListSystemCounters, 0))
+		devicesCookie = ask(d.conn, encode(d.xinputOpcode, queryDevice, 4))
 	})
 	listed, countersErr := countersCookie.Reply()
 	described, devicesErr := devicesCookie.Reply()
@@ -70,7 +57,7 @@ func (d *Display) idleCounters() (*idleCounters, error) {
 	}
 	devices, err := ParseDevices(described)
 	named := parseCounters(listed)
-	c := &idleCounters{display: d, opcode: sync.MajorOpcode, clock: named["SERVERTIME"]}
+	c := &idleCounters{display: d, clock: named["SERVERTIME"]}
 	for _, device := range devices {
 		if counter, ok := named[fmt.Sprint("DEVICEIDLETIME ", device.ID)]; ok {
 			c.devices = append(c.devices, countedDevice{device, counter})
@@ -98,7 +85,7 @@ func parseCounters(reply []byte) map[string]uint32 {
 }
 
 func (c *idleCounters) ask(counter uint32) func() (moment, error) {
-	cookie := c.display.ask(encode(c.opcode, syncQueryCounter, 4, counter))
+	cookie := ask(c.display.conn, encode(c.display.syncOpcode, syncQueryCounter, 4, counter))
 	return func() (moment, error) {
 		reply, err := cookie.Reply()
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math/bits"
 
+	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
 	"guard/internal/desktop"
@@ -19,9 +20,7 @@ func (d *Display) Image(area image.Rectangle) (*image.RGBA, error) {
 	if area = area.Intersect(screen); area.Empty() {
 		return image.NewRGBA(area), nil
 	}
-	// The bare reply is used, since xgb's parser would copy every pixel.
-	reply, err := xproto.GetImage(d.conn, xproto.ImageFormatZPixmap, xproto.Drawable(d.root),
-		int16(area.Min.X), int16(area.Min.Y), uint16(area.Dx()), uint16(area.Dy()), ^uint32(0)).Cookie.Reply()
+	reply, err := readPixels(d.conn, d.root, area)
 	if err != nil {
 		return nil, fmt.Errorf("cannot capture the screen: %w", err)
 	}
@@ -39,4 +38,10 @@ func (d *Display) Image(area image.Rectangle) (*image.RGBA, error) {
 func (d *Display) Repaint(w desktop.Window) {
 	expose := xproto.ExposeEvent{Window: xproto.Window(w.ID), Width: uint16(w.Bounds.Dx()), Height: uint16(w.Bounds.Dy())}
 	_ = xproto.SendEventChecked(d.conn, false, expose.Window, xproto.EventMaskExposure, string(expose.Bytes())).Check()
+}
+
+// readPixels gives the bare reply, since xgb's parser would copy every pixel.
+func readPixels(conn *xgb.Conn, root xproto.Window, area image.Rectangle) ([]byte, error) {
+	return xproto.GetImage(conn, xproto.ImageFormatZPixmap, xproto.Drawable(root),
+		int16(area.Min.X), int16(area.Min.Y), uint16(area.Dx()), uint16(area.Dy()), ^uint32(0)).Cookie.Reply()
 }

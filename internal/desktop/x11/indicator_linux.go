@@ -53,7 +53,7 @@ func (s *indicator) open(ctx context.Context, running *sync.WaitGroup) (err erro
 	if s.conn, err = Dial(connecting, s.display); err != nil {
 		return err
 	}
-	listener, err := s.conn.Listen(connecting, s.display)
+	listener, err := s.conn.Listen(connecting)
 	if err != nil {
 		s.conn.Close()
 		return err
@@ -79,14 +79,7 @@ func (s *indicator) open(ctx context.Context, running *sync.WaitGroup) (err erro
 func (s *indicator) refresh() {
 	hotkey, halted := s.State()
 	s.state.Store(&indicatorState{hotkey, halted})
-	s.wake()
-}
-
-func (s *indicator) wake() {
-	select {
-	case s.stale <- struct{}{}:
-	default:
-	}
+	signal(s.stale)
 }
 
 func (s *indicator) listen(ctx context.Context, listener *Listener) {
@@ -100,7 +93,7 @@ func (s *indicator) listen(ctx context.Context, listener *Listener) {
 			s.Complain(fmt.Errorf("the halt hotkey no longer works: %w", err))
 			return
 		case news.Kind == WindowsChanged:
-			s.wake()
+			signal(s.stale)
 		default:
 			if device, pressed := hotkey.Completes(news, s.state.Load().hotkey); pressed {
 				s.Halt(device)
@@ -138,7 +131,7 @@ func (s *indicator) indicate(ctx context.Context) error {
 		case PromptIsUp(s.conn): // its going is news
 		case locked():
 			_ = desktop.Pause(ctx, time.Second) // an unlocking may not be
-			s.wake()
+			signal(s.stale)
 		default:
 			old := badge
 			if badge, err = ShowBadge(s.conn, confirm.IndicatorClass, now.draw); err != nil {

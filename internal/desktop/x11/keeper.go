@@ -63,29 +63,22 @@ func (d *Display) startUndoer() (*undoer, error) {
 
 // dialForUndoer gives a connection that is past its greeting, and an id that is its to use.
 func (d *Display) dialForUndoer() (socket *os.File, resource uint32, err error) {
-	w, err := dial(d.address)
+	w, err := d.dial()
 	if err != nil {
 		return nil, 0, err
 	}
 	defer func() { _ = w.Close() }()
-	head := make([]byte, 8)
-	if _, err = w.Write(nil); err == nil {
-		_, err = io.ReadFull(w, head)
-	}
-	setup := make([]byte, w.unread)
-	if err == nil {
-		_, err = io.ReadFull(w, setup)
-	}
+	setup, err := w.greet()
 	if err != nil {
 		return nil, 0, err
 	}
-	if head[0] != 1 || len(setup) < 8 {
+	if setup[0] != 1 || len(setup) < 16 {
 		return nil, 0, errors.New("the X server takes no more clients")
 	}
 	if socket, err = fileOf(w.Conn); err != nil {
 		return nil, 0, err
 	}
-	return socket, xgb.Get32(setup[4:]), nil
+	return socket, xgb.Get32(setup[12:]), nil
 }
 
 func fileOf(conn net.Conn) (*os.File, error) {

@@ -144,8 +144,8 @@ func (k *keyboard) plan(state keyboardState, modifiers action.Modifiers, symbol 
 		planned = planned.around(k.display.fakeKey(xproto.Keycode(at.keycode)))
 	}
 	if changed := state.locked&^numLock | toLock; changed != 0 || at.group != state.group {
-		locks := stroke{down: script{k.display.lock(changed, toLock, at.group)}, up: script{k.display.lock(changed, state.locked, state.group)}}
-		planned = locks.around(planned)
+		lock, restore := k.display.lock(changed, toLock, at.group), k.display.lock(changed, state.locked, state.group)
+		planned = stroke{down: script{lock}, up: script{restore}}.around(planned)
 	}
 	return k.display.without(filters, state.controls, planned), nil
 }
@@ -155,7 +155,8 @@ func (k *keyboard) press(modifiers []modifierKey, group byte) (planned stroke, b
 	for _, m := range modifiers {
 		keycode, sets := k.keymap.keyOf(m, group)
 		if sets == 0 {
-			return stroke{}, 0, false, fmt.Errorf("the keyboard's layout and modifier map leave no key that acts as %s", action.Chord{Mods: m.modifier})
+			name := action.Chord{Mods: m.modifier}
+			return stroke{}, 0, false, fmt.Errorf("the keyboard's layout and modifier map leave no key that acts as %s", name)
 		}
 		switches = switches || k.keymap.gives(keycode, group, bits) != k.keymap.gives(keycode, group, 0)
 		planned, bits = planned.around(k.display.fakeKey(xproto.Keycode(keycode))), bits|sets

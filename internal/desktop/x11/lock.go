@@ -27,7 +27,7 @@ func (d *Display) CheckUnlocked() error { return d.checkUnlocked(func() bool { r
 // CheckSessionUnlocked also knows GNOME's lock, which has no window. It does not work under a server grab.
 func (d *Display) CheckSessionUnlocked(ctx context.Context) error {
 	return d.checkUnlocked(func() bool {
-		return string(d.property(d.managerWindow(), "_NET_WM_NAME")) == "GNOME Shell" && gnomeIsLocked(ctx)
+		return d.managerName() == "GNOME Shell" && gnomeIsLocked(ctx)
 	})
 }
 
@@ -59,10 +59,6 @@ func gnomeIsLocked(ctx context.Context) (active bool) {
 		bus.Object(name, "/org/gnome/ScreenSaver").CallWithContext(ctx, name+".GetActive", 0).Store(&active) == nil && active
 }
 
-func (d *Display) managerWindow() xproto.Window {
-	return xproto.Window(number(d.property(d.root, "_NET_SUPPORTING_WM_CHECK")))
-}
-
 // stack is the children of the root.
 type stack struct {
 	*Display
@@ -85,28 +81,23 @@ func (d *Display) readStack() (stack, error) {
 	if err != nil {
 		return stack{}, err
 	}
-	s := stack{Display: d, all: tree.Children, manager: d.managerWindow()}
-	attributesCookies, geometryCookies := make([]xproto.GetWindowAttributesCookie, len(s.all)), make([]xproto.GetGeometryCookie, len(s.all))
-	d.wire.together(func() {
-		for i, id := range s.all {
-			attributesCookies[i], geometryCookies[i] = xproto.GetWindowAttributes(d.conn, id), xproto.GetGeometry(d.conn, xproto.Drawable(id))
-		}
-	})
+	s := stack{Display: d, all: tree.Children, manager: d.manager()}
+	attributesCookies := askEach(d, s.all, d.askAttributes)
+	geometryCookies := askEach(d, s.all, d.askGeometry)
 	for i, id := range slices.Backward(s.all) {
 		attributes, attributesErr := attributesCookies[i].Reply()
 		g, geometryErr := geometryCookies[i].Reply()
 		if attributesErr == nil && geometryErr == nil && attributes.MapState == xproto.MapStateViewable {
 			s.mapped = append(s.mapped, stacked{
 				id: id, bounds: rectangle(g.X, g.Y, g.Width, g.Height),
-				managed: !attributes.OverrideRedirect || s.sameClient(id, s.manager), draws: attributes.Class == xproto.WindowClassInputOutput,
+				managed: !attributes.OverrideRedirect || s.sameClient(id, s.manager),
+				draws:   attributes.Class == xproto.WindowClassInputOutput,
 			})
 		}
 	}
 	s.monitors, err = d.Monitors()
 	return s, err
 }
-
-func (s stack) sameClient(a, b xproto.Window) bool { return uint32(a^b)&^s.setup.ResourceIdMask == 0 }
 
 func (s stack) shows(w stacked) bool {
 	return w.draws && slices.ContainsFunc(s.monitors, w.bounds.Overlaps)
@@ -130,7 +121,8 @@ func (s stack) covers(monitor image.Rectangle) bool {
 	isApplication := func(w stacked) bool { return w.managed && s.shows(w) }
 	isWallpaper := slices.ContainsFunc(above, isApplication) && !slices.ContainsFunc(below, isApplication)
 	// Another program's menu could not be open if this window's had the keyboard.
-	return !isWallpaper && !slices.ContainsFunc(above, func(w stacked) bool { return !s.sameClient(w.id, s.mapped[i].id) && s.isMenu(w) })
+	isOthersMenu := func(w stacked) bool { return !s.sameClient(w.id, s.mapped[i].id) && s.isMenu(w) }
+	return !isWallpaper && !slices.ContainsFunc(above, isOthersMenu)
 }
 
 func (s stack) isMenu(w stacked) bool {

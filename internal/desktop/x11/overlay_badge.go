@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/shape"
 	"github.com/jezek/xgb/xproto"
 
@@ -43,8 +42,7 @@ func ShowBadge(conn *Conn, class string, draw func(scale float32) *image.RGBA) (
 		}
 		atoms[i] = reply.Atom
 	}
-	value := make([]byte, 4)
-	xgb.Put32(value, uint32(atoms[1]))
+	value := order.AppendUint32(nil, uint32(atoms[1]))
 	xproto.ChangeProperty(conn.X, xproto.PropModeReplace, b.window.id, atoms[0], xproto.AtomAtom, 32, 1, value)
 	b.window.show()
 	_, err = conn.Now(b.window.id)

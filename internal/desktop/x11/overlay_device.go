@@ -128,16 +128,10 @@ func (d *device) heldWith(key xproto.Keycode) (modifiers action.Modifiers, alone
 
 // modifierOf knows each modifier's left and right key.
 func modifierOf(keysym xproto.Keysym) action.Modifiers {
-	switch keysym {
-	case 0xffe1, 0xffe2:
-		return action.Shift
-	case 0xffe3, 0xffe4:
-		return action.Ctrl
-	case 0xffe9, 0xffea:
-		return action.Alt
-	case 0xffeb, 0xffec:
-		return action.Super
-	default:
-		return 0
+	for _, m := range modifierKeys {
+		if keysym == m.keysym || keysym == m.keysym+1 {
+			return m.modifier
+		}
 	}
+	return 0
 }

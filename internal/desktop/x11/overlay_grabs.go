@@ -15,6 +15,7 @@ import (
 
 	"guard/action"
 	"guard/confirm"
+	"guard/internal/desktop"
 )
 
 // dragLimit is how long a prompt waits for the person to finish a drag.
@@ -53,7 +54,8 @@ func (g *grabs) takeNew() error {
 		return err
 	}
 	if len(g.held) == 0 {
-		return errors.New("the display has no physical keyboard or pointer (for a VNC desktop see prompt_display and accept_synthetic_input in the policy)")
+		return errors.New("the display has no physical keyboard or pointer " +
+			"(for a VNC desktop see prompt_display and accept_synthetic_input in the policy)")
 	}
 	return nil
 }
@@ -105,22 +107,15 @@ func (g *grabs) fakeRelease(kind, code byte) error {
 // see the release, and a false one would drop whatever is being dragged.
 func (g *grabs) awaitButtonsUp(ctx context.Context) error {
 	const buttons = xproto.ButtonMask1 | xproto.ButtonMask2 | xproto.ButtonMask3
-	for deadline := time.Now().Add(dragLimit); time.Now().Before(deadline); {
-		pointer, err := xproto.QueryPointer(g.conn.X, g.conn.Screen.Root).Reply()
-		if err != nil {
-			return err
-		}
-		if pointer.Mask&buttons == 0 {
-			g.realPointer = image.Pt(int(pointer.RootX), int(pointer.RootY))
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(tick):
-		}
+	up, err := desktop.Poll(ctx, dragLimit, tick, func() (_ bool, err error) {
+		var down uint16
+		g.realPointer, down, err = queryPointer(g.conn.X, g.conn.Screen.Root)
+		return down&buttons == 0, err
+	})
+	if err == nil && !up {
+		return errors.New("a mouse button is being held down")
 	}
-	return errors.New("a mouse button is being held down")
+	return err
 }
 
 // releaseStrandedKeys lifts the keys that were down at the grab, such as the
@@ -162,7 +157,7 @@ func (g *grabs) anyHeld() bool {
 }
 
 func (g *grabs) releaseAll() error {
-	pointer, err := xproto.QueryPointer(g.conn.X, g.conn.Screen.Root).Reply()
+	pointer, _, err := queryPointer(g.conn.X, g.conn.Screen.Root)
 	if err != nil {
 		return err
 	}
@@ -170,7 +165,7 @@ func (g *grabs) releaseAll() error {
 	for _, d := range g.held {
 		if d.Pointer {
 			// Else its next twitch would take the real pointer to where the drawn one was.
-			_ = g.conn.Warp(d.Device, image.Pt(int(pointer.RootX), int(pointer.RootY)))
+			_ = g.conn.Warp(d.Device, pointer)
 		}
 		_ = g.conn.Ungrab(d.Device)
 	}

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/jezek/xgb/xinerama"
 	"github.com/jezek/xgb/xproto"
 
 	"guard/confirm"
@@ -27,7 +26,7 @@ type placement struct {
 
 func surveyScreen(conn *Conn, request confirm.Request) (placement, error) {
 	root := conn.Screen.Root
-	pointer, err := xproto.QueryPointer(conn.X, root).Reply()
+	pointer, _, err := queryPointer(conn.X, root)
 	if err != nil {
 		return placement{}, err
 	}
@@ -35,7 +34,7 @@ func surveyScreen(conn *Conn, request confirm.Request) (placement, error) {
 	if err != nil {
 		return placement{}, err
 	}
-	p := placement{pointer: image.Rect(0, 0, 1, 1).Add(image.Pt(int(pointer.RootX), int(pointer.RootY))), target: request.Outline}
+	p := placement{pointer: image.Rect(0, 0, 1, 1).Add(pointer), target: request.Outline}
 	if request.Capture != nil {
 		p.window = request.Capture.Bounds()
 	}
@@ -44,25 +43,18 @@ func surveyScreen(conn *Conn, request confirm.Request) (placement, error) {
 	return p, nil
 }
 
-// monitors asks through Xinerama, which RandR answers. It is never empty.
-func monitors(conn *Conn) []image.Rectangle {
-	whole := []image.Rectangle{image.Rect(0, 0, int(conn.Screen.WidthInPixels), int(conn.Screen.HeightInPixels))}
-	if _, err := conn.Enable("XINERAMA"); err != nil {
-		return whole
-	}
-	reply, err := xinerama.QueryScreens(conn.X).Reply()
-	if err != nil {
-		return whole
-	}
-	var found []image.Rectangle
-	for _, s := range reply.ScreenInfo {
-		area := image.Rect(0, 0, int(s.Width), int(s.Height)).Add(image.Pt(int(s.XOrg), int(s.YOrg))).Intersect(whole[0])
-		if !area.Empty() {
-			found = append(found, area)
+// monitors is never empty.
+func monitors(conn *Conn) (found []image.Rectangle) {
+	whole := rectangle(0, 0, conn.Screen.WidthInPixels, conn.Screen.HeightInPixels)
+	if _, err := conn.Enable("XINERAMA"); err == nil {
+		for _, area := range askMonitors(conn.X) {
+			if area.Overlaps(whole) {
+				found = append(found, area.Intersect(whole))
+			}
 		}
 	}
 	if len(found) == 0 {
-		return whole
+		return []image.Rectangle{whole}
 	}
 	return found
 }

@@ -155,7 +155,7 @@ func (s *showing) run(ctx context.Context) (confirm.Answer, error) {
 		select {
 		case <-ctx.Done():
 			return confirm.Answer{}, ctx.Err()
-		case <-s.conn.Arrived():
+		case <-s.conn.arrived:
 		case <-ticker.C:
 			if err := s.devices.takeNew(); err != nil {
 				return confirm.Answer{}, err
@@ -217,7 +217,8 @@ func (s *showing) readInput() error {
 		// By the server's clock, so that a press read late is still early.
 		made := s.mappedAt.Add(time.Duration(int32(event.Time-s.mappedAtServer)) * time.Millisecond)
 		unread := s.inSightSince.IsZero() || made.Sub(s.inSightSince) < readingTime
-		s.prompt.Handle(confirm.Input{Gesture: gesture, Device: device, At: event.At.Sub(s.card.bounds.Min), Covered: covered || unread, Time: made})
+		at := event.At.Sub(s.card.bounds.Min)
+		s.prompt.Handle(confirm.Input{Gesture: gesture, Device: device, At: at, Covered: covered || unread, Time: made})
 	}
 	if pointer != nil && (s.cursor.visible || *pointer != s.devices.realPointer) {
 		s.cursor.moveTo(*pointer)

@@ -63,8 +63,7 @@ func (l likeness) missing(green func(image.Point) int) (count int) {
 // isOnScreen reads the screen where the window is. spare is how many edges may be missing.
 func (w *window) isOnScreen(l likeness, spare int) (bool, error) {
 	b := w.bounds
-	reply, err := xproto.GetImage(w.x, xproto.ImageFormatZPixmap, xproto.Drawable(w.root),
-		int16(b.Min.X), int16(b.Min.Y), uint16(b.Dx()), uint16(b.Dy()), ^uint32(0)).Cookie.Reply()
+	reply, err := readPixels(w.x, w.root, b)
 	if err != nil {
 		return false, fmt.Errorf("cannot check that it is on the screen: %w", err)
 	}
@@ -72,7 +71,8 @@ func (w *window) isOnScreen(l likeness, spare int) (bool, error) {
 	if len(pixels) < stride*b.Dy() {
 		return false, nil
 	}
-	return l.missing(func(p image.Point) int { return w.format.green(pixels[p.Y*stride+p.X*w.format.bytes:]) }) <= min(spare, len(l)/4), nil
+	green := func(p image.Point) int { return w.format.green(pixels[p.Y*stride+p.X*w.format.bytes:]) }
+	return l.missing(green) <= min(spare, len(l)/4), nil
 }
 
 // saver follows the server's own blanking and the monitor's power, which both leave the pixels as they are.
@@ -89,7 +89,7 @@ func watchSaver(conn *Conn) (*saver, error) {
 	if !s.hasSaver {
 		return s, nil
 	}
-	conn.Count(extension.FirstEvent)
+	conn.counting.Store(uint32(extension.FirstEvent))
 	return s, screensaver.SelectInputChecked(conn.X, xproto.Drawable(conn.Screen.Root), screensaver.EventNotifyMask).Check()
 }
 
@@ -110,6 +110,6 @@ func (s *saver) wasBlank() (blank bool, err error) {
 		return false, err
 	}
 	before := s.changes
-	s.changes = s.conn.Counted()
+	s.changes = s.conn.counted.Load()
 	return blank || info.State == screensaver.StateOn || s.changes != before, nil
 }

@@ -101,12 +101,14 @@ func (w *window) update(part *image.RGBA) {
 	w.upload(part)
 	// The server may have copied the background, so name it again.
 	xproto.ChangeWindowAttributes(w.x, w.id, xproto.CwBackPixmap, []uint32{uint32(w.picture)})
-	xproto.ClearArea(w.x, false, w.id, int16(part.Rect.Min.X), int16(part.Rect.Min.Y), uint16(part.Rect.Dx()), uint16(part.Rect.Dy()))
+	r := part.Rect
+	xproto.ClearArea(w.x, false, w.id, int16(r.Min.X), int16(r.Min.Y), uint16(r.Dx()), uint16(r.Dy()))
 }
 
 // show puts the window at its bounds, on top.
 func (w *window) show() {
-	const mask = xproto.ConfigWindowX | xproto.ConfigWindowY | xproto.ConfigWindowWidth | xproto.ConfigWindowHeight | xproto.ConfigWindowStackMode
+	const mask = xproto.ConfigWindowX | xproto.ConfigWindowY | xproto.ConfigWindowWidth | xproto.ConfigWindowHeight |
+		xproto.ConfigWindowStackMode
 	xproto.ConfigureWindow(w.x, w.id, mask, []uint32{
 		uint32(w.bounds.Min.X), uint32(w.bounds.Min.Y), uint32(w.bounds.Dx()), uint32(w.bounds.Dy()), xproto.StackModeAbove,
 	})
@@ -140,9 +142,12 @@ func (w *window) visibleBounds(id xproto.Window) image.Rectangle {
 	attributesCookie, geometryCookie := xproto.GetWindowAttributes(w.x, id), xproto.GetGeometry(w.x, xproto.Drawable(id))
 	attributes, attributesErr := attributesCookie.Reply()
 	g, geometryErr := geometryCookie.Reply()
-	if attributesErr != nil || geometryErr != nil || attributes.MapState != xproto.MapStateViewable || attributes.Class == xproto.WindowClassInputOnly {
+	if attributesErr != nil || geometryErr != nil {
 		return image.Rectangle{}
 	}
-	border := 2 * int(g.BorderWidth)
-	return image.Rect(0, 0, int(g.Width)+border, int(g.Height)+border).Add(image.Pt(int(g.X), int(g.Y)))
+	if attributes.MapState != xproto.MapStateViewable || attributes.Class == xproto.WindowClassInputOnly {
+		return image.Rectangle{}
+	}
+	border := 2 * g.BorderWidth
+	return rectangle(g.X, g.Y, g.Width+border, g.Height+border)
 }

@@ -22,11 +22,12 @@ func (d *Display) Ping(w desktop.Window) (answered func() bool, stop func(), ok 
 	}
 	// The answer goes to the root, where GTK and Qt address it to different listeners.
 	listen := func(mask uint32) {
-		_ = xproto.ChangeWindowAttributesChecked(d.conn, d.root, xproto.CwEventMask, []uint32{mask}).Check() // if this fails, so does the ping
+		// If this fails, so does the ping.
+		_ = xproto.ChangeWindowAttributesChecked(d.conn, d.root, xproto.CwEventMask, []uint32{mask}).Check()
 	}
 	// It stands where a time would, and toolkits keep the latest time that they have seen. So it is an early one.
 	number := 1 + rand.Uint32N(1000)
-	d.wire.ping.Store(uint64(ping) | uint64(number)<<32)
+	d.ping.Store(uint64(ping) | uint64(number)<<32)
 	listen(xproto.EventMaskSubstructureNotify | xproto.EventMaskStructureNotify)
 	if d.sendProtocol(window, ping, number, w.ID) != nil {
 		listen(0)
@@ -35,16 +36,17 @@ func (d *Display) Ping(w desktop.Window) (answered func() bool, stop func(), ok 
 	// A window that has gone has had its last key.
 	return func() bool {
 		_, err := d.askAttributes(window).Reply()
-		return err != nil || d.wire.ping.Load() == 0
+		return err != nil || d.ping.Load() == 0
 	}, func() { listen(0) }, true
 }
 
 func (d *Display) sendProtocol(window xproto.Window, data ...uint32) error {
-	message := xproto.ClientMessageEvent{
-		Format: 32, Window: window, Type: d.atom("WM_PROTOCOLS"),
-		Data: xproto.ClientMessageDataUnionData32New(append(data, make([]uint32, 5-len(data))...)),
-	}
-	return xproto.SendEventChecked(d.conn, false, window, 0, string(message.Bytes())).Check()
+	return xproto.SendEventChecked(d.conn, false, window, 0, d.message(window, "WM_PROTOCOLS", data...)).Check()
+}
+
+func (d *Display) message(about xproto.Window, kind string, data ...uint32) string {
+	words := xproto.ClientMessageDataUnionData32New(append(data, make([]uint32, 5-len(data))...))
+	return string(xproto.ClientMessageEvent{Format: 32, Window: about, Type: d.atom(kind), Data: words}.Bytes())
 }
 
 const pollInterval = 10 * time.Millisecond
@@ -53,15 +55,11 @@ func (k *keyboard) AwaitHandled(ctx context.Context, w desktop.Window) error {
 	const patience = 5 * time.Second
 	d, giveUp := k.display, time.Now().Add(patience)
 	await := func(done func() bool) error {
-		for !done() {
-			if time.Now().After(giveUp) {
-				return fmt.Errorf("the application has not caught up with its input for %v", patience)
-			}
-			if err := desktop.Pause(ctx, pollInterval/2); err != nil {
-				return err
-			}
+		caughtUp, err := desktop.Poll(ctx, time.Until(giveUp), pollInterval/2, func() (bool, error) { return done(), nil })
+		if err == nil && !caughtUp {
+			return fmt.Errorf("the application has not caught up with its input for %v", patience)
 		}
-		return nil
+		return err
 	}
 	busy := w.PID
 	if answered, stop, ok := d.Ping(w); ok {

@@ -48,7 +48,8 @@ func (d *Display) refuseCoveredMenu(top desktop.Window, point image.Point) error
 		// What a window manager has under an application's menu is a row of tabs or a bar.
 		return hidden && (top.Kind != desktop.Popup || w.PID != d.ManagerPID())
 	}) {
-		return &screenstate.Change{Reason: action.WindowChanged, What: "another program's open menu is hidden under this point and would take the input; close it first"}
+		const what = "another program's open menu is hidden under this point and would take the input; close it first"
+		return &screenstate.Change{Reason: action.WindowChanged, What: what}
 	}
 	return err
 }

@@ -15,11 +15,8 @@ import (
 
 // Pointer is where the pointer is.
 func (d *Display) Pointer() (image.Point, error) {
-	reply, err := xproto.QueryPointer(d.conn, d.root).Reply()
-	if err != nil {
-		return image.Point{}, fmt.Errorf("cannot locate the pointer: %w", err)
-	}
-	return image.Pt(int(reply.RootX), int(reply.RootY)), nil
+	at, _, err := queryPointer(d.conn, d.root)
+	return at, err
 }
 
 // MoveTo moves the pointer, and fails if something confines it elsewhere.
@@ -29,7 +26,8 @@ func (d *Display) MoveTo(point image.Point) error {
 	}
 	reached, err := d.Pointer()
 	if err == nil && reached != point {
-		return fmt.Errorf("the pointer stopped at %d,%d instead of %d,%d: something confines it, or transforms its coordinates", reached.X, reached.Y, point.X, point.Y)
+		return fmt.Errorf("the pointer stopped at %d,%d instead of %d,%d: something confines it, or transforms its coordinates",
+			reached.X, reached.Y, point.X, point.Y)
 	}
 	return err
 }
@@ -134,7 +132,8 @@ func (d *Display) fakeButton(button desktop.Button) (stroke, error) {
 	var coreCookie xproto.GetPointerMappingCookie
 	var ownCookie *xgb.Cookie
 	d.wire.together(func() {
-		coreCookie, ownCookie = xproto.GetPointerMapping(d.conn), d.ask(encode(d.xinputOpcode, getDeviceButtonMapping, 4, xtestPointer))
+		coreCookie = xproto.GetPointerMapping(d.conn)
+		ownCookie = ask(d.conn, encode(d.xinputOpcode, getDeviceButtonMapping, 4, xtestPointer))
 	})
 	core, coreErr := coreCookie.Reply()
 	own, ownErr := ownCookie.Reply()
@@ -152,14 +151,19 @@ func (d *Display) fakeButton(button desktop.Button) (stroke, error) {
 
 // Activate focuses and raises a window, as the window manager does on a click.
 func (d *Display) Activate(w desktop.Window) error {
-	if w.Kind != desktop.Normal && w.Kind != desktop.Dialog {
+	if !w.TakesFocus() {
 		return nil
 	}
 	const fromPager = 2 // exempt from focus-stealing prevention
-	message := xproto.ClientMessageEvent{
-		Format: 32, Window: xproto.Window(w.ID), Type: d.atom("_NET_ACTIVE_WINDOW"),
-		Data: xproto.ClientMessageDataUnionData32New([]uint32{fromPager, 0, 0, 0, 0}),
+	const toManager = xproto.EventMaskSubstructureRedirect | xproto.EventMaskSubstructureNotify
+	request := d.message(xproto.Window(w.ID), "_NET_ACTIVE_WINDOW", fromPager)
+	return xproto.SendEventChecked(d.conn, false, d.root, toManager, request).Check()
+}
+
+func queryPointer(conn *xgb.Conn, root xproto.Window) (at image.Point, buttons uint16, err error) {
+	reply, err := xproto.QueryPointer(conn, root).Reply()
+	if err != nil {
+		return at, 0, fmt.Errorf("cannot locate the pointer: %w", err)
 	}
-	return xproto.SendEventChecked(d.conn, false, d.root,
-		xproto.EventMaskSubstructureRedirect|xproto.EventMaskSubstructureNotify, string(message.Bytes())).Check()
+	return image.Pt(int(reply.RootX), int(reply.RootY)), reply.Mask, nil
 }

@@ -87,12 +87,11 @@ func (s *seat) Await(ctx context.Context) error {
 		case s.display.Lost() != nil:
 			return s.display.Lost()
 		case time.Now().After(giveUp):
-			return action.Refuse(action.PersonActive, "%v; guard waited %v for that to stop, so try again later", obstacle, restPatience)
+			return action.Refuse(action.PersonActive,
+				"%v; guard waited %v for that to stop, so try again later", obstacle, restPatience)
 		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(interval):
+		if err := desktop.Pause(ctx, interval); err != nil {
+			return err
 		}
 	}
 }

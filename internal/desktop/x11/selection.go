@@ -36,11 +36,11 @@ type selectionData struct {
 
 // selectionWatch reads one selection, and knows whether that has changed hands since it began.
 type selectionWatch struct {
-	display     *Display
-	selection   xproto.Atom
-	window      xproto.Window
-	changeEvent byte
-	woken       chan struct{}
+	display             *Display
+	selection, transfer xproto.Atom
+	window              xproto.Window
+	changeEvent         byte
+	woken               chan struct{}
 
 	mutex sync.Mutex
 	// takers are the windows that have taken the selection, in order; 0 where it was given up.
@@ -57,14 +57,17 @@ func (d *Display) Watch(selection action.Clipboard) (desktop.ClipboardWatch, err
 	if err != nil || !fixes.Present {
 		return nil, cmp.Or(err, errors.New("the X server cannot tell who fills the clipboard: it has no XFIXES extension"))
 	}
-	w := &selectionWatch{display: d, selection: d.atom(string(selection)), changeEvent: fixes.FirstEvent, woken: make(chan struct{}, 1)}
+	w := &selectionWatch{
+		display: d, selection: d.atom(string(selection)), transfer: d.atom(transferProperty),
+		changeEvent: fixes.FirstEvent, woken: make(chan struct{}, 1),
+	}
 	if w.window, err = xproto.NewWindowId(d.conn); err != nil {
 		return nil, err
 	}
-	if _, err := d.ask(encode(fixes.MajorOpcode, queryVersion, 8, 1, 0)).Reply(); err != nil {
+	if _, err := ask(d.conn, encode(fixes.MajorOpcode, queryVersion, 8, 1, 0)).Reply(); err != nil {
 		return nil, err
 	}
-	d.wire.watches.Store(w, nil)
+	d.watches.Store(w, nil)
 	err = xproto.CreateWindowChecked(d.conn, 0, w.window, d.hidden, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0,
 		xproto.CwEventMask, []uint32{xproto.EventMaskPropertyChange}).Check()
 	if err == nil {
@@ -79,7 +82,7 @@ func (d *Display) Watch(selection action.Clipboard) (desktop.ClipboardWatch, err
 
 // Close ends the watch.
 func (w *selectionWatch) Close() {
-	w.display.wire.watches.Delete(w)
+	w.display.watches.Delete(w)
 	_ = xproto.DestroyWindowChecked(w.display.conn, w.window).Check() // it fails only with the connection
 }
 
@@ -90,17 +93,14 @@ func (w *selectionWatch) hear(event []byte) {
 	switch kind := event[0]; {
 	case kind == w.changeEvent && word(4) == uint32(w.window):
 		w.takers = append(w.takers, xproto.Window(word(8)))
-	case kind&0x7f == xproto.SelectionNotify && word(8) == uint32(w.window):
+	case kind&^sentByClient == xproto.SelectionNotify && word(8) == uint32(w.window):
 		w.answer = new(xproto.Atom(word(20)))
 	case kind == xproto.PropertyNotify && word(4) == uint32(w.window) && event[16] == xproto.PropertyNewValue:
 		w.written = true
 	default:
 		return
 	}
-	select {
-	case w.woken <- struct{}{}:
-	default:
-	}
+	signal(w.woken)
 }
 
 // await calls done with the mutex held.
@@ -168,6 +168,10 @@ func (w *selectionWatch) Read(ctx context.Context, form string) (desktop.Content
 	return desktop.Content{Type: kind.Name, Bits: read.Format, Data: read.Data}, nil
 }
 
+var formsWithoutData = []string{
+	"TARGETS", "TIMESTAMP", "MULTIPLE", "SAVE_TARGETS", "DELETE", "INSERT_SELECTION", "INSERT_PROPERTY", utf8Text,
+}
+
 // Substance reads the selection's text or, without any, the first form that holds something.
 func (w *selectionWatch) Substance(ctx context.Context) ([]byte, error) {
 	text, err := w.convert(ctx, uint32(w.display.atom(utf8Text)))
@@ -175,12 +179,9 @@ func (w *selectionWatch) Substance(ctx context.Context) ([]byte, error) {
 		return text.Data, err
 	}
 	forms, err := w.convert(ctx, uint32(w.display.atom("TARGETS")))
-	var noData []uint32
-	for _, name := range []string{"TARGETS", "TIMESTAMP", "MULTIPLE", "SAVE_TARGETS", "DELETE", "INSERT_SELECTION", "INSERT_PROPERTY", utf8Text} {
-		noData = append(noData, uint32(w.display.atom(name)))
-	}
 	for _, form := range numbers(forms.Data) {
-		if form == 0 || slices.Contains(noData, form) {
+		isForm := func(name string) bool { return uint32(w.display.atom(name)) == form }
+		if form == 0 || slices.ContainsFunc(formsWithoutData, isForm) {
 			continue
 		}
 		if content, err := w.convert(ctx, form); err != nil || len(content.Data) > 0 {
@@ -196,7 +197,8 @@ func (w *selectionWatch) convert(ctx context.Context, form uint32) (selectionDat
 	w.mutex.Lock()
 	w.answer = nil
 	w.mutex.Unlock()
-	if err := xproto.ConvertSelectionChecked(d.conn, w.window, w.selection, xproto.Atom(form), d.atom(transferProperty), xproto.TimeCurrentTime).Check(); err != nil {
+	request := xproto.ConvertSelectionChecked(d.conn, w.window, w.selection, xproto.Atom(form), w.transfer, xproto.TimeCurrentTime)
+	if err := request.Check(); err != nil {
 		return selectionData{}, err
 	}
 	var declined bool
@@ -211,8 +213,12 @@ func (w *selectionWatch) convert(ctx context.Context, form uint32) (selectionDat
 	if err != nil || first.Type != uint32(d.atom("INCR")) {
 		return first, err
 	}
+	nextPart := func() (written bool) {
+		written, w.written = w.written, false
+		return written
+	}
 	for whole := (selectionData{}); len(whole.Data) <= maxContent; {
-		if err := w.await(ctx, ownerPatience, func() (written bool) { written, w.written = w.written, false; return written }); err != nil {
+		if err := w.await(ctx, ownerPatience, nextPart); err != nil {
 			return selectionData{}, err
 		}
 		part, err := w.take()
@@ -228,8 +234,7 @@ var errTooLarge = fmt.Errorf("%w: it holds more than %d MiB", desktop.ErrUnreada
 
 // take deletes what it reads, which asks for the next part.
 func (w *selectionWatch) take() (selectionData, error) {
-	d := w.display
-	reply, err := xproto.GetProperty(d.conn, true, w.window, d.atom(transferProperty), xproto.GetPropertyTypeAny, 0, maxContent/4).Reply()
+	reply, err := xproto.GetProperty(w.display.conn, true, w.window, w.transfer, xproto.GetPropertyTypeAny, 0, maxContent/4).Reply()
 	if err != nil {
 		return selectionData{}, err
 	}

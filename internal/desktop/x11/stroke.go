@@ -34,8 +34,7 @@ func (d *Display) play(requests script) error {
 	var done xproto.GetInputFocusCookie
 	d.wire.together(func() {
 		for i, request := range requests {
-			cookies[i] = d.conn.NewCookie(true, false)
-			d.conn.NewRequest(request, cookies[i])
+			cookies[i] = tell(d.conn, request)
 		}
 		done = xproto.GetInputFocus(d.conn)
 	})
@@ -46,17 +45,6 @@ func (d *Display) play(requests script) error {
 		}
 	}
 	return err
-}
-
-// encode makes a request whose body is size bytes, beginning with words.
-func encode(major, minor byte, size int, words ...uint32) []byte {
-	request := make([]byte, 4+size)
-	request[0], request[1] = major, minor
-	xgb.Put16(request[2:], uint16(len(request)/4))
-	for i, word := range words {
-		xgb.Put32(request[4+4*i:], word)
-	}
-	return request
 }
 
 func (d *Display) fake(event, detail byte) []byte {

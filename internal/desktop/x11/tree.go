@@ -85,7 +85,8 @@ func (d *Display) managedClient(path []xproto.Window) xproto.Window {
 // showingChildren lists them topmost first.
 func (d *Display) showingChildren(parents []xproto.Window) (showing []xproto.Window) {
 	var children []xproto.Window
-	for _, cookie := range askEach(d, parents, func(w xproto.Window) xproto.QueryTreeCookie { return xproto.QueryTree(d.conn, w) }) {
+	askChildren := func(w xproto.Window) xproto.QueryTreeCookie { return xproto.QueryTree(d.conn, w) }
+	for _, cookie := range askEach(d, parents, askChildren) {
 		if tree, err := cookie.Reply(); err == nil {
 			slices.Reverse(tree.Children)
 			children = append(children, tree.Children...)
@@ -130,8 +131,7 @@ func (d *Display) Guests(w desktop.Window, point *image.Point) (pids []int, err 
 		return nil, nil
 	}
 	for _, window := range inner {
-		// The high bits of an id name the connection that made it.
-		if (uint32(window)^w.ID)&^d.setup.ResourceIdMask != 0 && d.takesInput(window) {
+		if !d.sameClient(window, xproto.Window(w.ID)) && d.takesInput(window) {
 			pids = append(pids, d.askProcess(window)())
 		}
 	}
@@ -155,4 +155,15 @@ func (d *Display) ManagerPID() int {
 		return d.askProcess(manager)()
 	}
 	return 0
+}
+
+func (d *Display) managerName() string { return string(d.property(d.manager(), "_NET_WM_NAME")) }
+
+// sameClient goes by the high bits of an id, which name the connection that made it.
+func (d *Display) sameClient(a, b xproto.Window) bool {
+	return uint32(a^b)&^d.setup.ResourceIdMask == 0
+}
+
+func (d *Display) askGeometry(w xproto.Window) xproto.GetGeometryCookie {
+	return xproto.GetGeometry(d.conn, xproto.Drawable(w))
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // ErrWayland is returned by Open in a Wayland session.
-var ErrWayland = errors.New("this is a Wayland session, whose windows guard cannot see, even through Xwayland; use `guard desktop`, or an X11 session")
+var ErrWayland = errors.New("this is a Wayland session, whose windows guard cannot see, even through Xwayland; " +
+	"use `guard desktop`, or an X11 session")
 
 // noDisplay says why there is no display to open.
 func noDisplay() error {

@@ -2,13 +2,14 @@ package x11
 
 import (
 	"bufio"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/jezek/xgb"
@@ -20,21 +21,29 @@ const patience = 10 * time.Second
 
 var errSilent = errors.New("the X server has not answered")
 
+// order is the byte order that xgb asks of the server.
 var order = binary.LittleEndian
 
-// wire stands between xgb and the socket. It joins requests into one write,
-// gives up on a silent server, and drops events, which xgb has no use for and
-// which would in time fill xgb's queue and block it.
+// The first byte of a packet from the server. An event made by SendEvent has sentByClient added.
+const (
+	errorPacket   = 0
+	replyPacket   = 1
+	genericPacket = 35
+	sentByClient  = 0x80
+)
+
+// wire stands between xgb and the socket. It joins requests into one write, supplies the cookie, and takes
+// every event out of the stream: xgb loses its place on one of over 32 bytes, and blocks once its queue is full.
 type wire struct {
 	net.Conn
 	incoming *bufio.Reader
 	setUp    bool
 	// unread is how much of the current packet xgb has yet to read.
 	unread int
-	// ping is the start of a message that an application has yet to send back.
-	ping atomic.Uint64
-	// watches, which are its keys, are given every event.
-	watches sync.Map
+	// hear is given each event. It must not block, since a reply may lie behind that.
+	hear func(event []byte)
+	// impatient is set to give up on a silent server.
+	impatient bool
 
 	mutex sync.Mutex
 	// greeting replaces xgb's, which lacks the cookie for a socket that it did not dial.
@@ -44,6 +53,32 @@ type wire struct {
 	corks          int
 	corked         []byte
 	lost           error
+}
+
+func dial(ctx context.Context, address Address, hear func(event []byte)) (*wire, error) {
+	socket, err := address.Dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &wire{Conn: socket, incoming: bufio.NewReader(socket), hear: hear, greeting: Greeting(order, address.Cookie())}, nil
+}
+
+// greet is for a connection that xgb does not use. It gives the server's answer.
+func (w *wire) greet() ([]byte, error) {
+	if _, err := w.Write(nil); err != nil {
+		return nil, err
+	}
+	return w.packet()
+}
+
+// packet reads the next packet whole. It is empty if that was an event.
+func (w *wire) packet() ([]byte, error) {
+	if err := w.nextPacket(); err != nil {
+		return nil, err
+	}
+	whole := make([]byte, w.unread)
+	_, err := io.ReadFull(w, whole)
+	return whole, err
 }
 
 // Write takes one request, as xgb gives them.
@@ -79,10 +114,10 @@ func (w *wire) flush() error {
 	if w.corks > 0 && w.sent-w.answered < maxUnanswered || len(w.corked) == 0 {
 		return nil
 	}
-	err := w.SetDeadline(time.Now().Add(patience))
-	if err == nil {
-		_, err = w.Conn.Write(w.corked)
+	if w.impatient {
+		_ = w.SetDeadline(time.Now().Add(patience)) // it fails only on a closed socket, as the write does
 	}
+	_, err := w.Conn.Write(w.corked)
 	w.corked = w.corked[:0]
 	return w.lose(err)
 }
@@ -129,7 +164,7 @@ func (w *wire) mayRest() bool {
 
 // nextPacket sets unread if the packet is for xgb, and else skips it.
 func (w *wire) nextPacket() error {
-	const errorPacket, replyPacket, size, setupSize = 0, 1, 32, 8
+	const size, setupSize = 32, 8
 	if !w.setUp {
 		head, err := w.incoming.Peek(setupSize)
 		if err == nil {
@@ -141,21 +176,22 @@ func (w *wire) nextPacket() error {
 	if err != nil {
 		return err
 	}
+	length := size
+	if head[0] == replyPacket || head[0]&^sentByClient == genericPacket {
+		length += 4 * int(xgb.Get32(head[4:]))
+	}
 	switch head[0] {
 	case replyPacket:
-		w.unread = size + 4*int(xgb.Get32(head[4:]))
+		w.unread = length
 	case errorPacket:
 		// xgb would wait for ever after an extension's error, which it has no type for.
 		w.unread, head[1] = size, min(head[1], xproto.BadImplementation)
 	default:
-		const sentByClient = 0x80
-		if head[0] == xproto.ClientMessage|sentByClient && xgb.Get64(head[12:]) == w.ping.Load() {
-			w.ping.Store(0)
+		event, err := w.incoming.Peek(length)
+		if err == nil {
+			w.hear(event)
+			_, err = w.incoming.Discard(length)
 		}
-		for watch := range w.watches.Range {
-			watch.(*selectionWatch).hear(head)
-		}
-		_, err := w.incoming.Discard(size)
 		return err
 	}
 	w.mutex.Lock()
@@ -164,9 +200,35 @@ func (w *wire) nextPacket() error {
 	return nil
 }
 
-// Lost says why the connection has ended; nil while it has not.
-func (d *Display) Lost() error {
-	d.wire.mutex.Lock()
-	defer d.wire.mutex.Unlock()
-	return d.wire.lost
+// signal never blocks, so woken needs room for one.
+func signal(woken chan<- struct{}) {
+	select {
+	case woken <- struct{}{}:
+	default:
+	}
+}
+
+// ask sends a request that has a reply.
+func ask(conn *xgb.Conn, request []byte) *xgb.Cookie {
+	cookie := conn.NewCookie(true, true)
+	conn.NewRequest(request, cookie)
+	return cookie
+}
+
+// tell sends a request that has none. Its cookie can be checked.
+func tell(conn *xgb.Conn, request []byte) *xgb.Cookie {
+	cookie := conn.NewCookie(true, false)
+	conn.NewRequest(request, cookie)
+	return cookie
+}
+
+// encode makes a request whose body is size bytes, beginning with words.
+func encode(major, minor byte, size int, words ...uint32) []byte {
+	request := make([]byte, 4+size)
+	request[0], request[1] = major, minor
+	xgb.Put16(request[2:], uint16(len(request)/4))
+	for i, word := range words {
+		xgb.Put32(request[4+4*i:], word)
+	}
+	return request
 }

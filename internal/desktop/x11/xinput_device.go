@@ -46,8 +46,7 @@ func (d Device) Synthetic() bool {
 
 // Devices lists the enabled slaves. One that is grabbed floats, and is listed too.
 func (c *Conn) Devices() ([]Device, error) {
-	const allDevices = 0
-	reply, err := c.call(queryDevice, struct{ ID, _ DeviceID }{ID: allDevices})
+	reply, err := ask(c.X, encode(c.opcode, queryDevice, 4)).Reply()
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the input devices: %w", err)
 	}
@@ -57,7 +56,7 @@ func (c *Conn) Devices() ([]Device, error) {
 // ParseDevices reads the enabled slaves from a reply to XIQueryDevice.
 func ParseDevices(reply []byte) ([]Device, error) {
 	const slavePointer, floatingSlave, keyClass = 3, 5, 0
-	r := WireReader{Order: littleEndian, Rest: reply}
+	r := WireReader{Order: order, Rest: reply}
 	r.Take(8)
 	count := r.Uint16()
 	r.Take(22)
@@ -65,11 +64,12 @@ func ParseDevices(reply []byte) ([]Device, error) {
 	for range count {
 		id, use, _, classes, nameLength := r.Uint16(), r.Uint16(), r.Uint16(), r.Uint16(), int(r.Uint16())
 		enabled := r.Take(2)[0] != 0
-		device := Device{ID: DeviceID(id), Name: string(r.Take(nameLength)), Pointer: use == slavePointer, Floating: use == floatingSlave}
+		device := Device{ID: DeviceID(id), Name: string(r.Take(nameLength))}
+		device.Pointer, device.Floating = use == slavePointer, use == floatingSlave
 		r.Take(-nameLength & 3)
 		for ; classes > 0 && !r.Truncated; classes-- {
 			kind, words := r.Uint16(), int(r.Uint16())
-			if class := (WireReader{Order: littleEndian, Rest: r.Take(4*words - 4)}); kind == keyClass {
+			if class := (WireReader{Order: order, Rest: r.Take(4*words - 4)}); kind == keyClass {
 				_, device.keyCount, device.firstKey = class.Uint16(), class.Uint16(), xproto.Keycode(class.Uint32())
 			}
 		}
@@ -103,7 +103,8 @@ func (c *Conn) Keymap(d Device) (Keymap, error) {
 	if d.keyCount == 0 {
 		return Keymap{}, nil
 	}
-	reply, err := c.call(getDeviceKeyMapping, [4]byte{byte(d.ID), byte(d.firstKey), byte(d.keyCount)})
+	keys := order.Uint32([]byte{byte(d.ID), byte(d.firstKey), byte(d.keyCount), 0})
+	reply, err := ask(c.X, encode(c.opcode, getDeviceKeyMapping, 4, keys)).Reply()
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the keymap of %q: %w", d.Name, err)
 	}
@@ -117,7 +118,7 @@ func parseKeymap(reply []byte, first xproto.Keycode) (Keymap, error) {
 	keymap, code := Keymap{}, first
 	for row := range slices.Chunk(reply[32:], 4*int(reply[8])) {
 		for ; len(row) >= 4; row = row[4:] {
-			keymap[code] = append(keymap[code], xproto.Keysym(littleEndian.Uint32(row)))
+			keymap[code] = append(keymap[code], xproto.Keysym(order.Uint32(row)))
 		}
 		code++
 	}
@@ -126,18 +127,13 @@ func parseKeymap(reply []byte, first xproto.Keycode) (Keymap, error) {
 
 // Grab detaches the device from its master and sends its input here alone.
 func (c *Conn) Grab(d Device) error {
-	reply, err := c.call(grabDevice, struct {
-		Window           xproto.Window
-		Time, Cursor     uint32
-		Device           DeviceID
-		Mode, PairedMode byte
-		OwnerEvents, _   byte
-		MaskWords        uint16
-		Mask             uint32
-	}{
-		Window: c.Screen.Root, Device: d.ID, Mode: xproto.GrabModeAsync, PairedMode: xproto.GrabModeAsync,
-		MaskWords: 1, Mask: 1<<KeyPress | 1<<KeyRelease | 1<<ButtonPress | 1<<ButtonRelease | 1<<Motion,
-	})
+	const (
+		events = 1<<KeyPress | 1<<KeyRelease | 1<<ButtonPress | 1<<ButtonRelease | 1<<Motion
+		// The modes of the device and its pair follow its id, and the length of the mask a flag that is off.
+		bothAsync, oneMaskWord = xproto.GrabModeAsync<<16 | xproto.GrabModeAsync<<24, 1 << 16
+	)
+	request := encode(c.opcode, grabDevice, 24, uint32(c.Screen.Root), xproto.TimeCurrentTime, 0, uint32(d.ID)|bothAsync, oneMaskWord, events)
+	reply, err := ask(c.X, request).Reply()
 	if err != nil {
 		return fmt.Errorf("cannot grab %q: %w", d.Name, err)
 	}
@@ -149,18 +145,11 @@ func (c *Conn) Grab(d Device) error {
 
 // Ungrab gives the device back to its master.
 func (c *Conn) Ungrab(d Device) error {
-	return c.do(ungrabDevice, struct {
-		Time      uint32
-		Device, _ DeviceID
-	}{Device: d.ID})
+	return tell(c.X, encode(c.opcode, ungrabDevice, 8, xproto.TimeCurrentTime, uint32(d.ID))).Check()
 }
 
 // Warp sets the position that a grabbed pointer keeps apart from the real one.
 func (c *Conn) Warp(d Device, to image.Point) error {
-	return c.do(warpPointer, struct {
-		From, To  xproto.Window
-		_         [12]byte
-		X, Y      int32
-		Device, _ DeviceID
-	}{To: c.Screen.Root, X: int32(to.X) << 16, Y: int32(to.Y) << 16, Device: d.ID})
+	x, y := uint32(to.X)<<16, uint32(to.Y)<<16 // in fixed point, after a source window and box that are not used
+	return tell(c.X, encode(c.opcode, warpPointer, 32, 0, uint32(c.Screen.Root), 0, 0, 0, x, y, uint32(d.ID))).Check()
 }

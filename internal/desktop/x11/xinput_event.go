@@ -1,6 +1,10 @@
 package x11
 
-import "image"
+import (
+	"image"
+
+	"github.com/jezek/xgb/xproto"
+)
 
 // EventKind is an XInput 2 event type.
 type EventKind uint16
@@ -28,24 +32,32 @@ type Event struct {
 	Repeat bool
 }
 
-// Arrived signals that Events may have something new.
-func (c *Conn) Arrived() <-chan struct{} { return c.link.arrived }
+// hear passes over an event that a client sent, which matches no case.
+func (c *Conn) hear(packet []byte) {
+	switch packet[0] {
+	case xproto.PropertyNotify:
+		c.propertyTime.Store(order.Uint32(packet[12:]))
+	case byte(c.counting.Load()):
+		c.counted.Add(1)
+	case genericPacket:
+		if event, ok := parseEvent(packet); ok {
+			c.mutex.Lock()
+			defer c.mutex.Unlock()
+			c.events = append(c.events, event)
+			signal(c.arrived)
+		}
+	}
+}
 
 // Events takes the input received so far, which includes all that the server
 // sent before its last reply.
 func (c *Conn) Events() []Event {
-	c.link.mu.Lock()
-	defer c.link.mu.Unlock()
-	events := c.link.events
-	c.link.events = nil
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	events := c.events
+	c.events = nil
 	return events
 }
-
-// Count has the events of one more type counted, though not kept.
-func (c *Conn) Count(kind byte) { c.link.counting.Store(uint32(kind)) }
-
-// Counted is how many of those the server sent before its last reply.
-func (c *Conn) Counted() uint32 { return c.link.counted.Load() }
 
 // parseEvent reads an xXIDeviceEvent of X11/extensions/XI2proto.h. No other
 // extension's generic events are ever selected on this connection.
@@ -54,14 +66,14 @@ func parseEvent(packet []byte) (Event, bool) {
 	if len(packet) < size {
 		return Event{}, false
 	}
-	wholePart := func(offset int) int { return int(int32(littleEndian.Uint32(packet[offset:])) >> 16) }
+	wholePart := func(offset int) int { return int(int32(order.Uint32(packet[offset:])) >> 16) }
 	event := Event{
-		Kind:   EventKind(littleEndian.Uint16(packet[8:])),
-		Device: DeviceID(littleEndian.Uint16(packet[10:])),
-		Time:   littleEndian.Uint32(packet[12:]),
-		Code:   littleEndian.Uint32(packet[16:]),
+		Kind:   EventKind(order.Uint16(packet[8:])),
+		Device: DeviceID(order.Uint16(packet[10:])),
+		Time:   order.Uint32(packet[12:]),
+		Code:   order.Uint32(packet[16:]),
 		At:     image.Pt(wholePart(32), wholePart(36)),
 	}
-	event.Repeat = event.Kind == KeyPress && littleEndian.Uint32(packet[56:])&repeatFlag != 0
+	event.Repeat = event.Kind == KeyPress && order.Uint32(packet[56:])&repeatFlag != 0
 	return event, event.Kind >= KeyPress && event.Kind <= Motion
 }

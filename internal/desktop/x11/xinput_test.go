@@ -1,6 +1,7 @@
 package x11
 
 import (
+	"bufio"
 	"bytes"
 	"image"
 	"io"
@@ -17,18 +18,19 @@ type replay struct {
 
 func (r replay) Read(p []byte) (int, error) { return r.script.Read(p) }
 
+func (replay) Close() error { return nil }
+
 // filter gives what xgb and the prompt would each receive of the packets.
 func filter(packets ...[]byte) ([]byte, []Event) {
-	l := newLink(replay{script: bytes.NewReader(slices.Concat(packets...))}, nil)
-	l.setUp = true
-	passed, _ := io.ReadAll(l)
-	return passed, l.events
+	server, c := replay{script: bytes.NewReader(slices.Concat(packets...))}, &Conn{}
+	passed, _ := io.ReadAll(&wire{Conn: server, incoming: bufio.NewReader(server), hear: c.hear, setUp: true})
+	return passed, c.events
 }
 
 func packet(kind byte, size int) []byte {
 	p := make([]byte, size)
 	p[0] = kind
-	littleEndian.PutUint32(p[4:], uint32(size-32)/4)
+	order.PutUint32(p[4:], uint32(size-32)/4)
 	return p
 }
 

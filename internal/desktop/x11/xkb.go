@@ -30,17 +30,11 @@ type keyboardState struct {
 	controls  controls
 }
 
-func (d *Display) ask(request []byte) *xgb.Cookie {
-	cookie := d.conn.NewCookie(true, true)
-	d.conn.NewRequest(request, cookie)
-	return cookie
-}
-
 func (d *Display) useXKB() error {
 	if d.xkbOpcode == 0 {
 		return errors.New("the X server has no XKEYBOARD extension")
 	}
-	_, err := d.ask(d.enableXKB()).Reply()
+	_, err := ask(d.conn, d.enableXKB()).Reply()
 	return err
 }
 
@@ -51,7 +45,7 @@ func (d *Display) enableXKB() []byte {
 }
 
 func (d *Display) askState() *xgb.Cookie {
-	return d.ask(encode(d.xkbOpcode, xkbGetState, 4, xkbCoreKeyboard))
+	return ask(d.conn, encode(d.xkbOpcode, xkbGetState, 4, xkbCoreKeyboard))
 }
 
 func stateFrom(cookie *xgb.Cookie) (keyboardState, error) {
@@ -60,7 +54,8 @@ func stateFrom(cookie *xgb.Cookie) (keyboardState, error) {
 		return keyboardState{}, fmt.Errorf("cannot read the keyboard's state: %w", err)
 	}
 	return keyboardState{
-		held: reply[9] | reply[10], locked: reply[11], group: reply[13], groupHeld: reply[12] != reply[13], buttons: xgb.Get16(reply[24:]),
+		held: reply[9] | reply[10], locked: reply[11], group: reply[13],
+		groupHeld: reply[12] != reply[13], buttons: xgb.Get16(reply[24:]),
 	}, nil
 }
 

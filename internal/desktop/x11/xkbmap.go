@@ -1,7 +1,6 @@
 package x11
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,24 +31,16 @@ type key struct {
 	modifiers byte
 }
 
-// ReadXKBMap asks the server. XKEYBOARD, whose opcode this is, must be in use on the connection.
+// ReadXKBMap reads the core keyboard's. XKEYBOARD, whose opcode this is, must be in use on the connection.
 func ReadXKBMap(conn *xgb.Conn, opcode byte) (*XKBMap, error) {
-	const coreKeyboard = 0x100
-	return ReadDeviceXKBMap(conn, opcode, coreKeyboard)
+	return ReadDeviceXKBMap(conn, opcode, xkbCoreKeyboard)
 }
 
-// ReadDeviceXKBMap is Read for one device. Each has a map of its own, and the core
+// ReadDeviceXKBMap reads one device's. Each has a map of its own, and the core
 // keyboard's is that of the last one used.
-func ReadDeviceXKBMap(conn *xgb.Conn, opcode byte, device uint16) (*XKBMap, error) {
+func ReadDeviceXKBMap(conn *xgb.Conn, opcode byte, device uint32) (*XKBMap, error) {
 	const getMap, typesSymbolsAndModifiers = 8, 7
-	request := make([]byte, 28)
-	request[0], request[1] = opcode, getMap
-	xgb.Put16(request[2:], uint16(len(request)/4))
-	xgb.Put16(request[4:], device)
-	xgb.Put16(request[6:], typesSymbolsAndModifiers)
-	cookie := conn.NewCookie(true, true)
-	conn.NewRequest(request, cookie)
-	reply, err := cookie.Reply()
+	reply, err := ask(conn, encode(opcode, getMap, 24, device|typesSymbolsAndModifiers<<16)).Reply()
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the keymap: %w", err)
 	}
@@ -64,7 +55,7 @@ func parse(reply []byte) (*XKBMap, error) {
 		return nil, malformed
 	}
 	typeCount, firstKey, keyCount, modifierCount := reply[15], reply[17], reply[20], reply[33]
-	r := WireReader{Order: binary.LittleEndian, Rest: reply[headerSize:]}
+	r := WireReader{Order: order, Rest: reply[headerSize:]}
 	m := &XKBMap{}
 	for range typeCount {
 		m.types = append(m.types, parseType(&r))
