@@ -13,6 +13,20 @@ import (
 	"guard/screenstate"
 )
 
+// Send pastes only the files that were judged, and notes where the step leaves a file manager or a chooser.
+func (s *scene) Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error) {
+	if p := s.filed.peeked; p != nil && p.forms != nil && p.err == nil {
+		if now, err := s.desktop.peek(ctx, p.forms); err != nil || now != p.text {
+			return action.NotDelivered, cmp.Or(err, ErrClipboardChanged)
+		}
+	}
+	delivery, err := s.send(ctx, approved, commit)
+	if delivery != action.NotDelivered && s.filed.visit != nil {
+		err = errors.Join(err, s.desktop.noteVisit(*s.filed.visit))
+	}
+	return delivery, err
+}
+
 // send rechecks the scene and sends its input.
 func (s *scene) send(ctx context.Context, approved *screenstate.State, commit func() error) (_ action.Delivery, err error) {
 	defer s.desktop.explain(&err)

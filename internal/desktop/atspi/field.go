@@ -2,6 +2,8 @@ package atspi
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"guard/internal/desktop"
 )
@@ -47,4 +49,113 @@ func (f *textField) Around(ctx context.Context, now desktop.FieldState, reach in
 	r.call(f.address, "Text.GetText", &text, int32(max(0, now.Caret-reach)), int32(min(now.Length, now.Caret+reach)))
 	r.wait()
 	return text, r.err
+}
+
+// Entry reads the field that has a handle.
+func (b *Bus) Entry(ctx context.Context, handle string) (desktop.Entry, error) {
+	field, ok := parseHandle(handle)
+	if !ok {
+		return desktop.Entry{}, errors.New("the field is not known")
+	}
+	r, done := b.read(ctx)
+	defer done()
+	var text string
+	length, selections := int32(-1), int32(0)
+	r.askText(field, &text)
+	r.get(field, "Text", "CharacterCount", &length)
+	r.call(field, "Text.GetNSelections", &selections)
+	n := r.node(field)
+	r.load(state, n)
+	if r.wait(); r.err != nil || length < 0 {
+		return desktop.Entry{}, errors.Join(r.err, errors.New("the field cannot be read"))
+	}
+	var start, end int32
+	if selections > 0 {
+		r.call(field, "Text.GetSelection", []any{&start, &end}, int32(0))
+		r.wait()
+	}
+	inUse := n.has(stateFocused) || n.has(stateExpanded)
+	return desktop.Entry{Text: text, Unselected: int(length - max(end-start, start-end)), InUse: inUse}, r.err
+}
+
+// Addresses lists those of the pages that a browser's window shows.
+func (b *Bus) Addresses(ctx context.Context, q desktop.Query) (all []string) {
+	_ = b.readWindow(ctx, q, func(r *reader, window surface) {
+		if r.toolkit != browser {
+			return
+		}
+		for _, page := range r.pages(window) {
+			all = append(all, r.addressOf(page)...)
+		}
+	})
+	return all
+}
+
+// These calls name their element, so they cannot land on another, and none of them presses anything.
+
+// operate runs f on the element with a handle.
+func (b *Bus) operate(ctx context.Context, handle string, f func(*reader, *node) bool) (bool, error) {
+	address, ok := parseHandle(handle)
+	if !ok {
+		return false, errors.New("the element's handle is malformed")
+	}
+	r, done := b.read(ctx)
+	defer done()
+	succeeded := f(r, r.node(address))
+	return succeeded, r.err
+}
+
+func (r *reader) ask(n *node, method string, args ...any) (succeeded bool) {
+	r.call(n.ref, method, &succeeded, args...)
+	r.wait()
+	return succeeded
+}
+
+// CanSetText reports whether SetText would work; it does not in Chromium.
+func (b *Bus) CanSetText(ctx context.Context, handle string) (bool, error) {
+	return b.operate(ctx, handle, func(r *reader, n *node) bool {
+		var interfaces []string
+		r.call(n.ref, "Accessible.GetInterfaces", &interfaces)
+		r.wait()
+		return slices.Contains(interfaces, "org.a11y.atspi.EditableText")
+	})
+}
+
+// SetText replaces a field's text, and reports whether it then reads back the same.
+func (b *Bus) SetText(ctx context.Context, handle, text string) (readBack bool, err error) {
+	taken, err := b.operate(ctx, handle, func(r *reader, n *node) bool {
+		taken := r.ask(n, "EditableText.SetTextContents", text)
+		if r.load(role, n); !n.is("password text") {
+			now := text + "?"
+			r.askText(n.ref, &now)
+			r.wait()
+			readBack = now == text
+		}
+		return taken
+	})
+	if err == nil && !taken {
+		err = errors.New("the field did not take the text")
+	}
+	return readBack, err
+}
+
+// Focus asks for an element to get the keyboard within its window.
+func (b *Bus) Focus(ctx context.Context, handle string) (bool, error) {
+	return b.operate(ctx, handle, func(r *reader, n *node) bool {
+		if r.load(state, n); n.has(stateFocused) && !n.has(stateEditable) {
+			return true
+		}
+		succeeded := r.ask(n, "Component.GrabFocus")
+		// GTK selects a one-line field's text as it takes the focus, and typing would replace it.
+		if n.editable() && !n.has(stateMultiline) {
+			r.ask(n, "Text.SetCaretOffset", r.number(n.ref, "Text", "CharacterCount"))
+		}
+		return succeeded
+	})
+}
+
+// Reveal asks for an element to be scrolled wholly into view.
+func (b *Bus) Reveal(ctx context.Context, handle string) (bool, error) {
+	const anywhere = uint32(6)
+	return b.operate(ctx, handle, func(r *reader, n *node) bool { return r.ask(n, "Component.ScrollTo", anywhere) })
 }

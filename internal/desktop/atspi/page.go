@@ -2,6 +2,7 @@ package atspi
 
 import (
 	"cmp"
+	"context"
 	"image"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"unicode"
 
 	"guard/action"
+	"guard/internal/desktop"
 )
 
 // This file reads what a web page shows, which need not be what it calls things.
@@ -218,4 +220,111 @@ func (r *reader) runAt(n *node, text []rune, at image.Point) (run string) {
 func (r *reader) prose(nodes []*node) string {
 	outside := filter(nodes, func(n *node) bool { return !slices.ContainsFunc(n.chain(), inGroup(action.Buttons)) })
 	return clipped(strings.Join(r.shown(outside), "\n"))
+}
+
+// Site gives the origin of the page that the query's window shows; empty if it shows none, or cannot be read.
+func (b *Bus) Site(ctx context.Context, q desktop.Query) (site string, err error) {
+	err = b.readWindow(ctx, q, func(r *reader, window surface) {
+		if r.toolkit != browser {
+			return
+		}
+		// A side bar is a page too, and a smaller one.
+		var widest int
+		for _, page := range r.pages(window) {
+			r.load(box, page, page.parent)
+			if width := max(page.box.Dx(), page.parent.box.Dx()); width > widest {
+				site, widest = r.origin(page), width
+			}
+		}
+	})
+	return site, err
+}
+
+// WarmUp asks a lazy program one question of each kind about a page. It reports whether the window had one.
+func (b *Bus) WarmUp(ctx context.Context, q desktop.Query) (hasPage bool, err error) {
+	err = b.readWindow(ctx, q, func(r *reader, window surface) {
+		middle := q.Window.Bounds.Min.Add(q.Window.Bounds.Max).Div(2)
+		pages := r.pages(window)
+		r.load(children, pages...)
+		for _, page := range pages {
+			for _, n := range append([]*node{page}, page.children[:min(1, len(page.children))]...) {
+				r.load(state|role|labels|box, n)
+				r.attributes(n)
+				r.related(n, labelledBy)
+				r.handlesClicks(n)
+				r.shown([]*node{n})
+				r.call(n.ref, "Text.GetOffsetAtPoint", new(int32), int32(middle.X), int32(middle.Y), r.toolkit.coordinates())
+				r.call(n.ref, "Text.GetAttributeRun", new(map[string]string), int32(0), false)
+				r.childAt(n, middle)
+			}
+		}
+		hasPage = len(pages) > 0
+	})
+	return hasPage, err
+}
+
+// formOf finds the form round a node. Only its tag tells one that has a name or another role.
+func (r *reader) formOf(n *node) *node {
+	outer := n.ancestorsInPage()
+	for i, attributes := range r.attributes(outer...) {
+		if outer[i].is("form") || attributes["tag"] == "form" {
+			return outer[i]
+		}
+	}
+	return nil
+}
+
+// maySubmit goes by order, since no browser gives a button's type: a form's default is its first that submits.
+func (r *reader) maySubmit(n *node) bool {
+	if n.has(stateDefault) {
+		return true
+	}
+	form := r.formOf(n)
+	if form == nil || n.has(stateHasPopup) || n.has(stateExpandable) {
+		return false
+	}
+	nodes := r.within(form)
+	place := slices.Index(nodes, n)
+	return place < 0 || !slices.ContainsFunc(nodes[place:], func(later *node) bool { return later.has(stateDefault) })
+}
+
+// form describes the form round a page's control or, where a script does that work, what is beside it.
+func (r *reader) form(n *node, c action.Control, p projection) *action.Form {
+	if n.page() == nil {
+		return nil
+	}
+	if scope := r.formOf(n); scope != nil {
+		nodes := r.within(scope)
+		return &action.Form{Text: r.prose(nodes), Fields: r.fieldsAmong(nodes, p)}
+	}
+	if r.goesOn == nil || !r.goesOn(c.Name) && !r.goesOn(c.Description) {
+		return nil
+	}
+	// More nodes than this are a page, and not one step of a form.
+	const mostLevels, mostInAStep = 3, 60
+	form := &action.Form{Loose: true}
+	scopes := n.ancestorsInPage()
+	for _, scope := range scopes[:min(len(scopes), mostLevels)] {
+		if r.load(childCount, scope); scope.count > maxChildrenToMeasure {
+			break
+		}
+		nodes := r.within(scope)
+		if form.Text == "" && len(nodes) <= mostInAStep {
+			form.Text = r.prose(nodes)
+		}
+		form.Fields = r.fieldsAmong(nodes, p)
+		if len(form.Fields) > 0 || scope.is("landmark", "tool bar") || scope.in(action.Dialogs) {
+			break
+		}
+	}
+	return form
+}
+
+func (r *reader) fieldsAmong(nodes []*node, p projection) (fields []action.Control) {
+	nodes = filter(nodes, (*node).editable)
+	r.load(labels|box, nodes...)
+	for _, n := range nodes {
+		fields = append(fields, n.control(p))
+	}
+	return fields
 }

@@ -3,6 +3,8 @@
 package x11
 
 import (
+	"context"
+	"fmt"
 	"math/bits"
 	"slices"
 
@@ -61,3 +63,129 @@ func (h *Hotkey) keyboard(id DeviceID, chord action.Chord) (*device, bool) {
 	keymap, err := h.conn.Keymap(devices[i])
 	return newDevice(devices[i], keymap, chord), err == nil
 }
+
+// News is what a Listener hears.
+type News struct {
+	// Kind is KeyPress or KeyRelease for a key, and otherwise one of the two below.
+	Kind   EventKind
+	Device DeviceID
+	Code   xproto.Keycode
+}
+
+// The other kinds of News.
+const (
+	// DeviceRemoved means that Device is gone, with whatever keys it had down.
+	DeviceRemoved EventKind = 100 + iota
+	// WindowsChanged means that a top-level window came, went, moved or was restacked.
+	WindowsChanged
+)
+
+// Numbers from X11/extensions/XI2.h, XI2proto.h and Xproto.h.
+const (
+	selectEvents           = 46
+	hierarchyChanged       = 11
+	rawKeyPress            = 13
+	rawKeyRelease          = 14
+	changeWindowAttributes = 2
+	getInputFocus          = 43
+)
+
+// Listener hears every key of every keyboard, and takes none from anybody.
+// From XInput 2.1 on, raw events arrive whoever holds a grab; since a Conn
+// speaks 2.0, a Listener has a socket of its own.
+type Listener struct {
+	wire    *wire
+	pending []News
+}
+
+// Listen connects again to c's display, and returns once the server is reporting.
+func (c *Conn) Listen(ctx context.Context) (_ *Listener, err error) {
+	l := &Listener{}
+	hear := func(event []byte) { l.pending = append(l.pending, parseNews(event)...) }
+	if l.wire, err = dial(ctx, c.address, hear); err != nil {
+		return nil, fmt.Errorf("cannot connect to display %s: %w", c.address.Name, err)
+	}
+	defer context.AfterFunc(ctx, l.Close)()
+	if err := l.subscribe(c); err != nil {
+		l.Close()
+		return nil, fmt.Errorf("cannot listen to the keyboards of display %s: %w", c.address.Name, err)
+	}
+	return l, nil
+}
+
+func (l *Listener) subscribe(c *Conn) error {
+	if _, err := l.wire.greet(); err != nil {
+		return err
+	}
+	const (
+		version                      = 2 | 2<<16
+		oneMask, allDevicesInOneWord = 1, 1 << 16
+		keys                         = 1<<hierarchyChanged | 1<<rawKeyPress | 1<<rawKeyRelease
+		windows                      = xproto.EventMaskStructureNotify | xproto.EventMaskSubstructureNotify
+	)
+	root := uint32(c.Screen.Root)
+	if _, err := l.wire.Write(slices.Concat(
+		encode(c.opcode, queryVersion, 4, version),
+		encode(c.opcode, selectEvents, 16, root, oneMask, allDevicesInOneWord, keys),
+		encode(changeWindowAttributes, 0, 12, root, xproto.CwEventMask, windows),
+		encode(getInputFocus, 0, 0),
+	)); err != nil {
+		return err
+	}
+	for replies := 0; replies < 2; {
+		packet, err := l.wire.packet()
+		switch {
+		case err != nil:
+			return err
+		case len(packet) == 0:
+		case packet[0] == errorPacket:
+			return fmt.Errorf("the X server gave the error %d", packet[1])
+		case packet[0] == replyPacket:
+			replies++
+		}
+	}
+	return nil
+}
+
+// Next waits for news. It fails once the connection is closed.
+func (l *Listener) Next() (News, error) {
+	for len(l.pending) == 0 {
+		if _, err := l.wire.packet(); err != nil {
+			return News{}, err
+		}
+	}
+	news := l.pending[0]
+	l.pending = l.pending[1:]
+	return news, nil
+}
+
+// parseNews reads a packet of at least 32 bytes.
+func parseNews(packet []byte) (news []News) {
+	switch packet[0] {
+	case xproto.MapNotify, xproto.UnmapNotify, xproto.ConfigureNotify, xproto.CirculateNotify:
+		return []News{{Kind: WindowsChanged}}
+	case genericPacket:
+	default:
+		return nil
+	}
+	kind, device, source := order.Uint16(packet[8:]), DeviceID(order.Uint16(packet[10:])), DeviceID(order.Uint16(packet[20:]))
+	code := xproto.Keycode(order.Uint32(packet[16:]))
+	switch {
+	case kind == hierarchyChanged:
+		const infoSize, slaveRemoved, deviceDisabled = 12, 1 << 3, 1 << 7
+		for info := packet[32:]; len(info) >= infoSize; info = info[infoSize:] {
+			if order.Uint32(info[8:])&(slaveRemoved|deviceDisabled) != 0 {
+				news = append(news, News{Kind: DeviceRemoved, Device: DeviceID(order.Uint16(info))})
+			}
+		}
+	case device != source: // a master repeats what its slave has said
+	case kind == rawKeyPress:
+		news = []News{{KeyPress, device, code}}
+	case kind == rawKeyRelease:
+		news = []News{{KeyRelease, device, code}}
+	}
+	return news
+}
+
+// Close makes Next fail. It may be called again, and from any goroutine.
+func (l *Listener) Close() { _ = l.wire.Close() }

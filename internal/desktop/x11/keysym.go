@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"guard/action"
+	"guard/internal/desktop"
 )
 
 // Keysym is the meaning of a key.
@@ -127,4 +128,47 @@ func KeyOfKeysym(keysym Keysym) (string, bool) {
 	}
 	name, ok := twinKeys[keysym]
 	return name, ok
+}
+
+// symbol is a key to press, by its meaning.
+type symbol struct {
+	keysym Keysym
+	// twin is the same character's other keysym, if it has two.
+	twin Keysym
+	// plain is set when no modifier goes with it. AltGr would make another shortcut of one that has any.
+	plain bool
+	// apart keeps it off the layout's keys: applications take ctrl+й for the ctrl+q of the same key.
+	apart bool
+}
+
+func (s symbol) is(keysym Keysym) bool {
+	return keysym != 0 && (keysym == s.keysym || keysym == s.twin)
+}
+
+// SymbolOfRune types a character.
+func SymbolOfRune(r rune) symbol {
+	if r <= unicode.MaxLatin1 {
+		return symbol{keysym: Keysym(r), plain: true}
+	}
+	if _, keysyms := legacy(); keysyms[r] != 0 {
+		return symbol{keysym: keysyms[r], twin: unicodeKeysyms + Keysym(r), plain: true}
+	}
+	return symbol{keysym: unicodeKeysyms + Keysym(r), plain: true}
+}
+
+// SymbolOfKey is a chord's key; zero if it has none.
+func SymbolOfKey(chord action.Chord) symbol {
+	if r, ok := chord.Char(); ok {
+		symbol := SymbolOfRune(r)
+		symbol.plain, symbol.apart = chord.Mods == 0, r > unicode.MaxASCII && !chord.Types()
+		return symbol
+	}
+	return symbol{keysym: KeysymOfKey(chord)}
+}
+
+func symbolOf(key desktop.Key) symbol {
+	if key.Char != 0 {
+		return SymbolOfRune(key.Char)
+	}
+	return SymbolOfKey(key.Chord)
 }

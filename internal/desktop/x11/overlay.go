@@ -1,61 +1,238 @@
+//go:build !darwin || cgo
+
 package x11
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"image"
+	"slices"
 	"time"
 
 	"guard/confirm"
+	"guard/confirm/card"
 )
 
-// The overlay presents the card above every window and without taking the focus, so
-// that the menu or dialog in question stays as it is. It reads the physical input
-// devices directly, so that input which an agent synthesises answers nothing.
+const (
+	// tick paces the countdown, and the checks for covering windows and new devices.
+	tick = 50 * time.Millisecond
+	// releaseLimit bounds the wait for the answer's keys to come up.
+	releaseLimit = 2 * time.Second
+	// withdrawLimit is how long a cancelled prompt has to leave in good order.
+	withdrawLimit = 5 * time.Second
+	// glance paces the reading of the card's pixels. A press is always followed by one.
+	glance = 250 * time.Millisecond
+	// readingTime is how long a card that was out of sight must be back before Allow counts, as a new one must.
+	readingTime = 700 * time.Millisecond
+	// hiddenLimit is how long a card that cannot get into sight keeps the person's devices.
+	hiddenLimit = 5 * time.Second
+)
 
-// hangLimit is how long to wait for a stuck X server, past a prompt's own timeout.
-const hangLimit = 30 * time.Second
-
-// Prompter asks the person at a display.
-type Prompter struct {
-	// Display is a name such as ":0"; empty means $DISPLAY.
-	Display string
-	// AcceptSynthetic lets XTEST input answer, for a desktop whose person
-	// arrives that way (x11vnc). Any client of the display can then approve.
-	AcceptSynthetic bool
-	// Locked, if not nil, is asked before the card rises, which it must not do over a screen locker.
-	Locked func() bool
-}
-
-// Ask shows the request until it is answered or times out. An error means that
-// nobody could be asked, or that ctx ended, which withdraws the prompt. Either
-// way the server has removed the card and freed the devices when Ask returns.
-func (p Prompter) Ask(ctx context.Context, request confirm.Request) (confirm.Answer, error) {
-	answer, err := p.ask(ctx, request)
-	if ctx.Err() != nil {
-		return confirm.Answer{}, fmt.Errorf("the prompt was withdrawn: %w", ctx.Err())
+func (p Prompter) ask(ctx context.Context, request confirm.Request) (confirm.Answer, error) {
+	if request.Timeout <= 0 {
+		return confirm.Answer{}, errors.New("it has no time to run")
 	}
-	if err != nil {
-		return confirm.Answer{}, fmt.Errorf("cannot show the prompt: %w", err)
-	}
-	return answer, nil
-}
-
-// Devices names the physical keyboards and pointers that a person could answer with.
-func Devices(display string) ([]string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), hangLimit)
+	ctx, cancel := context.WithDeadline(ctx, time.Now().Add(request.Timeout).Add(hangLimit))
 	defer cancel()
-	conn, err := Dial(ctx, display)
+	conn, err := Dial(ctx, p.Display)
 	if err != nil {
-		return nil, err
+		return confirm.Answer{}, err
 	}
 	defer conn.Close()
-	context.AfterFunc(ctx, conn.Close)
-	devices, err := conn.Devices()
-	var names []string
-	for _, device := range devices {
-		if !device.Synthetic() {
-			names = append(names, device.Name)
+	// Closing is the only way out of a call that the server does not answer.
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(withdrawLimit, conn.Close) })()
+
+	s := &showing{conn: conn, locked: p.Locked, devices: newGrabs(conn, p.AcceptSynthetic, request.HaltHotkey)}
+	var answer confirm.Answer
+	if err = s.open(ctx, request); err == nil {
+		answer, err = s.run(ctx)
+	}
+	if closeErr := s.close(); err == nil {
+		err = closeErr
+	}
+	return answer, err
+}
+
+// showing is one prompt on the screen.
+type showing struct {
+	conn    *Conn
+	devices *grabs
+	prompt  *card.Prompt
+	card    *window
+	cursor  *cursor
+	locked  func() bool
+	// mappedAt and mappedAtServer are one moment by both clocks.
+	mappedAt       time.Time
+	mappedAtServer uint32
+	// wasCovered is what the last look at the stack found.
+	wasCovered bool
+
+	likeness  likeness
+	saver     *saver
+	counting  bool
+	glancedAt time.Time
+	// Each of these is zero while the card is not so. On a blank screen it is neither.
+	inSightSince, hiddenSince time.Time
+}
+
+func (s *showing) open(ctx context.Context, request confirm.Request) error {
+	place, err := surveyScreen(s.conn, request)
+	if err != nil {
+		return err
+	}
+	s.prompt = card.NewPrompt(request, place.room().Size(), place.scale)
+	frame := s.prompt.Draw(time.Now())[0]
+	if s.card, err = newWindow(s.conn, confirm.WindowClass, frame, place.corner(s.prompt.Size())); err != nil {
+		return err
+	}
+	if s.cursor, err = newCursor(s.conn, place.scale); err != nil {
+		return err
+	}
+	s.likeness = likenessOf(frame)
+	// The devices are held for the whole time that the card is mapped.
+	if err := s.devices.takeAll(ctx); err != nil {
+		return err
+	}
+	if err := s.raise(); err != nil {
+		return err
+	}
+	if s.saver, err = watchSaver(s.conn); err != nil {
+		return err
+	}
+	if s.mappedAtServer, err = s.conn.Now(s.card.id); err != nil {
+		return err
+	}
+	s.mappedAt = time.Now()
+	return s.look(true)
+}
+
+func (s *showing) raise() error {
+	if s.locked != nil && s.locked() {
+		return errors.New("the screen is locked")
+	}
+	s.card.show()
+	s.cursor.raise()
+	return nil
+}
+
+// look finds out whether the person can see the card. The countdown starts when they first can.
+func (s *showing) look(pressed bool) error {
+	blank, err := s.saver.wasBlank()
+	if err != nil || !blank && !pressed && !s.inSightSince.IsZero() && time.Since(s.glancedAt) < glance {
+		return err
+	}
+	var drawn bool
+	if !blank {
+		// The drawn cursor hides a little of it.
+		if drawn, err = s.card.isOnScreen(s.likeness, s.cursor.bounds.Dx()*s.cursor.bounds.Dy()); err != nil {
+			return err
 		}
 	}
-	return names, err
+	now, hidden := time.Now(), !blank && !drawn
+	since := func(holds bool, start time.Time) time.Time {
+		if !holds {
+			return time.Time{}
+		}
+		return cmp.Or(start, now)
+	}
+	s.glancedAt, s.inSightSince, s.hiddenSince = now, since(drawn, s.inSightSince), since(hidden, s.hiddenSince)
+	if hidden && now.Sub(s.hiddenSince) > hiddenLimit {
+		return errors.New("something hides it from view")
+	}
+	if !hidden && !s.counting {
+		s.counting = true
+		s.prompt.Shown(now)
+	}
+	return nil
+}
+
+func (s *showing) run(ctx context.Context) (confirm.Answer, error) {
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	var answeredAt time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return confirm.Answer{}, ctx.Err()
+		case <-s.conn.arrived:
+		case <-ticker.C:
+			if err := s.devices.takeNew(); err != nil {
+				return confirm.Answer{}, err
+			}
+		}
+		now := time.Now()
+		if err := s.readInput(); err != nil {
+			return confirm.Answer{}, err
+		}
+		if answer, done := s.prompt.Result(now); done {
+			if answeredAt.IsZero() {
+				answeredAt = now
+			}
+			if !s.devices.anyHeld() || now.Sub(answeredAt) > releaseLimit {
+				return answer, nil
+			}
+			continue
+		}
+		for _, part := range s.prompt.Draw(now) {
+			s.card.update(part)
+			s.likeness = s.likeness.without(part)
+		}
+	}
+}
+
+// readInput passes on what has arrived. Input is taken before the card is
+// looked at, so each event lies between two looks, and counts as covered
+// unless both found the card clear.
+func (s *showing) readInput() error {
+	events := s.conn.Events()
+	covered, err := s.card.covered(s.cursor.id)
+	if err != nil {
+		return err
+	}
+	stillCovered := false
+	if covered {
+		if err := s.raise(); err != nil {
+			return err
+		}
+		if stillCovered, err = s.card.covered(s.cursor.id); err != nil {
+			return err
+		}
+		events = append(events, s.conn.Events()...)
+	}
+	covered, s.wasCovered = covered || s.wasCovered, stillCovered
+	pressed := slices.ContainsFunc(events, func(event Event) bool { return event.Kind != Motion })
+	if err := s.look(pressed); err != nil {
+		return err
+	}
+	var pointer *image.Point
+	for _, event := range events {
+		device, gesture, ok := s.devices.read(event)
+		if !ok {
+			continue
+		}
+		if event.Kind == Motion {
+			pointer = &event.At
+		}
+		// By the server's clock, so that a press read late is still early.
+		made := s.mappedAt.Add(time.Duration(int32(event.Time-s.mappedAtServer)) * time.Millisecond)
+		unread := s.inSightSince.IsZero() || made.Sub(s.inSightSince) < readingTime
+		at := event.At.Sub(s.card.bounds.Min)
+		s.prompt.Handle(confirm.Input{Gesture: gesture, Device: device, At: at, Covered: covered || unread, Time: made})
+	}
+	if pointer != nil && (s.cursor.visible || *pointer != s.devices.realPointer) {
+		s.cursor.moveTo(*pointer)
+	}
+	return nil
+}
+
+// close returns once the server has done it.
+func (s *showing) close() error {
+	if s.cursor != nil {
+		s.cursor.destroy()
+	}
+	if s.card != nil {
+		s.card.destroy()
+	}
+	return s.devices.releaseAll()
 }

@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/jezek/xgb/shape"
 	"github.com/jezek/xgb/xproto"
 
 	"guard/action"
@@ -92,4 +93,74 @@ func (d *Display) KeysReach(w desktop.Window) bool {
 	}
 	keyboardGrabbed, _, err := d.Grabs()
 	return err == nil && !keyboardGrabbed
+}
+
+// openboxParts names the windows of a title bar, in the order in which Openbox
+// makes them, wherever its settings then put them.
+var openboxParts = [12]string{6: "Maximize", 7: "Close", 11: "Minimize"}
+
+// openboxCaption is the one that holds the title.
+const openboxCaption = 5
+
+// FrameButton knows only Openbox's frames, since no standard describes them.
+func (d *Display) FrameButton(w desktop.Window, point image.Point) (button action.Control, onTitle bool) {
+	if d.managerName() != "Openbox" {
+		return button, false
+	}
+	// After an error these are 0, which no later request accepts.
+	bar, _ := d.childAt(xproto.Window(w.Top), point)
+	part, _ := d.childAt(bar, point)
+	tree, err := xproto.QueryTree(d.conn, bar).Reply()
+	if err != nil || len(tree.Children) != len(openboxParts) {
+		return button, false
+	}
+	box, err := d.bounds(part)
+	index := slices.Index(tree.Children, part)
+	if err != nil || index < 0 {
+		return button, false
+	}
+	return action.Control{Role: "window decoration", Name: openboxParts[index], Bounds: box}, index == openboxCaption
+}
+
+const (
+	maxLayers = 256
+	// maxShapeBoxes is enough for rounded corners; a finer shape counts as its extent.
+	maxShapeBoxes = 48
+)
+
+// Layout lists the showing windows, leaving out those that ignore accepts.
+func (d *Display) Layout(ignore func(desktop.Window) bool) (desktop.Layout, error) {
+	windows, err := d.viewable(func(*xproto.GetWindowAttributesReply) bool { return true })
+	layout := desktop.Layout{}
+	for _, w := range windows {
+		if len(layout) < maxLayers && !ignore(w) {
+			layout = append(layout, d.layer(w))
+		}
+	}
+	return layout, err
+}
+
+func (d *Display) layer(w desktop.Window) desktop.Layer {
+	return desktop.Layer{Top: w.Top, Drawn: d.shapeOf(w, shape.SkBounding), Input: d.shapeOf(w, shape.SkInput)}
+}
+
+func (d *Display) shapeOf(w desktop.Window, kind shape.Kind) []image.Rectangle {
+	whole := []image.Rectangle{w.Frame}
+	if !d.hasShape {
+		return whole
+	}
+	reply, err := shape.GetRectangles(d.conn, xproto.Window(w.Top), kind).Reply()
+	if err != nil {
+		return whole
+	}
+	var boxes []image.Rectangle
+	var extent image.Rectangle
+	for _, r := range reply.Rectangles {
+		box := rectangle(r.X, r.Y, r.Width, r.Height).Add(w.Frame.Min)
+		boxes, extent = append(boxes, box), extent.Union(box)
+	}
+	if len(boxes) > maxShapeBoxes {
+		return []image.Rectangle{extent}
+	}
+	return boxes
 }

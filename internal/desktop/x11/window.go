@@ -1,11 +1,17 @@
 package x11
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"image"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
+	"github.com/jezek/xgb/res"
 	"github.com/jezek/xgb/xproto"
+	"golang.org/x/text/encoding/charmap"
 
 	"guard/internal/desktop"
 )
@@ -97,4 +103,128 @@ func (d *Display) viewable(wanted func(*xproto.GetWindowAttributesReply) bool) (
 		}
 	}
 	return windows, nil
+}
+
+// Windows are described several times for each step and once for each typed
+// character, so each ask function sends its requests and returns what awaits the answers.
+
+// describe reads the window at the start of a path, which leads from a child of
+// the root towards where input would go. An empty path is the bare screen.
+func (d *Display) describe(path ...xproto.Window) (desktop.Window, error) {
+	if len(path) == 0 {
+		return desktop.Window{}, nil
+	}
+	top := path[0]
+	var attributesCookie xproto.GetWindowAttributesCookie
+	var frame, bounds func() (image.Rectangle, error)
+	d.wire.together(func() { attributesCookie, frame = d.askAttributes(top), d.askBounds(top) })
+	attributes, err := attributesCookie.Reply()
+	if err != nil {
+		return desktop.Window{}, fmt.Errorf("cannot read window %#x: %w", top, err)
+	}
+	if attributes.MapState != xproto.MapStateViewable {
+		return desktop.Window{}, fmt.Errorf("window %#x is not showing", top)
+	}
+	client := cmp.Or(d.managedClient(path), top)
+	// A frame may be override-redirect itself, as i3's are.
+	unmanaged := attributes.OverrideRedirect && client == top
+	var process func() int
+	var title func() string
+	var owner, declared, shadow func() []byte
+	d.wire.together(func() {
+		bounds, process, title = d.askBounds(client), d.askProcess(client), d.askTitle(client)
+		owner, declared = d.askProperty(client, "WM_TRANSIENT_FOR"), d.askProperty(client, "_NET_WM_WINDOW_TYPE")
+		shadow = d.askProperty(client, "_GTK_FRAME_EXTENTS")
+	})
+	w := desktop.Window{
+		ID: uint32(client), Top: uint32(top), PID: process(), Title: title(),
+		Owner: number(owner()), Kind: d.kind(xproto.Atom(number(declared())), unmanaged), Unmanaged: unmanaged,
+	}
+	if w.Frame, err = frame(); err != nil {
+		return desktop.Window{}, err
+	}
+	if w.Bounds, err = bounds(); err != nil {
+		return desktop.Window{}, err
+	}
+	w.Visible = w.Bounds
+	if widths := numbers(shadow()); len(widths) == 4 {
+		w.Visible.Min = w.Visible.Min.Add(image.Pt(int(widths[0]), int(widths[2])))
+		w.Visible.Max = w.Visible.Max.Sub(image.Pt(int(widths[1]), int(widths[3])))
+	}
+	return w, nil
+}
+
+func (d *Display) bounds(window xproto.Window) (image.Rectangle, error) { return d.askBounds(window)() }
+
+func (d *Display) askBounds(window xproto.Window) func() (image.Rectangle, error) {
+	originCookie, sizeCookie := xproto.TranslateCoordinates(d.conn, window, d.root, 0, 0), d.askGeometry(window)
+	return func() (image.Rectangle, error) {
+		origin, originErr := originCookie.Reply()
+		size, sizeErr := sizeCookie.Reply()
+		if originErr != nil || sizeErr != nil {
+			return image.Rectangle{}, fmt.Errorf("cannot measure window %#x: %w", window, errors.Join(originErr, sizeErr))
+		}
+		return rectangle(origin.DstX, origin.DstY, size.Width, size.Height), nil
+	}
+}
+
+// askProcess asks the server, since _NET_WM_PID is only the window's own claim.
+func (d *Display) askProcess(window xproto.Window) func() int {
+	cookie := res.QueryClientIds(d.conn, 1, []res.ClientIdSpec{{Client: uint32(window), Mask: res.ClientIdMaskLocalClientPID}})
+	return func() int {
+		reply, err := cookie.Reply()
+		if err != nil || len(reply.Ids) == 0 || len(reply.Ids[0].Value) == 0 {
+			return 0
+		}
+		return int(reply.Ids[0].Value[0])
+	}
+}
+
+func (d *Display) askTitle(window xproto.Window) func() string {
+	modern, plain := d.askProperty(window, "_NET_WM_NAME"), d.askProperty(window, "WM_NAME")
+	return func() string {
+		title := modern()
+		if title == nil {
+			if title = plain(); !utf8.Valid(title) {
+				title, _ = charmap.ISO8859_1.NewDecoder().Bytes(title) // every byte is valid Latin-1
+			}
+		}
+		return strings.ToValidUTF8(string(title), "\ufffd")
+	}
+}
+
+func (d *Display) kind(declared xproto.Atom, bypassesManager bool) desktop.WindowKind {
+	is := func(name string) bool { return declared != 0 && declared == d.atom("_NET_WM_WINDOW_TYPE_"+name) }
+	switch {
+	case is("TOOLTIP"):
+		return desktop.Tooltip
+	case is("DND"):
+		return desktop.DragIcon
+	case is("DOCK"), is("NOTIFICATION"):
+		return desktop.Panel
+	case bypassesManager:
+		return desktop.Popup
+	case is("DIALOG"):
+		return desktop.Dialog
+	default:
+		return desktop.Normal
+	}
+}
+
+// Identify names a window whether or not it is showing; it has no bounds.
+func (d *Display) Identify(id uint32) desktop.Window {
+	window := xproto.Window(id)
+	return desktop.Window{ID: id, Kind: desktop.Normal, PID: d.askProcess(window)(), Title: d.askTitle(window)()}
+}
+
+// End closes a window as its close button does, takes it away from its application, or disconnects that.
+func (d *Display) End(w desktop.Window, verb string) error {
+	switch window := xproto.Window(w.ID); verb {
+	case desktop.CloseWindow:
+		return d.sendProtocol(window, uint32(d.atom("WM_DELETE_WINDOW")))
+	case desktop.DestroyWindow:
+		return xproto.DestroyWindowChecked(d.conn, window).Check()
+	default:
+		return xproto.KillClientChecked(d.conn, w.ID).Check()
+	}
 }

@@ -1,10 +1,12 @@
 package x11
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -172,4 +174,85 @@ func (d *Display) AwaitNotices(ctx context.Context, giveUp time.Time) error {
 		}
 	}
 	return nil
+}
+
+const ibus = "org.freedesktop.IBus"
+
+func findIBus(env proc.Environment, display int) inputMethod {
+	m := inputMethod{name: "IBus", service: ibus, addresses: []string{env.Get("IBUS_ADDRESS")}, setAside: setIBusAside}
+	for _, note := range ibusNotes(env, display) {
+		m.addresses = append(m.addresses, valueIn(note, "IBUS_ADDRESS"))
+	}
+	return m
+}
+
+// ibusNotes reads the files by which clients find IBus's own bus: one for each machine that has had this display.
+func ibusNotes(env proc.Environment, display int) (notes []string) {
+	dir := filepath.Join(cmp.Or(env.Get("XDG_CONFIG_HOME"), filepath.Join(env.Get("HOME"), ".config")), "ibus", "bus")
+	files, _ := os.ReadDir(dir) // without it IBus has never run
+	for _, file := range files {
+		if strings.HasSuffix(file.Name(), fmt.Sprint("-unix-", display)) {
+			text, _ := os.ReadFile(filepath.Join(dir, file.Name())) // then it names nothing
+			notes = append(notes, string(text))
+		}
+	}
+	return notes
+}
+
+// setIBusAside switches to an engine that composes nothing. That leaves the keyboard's layout as it is.
+func setIBusAside(conn *dbus.Conn) (undo methodStep, err error) {
+	daemon := func(conn *dbus.Conn) dbus.BusObject { return conn.Object(ibus, "/org/freedesktop/IBus") }
+	choose := func(conn *dbus.Conn, engine string) error {
+		return daemon(conn).Call(ibus+".SetGlobalEngine", 0, engine).Err
+	}
+	var global bool
+	if err := daemon(conn).Call(ibus+".GetUseGlobalEngine", 0).Store(&global); err != nil {
+		return nil, err
+	}
+	if !global {
+		return nil, errors.New("it is set to keep an engine for each window")
+	}
+	// An engine's description is its type, its attachments, and then its name.
+	var description []any
+	err = daemon(conn).Call(ibus+".GetGlobalEngine", 0).Store(&description)
+	if _, noEngine := errors.AsType[dbus.Error](err); noEngine {
+		return nil, nil
+	}
+	if err != nil || len(description) < 3 {
+		return nil, errors.Join(errors.New("it does not name its engine"), err)
+	}
+	engine := fmt.Sprint(description[2])
+	if strings.HasPrefix(engine, "xkb:") {
+		return nil, nil
+	}
+	return func(conn *dbus.Conn) error { return choose(conn, engine) }, choose(conn, "xkb:us::eng")
+}
+
+const fcitx = "org.fcitx.Fcitx5"
+
+func findFcitx(env proc.Environment) inputMethod {
+	session := env.SessionBus()
+	return inputMethod{name: "Fcitx", service: fcitx, addresses: []string{session}, setAside: setFcitxAside}
+}
+
+// setFcitxAside does what its hotkey does, which switches to the first method in the user's list.
+func setFcitxAside(conn *dbus.Conn) (undo methodStep, err error) {
+	call := func(conn *dbus.Conn, name string) *dbus.Call {
+		return conn.Object(fcitx, "/controller").Call("org.fcitx.Fcitx.Controller1."+name, 0)
+	}
+	var current string
+	composes := func() bool {
+		err = call(conn, "CurrentInputMethod").Store(&current)
+		return err == nil && current != "" && !strings.HasPrefix(current, "keyboard-")
+	}
+	if !composes() {
+		return nil, err
+	}
+	if err := call(conn, "Deactivate").Err; err != nil {
+		return nil, err
+	}
+	if composes() {
+		err = fmt.Errorf("the first in its list is %q, and not a keyboard layout", current)
+	}
+	return func(conn *dbus.Conn) error { return call(conn, "Activate").Err }, err
 }

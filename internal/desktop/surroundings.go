@@ -3,6 +3,7 @@ package desktop
 import (
 	"cmp"
 	"context"
+	"image"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -11,8 +12,90 @@ import (
 
 	"gopkg.in/ini.v1"
 
+	"guard/action"
 	"guard/internal/proc"
+	"guard/risk"
 )
+
+// lookAround gathers the evidence that no control gives of itself.
+func (s *scene) lookAround(ctx context.Context) (err error) {
+	t := s.Finding.Target
+	switch op := s.action.Op; {
+	case op == action.Scroll, op == action.Move && len(s.Popups) == 0:
+		return nil
+	case op == action.Move: // over a menu, whose item may then take the status bar
+		s.filed, err = s.findFiles(ctx, t)
+		return err
+	case clicksLeft(op) && risk.Selects(t) && !t.InDialog && !inSideBar(t):
+		s.opensOnClick = s.desktop.opensOnOneClick(ctx, s.Window.PID)
+	}
+	t.OpensOnClick = s.opensOnClick && s.action.Held&(action.Shift|action.Ctrl) == 0
+	if s.filed, err = s.findFiles(ctx, t); s.filed.chooser {
+		s.document = document{}
+	}
+	s.blank, s.uploadsTo = s.isBlank(ctx), s.uploadSite(ctx)
+	return err
+}
+
+// uploadSite finds the page that asked for a chooser, which is the browser's own or a portal's.
+func (s *scene) uploadSite(ctx context.Context) string {
+	const unread = "unknown origin"
+	t := s.Target()
+	isPortal := strings.HasPrefix(t.App, "xdg-desktop-por")
+	if t.Origin != "" || !s.filed.chooser && !risk.InChooser(t) {
+		return ""
+	}
+	owner, owned := OwnerOf(s.desktop.display, s.Window)
+	if owned {
+		t.App = ProgramName(owner.PID)
+	}
+	if !risk.IsBrowser(t.App) && (owned || !isPortal) {
+		return ""
+	}
+	tree, err := s.desktop.accessibility(ctx)
+	if err != nil || !owned {
+		return unread
+	}
+	site, _ := tree.Site(ctx, Query{Window: owner}) // it is an upload whether or not its site can be read
+	return cmp.Or(site, unread)
+}
+
+func isIn(t action.Target, role action.Role) bool {
+	return t.Role == role || slices.ContainsFunc(t.Ancestors, func(c action.Control) bool { return c.Role == role })
+}
+
+// inSideBar is true of a file manager's list of places, which holds only folders.
+func inSideBar(t action.Target) bool {
+	return isIn(t, "list box") || strings.EqualFold(t.App, "thunar") && !isIn(t, "directory pane")
+}
+
+// isBlank reports whether nothing is drawn near the point but what the application has described.
+func (s *scene) isBlank(ctx context.Context) bool {
+	// shade lets a gradient or a faint pattern pass, and no border or letter.
+	const shade = 12
+	area := s.BlankArea.Area.Intersect(s.receiver().Bounds)
+	if area.Empty() || s.awaitNotices(ctx) != nil {
+		return false
+	}
+	// The point may be on the container's very edge.
+	at := s.action.At
+	picture, err := s.desktop.display.Image(area.Union(image.Rectangle{Min: at, Max: at.Add(image.Pt(1, 1))}))
+	if err != nil {
+		return false
+	}
+	plain := picture.RGBAAt(at.X, at.Y)
+	apart := func(a, b uint8) bool { return max(a, b)-min(a, b) > shade }
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			c := picture.RGBAAt(x, y)
+			drawn := apart(c.R, plain.R) || apart(c.G, plain.G) || apart(c.B, plain.B)
+			if drawn && !slices.ContainsFunc(s.BlankArea.Described, image.Pt(x, y).In) {
+				return false
+			}
+		}
+	}
+	return true
+}
 
 // opensOnOneClick reads a file manager's setting, since nothing in its window
 // shows it. A setting that cannot be read counts as on.
