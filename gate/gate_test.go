@@ -62,7 +62,7 @@ type agreeable struct {
 func (a agreeable) Ask(ctx context.Context, _ policy.Policy, request confirm.Request) (confirm.Answer, error) {
 	allowed := make(chan error)
 	go func() { allowed <- a.person.Allow(ctx) }()
-	answer, err := x11.Prompter{Display: a.display}.Ask(ctx, request)
+	answer, err := x11.Overlay{Display: a.display}.Ask(ctx, request)
 	return answer, errors.Join(err, <-allowed)
 }
 

@@ -122,7 +122,7 @@ func devices(display string, acceptSynthetic bool) finding {
 		Subject: "input devices",
 		Fix:     "attach a keyboard or mouse to a display with XInput 2, or name a display that has one as prompt_display in policy.toml",
 	}
-	names, err := x11.Devices(display)
+	names, err := x11.PhysicalDevices(display)
 	if acceptSynthetic {
 		names = append(names, "and any program, since accept_synthetic_input is on")
 	}

@@ -23,20 +23,20 @@ var numbered = regexp.MustCompile(`^[~_&]?\d+[.:]?\s+`)
 var localAddress = regexp.MustCompile(`(?i)^\s*(?:view-source:\s*)*(?:(file:)|~?[/\\](?:[^/\\]|$))`)
 
 // byName covers a menu of recent files, a dialog that asks for a location, and a browser's address bar and links.
-func (r filer) byName(ctx context.Context) (files []action.File, err error) {
+func (r fileFinder) byName(ctx context.Context) (files []action.File, err error) {
 	a, t := r.action, r.t
 	inBrowser := risk.IsBrowser(t.App)
 	var text string
 	switch returns := a.Op == action.Key && a.Chord.Key == "Return"; {
 	case (inBrowser || t.InDialog) && t.Origin == "" && returns && r.Field != nil && !t.Multiline && !r.Field.Secret():
 		entry, err := r.Field.Line(ctx)
-		paths := those(r.local(entry.Text), places.Exists)
+		paths := filter(r.local(entry.Text), places.Exists)
 		if len(paths) == 0 && inBrowser && risk.IsLocationField(t) && localAddress.MatchString(entry.Text) {
 			paths = []string{""} // a browser mends many a misspelling
 		}
 		return visited(paths...), err
 	case t.Origin == "file://" && isIn(t, "link") && (returns || a.Op.Clicks() || a.Op == action.Drag):
-		tree, err := r.desktop.accessibility(ctx)
+		tree, err := r.desktop.controlTree(ctx)
 		if err == nil {
 			text, err = tree.Link(ctx, r.Enclosing)
 		}
@@ -44,13 +44,13 @@ func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 	case t.Origin != "", len(r.Popups) == 0 && len(t.Reaches) == 0 && !inBrowser:
 		return nil, nil
 	case inBrowser && a.Op.Clicks() && !t.Editable && !isIn(t, "page tab"):
-		files = visited(namerOf(r.Window.PID).mentioned(t.Name)...) // a suggestion or a bookmark
+		files = visited(pathReaderOf(r.Window.PID).mentioned(t.Name)...) // a suggestion or a bookmark
 	}
 	for _, c := range risk.Fired(a, t) {
 		if c.Role.Kind() != action.KindMenuItem {
 			continue
 		}
-		n := namerOf(r.Window.PID)
+		n := pathReaderOf(r.Window.PID)
 		paths := n.mentioned(c.Name + "\n" + c.Description)
 		switch {
 		case inBrowser && risk.Says(c.Name).Has(risk.Pastes):
@@ -69,8 +69,8 @@ func (r filer) byName(ctx context.Context) (files []action.File, err error) {
 }
 
 // local gives the paths that a browser may take an address for; none if it is on the web.
-func (r filer) local(address string) []string {
-	n := namerOf(r.Window.PID)
+func (r fileFinder) local(address string) []string {
+	n := pathReaderOf(r.Window.PID)
 	address = strings.ReplaceAll(strings.TrimSpace(address), `\`, "/")
 	head := localAddress.FindStringSubmatch(address)
 	if head != nil && head[1] != "" && !strings.HasPrefix(address[len(head[0]):], "/") {
@@ -84,7 +84,7 @@ func (r filer) local(address string) []string {
 
 // files lists those that a launch's arguments name, also inside an option or a shell's command.
 func (p program) files() (files []action.File) {
-	n, here := namer{proc.Environment(os.Environ())}, []string{workingFolder(os.Getpid())}
+	n, here := pathReader{proc.Environment(os.Environ())}, []string{workingFolder(os.Getpid())}
 	for _, argument := range p.arguments[1:] {
 		paths := n.readings(argument, here)
 		for _, word := range strings.FieldsFunc(argument, func(r rune) bool { return strings.ContainsRune(" \t\n='\";|&<>", r) }) {

@@ -77,14 +77,14 @@ func (s *scene) captureStill(ctx context.Context) (_ screenstate.State, err erro
 
 // observe reads all three layers. Pixels come first, so that whatever changes
 // while the facts are read is caught by the refresh that follows.
-func (s *scene) observe(ctx context.Context) (screenstate.State, sight, error) {
+func (s *scene) observe(ctx context.Context) (screenstate.State, reading, error) {
 	screen, hash, err := s.desktop.screen()
 	if err != nil {
-		return screenstate.State{}, sight{}, err
+		return screenstate.State{}, reading{}, err
 	}
 	now, err := s.read(ctx, true)
 	if err != nil {
-		return screenstate.State{}, sight{}, err
+		return screenstate.State{}, reading{}, err
 	}
 	state := screenstate.State{
 		Window: now.identity(), Focus: now.Focus, Target: now.control(),
@@ -185,7 +185,7 @@ func (d *Desktop) factsOf(ctx context.Context, p Place, q Query) Facts {
 	}
 	ctx, cancel := context.WithTimeout(ctx, repaintPatience)
 	defer cancel()
-	tree, err := d.accessibility(ctx)
+	tree, err := d.controlTree(ctx)
 	if err != nil {
 		return Facts{}
 	}

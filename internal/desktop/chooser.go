@@ -14,10 +14,10 @@ import (
 )
 
 // inChooser covers a dialog that has a list, if that turns out to choose files.
-func (r filer) inChooser(ctx context.Context) (filing, error) {
-	v, err := r.readView(ctx, r.Window, sampleRows)
+func (r fileFinder) inChooser(ctx context.Context) (fileUse, error) {
+	v, err := r.readFolder(ctx, r.Window, sampleRows)
 	if v == nil {
-		return filing{}, err
+		return fileUse{}, err
 	}
 	v.locateChooser()
 	purpose, does := risk.Says(r.Window.Title), risk.HandlingOf(r.action, r.t, v.Default)
@@ -25,11 +25,11 @@ func (r filer) inChooser(ctx context.Context) (filing, error) {
 	if !risk.InChooser(r.t) && !v.Chooses && len(v.last.Folders) == 0 && !hasPathBar {
 		return r.inOtherDialog(v, does), nil
 	}
-	inView, inMenu := r.isOn(v.Views), len(r.Popups) > 0
-	if r.isOnTrail(v) || !inView && !inMenu && (risk.Selects(r.t) || isIn(r.t, "list box")) && r.action.Op != action.RightClick {
+	inPane, inMenu := r.isOn(v.Panes), len(r.Popups) > 0
+	if r.isOnPathBar(v) || !inPane && !inMenu && (risk.Selects(r.t) || isIn(r.t, "list box")) && r.action.Op != action.RightClick {
 		does = risk.Leaves
 	}
-	f := filing{chooser: true, visit: r.visitAfter(v, does)}
+	f := fileUse{chooser: true, visit: r.visitAfter(v, does)}
 	if files, isNaming := r.inNameField(ctx, v, does); isNaming {
 		f.files = files
 		return f, nil
@@ -43,12 +43,12 @@ func (r filer) inChooser(ctx context.Context) (filing, error) {
 		does |= risk.Accepts
 	}
 	switch {
-	case does.Has(risk.Accepts | risk.Opens | risk.Stores | risk.Extracts), does.Has(risk.Moves|risk.Copies) && !inMenu && !inView:
+	case does.Has(risk.Accepts | risk.Opens | risk.Stores | risk.Extracts), does.Has(risk.Moves|risk.Copies) && !inMenu && !inPane:
 		f.files, err = r.chosen(ctx, v, purpose, does)
 	case does == risk.Leaves || r.t.Editable || r.action.Op == action.Move:
-	case inView || does != 0:
+	case inPane || does != 0:
 		// KDE's chooser, whose name is in a list of choices, may open a file on one click.
-		if r.action.Op == action.Click && inView && v.nameField().InChoice && len(rowOf(r.t)) > 0 {
+		if r.action.Op == action.Click && inPane && v.nameField().InChoice && len(rowOf(r.t)) > 0 {
 			does |= risk.Opens
 		}
 		f.files = append(used(action.Browsed, v.folders...), r.handle(ctx, v, does)...)
@@ -57,15 +57,15 @@ func (r filer) inChooser(ctx context.Context) (filing, error) {
 }
 
 // inOtherDialog allows for a chooser that shows no folder yet, and still takes a whole path.
-func (r filer) inOtherDialog(v *folderView, does risk.Handling) (f filing) {
+func (r fileFinder) inOtherDialog(v *folderWindow, does risk.Handling) (f fileUse) {
 	if text := v.nameField().Text; does.Has(risk.Accepts | risk.Opens) {
-		f.files = visited(those(v.readings(text, nil), places.Exists)...)
+		f.files = visited(filter(v.readings(text, nil), places.Exists)...)
 	}
 	return f
 }
 
 // nameField is where a name is typed. GTK 4 lists fields that do not show, which are empty.
-func (v *folderView) nameField() Line {
+func (v *folderWindow) nameField() Line {
 	entries := v.Entries
 	if v.hasFolderField() {
 		entries = entries[1:]
@@ -77,9 +77,9 @@ func (v *folderView) nameField() Line {
 }
 
 // chosen lists what accepting a chooser does.
-func (r filer) chosen(ctx context.Context, v *folderView, purpose, does risk.Handling) (files []action.File, err error) {
+func (r fileFinder) chosen(ctx context.Context, v *folderWindow, purpose, does risk.Handling) (files []action.File, err error) {
 	name := v.nameField()
-	onItem := r.isOn(v.Views) && !r.t.Editable
+	onItem := r.isOn(v.Panes) && !r.t.Editable
 	var picked selection
 	if onItem || name.Text == "" {
 		picked = r.aimedAt(ctx, v)
@@ -89,7 +89,7 @@ func (r filer) chosen(ctx context.Context, v *folderView, purpose, does risk.Han
 		picked.Lost = append(picked.Lost, name.Text)
 	}
 	if here := r.focused(v); r.t.Editable && here.Handle != name.Handle {
-		files = used(action.Browsed, those(v.readings(here.Text, v.folders), places.IsFolder)...)
+		files = used(action.Browsed, filter(v.readings(here.Text, v.folders), places.IsFolder)...)
 	}
 	button := risk.Says(v.Default)
 	titledSave := purpose.Has(risk.Stores) && !(purpose | button).Has(risk.Opens)
@@ -99,7 +99,7 @@ func (r filer) chosen(ctx context.Context, v *folderView, purpose, does risk.Han
 	}
 	paths := slices.Concat(picked.Paths, typed)
 	// Some programs take a folder, and give it to what they do next.
-	if carried, err := r.carried(ctx, v, purpose, those(paths, places.IsFolder), onItem); carried != nil || err != nil {
+	if carried, err := r.chosenFolder(ctx, v, purpose, filter(paths, places.IsFolder), onItem); carried != nil || err != nil {
 		return append(files, carried...), err
 	}
 	if !saves {
@@ -126,10 +126,10 @@ func (r filer) chosen(ctx context.Context, v *folderView, purpose, does risk.Han
 	return files, nil
 }
 
-// carried covers a chooser of a folder; nil for any other.
+// chosenFolder covers a chooser of a folder; nil for any other.
 // A file manager puts its selection there, and any other program may read it whole.
-func (r filer) carried(
-	ctx context.Context, v *folderView, purpose risk.Handling, folders []string, onItem bool,
+func (r fileFinder) chosenFolder(
+	ctx context.Context, v *folderWindow, purpose risk.Handling, folders []string, onItem bool,
 ) ([]action.File, error) {
 	owner, owned := OwnerOf(r.desktop.display, r.Window)
 	forManager := owned && risk.IsFileManager(ProgramName(owner.PID)) && purpose.Has(risk.Moves|risk.Copies|risk.Extracts)
@@ -145,7 +145,7 @@ func (r filer) carried(
 		}
 		return used(action.Opened, within(folders, ".")...), nil
 	}
-	from, err := r.ownerView(ctx)
+	from, err := r.ownerFolder(ctx)
 	if from == nil {
 		return used(action.Placed, ""), err
 	}

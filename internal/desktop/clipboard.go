@@ -29,16 +29,16 @@ func (d *Desktop) Known() Known {
 	return Known(d.state + ".clipboards")
 }
 
-// holding is what one clipboard held at one moment.
-type holding struct {
+// clipboardState is what one clipboard held at one moment.
+type clipboardState struct {
 	clipboard action.Clipboard
 	// sum is zero if it is empty, the agent's own program holds it, or it cannot be read.
 	sum     Sum
 	foreign bool
 }
 
-func (d *Desktop) holdingOf(ctx context.Context, watch ClipboardWatch, clipboard action.Clipboard) (holding, error) {
-	h := holding{clipboard: clipboard}
+func (d *Desktop) clipboardIn(ctx context.Context, watch ClipboardWatch, clipboard action.Clipboard) (clipboardState, error) {
+	h := clipboardState{clipboard: clipboard}
 	owner, held, err := watch.Owner()
 	// This process holds a clipboard only for a client of its relay, which may be waiting for this very step.
 	if err != nil || !held || owner == os.Getpid() {
@@ -54,23 +54,23 @@ func (d *Desktop) holdingOf(ctx context.Context, watch ClipboardWatch, clipboard
 	return h, err
 }
 
-func (d *Desktop) holdingNow(ctx context.Context, clipboard action.Clipboard) (holding, error) {
+func (d *Desktop) clipboardNow(ctx context.Context, clipboard action.Clipboard) (clipboardState, error) {
 	watch, err := d.display.Watch(clipboard)
 	if err != nil {
-		return holding{}, err
+		return clipboardState{}, err
 	}
 	defer watch.Close()
-	return d.holdingOf(ctx, watch, clipboard)
+	return d.clipboardIn(ctx, watch, clipboard)
 }
 
-// confirm refuses if the clipboard now holds something that is neither what was judged nor the agent's.
+// checkClipboard refuses if the clipboard now holds something that is neither what was judged nor the agent's.
 // Otherwise it gives a watch that has been on since before it looked.
-func (d *Desktop) confirm(ctx context.Context, judged holding) (ClipboardWatch, error) {
+func (d *Desktop) checkClipboard(ctx context.Context, judged clipboardState) (ClipboardWatch, error) {
 	watch, err := d.display.Watch(judged.clipboard)
 	if err != nil {
 		return nil, err
 	}
-	now, err := d.holdingOf(ctx, watch, judged.clipboard)
+	now, err := d.clipboardIn(ctx, watch, judged.clipboard)
 	if err == nil && now.foreign && (!judged.foreign || now.sum != judged.sum) {
 		err = ErrClipboardChanged
 	}
@@ -81,8 +81,8 @@ func (d *Desktop) confirm(ctx context.Context, judged holding) (ClipboardWatch, 
 	return watch, nil
 }
 
-// release makes one approval enough for that content.
-func (d *Desktop) release(h holding) {
+// noteAllowed makes one approval enough for that content.
+func (d *Desktop) noteAllowed(h clipboardState) {
 	if h.foreign && h.sum != (Sum{}) {
 		d.Known().Allowed(string(h.clipboard), h.sum)
 	}
@@ -93,8 +93,8 @@ func (d *Desktop) release(h holding) {
 func (d *Desktop) ReadClipboard(ctx context.Context, clipboard action.Clipboard, form string) (Content, error) {
 	return d.readClipboard(ctx, clipboard, func(watch ClipboardWatch) (content Content, err error) {
 		for range 3 { // a clipboard manager may take over meanwhile
-			var h holding
-			if h, err = d.holdingOf(ctx, watch, clipboard); err != nil || h.foreign {
+			var h clipboardState
+			if h, err = d.clipboardIn(ctx, watch, clipboard); err != nil || h.foreign {
 				return Content{}, cmp.Or(err, unreadable(h), ErrClipboardChanged)
 			}
 			content, err = watch.Read(ctx, form)
@@ -107,7 +107,7 @@ func (d *Desktop) ReadClipboard(ctx context.Context, clipboard action.Clipboard,
 	})
 }
 
-func unreadable(h holding) error {
+func unreadable(h clipboardState) error {
 	if h.sum == (Sum{}) {
 		return fmt.Errorf("%w: the program that holds it does not answer, or it is too large", ErrUnreadable)
 	}
@@ -148,14 +148,14 @@ type clipboardScene struct {
 	offScreen
 	desktop *Desktop
 	action  action.Action
-	held    holding
+	held    clipboardState
 }
 
 func (d *Desktop) lookAtClipboard(ctx context.Context, a action.Action) (_ gate.Scene, err error) {
-	s := clipboardScene{desktop: d, action: a, held: holding{clipboard: action.Copied}}
+	s := clipboardScene{desktop: d, action: a, held: clipboardState{clipboard: action.Copied}}
 	switch a.Verb {
 	case action.ReadClipboard:
-		s.held, err = d.holdingNow(ctx, cmp.Or(action.Clipboard(a.Text), action.Copied))
+		s.held, err = d.clipboardNow(ctx, cmp.Or(action.Clipboard(a.Text), action.Copied))
 	case "clipboard-set", "clipboard-clear":
 	default:
 		err = action.Invalid("X11 has no command %.40q", a.Verb)
@@ -177,7 +177,7 @@ func (s clipboardScene) Send(ctx context.Context, _ *screenstate.State, commit f
 		return s.set(ctx, commit)
 	}
 	if s.held.foreign {
-		watch, err := s.desktop.confirm(ctx, s.held)
+		watch, err := s.desktop.checkClipboard(ctx, s.held)
 		if err == nil {
 			watch.Close()
 		}
@@ -188,7 +188,7 @@ func (s clipboardScene) Send(ctx context.Context, _ *screenstate.State, commit f
 	if err := commit(); err != nil {
 		return action.NotDelivered, err
 	}
-	s.desktop.release(s.held)
+	s.desktop.noteAllowed(s.held)
 	return action.DeliveredUnverified, nil
 }
 
@@ -206,7 +206,7 @@ func (s clipboardScene) set(ctx context.Context, commit func() error) (action.De
 		return action.DeliveryUncertain, err
 	}
 	for giveUp := time.Now().Add(time.Second); time.Now().Before(giveUp) && Pause(ctx, pollInterval) == nil; {
-		if now, err := s.desktop.holdingNow(ctx, action.Copied); err == nil && !now.foreign && now.sum == want {
+		if now, err := s.desktop.clipboardNow(ctx, action.Copied); err == nil && !now.foreign && now.sum == want {
 			return action.DeliveredVerified, nil
 		}
 	}

@@ -34,7 +34,7 @@ func (d *Desktop) lookAtEnding(ctx context.Context, a action.Action) (gate.Scene
 	s.ending = a.Verb
 	// The title, which tells of unsaved work, lags behind typing.
 	var err error
-	s.sight, err = s.readAfter(ctx, SettleTime-s.previous.age())
+	s.reading, err = s.readAfter(ctx, SettleTime-s.previous.age())
 	return s, err
 }
 

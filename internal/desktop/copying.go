@@ -13,24 +13,24 @@ import (
 	"guard/risk"
 )
 
-// carriage is what a step of the pointer or the keyboard has to do with the clipboards.
-type carriage struct {
+// clipboardUse is what a step of the pointer or the keyboard has to do with the clipboards.
+type clipboardUse struct {
 	// reads are those that it may paste.
-	reads []holding
+	reads []clipboardState
 	// fills, if not empty, is the one that it is meant to fill.
 	fills action.Clipboard
-	address
+	pastedAddress
 }
 
-func (s *scene) lookAtCarriage(ctx context.Context) error {
-	s.carriage = carriage{}
+func (s *scene) lookAtClipboards(ctx context.Context) error {
+	s.clipboards = clipboardUse{}
 	t := s.Target()
 	for _, clipboard := range risk.ReadsClipboards(s.action, t) {
-		held, err := s.desktop.holdingNow(ctx, clipboard)
+		held, err := s.desktop.clipboardNow(ctx, clipboard)
 		if err != nil {
 			return err
 		}
-		s.carriage.reads = append(s.carriage.reads, held)
+		s.clipboards.reads = append(s.clipboards.reads, held)
 	}
 	if _, fills := risk.FillsClipboard(s.action, t); fills {
 		t.Files = slices.Clone(t.Files)
@@ -39,7 +39,7 @@ func (s *scene) lookAtCarriage(ctx context.Context) error {
 			t.Files[i].Secret = file.Path != "" && known.Secret(file.Path)
 		}
 		if clipboard, fills := risk.FillsClipboard(s.action, t); fills {
-			s.carriage.fills = clipboard
+			s.clipboards.fills = clipboard
 		}
 	}
 	s.lookAtAddress(ctx, t)
@@ -47,8 +47,8 @@ func (s *scene) lookAtCarriage(ctx context.Context) error {
 }
 
 // describe adds the evidence to a target.
-func (c carriage) describe(t action.Target) action.Target {
-	t.ForeignClipboard = slices.ContainsFunc(c.reads, func(h holding) bool { return h.foreign })
+func (c clipboardUse) describe(t action.Target) action.Target {
+	t.ForeignClipboard = slices.ContainsFunc(c.reads, func(h clipboardState) bool { return h.foreign })
 	if t.HoldsPasted = c.holdsPasted; t.HoldsPasted && !t.Editable && t.Role != "push button" && !t.InDialog {
 		t.Name, t.Description, t.Hidden, t.Row, t.Selection = "a suggested address", "", "", nil, nil // it repeats the pasted text
 	}
@@ -59,19 +59,19 @@ func (c carriage) describe(t action.Target) action.Target {
 	return t
 }
 
-// sending sends a step, with commit as its last word.
-type sending func(commit func() error) (action.Delivery, error)
+// sender sends a step, with commit as its last word.
+type sender func(commit func() error) (action.Delivery, error)
 
-// carry sends a step. It pastes only what was judged, and notes what it copied.
-func (s *scene) carry(ctx context.Context, approved bool, commit func() error, send sending) (action.Delivery, error) {
-	switch c := s.carriage; {
+// sendWithClipboards sends a step. It pastes only what was judged, and notes what it copied.
+func (s *scene) sendWithClipboards(ctx context.Context, approved bool, commit func() error, send sender) (action.Delivery, error) {
+	switch c := s.clipboards; {
 	case len(c.reads) > 0:
 		return s.paste(ctx, commit, send)
 	// A program behind a relay needs a step of its own to take a clipboard, and so would wait for this one to end.
 	case c.fills == "", ProgramName(s.Window.PID) == ProgramName(os.Getpid()):
 		return send(commit)
 	}
-	watch, err := s.desktop.display.Watch(s.carriage.fills)
+	watch, err := s.desktop.display.Watch(s.clipboards.fills)
 	if err != nil {
 		return action.NotDelivered, err
 	}
@@ -81,15 +81,15 @@ func (s *scene) carry(ctx context.Context, approved bool, commit func() error, s
 		return commit()
 	})
 	if err == nil {
-		s.claim(ctx, watch, approved)
+		s.noteCopied(ctx, watch, approved)
 	}
 	return delivery, err
 }
 
-func (s *scene) paste(ctx context.Context, commit func() error, send sending) (action.Delivery, error) {
+func (s *scene) paste(ctx context.Context, commit func() error, send sender) (action.Delivery, error) {
 	var watches []ClipboardWatch
-	for _, judged := range s.carriage.reads {
-		watch, err := s.desktop.confirm(ctx, judged)
+	for _, judged := range s.clipboards.reads {
+		watch, err := s.desktop.checkClipboard(ctx, judged)
 		if err != nil {
 			return action.NotDelivered, err
 		}
@@ -103,18 +103,18 @@ func (s *scene) paste(ctx context.Context, commit func() error, send sending) (a
 		return commit()
 	})
 	if err == nil {
-		for _, judged := range s.carriage.reads {
-			s.desktop.release(judged)
+		for _, judged := range s.clipboards.reads {
+			s.desktop.noteAllowed(judged)
 		}
 	}
 	return delivery, err
 }
 
-// claim notes a clipboard as the agent's if the step's own program took it, with no person at work meanwhile.
-func (s *scene) claim(ctx context.Context, watch ClipboardWatch, approved bool) {
+// noteCopied notes a clipboard as the agent's if the step's own program took it, with no person at work meanwhile.
+func (s *scene) noteCopied(ctx context.Context, watch ClipboardWatch, approved bool) {
 	// A browser answers a ping before its page has heard of the key.
 	patience := SettleTime
-	if s.carriage.fills == action.Copied && risk.IsBrowser(s.Finding.Target.App) {
+	if s.clipboards.fills == action.Copied && risk.IsBrowser(s.Finding.Target.App) {
 		patience = 1500 * time.Millisecond
 	}
 	taker := watch.AwaitTaker(ctx, 2*pollInterval)
@@ -135,5 +135,5 @@ func (s *scene) claim(ctx context.Context, watch ClipboardWatch, approved bool) 
 	if approved {
 		note = s.desktop.Known().Allowed
 	}
-	note(string(s.carriage.fills), sha256.Sum256(content))
+	note(string(s.clipboards.fills), sha256.Sum256(content))
 }

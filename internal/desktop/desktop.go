@@ -2,6 +2,7 @@
 // a step, and sends the step only to what was judged; it classifies nothing.
 //
 // backend.go and tree.go declare what a platform provides. Start at Desktop.Look, and go on to scene.Send.
+// A turn is the right to use a display, and a view is what an agent last saw of the screen.
 package desktop
 
 import (
@@ -164,8 +165,8 @@ func (d *Desktop) checkVisible(points []image.Point) (err error) {
 	return nil
 }
 
-// accessibility connects on demand, and again if the bus has restarted.
-func (d *Desktop) accessibility(ctx context.Context) (Tree, error) {
+// controlTree connects on demand, and again if the bus has restarted.
+func (d *Desktop) controlTree(ctx context.Context) (Tree, error) {
 	defer d.use()()
 	d.connecting.Lock()
 	defer d.connecting.Unlock()

@@ -136,7 +136,7 @@ func titled(path, title string) []string {
 			}
 		}
 	}
-	if paths = those(paths, places.Exists); len(paths) > 0 {
+	if paths = filter(paths, places.Exists); len(paths) > 0 {
 		return paths
 	}
 	entries, _ := os.ReadDir(folder) // then nothing can be saved there
@@ -152,7 +152,7 @@ func lettersOf(name string) string {
 
 // tabsOf gives none where there is no accessibility bus.
 func (d *Desktop) tabsOf(ctx context.Context, w Window) ([]Tab, error) {
-	tree, err := d.accessibility(ctx)
+	tree, err := d.controlTree(ctx)
 	if err != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -193,7 +193,7 @@ func meansTheSame(path string, pid int) bool {
 
 // Contents reads the window's document as it is now, saved or not.
 func (s *scene) Contents(ctx context.Context) (action.Contents, bool) {
-	tree, err := s.desktop.accessibility(ctx)
+	tree, err := s.desktop.controlTree(ctx)
 	if err != nil || s.document.window.ID == 0 {
 		return action.Contents{}, false
 	}

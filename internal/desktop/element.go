@@ -55,7 +55,7 @@ func (s *scene) checkElement(context.Context) error {
 }
 
 // reaches is true of the element and of its parts, but for a click not of another control inside it.
-func (s sight) reaches(handle string, op action.Op) bool {
+func (s reading) reaches(handle string, op action.Op) bool {
 	role := s.Target.Role
 	ownControl := role.In(action.Buttons) || role.Kind() == action.KindMenuItem ||
 		slices.Contains([]action.Role{"spin button", "combo box", "list box", "list item", "tree item"}, role)
@@ -87,7 +87,7 @@ func (d *Desktop) Aim(ctx context.Context, op action.Op, address Address, box im
 // operate carries out an addressed step. The tree cannot be called inside
 // Exclusively, so here the input follows the last check.
 func (s *scene) operate(ctx context.Context, lastCheck func() error) (action.Delivery, error) {
-	tree, err := s.desktop.accessibility(ctx)
+	tree, err := s.desktop.controlTree(ctx)
 	if err != nil {
 		return action.NotDelivered, err
 	}
@@ -144,7 +144,7 @@ func (s *scene) bringForward(ctx context.Context, tree Tree, handle string) (ver
 
 // CanSetValue reports whether an element takes action.SetValue; others must be typed into.
 func (d *Desktop) CanSetValue(ctx context.Context, address Address) (bool, error) {
-	tree, err := d.accessibility(ctx)
+	tree, err := d.controlTree(ctx)
 	if err != nil {
 		return false, err
 	}

@@ -19,35 +19,35 @@ import (
 )
 
 // inManager covers a file manager's main window.
-func (r filer) inManager(ctx context.Context) (filing, error) {
+func (r fileFinder) inManager(ctx context.Context) (fileUse, error) {
 	a := r.action
 	does := risk.HandlingOf(a, r.t, "")
 	rows := sampleRows
 	if does&^risk.Leaves != 0 {
 		rows = maxEntries
 	}
-	v, err := r.readView(ctx, r.Window, rows)
+	v, err := r.readFolder(ctx, r.Window, rows)
 	if v == nil {
-		return filing{}, err
+		return fileUse{}, err
 	}
 	// The pointer's arrival on a menu's item takes the status bar, between judging and sending.
-	if judged := r.filed.visit; judged != nil && len(r.Popups) > 0 {
+	if judged := r.picked.visit; judged != nil && len(r.Popups) > 0 {
 		v.last.Selection = judged.Selection
 	}
 	v.locateManager()
-	if r.isOnTrail(v) && a.Op != action.RightClick {
+	if r.isOnPathBar(v) && a.Op != action.RightClick {
 		does = risk.Leaves
 	}
-	f := filing{visit: r.visitAfter(v, does)}
+	f := fileUse{visit: r.visitAfter(v, does)}
 	if files, isNaming := r.inNameField(ctx, v, does); isNaming {
 		f.files = files
 		return f, nil
 	}
-	switch inView, inMenu := r.isOn(v.Views), len(r.Popups) > 0; {
+	switch inPane, inMenu := r.isOn(v.Panes), len(r.Popups) > 0; {
 	case r.t.Editable && does.Has(risk.Accepts):
-		f.files = visited(those(v.readings(r.focused(v).Text, v.folders), places.Exists)...)
+		f.files = visited(filter(v.readings(r.focused(v).Text, v.folders), places.Exists)...)
 	case does == risk.Leaves, r.t.Editable, a.Op == action.Move:
-	case !inView && !inMenu && does&^risk.Opens == 0 && a.Op != action.Drag && len(risk.Fired(a, r.t)) == 0 && r.t.Blind == "":
+	case !inPane && !inMenu && does&^risk.Opens == 0 && a.Op != action.Drag && len(risk.Fired(a, r.t)) == 0 && r.t.Blind == "":
 		// A side bar, a tab or a menu bar, or only the way to one.
 	case inMenu && does == 0 && r.t.Blind == "" && len(risk.Fired(a, r.t)) == 0:
 	default:
@@ -65,7 +65,7 @@ func (r filer) inManager(ctx context.Context) (filing, error) {
 }
 
 // handle lists what a command does to the selection and the folder.
-func (r filer) handle(ctx context.Context, v *folderView, does risk.Handling) (files []action.File) {
+func (r fileFinder) handle(ctx context.Context, v *folderWindow, does risk.Handling) (files []action.File) {
 	if does&^(risk.Creates|risk.Accepts|risk.Stores) == 0 {
 		return nil
 	}
@@ -98,7 +98,7 @@ func (r filer) handle(ctx context.Context, v *folderView, does risk.Handling) (f
 }
 
 // asksWhere is true of a command that brings up a chooser.
-func (r filer) asksWhere() bool {
+func (r fileFinder) asksWhere() bool {
 	return slices.ContainsFunc(risk.Fired(r.action, r.t), func(c action.Control) bool {
 		return (strings.Contains(c.Name, "…") || strings.Contains(c.Name, "...")) && len(strings.Fields(c.Name)) <= 2
 	})
@@ -117,12 +117,12 @@ func (s selection) extracted(folders []string) (files []action.File) {
 }
 
 // paste allows for either place, since programs differ on whether a selected folder takes it.
-func (r filer) paste(ctx context.Context, v *folderView, s selection) []action.File {
+func (r fileFinder) paste(ctx context.Context, v *folderWindow, s selection) []action.File {
 	folders := v.folders
 	if len(s.Paths) == 1 && places.IsFolder(s.Paths[0]) || v.last.Aside != nil && len(s.Lost) > 0 {
 		folders = slices.Concat(folders, s.Paths)
 	}
-	pasted, use := r.clipboardFiles(ctx, v.namer)
+	pasted, use := r.clipboardFiles(ctx, v.pathReader)
 	names := pasted.names()
 	if len(names) == 0 {
 		names = []string{"Pasted"} // text or a picture becomes a file
@@ -135,7 +135,7 @@ func (r filer) paste(ctx context.Context, v *folderView, s selection) []action.F
 }
 
 // clipboardFiles gives the files on the clipboard, and what pasting does to them.
-func (r filer) clipboardFiles(ctx context.Context, n namer) (s selection, use action.Use) {
+func (r fileFinder) clipboardFiles(ctx context.Context, n pathReader) (s selection, use action.Use) {
 	text, err := r.peek(ctx,
 		"x-special/gnome-copied-files", "x-special/mate-copied-files", "text/uri-list", "application/x-kde-cutselection")
 	if err != nil {
@@ -155,42 +155,42 @@ func (r filer) clipboardFiles(ctx context.Context, n namer) (s selection, use ac
 }
 
 // dropped lists what a drag takes, and where it may land: on an item, or in the folder that a window lists.
-func (r filer) dropped(ctx context.Context, from *folderView) ([]action.File, error) {
+func (r fileFinder) dropped(ctx context.Context, from *folderWindow) ([]action.File, error) {
 	s := r.aimedAt(ctx, from)
 	// An icon view does not say what is under the point, which need not be what is selected.
-	if from.Unsure && r.isOn(from.Views) && !r.previous.clickedAt(r.action.At) {
+	if from.Unsure && r.isOn(from.Panes) && !r.previous.clickedAt(r.action.At) {
 		s = from.everything(ctx, false)
 	}
 	files := s.handled(action.Taken, from.home())
 	if r.drop == nil || !risk.IsFileManager(r.drop.Target.App) {
 		return files, nil
 	}
-	to, err := r.readView(ctx, r.drop.Window, sampleRows)
+	to, err := r.readFolder(ctx, r.drop.Window, sampleRows)
 	if to == nil {
 		return append(files, used(action.Placed, "")...), err
 	}
 	to.locateManager()
 	folders, under := to.folders, append(rowOf(r.drop.Target), r.drop.Target.Name)
-	switch onView := slices.ContainsFunc(to.Views, func(view string) bool { return slices.Contains(r.drop.Enclosing, view) }); {
-	case !onView:
+	switch onPane := slices.ContainsFunc(to.Panes, func(pane string) bool { return slices.Contains(r.drop.Enclosing, pane) }); {
+	case !onPane:
 		folders = to.foldersNamed(under[0])
 	case to.Unsure:
-		folders = slices.Concat(folders, those(to.everything(ctx, false).Paths, places.IsFolder))
+		folders = slices.Concat(folders, filter(to.everything(ctx, false).Paths, places.IsFolder))
 	case under[0] != "":
-		if items := those(to.pathsOf(under), places.IsFolder); len(items) > 0 {
+		if items := filter(to.pathsOf(under), places.IsFolder); len(items) > 0 {
 			folders = items
 		}
 	}
-	names := those(s.names(), func(name string) bool { return name != "" })
+	names := filter(s.names(), func(name string) bool { return name != "" })
 	if len(names)*len(folders) > maxEntries {
 		names = nil
 	}
-	moved := those(within(folders, names...), func(path string) bool { return !slices.Contains(s.Paths, path) })
+	moved := filter(within(folders, names...), func(path string) bool { return !slices.Contains(s.Paths, path) })
 	return append(files, used(action.Placed, moved...)...), nil
 }
 
 // foldersNamed finds the folders of a name that a side bar or a path bar may show.
-func (v *folderView) foldersNamed(name string) []string {
+func (v *folderWindow) foldersNamed(name string) []string {
 	if name == "" || strings.Contains(name, "/") {
 		return nil
 	}
@@ -200,7 +200,7 @@ func (v *folderView) foldersNamed(name string) []string {
 			paths = append(paths, filepath.Join(filepath.Dir(folder), name))
 		}
 	}
-	return distinct(those(paths, places.IsFolder))
+	return distinct(filter(paths, places.IsFolder))
 }
 
 var archiveEndings = []string{".zip", ".tar", ".gz", ".tgz", ".bz2", ".tbz2", ".xz", ".txz", ".zst", ".7z", ".rar"}

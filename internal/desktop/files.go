@@ -15,8 +15,8 @@ import (
 
 // This file, and those that it calls, find the files that a step picks or names, rather than has open.
 
-// filing is what a step does with files that it picks or names, rather than with an open document.
-type filing struct {
+// fileUse is what a step does with files that it picks or names, rather than with an open document.
+type fileUse struct {
 	// target is what it was worked out for.
 	target  action.Target
 	files   []action.File
@@ -29,8 +29,8 @@ type filing struct {
 	visit *visit
 }
 
-// filer works out one step's filing.
-type filer struct {
+// fileFinder works out one step's fileUse.
+type fileFinder struct {
 	*scene
 	t      action.Target
 	peeked *peeked
@@ -44,8 +44,8 @@ type peeked struct {
 }
 
 // findFiles costs nothing outside file managers, spreadsheets, dialogs with a list, and steps that may open a file by its name.
-func (s *scene) findFiles(ctx context.Context, t action.Target) (f filing, err error) {
-	r := filer{s, t, cmp.Or(s.filed.peeked, &peeked{})}
+func (s *scene) findFiles(ctx context.Context, t action.Target) (f fileUse, err error) {
+	r := fileFinder{s, t, cmp.Or(s.picked.peeked, &peeked{})}
 	isDialog := t.InDialog || s.Window.Kind == Dialog
 	switch isManager := risk.IsFileManager(t.App); {
 	case t.Role == "terminal":
@@ -73,25 +73,25 @@ func (s *scene) findFiles(ctx context.Context, t action.Target) (f filing, err e
 }
 
 // speaksOfFiles spares a reading to the many dialogs that have a list and choose no file.
-func (r filer) speaksOfFiles() bool {
+func (r fileFinder) speaksOfFiles() bool {
 	said := risk.Says(r.Window.Title) | risk.HandlingOf(r.action, r.t, "")
 	return said&^risk.Leaves != 0 || r.t.Blind != "" || r.action.Chord.Mods == action.Alt
 }
 
 // checkFiles refuses a step whose files are no longer those that were judged.
 func (s *scene) checkFiles(ctx context.Context) error {
-	if len(s.filed.files) == 0 && s.filed.visit == nil {
+	if len(s.picked.files) == 0 && s.picked.visit == nil {
 		return nil
 	}
-	now, err := s.findFiles(ctx, s.filed.target)
-	if err == nil && (!slices.Equal(now.files, s.filed.files) || now.fetches != s.filed.fetches) {
+	now, err := s.findFiles(ctx, s.picked.target)
+	if err == nil && (!slices.Equal(now.files, s.picked.files) || now.fetches != s.picked.fetches) {
 		return targetChanged("the files that it would act on changed")
 	}
 	return err
 }
 
 // peek reads the clipboard once for a step. While that is being sent, another watch has it.
-func (r filer) peek(ctx context.Context, forms ...string) (string, error) {
+func (r fileFinder) peek(ctx context.Context, forms ...string) (string, error) {
 	if p := r.peeked; p.forms == nil {
 		p.forms = forms
 		p.text, p.err = r.desktop.peek(ctx, forms)
@@ -116,14 +116,14 @@ func (d *Desktop) peek(ctx context.Context, forms []string) (text string, err er
 	return text, nil
 }
 
-// ownerView reads the file manager or chooser that the dialog belongs to; nil if it is neither's.
-func (r filer) ownerView(ctx context.Context) (*folderView, error) {
+// ownerFolder reads the file manager or chooser that the dialog belongs to; nil if it is neither's.
+func (r fileFinder) ownerFolder(ctx context.Context) (*folderWindow, error) {
 	owner, owned := OwnerOf(r.desktop.display, r.Window)
 	isManager := owned && owner.Kind != Dialog && risk.IsFileManager(ProgramName(owner.PID))
 	if !isManager && (!owned || len(r.desktop.lastVisit(owner).Folders) == 0) {
 		return nil, nil
 	}
-	v, err := r.readView(ctx, owner, sampleRows)
+	v, err := r.readFolder(ctx, owner, sampleRows)
 	switch {
 	case v == nil:
 	case isManager:
@@ -134,14 +134,14 @@ func (r filer) ownerView(ctx context.Context) (*folderView, error) {
 	return v, err
 }
 
-func (r filer) isOn(handles []string) bool {
+func (r fileFinder) isOn(handles []string) bool {
 	return slices.ContainsFunc(handles, func(handle string) bool { return slices.Contains(r.Enclosing, handle) })
 }
 
-func (r filer) isOnTrail(v *folderView) bool {
-	for _, trail := range v.Trails {
-		last := trail.Names[len(trail.Names)-1]
-		if r.isOn(trail.Handles) && (trail.Marked || slices.Contains(baseNames(v.folders), last)) {
+func (r fileFinder) isOnPathBar(v *folderWindow) bool {
+	for _, buttons := range v.ButtonRows {
+		last := buttons.Names[len(buttons.Names)-1]
+		if r.isOn(buttons.Handles) && (buttons.Marked || slices.Contains(baseNames(v.folders), last)) {
 			return true
 		}
 	}
@@ -149,7 +149,7 @@ func (r filer) isOnTrail(v *folderView) bool {
 }
 
 // aimedAt is the selection, unless the step is on an item that is not part of it.
-func (r filer) aimedAt(ctx context.Context, v *folderView) selection {
+func (r fileFinder) aimedAt(ctx context.Context, v *folderWindow) selection {
 	inMenu := len(r.Popups) > 0
 	row := rowOf(r.t)
 	isThisRow := func(cells []string) bool { return slices.Contains(cells, row[0]) }
@@ -157,9 +157,9 @@ func (r filer) aimedAt(ctx context.Context, v *folderView) selection {
 	case inMenu && v.last.Aside != nil:
 		return *v.last.Aside
 	case inMenu || r.t.Editable:
-	case !r.isOn(v.Views) && r.isAside():
+	case !r.isOn(v.Panes) && r.isAside():
 		return r.aside(v)
-	case r.action.Op.Points() && r.isOn(v.Views) && len(row) > 0 && !slices.ContainsFunc(v.Selected, isThisRow):
+	case r.action.Op.Points() && r.isOn(v.Panes) && len(row) > 0 && !slices.ContainsFunc(v.Selected, isThisRow):
 		return v.selectionOf(row)
 	}
 	return v.selected(ctx, inMenu)
@@ -168,7 +168,7 @@ func (r filer) aimedAt(ctx context.Context, v *folderView) selection {
 // rowOf gives the texts of the item that a control is, or is part of.
 func rowOf(t action.Target) []string {
 	if len(t.Row) > 0 {
-		return those(t.Row, func(cell string) bool { return cell != "" })
+		return filter(t.Row, func(cell string) bool { return cell != "" })
 	}
 	for _, c := range append([]action.Control{t.Control}, t.Ancestors...) {
 		if c.Name != "" && slices.Contains([]action.Role{"table cell", "list item", "icon", "label"}, c.Role) {
@@ -178,13 +178,14 @@ func rowOf(t action.Target) []string {
 	return nil
 }
 
-// isAside is true, outside the view, of a right click and of a tree's item. A list of places leaves its keys to the view.
-func (r filer) isAside() bool {
+// isAside is true, outside the pane of files, of a right click and of a tree's item.
+// A list of places leaves its keys to that pane.
+func (r fileFinder) isAside() bool {
 	return r.action.Op == action.RightClick || risk.Selects(r.t) && !isIn(r.t, "list box")
 }
 
 // aside guesses at the folder that a side bar or a path bar shows only the name of.
-func (r filer) aside(v *folderView) selection {
+func (r fileFinder) aside(v *folderWindow) selection {
 	name := append(rowOf(r.t), r.t.Name)[0]
 	// The item that has the focus is the one that was gone to.
 	if !r.action.Op.Points() && slices.Contains(baseNames(v.folders), name) {
@@ -194,7 +195,7 @@ func (r filer) aside(v *folderView) selection {
 }
 
 // visitAfter is what the step leaves, given what it does.
-func (r filer) visitAfter(v *folderView, does risk.Handling) *visit {
+func (r fileFinder) visitAfter(v *folderWindow, does risk.Handling) *visit {
 	next := v.last
 	if len(v.folders) > 0 {
 		next.Folders = v.folders
@@ -206,10 +207,10 @@ func (r filer) visitAfter(v *folderView, does risk.Handling) *visit {
 		next.Selection = nil
 	}
 	if !inMenu && a.Op != action.Move {
-		if next.Aside = nil; !r.isOn(v.Views) && r.isAside() {
+		if next.Aside = nil; !r.isOn(v.Panes) && r.isAside() {
 			next.Aside = new(r.aside(v))
 		}
-		if a.Op.Points() && r.isOn(v.Views) {
+		if a.Op.Points() && r.isOn(v.Panes) {
 			next.Selection = nil // the click may change it
 		}
 	}
@@ -260,7 +261,7 @@ func (d *Desktop) noteVisit(v visit) error {
 	if slices.ContainsFunc(all, func(old visit) bool { return reflect.DeepEqual(old, v) }) {
 		return nil
 	}
-	all = those(all, func(old visit) bool {
+	all = filter(all, func(old visit) bool {
 		w, err := d.display.Window(old.Window)
 		return old.Window != v.Window && err == nil && w.PID == old.PID
 	})

@@ -47,7 +47,7 @@ type doubt struct {
 	Nearby bool `json:"nearby,omitempty"`
 }
 
-func (s sight) focusDigest() string {
+func (s reading) focusDigest() string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %q", s.Handle, s.Target.Selection, s.Target.Status)))
 }
 
@@ -61,7 +61,7 @@ func (s *scene) awaitFocus(ctx context.Context) error {
 			s.Finding.Target.FocusUnsure = true
 			return nil
 		}
-		if s.sight, err = s.readAfter(ctx, 2*pollInterval); err != nil {
+		if s.reading, err = s.readAfter(ctx, 2*pollInterval); err != nil {
 			return err
 		}
 	}

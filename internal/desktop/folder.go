@@ -17,10 +17,10 @@ import (
 // a location field without going there. So every folder that it may be is a candidate, the one that it listed at the
 // last step too. Those that the title, the listing or the process's watches rule out are dropped, and the rest are all judged.
 
-// folderView is a window that lists a folder: a file manager's, or a chooser.
-type folderView struct {
+// folderWindow is a window that lists a folder: a file manager's, or a chooser.
+type folderWindow struct {
 	FolderListing
-	namer
+	pathReader
 	desktop *Desktop
 	window  Window
 	// last is what the last step in the window left.
@@ -35,9 +35,9 @@ type folderView struct {
 // sampleRows is enough rows to tell one folder from another.
 const sampleRows = 4
 
-// readView gives nil for a window that is not described.
-func (r filer) readView(ctx context.Context, w Window, rows int) (*folderView, error) {
-	tree, err := r.desktop.accessibility(ctx)
+// readFolder gives nil for a window that is not described.
+func (r fileFinder) readFolder(ctx context.Context, w Window, rows int) (*folderWindow, error) {
+	tree, err := r.desktop.controlTree(ctx)
 	if err != nil {
 		return nil, nil //nolint:nilerr // the target is blind, and says why
 	}
@@ -45,24 +45,24 @@ func (r filer) readView(ctx context.Context, w Window, rows int) (*folderView, e
 	if !ok || err != nil {
 		return nil, err
 	}
-	return &folderView{
-		FolderListing: listing, namer: namerOf(w.PID), desktop: r.desktop,
+	return &folderWindow{
+		FolderListing: listing, pathReader: pathReaderOf(w.PID), desktop: r.desktop,
 		window: w, last: r.desktop.lastVisit(w), watches: proc.WatchesOf(w.PID),
 	}, nil
 }
 
-func (v *folderView) locateChooser() {
+func (v *folderWindow) locateChooser() {
 	var candidates []string
-	for _, trail := range v.Trails {
+	for _, buttons := range v.ButtonRows {
 		// The root's button may have a name or none.
-		if trail.Marked {
-			candidates = append(candidates, trail.From("/"), trail.From("/"+trail.Names[0]))
-			if first := trail.Names[0]; first == filepath.Base(v.home()) || risk.Mentions(first).Has(risk.Home) {
-				candidates = append(candidates, trail.From(v.home()))
+		if buttons.Marked {
+			candidates = append(candidates, buttons.From("/"), buttons.From("/"+buttons.Names[0]))
+			if first := buttons.Names[0]; first == filepath.Base(v.home()) || risk.Mentions(first).Has(risk.Home) {
+				candidates = append(candidates, buttons.From(v.home()))
 			}
 		}
 	}
-	candidates = append(those(candidates, places.IsFolder), v.addressed(v.Addresses)...)
+	candidates = append(filter(candidates, places.IsFolder), v.addressed(v.Addresses)...)
 	// Then the window has only a field for the folder, or has one in place of its path bar.
 	if len(candidates) == 0 && len(v.Entries) > 0 {
 		candidates = v.last.Folders
@@ -74,27 +74,27 @@ func (v *folderView) locateChooser() {
 }
 
 // hasFolderField is true of a chooser, such as LibreOffice's own, whose first field is all that tells its folder.
-func (v *folderView) hasFolderField() bool {
+func (v *folderWindow) hasFolderField() bool {
 	return len(v.Entries) > 1 && len(v.Addresses) == 0 && !v.Chooses && !v.Entries[0].InChoice &&
-		!slices.ContainsFunc(v.Trails, func(t Trail) bool { return t.Marked })
+		!slices.ContainsFunc(v.ButtonRows, func(t ButtonRow) bool { return t.Marked })
 }
 
-func (v *folderView) locateManager() {
+func (v *folderWindow) locateManager() {
 	title := v.window.Title
 	begins := func(name string) bool { return title == name || strings.HasPrefix(title, name+" ") }
 	fresh := v.addressed(slices.Concat(v.Addresses, v.texts()))
-	candidates := those(slices.Concat(fresh, v.last.Folders), func(folder string) bool {
+	candidates := filter(slices.Concat(fresh, v.last.Folders), func(folder string) bool {
 		nicknamed := folder == v.home() && risk.Mentions(title).Has(risk.Home) ||
 			slices.Contains(fresh, folder) && (folder == "/" || v.remote || strings.HasSuffix(folder, "/Trash/files"))
 		return nicknamed || begins(filepath.Base(folder)) || begins(folder)
 	})
 	candidates = append(candidates, v.mentioned(title)...)
-	for _, trail := range v.Trails {
-		if !begins(trail.Names[len(trail.Names)-1]) {
+	for _, buttons := range v.ButtonRows {
+		if !begins(buttons.Names[len(buttons.Names)-1]) {
 			continue
 		}
-		for _, start := range append(v.bookmarks("user-places.xbel"), "/", "/"+trail.Names[0], v.home()) {
-			if folder := trail.From(start); places.IsFolder(folder) && (len(trail.Names) > 1 || v.watches.Has(folder)) {
+		for _, start := range append(v.bookmarks("user-places.xbel"), "/", "/"+buttons.Names[0], v.home()) {
+			if folder := buttons.From(start); places.IsFolder(folder) && (len(buttons.Names) > 1 || v.watches.Has(folder)) {
 				candidates = append(candidates, folder)
 			}
 		}
@@ -102,7 +102,7 @@ func (v *folderView) locateManager() {
 	v.confirm(candidates)
 }
 
-func (v *folderView) texts() (texts []string) {
+func (v *folderWindow) texts() (texts []string) {
 	for _, entry := range v.Entries {
 		texts = append(texts, entry.Text)
 	}
@@ -110,7 +110,7 @@ func (v *folderView) texts() (texts []string) {
 }
 
 // addressed gives the folders that texts name in full.
-func (v *folderView) addressed(texts []string) (folders []string) {
+func (v *folderWindow) addressed(texts []string) (folders []string) {
 	for _, text := range texts {
 		path, local, isURI := v.fromURI(text)
 		switch {
@@ -125,16 +125,16 @@ func (v *folderView) addressed(texts []string) (folders []string) {
 	return folders
 }
 
-func (v *folderView) confirm(candidates []string) {
+func (v *folderWindow) confirm(candidates []string) {
 	v.folders = distinct(slices.Clone(candidates))
 	if v.remote {
 		return
 	}
-	if watched := those(v.folders, v.watches.Has); len(watched) > 0 {
+	if watched := filter(v.folders, v.watches.Has); len(watched) > 0 {
 		v.folders = watched
 	}
 	// Search results are in no one folder, so a listing only chooses between candidates.
-	if listed := those(v.folders, func(folder string) bool {
+	if listed := filter(v.folders, func(folder string) bool {
 		return slices.ContainsFunc(v.Rows, func(row []string) bool { return places.Exists(filepath.Join(folder, row[0])) })
 	}); len(listed) > 0 {
 		v.folders = listed
@@ -142,7 +142,7 @@ func (v *folderView) confirm(candidates []string) {
 }
 
 // pathsOf gives the files that a row may stand for; none if it cannot be told.
-func (v *folderView) pathsOf(row []string) []string {
+func (v *folderWindow) pathsOf(row []string) []string {
 	name := row[0]
 	folders := v.folders
 	// A tree lists the folders that are unfolded in it too.
@@ -160,13 +160,13 @@ func (v *folderView) pathsOf(row []string) []string {
 			paths = append(paths, filepath.Join(v.home(), name))
 		}
 	}
-	if paths = those(paths, places.Exists); v.remote {
+	if paths = filter(paths, places.Exists); v.remote {
 		paths = append(paths, within(v.folders, name)...)
 	}
 	return distinct(paths)
 }
 
-func (v *folderView) unfolded(parent string) (folders []string) {
+func (v *folderWindow) unfolded(parent string) (folders []string) {
 	for _, row := range v.Rows {
 		folder := filepath.Join(parent, row[0])
 		if info, err := os.Lstat(folder); err == nil && info.IsDir() && len(folder) > len(parent) && v.watches.Has(folder) {
@@ -189,7 +189,7 @@ type selection struct {
 // maxEntries bounds what is judged of a folder or an archive.
 const maxEntries = 5000
 
-func (v *folderView) selectionOf(rows ...[]string) (s selection) {
+func (v *folderWindow) selectionOf(rows ...[]string) (s selection) {
 	for _, row := range rows {
 		paths := v.pathsOf(row)
 		if s.Paths = append(s.Paths, paths...); len(paths) == 0 {
@@ -200,7 +200,7 @@ func (v *folderView) selectionOf(rows ...[]string) (s selection) {
 }
 
 // told gives the selection if the window says what it is.
-func (v *folderView) told() (s selection, ok bool) {
+func (v *folderWindow) told() (s selection, ok bool) {
 	const quotes = `"“”„«»「」`
 	if !v.Unsure {
 		return v.selectionOf(v.Selected...), true
@@ -222,7 +222,7 @@ func (v *folderView) told() (s selection, ok bool) {
 }
 
 // selected takes anything that the window lists for selected, where it does not say.
-func (v *folderView) selected(ctx context.Context, inMenu bool) selection {
+func (v *folderWindow) selected(ctx context.Context, inMenu bool) selection {
 	if s, ok := v.told(); ok {
 		return s
 	}
@@ -234,7 +234,7 @@ func (v *folderView) selected(ctx context.Context, inMenu bool) selection {
 }
 
 // everything is all that the window lists.
-func (v *folderView) everything(ctx context.Context, onlyFiles bool) selection {
+func (v *folderWindow) everything(ctx context.Context, onlyFiles bool) selection {
 	s := selection{Unsure: true}
 	inThunar := strings.EqualFold(ProgramName(v.window.PID), "thunar")
 	hides := inThunar && !v.desktop.xfceSetting(ctx, v.Environment, "thunar", "/last-show-hidden")
@@ -278,12 +278,12 @@ func (s selection) opened() []action.File {
 func (s selection) handled(use action.Use, home string) []action.File {
 	files := append(used(use, s.Paths...), s.unplaced(use)...)
 	const deepest = 3
-	level := those(s.Paths, func(path string) bool {
+	level := filter(s.Paths, func(path string) bool {
 		return strings.Contains(strings.TrimPrefix(path, home), "/.") || places.Within(home, path)
 	})
 	for range deepest {
 		var next []string
-		for _, folder := range those(level, places.IsFolder) {
+		for _, folder := range filter(level, places.IsFolder) {
 			entries, _ := os.ReadDir(folder) // what guard cannot list, the program cannot copy
 			for _, entry := range entries[:min(len(entries), max(0, maxEntries-len(files)-len(next)))] {
 				next = append(next, filepath.Join(folder, entry.Name()))

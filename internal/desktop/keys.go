@@ -37,7 +37,7 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 	for i, r := range text {
 		delivery, err := action.NotDelivered, errors.Join(keyboard.Prepare(ctx, s.Window, keys[i:]), s.checkTerminal(ctx))
 		if err == nil {
-			delivery, err = s.strike(keys[i], check)
+			delivery, err = s.pressKey(keys[i], check)
 		}
 		if err != nil && i == 0 {
 			return delivery, err
@@ -120,7 +120,7 @@ func (s *scene) pressChord(ctx context.Context, lastCheck func() error) (action.
 	var delivery action.Delivery
 	var err error
 	if s.action.Hold == 0 || !s.mayRepeat(s.Finding.Target) {
-		delivery, err = s.strike(key, lastCheck)
+		delivery, err = s.pressKey(key, lastCheck)
 	} else {
 		delivery, err = s.hold(ctx, lastCheck)
 	}
@@ -159,8 +159,8 @@ func (s *scene) hold(ctx context.Context, lastCheck func() error) (_ action.Deli
 	return delivery, nil
 }
 
-// strike plans ahead of the check, so that a key which cannot be sent spends no approval.
-func (s *scene) strike(key Key, check func() error) (action.Delivery, error) {
+// pressKey plans ahead of the check, so that a key which cannot be sent spends no approval.
+func (s *scene) pressKey(key Key, check func() error) (action.Delivery, error) {
 	var send func() error
 	return s.atomically(func() (err error) {
 		if send, err = s.desktop.keyboard.Plan(key); err != nil {
@@ -220,7 +220,7 @@ func (s *scene) checkHeldControl(ctx context.Context) error {
 	return nil
 }
 
-func (s sight) parent() string {
+func (s reading) parent() string {
 	if len(s.Enclosing) < 2 {
 		return ""
 	}

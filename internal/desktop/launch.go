@@ -142,7 +142,7 @@ func findEntry(request string) (program, bool) {
 	home, _ := os.UserHomeDir() // without a home there is nothing to leave out
 	var byProgram []program
 	isSystems := func(dir string) bool { return home == "" || home == "/" || !strings.HasPrefix(dir, home+"/") }
-	for _, path := range entryFiles(those(xdg.DataDirs, isSystems)) {
+	for _, path := range entryFiles(filter(xdg.DataDirs, isSystems)) {
 		p, ok := readEntry(path)
 		switch {
 		case !ok:

@@ -270,7 +270,7 @@ func (d *Desktop) Menus(ctx context.Context, w AppWindow) ([]*Element, error) {
 }
 
 func (d *Desktop) trees(ctx context.Context, q Query) ([]*Element, error) {
-	tree, err := d.accessibility(ctx)
+	tree, err := d.controlTree(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -18,10 +18,10 @@ import (
 type scene struct {
 	desktop *Desktop
 	action  action.Action
-	sight
+	reading
 	previous    history
 	secondClick bool
-	carriage    carriage
+	clipboards  clipboardUse
 	// mustEcho is set when only the first character's showing can prove where the focus is.
 	mustEcho bool
 	// pointer is where the pointer rested when the screen was captured.
@@ -35,8 +35,8 @@ type scene struct {
 	// typed is what TypeMore carries on from.
 	typed    *fieldWatch
 	document document
-	filed    filing
-	// These are gathered once and stay out of the sight, so a recheck compares what it always does.
+	picked   fileUse
+	// These are gathered once and stay out of the reading, so a recheck compares what it always does.
 	blank, opensOnClick bool
 	// uploadsTo is the site that a chooser's files would go to.
 	uploadsTo string
@@ -45,17 +45,17 @@ type scene struct {
 }
 
 func (s *scene) Target() action.Target {
-	if s.carriage.holdsPasted { // a label would repeat what was pasted
-		return s.carriage.describe(s.evidence(pixelLabel{}))
+	if s.clipboards.holdsPasted { // a label would repeat what was pasted
+		return s.clipboards.describe(s.evidence(pixelLabel{}))
 	}
-	return s.carriage.describe(s.evidence(s.label))
+	return s.clipboards.describe(s.evidence(s.label))
 }
 
 // evidence is the target without what the clipboards add.
 func (s *scene) evidence(label pixelLabel) action.Target {
 	t := s.Finding.Target
-	t.Files = slices.Concat(t.Files, s.document.files, s.filed.files)
-	t.Blank, t.OpensOnClick, t.Chooser, t.Fetches = s.blank, s.opensOnClick, s.filed.chooser, s.filed.fetches
+	t.Files = slices.Concat(t.Files, s.document.files, s.picked.files)
+	t.Blank, t.OpensOnClick, t.Chooser, t.Fetches = s.blank, s.opensOnClick, s.picked.chooser, s.picked.fetches
 	t.FocusLeapt = t.FocusUnsure && !s.previous.Doubt.Nearby
 	if s.uploadsTo != "" {
 		t.Upload, t.Origin = true, s.uploadsTo
@@ -91,12 +91,12 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 			return nil, err
 		}
 	}
-	if s.sight, err = s.readAfter(ctx, s.previous.settling(a)); err != nil {
+	if s.reading, err = s.readAfter(ctx, s.previous.settling(a)); err != nil {
 		return nil, err
 	}
 	for _, next := range []func(context.Context) error{
-		s.prime, s.checkView, s.awaitFocus, s.awaitPrompt, s.awaitSelection, s.checkElement,
-		s.lookAtDocument, s.lookAround, s.lookAtCarriage,
+		s.warmUp, s.checkView, s.awaitFocus, s.awaitPrompt, s.awaitSelection, s.checkElement,
+		s.lookAtDocument, s.lookAround, s.lookAtClipboards,
 	} {
 		if err := next(ctx); err != nil {
 			return nil, err
@@ -147,27 +147,27 @@ func (s *scene) awaitSelection(ctx context.Context) error {
 }
 
 // adopt takes a later reading, which does not by itself settle a doubt about the focus.
-func (s *scene) adopt(now sight) {
+func (s *scene) adopt(now reading) {
 	now.Target.FocusUnsure = s.Finding.Target.FocusUnsure
-	s.sight = now
+	s.reading = now
 }
 
-func (s *scene) readAfter(ctx context.Context, pause time.Duration) (sight, error) {
+func (s *scene) readAfter(ctx context.Context, pause time.Duration) (reading, error) {
 	if err := Pause(ctx, pause); err != nil {
-		return sight{}, err
+		return reading{}, err
 	}
 	return s.read(ctx, false)
 }
 
 // readFocus reads the control that has the window's keyboard, whatever the step is aimed at.
-func (s *scene) readFocus(ctx context.Context) (sight, error) {
+func (s *scene) readFocus(ctx context.Context) (reading, error) {
 	return s.desktop.inspect(ctx, Place{Window: s.Window, Focus: s.Focus}, Query{})
 }
 
 func usesKeys(op action.Op) bool { return op == action.Key || op == action.Type }
 
 // read looks now. With facts it also reads all that an approval is bound to.
-func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
+func (s *scene) read(ctx context.Context, facts bool) (reading, error) {
 	a := s.action
 	q := Query{GoesOn: risk.NeedsContext, Facts: facts, Selection: facts || usesKeys(a.Op)}
 	switch {
@@ -184,43 +184,43 @@ func (s *scene) read(ctx context.Context, facts bool) (sight, error) {
 	}
 	p, err := s.desktop.locate(a)
 	if err != nil {
-		return sight{}, err
+		return reading{}, err
 	}
 	if err := s.desktop.refusePrompt(p); err != nil {
-		return sight{}, err
+		return reading{}, err
 	}
 	if addressed(a.Op) && q.Element == "" {
 		program, _ := s.desktop.programOf(p.Window)
 		t := action.Target{Control: action.Control{Role: "frame"}, App: program, Window: p.Window.Title}
-		return sight{Place: p, Finding: Finding{Target: t, Facts: s.desktop.factsOf(ctx, p, q)}}, nil
+		return reading{Place: p, Finding: Finding{Target: t, Facts: s.desktop.factsOf(ctx, p, q)}}, nil
 	}
 	seen, err := s.desktop.inspect(ctx, p, q)
 	if err != nil || a.Op != action.Drag {
 		return seen, err
 	}
 	if p, err = s.desktop.display.PlaceAt(a.To); err != nil {
-		return sight{}, err
+		return reading{}, err
 	}
 	if err := s.desktop.refusePrompt(p); err != nil {
-		return sight{}, err
+		return reading{}, err
 	}
 	drop, err := s.desktop.inspect(ctx, p, Query{Point: &a.To})
 	seen.drop, seen.Target.Drop = &drop, &drop.Target
 	return seen, err
 }
 
-// prime reads again in a program whose first answers are empty, until they have
+// warmUp reads again in a program whose first answers are empty, until they have
 // filled in. A note spares later steps, in whichever process, the wait.
-func (s *scene) prime(ctx context.Context) error {
+func (s *scene) warmUp(ctx context.Context) error {
 	const mostReadings = 6
 	if !s.Lazy {
 		return nil
 	}
 	note, program := s.desktop.state+".primed", fmt.Sprint(s.Window.PID)
-	if primed, _ := os.ReadFile(note); string(primed) == program { // with no note it is only primed again
+	if warm, _ := os.ReadFile(note); string(warm) == program { // with no note it is only warmed up again
 		return nil
 	}
-	tree, err := s.desktop.accessibility(ctx)
+	tree, err := s.desktop.controlTree(ctx)
 	if err != nil {
 		return err
 	}
@@ -229,7 +229,7 @@ func (s *scene) prime(ctx context.Context) error {
 	}
 	for attempt := range mostReadings {
 		before := s.control()
-		if s.sight, err = s.readAfter(ctx, 2*SettleTime); err != nil {
+		if s.reading, err = s.readAfter(ctx, 2*SettleTime); err != nil {
 			return err
 		}
 		if attempt > 0 && s.control() == before {

@@ -15,7 +15,7 @@ import (
 // This file covers the fields and dialogs in which a file gets its name.
 
 // focused is the field that the step is in.
-func (r filer) focused(v *folderView) Line {
+func (r fileFinder) focused(v *folderWindow) Line {
 	if i := slices.IndexFunc(v.Entries, func(e Line) bool { return e.Handle == r.Handle }); i >= 0 {
 		return v.Entries[i]
 	}
@@ -30,7 +30,7 @@ func asksForName(e Line) bool {
 }
 
 // inNameField covers a name that is edited in the window itself: in a popover with a button, or in place.
-func (r filer) inNameField(ctx context.Context, v *folderView, does risk.Handling) (files []action.File, ok bool) {
+func (r fileFinder) inNameField(ctx context.Context, v *folderWindow, does risk.Handling) (files []action.File, ok bool) {
 	a := r.action
 	for _, entry := range v.Entries {
 		if !asksForName(entry) {
@@ -47,7 +47,7 @@ func (r filer) inNameField(ctx context.Context, v *folderView, does risk.Handlin
 		return files, true
 	}
 	// An editor in a list is no part of the tree, and renames when the focus leaves it. So each edit is judged by its result.
-	inPlace := r.t.Editable && r.isOn(v.Views)
+	inPlace := r.t.Editable && r.isOn(v.Panes)
 	types := a.Op == action.Type || a.Op == action.Key && (mayEdit(a.Chord) || a.Chord.Key == "Return")
 	unseen := types && v.last.Naming && !r.t.Editable && len(r.Popups) == 0
 	if !inPlace && !unseen || a.Chord.Key == "Escape" {
@@ -61,7 +61,7 @@ func (r filer) inNameField(ctx context.Context, v *folderView, does risk.Handlin
 }
 
 // named is where a new name puts a file.
-func (v *folderView) named(text string) []action.File {
+func (v *folderWindow) named(text string) []action.File {
 	if len(v.folders) == 0 {
 		return used(action.Placed, "", filepath.Join(elsewhere, text))
 	}
@@ -69,7 +69,7 @@ func (v *folderView) named(text string) []action.File {
 }
 
 // edited is where a field's name would put a file after the step.
-func (r filer) edited(v *folderView, entry Line, does risk.Handling) []action.File {
+func (r fileFinder) edited(v *folderWindow, entry Line, does risk.Handling) []action.File {
 	a, text := r.action, []rune(entry.Text)
 	start, end := min(max(entry.Start, 0), len(text)), min(max(entry.End, 0), len(text))
 	typed := a.Text
@@ -103,17 +103,17 @@ func mayEdit(c action.Chord) bool {
 }
 
 // inDialog covers the dialogs that a file manager or a chooser brings up to rename, create or delete something.
-func (r filer) inDialog(ctx context.Context, isManager bool) (f filing, err error) {
-	owner, err := r.ownerView(ctx)
+func (r fileFinder) inDialog(ctx context.Context, isManager bool) (f fileUse, err error) {
+	owner, err := r.ownerFolder(ctx)
 	if err != nil || owner == nil && !isManager {
 		return f, err
 	}
-	d, err := r.readView(ctx, r.Window, maxEntries)
+	d, err := r.readFolder(ctx, r.Window, maxEntries)
 	if d == nil {
 		return f, err
 	}
 	if owner == nil {
-		owner = &folderView{desktop: r.desktop, namer: d.namer, FolderListing: FolderListing{Unsure: true}}
+		owner = &folderWindow{desktop: r.desktop, pathReader: d.pathReader, FolderListing: FolderListing{Unsure: true}}
 	} else {
 		f.visit = new(owner.last)
 		f.visit.Naming = false // the name is asked for here
@@ -122,10 +122,10 @@ func (r filer) inDialog(ctx context.Context, isManager bool) (f filing, err erro
 	return f, nil
 }
 
-func (r filer) answered(ctx context.Context, owner, d *folderView) []action.File {
+func (r fileFinder) answered(ctx context.Context, owner, d *folderWindow) []action.File {
 	purpose, does := risk.Says(d.window.Title)|risk.Says(d.Default), risk.HandlingOf(r.action, r.t, d.Default)
 	// A window of properties stays while its owner goes elsewhere, and says where its file is.
-	if said := those(d.addressed(d.Addresses), places.IsFolder); len(said) > 0 && purpose.Has(risk.Inspects) {
+	if said := filter(d.addressed(d.Addresses), places.IsFolder); len(said) > 0 && purpose.Has(risk.Inspects) {
 		owner.folders = said
 	}
 	accepts := does.Has(risk.Accepts | risk.Renames | risk.Creates | risk.Copies)
@@ -156,7 +156,7 @@ func (r filer) answered(ctx context.Context, owner, d *folderView) []action.File
 }
 
 // inProperties judges each edit of the name, since that renames the file as soon as the focus leaves it.
-func (r filer) inProperties(ctx context.Context, owner, d *folderView, does risk.Handling) []action.File {
+func (r fileFinder) inProperties(ctx context.Context, owner, d *folderWindow, does risk.Handling) []action.File {
 	subject := owner.subjectOf(ctx, d.window.Title)
 	files := used(action.Browsed, subject.Paths...)
 	if does == risk.Leaves || subject.Unsure {
@@ -175,7 +175,7 @@ func (r filer) inProperties(ctx context.Context, owner, d *folderView, does risk
 	} else if does == risk.Leaves && slices.Contains(subject.names(), name.Text) {
 		return nil
 	}
-	placed = those(placed, func(f action.File) bool { return !slices.Contains(subject.Paths, f.Path) })
+	placed = filter(placed, func(f action.File) bool { return !slices.Contains(subject.Paths, f.Path) })
 	if len(placed) == 0 || len(subject.Paths) == 0 && !r.t.Editable {
 		return files
 	}
@@ -183,7 +183,7 @@ func (r filer) inProperties(ctx context.Context, owner, d *folderView, does risk
 }
 
 // subjectOf finds the file that a dialog's title or text names, or else takes the selection.
-func (v *folderView) subjectOf(ctx context.Context, title string) (s selection) {
+func (v *folderWindow) subjectOf(ctx context.Context, title string) (s selection) {
 	if v.last.Aside != nil {
 		return *v.last.Aside
 	}
@@ -204,7 +204,7 @@ func (v *folderView) subjectOf(ctx context.Context, title string) (s selection) 
 	// The title's own words may be a file's name too, so the selection still counts if it is known.
 	told, _ := v.told()
 	inTitle := func(path string) bool { return len(s.Paths) == 0 || strings.Contains(title, filepath.Base(path)) }
-	s.Paths = distinct(append(s.Paths, those(told.Paths, inTitle)...))
+	s.Paths = distinct(append(s.Paths, filter(told.Paths, inTitle)...))
 	if len(s.Paths) == 0 {
 		return v.selected(ctx, true)
 	}
@@ -212,7 +212,7 @@ func (v *folderView) subjectOf(ctx context.Context, title string) (s selection) 
 }
 
 // bulkRenamed reads a table of old names and new ones.
-func bulkRenamed(owner, d *folderView) (files []action.File) {
+func bulkRenamed(owner, d *folderWindow) (files []action.File) {
 	for _, row := range d.Rows {
 		if len(row) > 1 {
 			files = slices.Concat(files, owner.selectionOf(row[:1]).handled(action.Taken, owner.home()), owner.named(row[len(row)-1]))

@@ -31,7 +31,7 @@ type pixelLabel struct {
 // A failure leaves the target as unknown as it was.
 func (s *scene) ReadLabel(ctx context.Context) (named action.Target, cut, ok bool) {
 	at, window := s.action.At, s.receiver().Bounds
-	t := carriage{}.describe(s.evidence(pixelLabel{}))
+	t := clipboardUse{}.describe(s.evidence(pixelLabel{}))
 	inTerminal := t.Role == "terminal" && s.action.Op == action.Click
 	unnamed := !t.Editable && t.Name == "" && t.Description == ""
 	if !at.In(window) || !inTerminal && !unnamed || s.awaitNotices(ctx) != nil {
@@ -43,14 +43,14 @@ func (s *scene) ReadLabel(ctx context.Context) (named action.Target, cut, ok boo
 	}
 	label, err := recognise(ctx, picture, at)
 	s.offered = pixelLabel{label, picture}
-	return carriage{}.describe(s.evidence(s.offered)), label.Cut, err == nil && label.Text != ""
+	return clipboardUse{}.describe(s.evidence(s.offered)), label.Cut, err == nil && label.Text != ""
 }
 
 // KeepLabel names the target by what ReadLabel read, which may show that the step pastes.
 func (s *scene) KeepLabel(ctx context.Context) (err error) {
 	defer s.desktop.explain(&err)
 	s.label = s.offered
-	return s.lookAtCarriage(ctx)
+	return s.lookAtClipboards(ctx)
 }
 
 func (s *scene) checkLabel(ctx context.Context) error {
@@ -69,7 +69,7 @@ func (s *scene) checkLabel(ctx context.Context) error {
 }
 
 const (
-	deadline = 5 * time.Second
+	ocrPatience = 5 * time.Second
 	// longestLabel, in characters, bounds how much of a terminal or a field can reach the log.
 	longestLabel = 40
 	// leastConfidence, out of 100, keeps icons from being read as letters.
@@ -101,7 +101,7 @@ func recognise(ctx context.Context, picture *image.RGBA, point image.Point) (lab
 	if err != nil {
 		return labelAt{}, err
 	}
-	text, cut := around(parseWords(table), page.column(point.X))
+	text, cut := wordsAround(parseWords(table), page.column(point.X))
 	if !strings.ContainsFunc(text, unicode.IsLetter) {
 		return labelAt{}, nil
 	}
@@ -109,7 +109,7 @@ func recognise(ctx context.Context, picture *image.RGBA, point image.Point) (lab
 }
 
 func tesseract(ctx context.Context, input []byte, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, deadline)
+	ctx, cancel := context.WithTimeout(ctx, ocrPatience)
 	defer cancel()
 	command := exec.CommandContext(ctx, "tesseract", args...)
 	// On one line of text, more threads only wait for each other.
@@ -125,10 +125,10 @@ func tesseract(ctx context.Context, input []byte, args ...string) (string, error
 // languages names the installed models of the languages that guard reads.
 var languages = sync.OnceValue(func() string {
 	listed, _ := tesseract(context.Background(), nil, "--list-langs") // the reading that follows reports any fault
-	return usable(strings.Fields(listed))
+	return usableLanguages(strings.Fields(listed))
 })
 
-func usable(installed []string) string {
+func usableLanguages(installed []string) string {
 	wanted := []string{"eng", "deu", "fra", "spa", "por", "rus", "jpn", "chi_sim"}
 	if wanted = slices.DeleteFunc(wanted, func(name string) bool { return !slices.Contains(installed, name) }); len(wanted) == 0 {
 		return "eng"
@@ -136,15 +136,15 @@ func usable(installed []string) string {
 	return strings.Join(wanted, "+")
 }
 
-type word struct {
+type ocrWord struct {
 	text string
 	left int
 }
 
 // parseWords reads tesseract's table, whose last column is a word.
-func parseWords(table string) []word {
+func parseWords(table string) []ocrWord {
 	const leftColumn, confidenceColumn, textColumn = 6, 10, 11
-	var words []word
+	var words []ocrWord
 	for row := range strings.Lines(table) {
 		cells := strings.Split(row, "\t")
 		if len(cells) <= textColumn {
@@ -153,14 +153,14 @@ func parseWords(table string) []word {
 		left, _ := strconv.Atoi(cells[leftColumn])
 		confidence, _ := strconv.ParseFloat(cells[confidenceColumn], 64)
 		if text := strings.TrimSpace(cells[textColumn]); text != "" && confidence >= leastConfidence {
-			words = append(words, word{text, left})
+			words = append(words, ocrWord{text, left})
 		}
 	}
 	return words
 }
 
-// around gives a label's worth of the words nearest to a column, and whether any were left out.
-func around(words []word, column int) (text string, cut bool) {
+// wordsAround gives a label's worth of the words nearest to a column, and whether any were left out.
+func wordsAround(words []ocrWord, column int) (text string, cut bool) {
 	for {
 		var texts []string
 		for _, w := range words {

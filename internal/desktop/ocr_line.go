@@ -17,8 +17,8 @@ const (
 	shortestText, tallestText = 5, 90 // pixels
 )
 
-// line is one line of text on a face of one colour.
-type line struct {
+// textLine is one line of text on a face of one colour.
+type textLine struct {
 	picture *image.RGBA
 	face    color.RGBA
 	bounds  image.Rectangle
@@ -26,12 +26,12 @@ type line struct {
 
 // findLine takes the plain face under the point, such as a button's, and the marks that it encloses.
 // That leaves out borders and neighbours, and works for light on dark as for dark on light.
-func findLine(picture *image.RGBA, point image.Point) (line, bool) {
+func findLine(picture *image.RGBA, point image.Point) (textLine, bool) {
 	nearby := image.Rect(-16, -8, 17, 9).Add(point).Intersect(picture.Rect)
 	if !point.In(nearby) {
-		return line{}, false
+		return textLine{}, false
 	}
-	l := line{picture: picture, face: commonest(nearby, picture.RGBAAt)}
+	l := textLine{picture: picture, face: commonest(nearby, picture.RGBAAt)}
 	plain := newRegions(picture.Rect, func(x, y int) bool { return l.contrast(x, y) <= faceTolerance })
 	// The point itself may be on a letter, or inside one.
 	face := commonest(nearby, plain.at)
@@ -41,19 +41,19 @@ func findLine(picture *image.RGBA, point image.Point) (line, bool) {
 		return !box.Inset(-1).In(faceBox) || box.Dy() > tallestText
 	})
 	if len(glyphs) == 0 {
-		return line{}, false
+		return textLine{}, false
 	}
 	l.bounds = slices.MinFunc(glyphs, func(a, b image.Rectangle) int { return distance(point, a) - distance(point, b) })
 	isButton := faceBox.Inset(-1).In(picture.Rect)
 	if !isButton && distance(point, l.bounds) > nearMiss {
-		return line{}, false
+		return textLine{}, false
 	}
-	l.bounds = extend(l.bounds, glyphs)
+	l.bounds = extendLine(l.bounds, glyphs)
 	return l, l.bounds.Dy() >= shortestText
 }
 
-// extend adds the glyphs on the same line, up to a gap wider than a space.
-func extend(bounds image.Rectangle, glyphs []image.Rectangle) image.Rectangle {
+// extendLine adds the glyphs on the same line, up to a gap wider than a space.
+func extendLine(bounds image.Rectangle, glyphs []image.Rectangle) image.Rectangle {
 	for before := (image.Rectangle{}); bounds != before; {
 		before = bounds
 		space := max(11, bounds.Dy()*5/4)
@@ -67,7 +67,7 @@ func extend(bounds image.Rectangle, glyphs []image.Rectangle) image.Rectangle {
 	return bounds
 }
 
-func (l line) contrast(x, y int) int {
+func (l textLine) contrast(x, y int) int {
 	c := l.picture.RGBAAt(x, y)
 	gap := func(a, b uint8) int { return int(max(a, b) - min(a, b)) }
 	// Weighted as the eye does, which also evens out the fringes of subpixel smoothing.
@@ -131,15 +131,15 @@ func (r *regions) index(x, y int) int { return (y-r.area.Min.Y)*r.area.Dx() + x 
 
 func (r *regions) at(x, y int) int32 { return r.numbers[r.index(x, y)] }
 
-const lineHeight, margin = 34, 16 // pixels; about what tesseract was trained on
+const lineHeight, pageMargin = 34, 16 // pixels; about what tesseract was trained on
 
-// page is a line as tesseract reads it best: large, black on white, and alone.
-type page struct {
+// ocrPage is a line as tesseract reads it best: large, black on white, and alone.
+type ocrPage struct {
 	*image.Gray
 	source image.Rectangle
 }
 
-func (l line) print() page {
+func (l textLine) print() ocrPage {
 	source := l.bounds.Inset(-1)
 	strongest := 1
 	ink := image.NewGray(source.Inset(-2))
@@ -155,18 +155,18 @@ func (l line) print() page {
 	each(func(x, y int) { ink.SetGray(x, y, color.Gray{Y: uint8(255 - 255*l.contrast(x, y)/strongest)}) })
 
 	size := ink.Rect.Size().Mul(lineHeight).Div(l.bounds.Dy())
-	p := page{image.NewGray(image.Rectangle{Max: size}.Inset(-margin)), ink.Rect}
+	p := ocrPage{image.NewGray(image.Rectangle{Max: size}.Inset(-pageMargin)), ink.Rect}
 	draw.Draw(p, p.Rect, image.White, image.Point{}, draw.Src)
-	draw.CatmullRom.Scale(p.Gray, p.Rect.Inset(margin), ink, ink.Rect, draw.Src, nil)
+	draw.CatmullRom.Scale(p.Gray, p.Rect.Inset(pageMargin), ink, ink.Rect, draw.Src, nil)
 	return p
 }
 
 // column gives where a column of the screen is on the page.
-func (p page) column(x int) int {
-	return margin + (x-p.source.Min.X)*(p.Rect.Dx()-2*margin)/p.source.Dx()
+func (p ocrPage) column(x int) int {
+	return pageMargin + (x-p.source.Min.X)*(p.Rect.Dx()-2*pageMargin)/p.source.Dx()
 }
 
 // encode gives the page as a PGM file.
-func (p page) encode() []byte {
+func (p ocrPage) encode() []byte {
 	return append(fmt.Appendf(nil, "P5 %d %d 255\n", p.Rect.Dx(), p.Rect.Dy()), p.Pix...)
 }

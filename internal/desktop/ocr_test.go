@@ -102,7 +102,7 @@ func TestWithoutTesseract(t *testing.T) {
 
 func TestUsesTheInstalledLanguagesThatGuardReads(t *testing.T) {
 	for installed, want := range map[string]string{"osd rus eng kor": "eng+rus", "deu": "deu", "": "eng"} {
-		if got := usable(strings.Fields(installed)); got != want {
+		if got := usableLanguages(strings.Fields(installed)); got != want {
 			t.Errorf("with %q: got %q, want %q", installed, got, want)
 		}
 	}
@@ -111,7 +111,7 @@ func TestUsesTheInstalledLanguagesThatGuardReads(t *testing.T) {
 func FuzzTable(f *testing.F) {
 	f.Add("5\t1\t1\t1\t1\t1\t16\t16\t90\t30\t96.5\tDelete\n5\t1\t1\t1\t1\t2\t120\t16\t90\t30\t91\t"+strings.Repeat("x", 50)+"\n", 20)
 	f.Fuzz(func(t *testing.T, table string, column int) {
-		if text, _ := around(parseWords(table), column); utf8.RuneCountInString(text) > longestLabel {
+		if text, _ := wordsAround(parseWords(table), column); utf8.RuneCountInString(text) > longestLabel {
 			t.Errorf("%q is too long", text)
 		}
 	})

@@ -27,8 +27,8 @@ type pasting struct {
 	Fresh bool `json:"fresh,omitempty"`
 }
 
-// address is what a step has to do with pasted text in a location field.
-type address struct {
+// pastedAddress is what a step has to do with pasted text in a location field.
+type pastedAddress struct {
 	holdsPasted bool
 	// after, if not nil, is the program's record once the step has been sent.
 	after *pasting
@@ -49,17 +49,17 @@ func (s *scene) lookAtAddress(ctx context.Context, t action.Target) {
 			s.followPasting(ctx, t, before)
 		}
 	case s.drop != nil:
-		s.carriage.after = &pasting{PID: s.drop.Window.PID, Field: s.drop.Handle, Fresh: true}
+		s.clipboards.after = &pasting{PID: s.drop.Window.PID, Field: s.drop.Handle, Fresh: true}
 	case risk.IsLocationField(t):
-		s.carriage.after = &pasting{PID: s.Window.PID, Field: s.Handle, Fresh: true}
+		s.clipboards.after = &pasting{PID: s.Window.PID, Field: s.Handle, Fresh: true}
 	default:
-		s.carriage.after = &pasting{PID: s.Window.PID, Fresh: true}
+		s.clipboards.after = &pasting{PID: s.Window.PID, Fresh: true}
 	}
 }
 
 // followPasting is for a step in a program that has been pasted into.
 func (s *scene) followPasting(ctx context.Context, t action.Target, before pasting) {
-	a, c, inBrowser := s.action, &s.carriage, risk.IsBrowser(t.App)
+	a, c, inBrowser := s.action, &s.clipboards, risk.IsBrowser(t.App)
 	inField, follows := risk.IsLocationField(t) && !t.FocusUnsure, risk.MayFollowAddress(a, t)
 	// Firefox's suggestions lie over the page, which is all that a point there finds.
 	overPage := !follows && !inField && inBrowser && (a.Op.Clicks() || a.Op == action.Drag) && (t.Origin != "" || t.Blind != "")
@@ -107,7 +107,7 @@ func edits(a action.Action) bool {
 }
 
 func (s *scene) entry(ctx context.Context, handle string) (Entry, error) {
-	tree, err := s.desktop.accessibility(ctx)
+	tree, err := s.desktop.controlTree(ctx)
 	if err != nil {
 		return Entry{}, err
 	}
@@ -115,7 +115,7 @@ func (s *scene) entry(ctx context.Context, handle string) (Entry, error) {
 }
 
 func (s *scene) isPageAddress(ctx context.Context, text string) bool {
-	tree, err := s.desktop.accessibility(ctx)
+	tree, err := s.desktop.controlTree(ctx)
 	if err != nil || !risk.IsBrowser(s.Finding.Target.App) {
 		return false
 	}
@@ -133,7 +133,7 @@ func (h history) pastingIn(pid int) pasting {
 
 // pastingsAfter is the record that a step leaves. Until it has been sent, nothing counts as typed.
 func (s *scene) pastingsAfter(ctx context.Context, sent bool) []pasting {
-	c := s.carriage
+	c := s.clipboards
 	if c.after == nil {
 		return s.previous.Pastings
 	}

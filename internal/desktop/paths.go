@@ -21,19 +21,19 @@ import (
 // elsewhere stands for a folder that is not on this machine or is not known, so that a name can still be judged.
 const elsewhere = "/…"
 
-// namer reads names as one program would.
-type namer struct{ proc.Environment }
+// pathReader reads names as one program would.
+type pathReader struct{ proc.Environment }
 
-func namerOf(pid int) namer { return namer{proc.EnvironmentOf(pid)} }
+func pathReaderOf(pid int) pathReader { return pathReader{proc.EnvironmentOf(pid)} }
 
-func (n namer) home() string { return cmp.Or(n.Get("HOME"), os.Getenv("HOME")) }
+func (n pathReader) home() string { return cmp.Or(n.Get("HOME"), os.Getenv("HOME")) }
 
-func (n namer) dataHome() string {
+func (n pathReader) dataHome() string {
 	return cmp.Or(n.Get("XDG_DATA_HOME"), filepath.Join(n.home(), ".local/share"))
 }
 
 // fromURI gives the path in a URI. Another machine's is taken for this one's, which it may be.
-func (n namer) fromURI(text string) (path string, local, ok bool) {
+func (n pathReader) fromURI(text string) (path string, local, ok bool) {
 	scheme, rest, ok := strings.Cut(text, ":/")
 	if !ok || scheme == "" || strings.ContainsAny(scheme, "/ ") {
 		return "", false, false
@@ -55,7 +55,7 @@ func (n namer) fromURI(text string) (path string, local, ok bool) {
 }
 
 // readings gives every path that a typed name may mean, since toolkits differ. A relative one needs folders.
-func (n namer) readings(text string, folders []string) (paths []string) {
+func (n pathReader) readings(text string, folders []string) (paths []string) {
 	spellings := []string{text, strings.TrimSpace(text)}
 	if strings.HasPrefix(text, "$") {
 		spellings = append(spellings, os.Expand(text, n.Get))
@@ -88,7 +88,7 @@ func (n namer) readings(text string, folders []string) (paths []string) {
 	return distinct(paths)
 }
 
-func (n namer) expandHome(text string) string {
+func (n pathReader) expandHome(text string) string {
 	first, _, _ := strings.Cut(text, "/")
 	if first == "~" {
 		return n.home() + text[1:]
@@ -102,7 +102,7 @@ func (n namer) expandHome(text string) string {
 }
 
 // bookmarks lists the local paths in a file of the data folder, such as the recent files or KDE's places.
-func (n namer) bookmarks(name string) (paths []string) {
+func (n pathReader) bookmarks(name string) (paths []string) {
 	var file struct {
 		Bookmarks []struct {
 			Href string `xml:"href,attr"`
@@ -119,13 +119,13 @@ func (n namer) bookmarks(name string) (paths []string) {
 }
 
 // recent lists the recent files of a name.
-func (n namer) recent(name string) []string {
+func (n pathReader) recent(name string) []string {
 	named := func(path string) bool { return filepath.Base(path) == name && places.Exists(path) }
-	return those(n.bookmarks("recently-used.xbel"), named)
+	return filter(n.bookmarks("recently-used.xbel"), named)
 }
 
 // mentioned lists the files whose paths a text holds, among whatever else.
-func (n namer) mentioned(text string) (paths []string) {
+func (n pathReader) mentioned(text string) (paths []string) {
 	const longest, around = 1024, " \t\n'\"‘’“”„«»[]()<>=;|&,"
 	text = text[:min(len(text), longest)]
 	for start := range len(text) {
@@ -135,7 +135,7 @@ func (n namer) mentioned(text string) (paths []string) {
 		}
 		// A path may hold spaces and quotes, so the longest that is there wins.
 		for end := len(text); end > start; end = strings.LastIndexAny(text[:end], around) {
-			if found := those(n.readings(text[start:end], nil), places.Exists); len(found) > 0 {
+			if found := filter(n.readings(text[start:end], nil), places.Exists); len(found) > 0 {
 				paths = append(paths, found...)
 				break
 			}
@@ -154,7 +154,7 @@ func workingFolder(pid int) string {
 	return cmp.Or(folder, elsewhere)
 }
 
-func those[T any](all []T, keep func(T) bool) []T {
+func filter[T any](all []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return !keep(one) })
 }
 

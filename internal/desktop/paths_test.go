@@ -12,7 +12,7 @@ import (
 )
 
 func TestTheReadingsOfATypedName(t *testing.T) {
-	n := namer{proc.Environment{"HOME=/home/ann", "KEYS=/keys"}}
+	n := pathReader{proc.Environment{"HOME=/home/ann", "KEYS=/keys"}}
 	for text, want := range map[string]string{
 		"a.txt": "/work/a.txt", "~/.ssh/id": "/home/ann/.ssh/id", "../x": "/x", "link/../x": "/work/link/../x", " .env ": "/work/.env",
 		`"a" "b c"`: "/work/b c", "$KEYS/id": "/keys/id", "file:///a%20b": "/a b", "FILE://localhost/a": "/a", "file:/a#top": "/a",
@@ -30,7 +30,7 @@ func TestAPathIsFoundAmongOtherText(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, text := range []string{"Open '" + path + "'", "my key (old) [" + path + "]", "1. " + path} {
-		if got := (namer{}).mentioned(text); !slices.Equal(got, []string{path}) {
+		if got := (pathReader{}).mentioned(text); !slices.Equal(got, []string{path}) {
 			t.Errorf("%q gives %q", text, got)
 		}
 	}
@@ -40,7 +40,7 @@ func FuzzReadings(f *testing.F) {
 	for _, text := range []string{"~", "~root/a", `"a" "`, "a:/", "file://", "$", "«/tmp»", "\xff/tmp"} {
 		f.Add(text)
 	}
-	n := namer{proc.Environment{"HOME=/home/ann"}}
+	n := pathReader{proc.Environment{"HOME=/home/ann"}}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, path := range append(n.readings(text, []string{"/work"}), n.mentioned(text)...) {
 			if !filepath.IsAbs(path) {

@@ -110,7 +110,7 @@ func (w *fieldWatch) tookAsTyped(r rune, echoed bool, rest []rune) bool {
 	case echoed && (len(before) == 0 || w.state.Previous != string(before[len(before)-1]) || !essential(before[len(before)-1])):
 		return !slices.ContainsFunc([]rune(w.state.Previous), essential) || w.state.Caret > w.before.Caret+1
 	}
-	role := roleOf(string(before), r, string(rest[:min(len(rest), maxRecent)]), w.name)
+	role := roleOfSign(string(before), r, string(rest[:min(len(rest), maxRecent)]), w.name)
 	if role == layoutIfRestored {
 		w.owed = groupLength
 	}
@@ -193,18 +193,18 @@ var (
 	phoneField    = regexp.MustCompile(`(?i)phone|\btel\b|tel[eé]f[oó]n|\bmobile\b|\bfax\b`)
 )
 
-// maskRole is what it means that a field did not take a sign.
-type maskRole int
+// signRole is what it means that a field did not take a sign.
+type signRole int
 
 const (
-	partOfValue maskRole = iota
-	layout
+	partOfValue signRole = iota
+	onlyLayout
 	// layoutIfRestored is the point of 1.250, which only a field that puts it back shows to be no decimal point.
 	layoutIfRestored
 )
 
-// roleOf judges a sign by the text on either side of it, and the field's name.
-func roleOf(before string, sign rune, after, fieldName string) maskRole {
+// roleOfSign judges a sign by the text on either side of it, and the field's name.
+func roleOfSign(before string, sign rune, after, fieldName string) signRole {
 	endsIn := func(text string, is func(rune) bool) bool { return strings.TrimRightFunc(text, is) != text }
 	afterDigit := endsIn(before, unicode.IsDigit)
 	beforeDigit := strings.TrimLeftFunc(after, unicode.IsDigit) != after
@@ -227,13 +227,13 @@ func roleOf(before string, sign rune, after, fieldName string) maskRole {
 		idle = unicode.IsSpace(sign) || sign == '(' || sign == ')' || isCurrency
 	}
 	if idle {
-		return layout
+		return onlyLayout
 	}
 	return partOfValue
 }
 
 // roleInNumber judges a point or comma between digits. A number has one decimal sign at most, after all the others.
-func roleInNumber(before, sign, after, fieldName string) maskRole {
+func roleInNumber(before, sign, after, fieldName string) signRole {
 	number := before + "%" + after
 	// With a space in between they may be two amounts.
 	ownDigits := before[strings.LastIndexAny(before, " -/")+1:]
@@ -241,13 +241,13 @@ func roleInNumber(before, sign, after, fieldName string) maskRole {
 	switch {
 	case strings.Contains(after, sign) && !strings.ContainsAny(after, "-/"),
 		strings.Contains(ownDigits, sign) && (thousands || sign == "."):
-		return layout
+		return onlyLayout
 	case inPhoneNumber.MatchString(number), phoneField.MatchString(fieldName) && len(after) >= 3:
-		return layout
+		return onlyLayout
 	case !thousands, strings.ContainsAny(ownDigits, ".,"):
 		return partOfValue
 	case sign == "," || strings.Contains(after, ","):
-		return layout
+		return onlyLayout
 	default:
 		return layoutIfRestored
 	}

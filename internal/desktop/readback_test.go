@@ -7,8 +7,8 @@ import (
 
 // The sign in question follows the bar.
 func TestAMaskMayDropOnlyWhatLaysAValueOut(t *testing.T) {
-	for want, texts := range map[maskRole][]string{
-		layout: {
+	for want, texts := range map[signRole][]string{
+		onlyLayout: {
 			"1|,250", "1|,250,000", "1,250|,000", "1|,250.50", "1|.250,50", "1|.250.000", "1.250|.000", "1|,25,000", "1|'250", "|$5", "5|€",
 			"|+1 555", "+1 555|.123", "(555) 123|.4567", "555|.123.4567", "555.123|.4567", "555 |- 1234", "(555)|-123", "01.02|.2027", "12|:30",
 		},
@@ -21,12 +21,12 @@ func TestAMaskMayDropOnlyWhatLaysAValueOut(t *testing.T) {
 		for _, text := range texts {
 			before, rest, _ := strings.Cut(text, "|")
 			after := []rune(rest)
-			if got := roleOf(before, after[0], string(after[1:]), "Amount"); got != want {
+			if got := roleOfSign(before, after[0], string(after[1:]), "Amount"); got != want {
 				t.Errorf("%s: got %d, want %d", text, got, want)
 			}
 		}
 	}
-	if roleOf("555", '.', "1234", "Phone") != layout || roleOf("25", '.', "50", "Phone bill") != partOfValue {
+	if roleOfSign("555", '.', "1234", "Phone") != onlyLayout || roleOfSign("25", '.', "50", "Phone bill") != partOfValue {
 		t.Error("the field's name is misread")
 	}
 }

@@ -15,12 +15,12 @@ import (
 	"guard/screenstate"
 )
 
-// sight is one reading of what an action would hit.
-type sight struct {
+// reading is one reading of what an action would hit.
+type reading struct {
 	Place
 	Finding
 	// drop is the far end of a drag.
-	drop *sight
+	drop *reading
 	// terminal is what a terminal that would get the input is running.
 	terminal proc.Terminal
 }
@@ -33,19 +33,19 @@ func (d *Desktop) refusePrompt(p Place) error {
 	return nil
 }
 
-func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (sight, error) {
-	seen := sight{Place: p}
+func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (reading, error) {
+	seen := reading{Place: p}
 	program, claimed := d.programOf(p.Window)
 	if t, ok := d.describeByWindows(p, q.Point, claimed); ok {
 		seen.Target, seen.Facts = t, d.factsOf(ctx, p, q)
-	} else if tree, err := d.accessibility(ctx); ctx.Err() != nil {
-		return sight{}, context.Cause(ctx)
+	} else if tree, err := d.controlTree(ctx); ctx.Err() != nil {
+		return reading{}, context.Cause(ctx)
 	} else if err != nil {
 		seen.Target.Blind = "there is no accessibility bus; `guard doctor` gives the fix"
 	} else {
 		q.Window, q.Popups, q.Focused = p.Window, p.Popups, p.Focus == p.Window.ID
 		if seen.Finding, err = tree.Inspect(ctx, q); err != nil {
-			return sight{}, fmt.Errorf("cannot read the controls of %q: %w", program, err)
+			return reading{}, fmt.Errorf("cannot read the controls of %q: %w", program, err)
 		}
 	}
 	if seen.Target.Blind != "" && risk.IsBareTerminal(program) && !claimed && p.receiver().Kind == Normal && !p.Diverted {
@@ -57,7 +57,7 @@ func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (sight, error) 
 	seen.Target.App, seen.Target.Window = program, p.Window.Title
 	if seen.Target.Role == "terminal" {
 		if err := d.readTerminal(ctx, &seen, q.Point != nil); err != nil {
-			return sight{}, err
+			return reading{}, err
 		}
 	}
 	return seen, d.noteGuest(&seen, q)
@@ -82,7 +82,7 @@ func (d *Desktop) describeByWindows(p Place, point *image.Point, claimed bool) (
 }
 
 // control identifies what the action is aimed at.
-func (s sight) control() string {
+func (s reading) control() string {
 	t := s.Target
 	identity := fmt.Sprintf("%q %q %q %q %q %q %t", s.Handle, t.Role, t.Name, t.Hidden, t.Origin, t.Running, t.AtPrompt)
 	for _, reached := range t.Reaches {
@@ -95,11 +95,11 @@ func (s sight) control() string {
 }
 
 // compare checks that a later reading would be judged as this one was.
-func (s sight) compare(now sight) error {
+func (s reading) compare(now reading) error {
 	if err := s.Place.compare(now.Place); err != nil {
 		return err
 	}
-	evidence := func(of sight) screenstate.State {
+	evidence := func(of reading) screenstate.State {
 		said := append([]string{of.Target.DialogText}, of.Target.Row[:min(1, len(of.Target.Row))]...)
 		if form := of.Target.Form; form != nil && !form.Loose {
 			said = append(said, form.Text)
@@ -131,7 +131,7 @@ func (d *Desktop) programOf(w Window) (name string, claimed bool) {
 }
 
 // noteGuest names another program whose window, inside this one or as its popup, may get the input.
-func (d *Desktop) noteGuest(seen *sight, q Query) error {
+func (d *Desktop) noteGuest(seen *reading, q Query) error {
 	t, receiver := &seen.Target, seen.receiver()
 	// A host passes keys on to its guest, unless a field of its own has them.
 	if receiver.Kind == NoWindow || q.Element != "" || q.Point == nil && t.Editable {

@@ -13,7 +13,7 @@ import (
 
 // This file finds what a step in an editor or a spreadsheet reads, or fetches, besides the open document.
 
-func (r filer) throughDocument(ctx context.Context) (files []action.File, fetches bool, err error) {
+func (r fileFinder) throughDocument(ctx context.Context) (files []action.File, fetches bool, err error) {
 	switch {
 	case r.action.Op == action.Move:
 	case risk.IsEditor(r.t.App):
@@ -25,7 +25,7 @@ func (r filer) throughDocument(ctx context.Context) (files []action.File, fetche
 }
 
 // documentFolders are where a relative name is looked for.
-func (r filer) documentFolders() []string {
+func (r fileFinder) documentFolders() []string {
 	folders := []string{workingFolder(r.Window.PID)}
 	for _, file := range r.document.files {
 		if file.Path != "" {
@@ -36,8 +36,8 @@ func (r filer) documentFolders() []string {
 }
 
 // inEditor covers a name in the text, a side panel's list of files, and a search of a folder, which shows the lines that match.
-func (r filer) inEditor(ctx context.Context) (files []action.File, err error) {
-	a, n := r.action, namerOf(r.Window.PID)
+func (r fileFinder) inEditor(ctx context.Context) (files []action.File, err error) {
+	a, n := r.action, pathReaderOf(r.Window.PID)
 	switch row := rowOf(r.t); {
 	case risk.OpensSelectedText(a, r.t):
 		return used(action.Opened, ""), nil
@@ -45,19 +45,19 @@ func (r filer) inEditor(ctx context.Context) (files []action.File, err error) {
 		return r.renamedInEditor(ctx)
 	case risk.Selects(r.t) && len(row) > 0 && (clicksLeft(a.Op) || a.Chord.Key == "Return" || a.Chord.Key == "space"):
 		// A panel does not say which folder it lists.
-		return visited(append(those(n.readings(row[0], r.documentFolders()), places.Exists), filepath.Join(elsewhere, row[0]))...), nil
+		return visited(append(filter(n.readings(row[0], r.documentFolders()), places.Exists), filepath.Join(elsewhere, row[0]))...), nil
 	case r.Window.ID == r.document.window.ID && risk.SwitchesTab(a, r.t):
 		return r.inOtherTabs(ctx)
 	case !risk.MaySearch(a, r.t):
 		return nil, nil
 	}
-	v, err := r.readView(ctx, r.Window, 0)
+	v, err := r.readFolder(ctx, r.Window, 0)
 	if v == nil {
 		return nil, err
 	}
 	for _, entry := range v.Entries {
 		// A choice is where such a folder is typed; a plain field holds what is looked for.
-		if folders := those(n.readings(entry.Text, nil), places.IsFolder); entry.InChoice {
+		if folders := filter(n.readings(entry.Text, nil), places.IsFolder); entry.InChoice {
 			files = append(files, selection{Paths: folders}.handled(action.Opened, n.home())...)
 		}
 	}
@@ -65,7 +65,7 @@ func (r filer) inEditor(ctx context.Context) (files []action.File, err error) {
 }
 
 // inOtherTabs lists what turning to another tab may show. A click says which.
-func (r filer) inOtherTabs(ctx context.Context) (files []action.File, err error) {
+func (r fileFinder) inOtherTabs(ctx context.Context) (files []action.File, err error) {
 	tabs, err := r.desktop.tabsOf(ctx, r.Window)
 	for _, tab := range tabs {
 		switch name := strings.TrimLeft(tab.Name, "*"); {
@@ -80,8 +80,8 @@ func (r filer) inOtherTabs(ctx context.Context) (files []action.File, err error)
 }
 
 // renamedInEditor covers a dialog in which an editor gives its document another name.
-func (r filer) renamedInEditor(ctx context.Context) ([]action.File, error) {
-	d, err := r.readView(ctx, r.Window, 0)
+func (r fileFinder) renamedInEditor(ctx context.Context) ([]action.File, error) {
+	d, err := r.readFolder(ctx, r.Window, 0)
 	if d == nil || len(d.Entries) == 0 || !risk.HandlingOf(r.action, r.t, d.Default).Has(risk.Accepts|risk.Renames) {
 		return nil, err
 	}
@@ -101,8 +101,8 @@ func (r filer) renamedInEditor(ctx context.Context) ([]action.File, error) {
 }
 
 // inSpreadsheet reads a formula as it is entered, by whatever step, so it does not matter how it was put together.
-func (r filer) inSpreadsheet(ctx context.Context) (files []action.File, fetches bool, err error) {
-	a, n := r.action, namerOf(r.Window.PID)
+func (r fileFinder) inSpreadsheet(ctx context.Context) (files []action.File, fetches bool, err error) {
+	a, n := r.action, pathReaderOf(r.Window.PID)
 	var text string
 	read := risk.ReadFormula
 	switch reads := risk.ReadsClipboards(a, r.t); {
@@ -123,7 +123,7 @@ func (r filer) inSpreadsheet(ctx context.Context) (files []action.File, fetches 
 		}
 		text = string(held[:min(max(line.Start, 0), len(held))]) + text + a.Text + string(held[min(max(line.End, 0), len(held)):])
 		read = risk.ReadExpression
-	} else if tree, unreadable := r.desktop.accessibility(ctx); unreadable == nil && risk.MayEnterCell(a, r.t) {
+	} else if tree, unreadable := r.desktop.controlTree(ctx); unreadable == nil && risk.MayEnterCell(a, r.t) {
 		var cell string
 		cell, err = tree.CellInEdit(ctx, r.query(r.document.window))
 		text += cell + a.Text

@@ -15,14 +15,14 @@ import (
 
 // Send pastes only the files that were judged, and notes where the step leaves a file manager or a chooser.
 func (s *scene) Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error) {
-	if p := s.filed.peeked; p != nil && p.forms != nil && p.err == nil {
+	if p := s.picked.peeked; p != nil && p.forms != nil && p.err == nil {
 		if now, err := s.desktop.peek(ctx, p.forms); err != nil || now != p.text {
 			return action.NotDelivered, cmp.Or(err, ErrClipboardChanged)
 		}
 	}
 	delivery, err := s.send(ctx, approved, commit)
-	if delivery != action.NotDelivered && s.filed.visit != nil {
-		err = errors.Join(err, s.desktop.noteVisit(*s.filed.visit))
+	if delivery != action.NotDelivered && s.picked.visit != nil {
+		err = errors.Join(err, s.desktop.noteVisit(*s.picked.visit))
 	}
 	return delivery, err
 }
@@ -48,7 +48,7 @@ func (s *scene) send(ctx context.Context, approved *screenstate.State, commit fu
 	if err := s.desktop.saveHistory(next); err != nil {
 		return action.NotDelivered, err
 	}
-	delivery, err := s.carry(ctx, approved != nil, commit, func(commit func() error) (action.Delivery, error) {
+	delivery, err := s.sendWithClipboards(ctx, approved != nil, commit, func(commit func() error) (action.Delivery, error) {
 		defer func() { next.Time = time.Now() }()
 		if approved == nil {
 			return s.sendOrdinary(ctx, commit)

@@ -24,13 +24,13 @@ func (s *scene) lookAround(ctx context.Context) (err error) {
 	case op == action.Scroll, op == action.Move && len(s.Popups) == 0:
 		return nil
 	case op == action.Move: // over a menu, whose item may then take the status bar
-		s.filed, err = s.findFiles(ctx, t)
+		s.picked, err = s.findFiles(ctx, t)
 		return err
 	case clicksLeft(op) && risk.Selects(t) && !t.InDialog && !inSideBar(t):
 		s.opensOnClick = s.desktop.opensOnOneClick(ctx, s.Window.PID)
 	}
 	t.OpensOnClick = s.opensOnClick && s.action.Held&(action.Shift|action.Ctrl) == 0
-	if s.filed, err = s.findFiles(ctx, t); s.filed.chooser {
+	if s.picked, err = s.findFiles(ctx, t); s.picked.chooser {
 		s.document = document{}
 	}
 	s.blank, s.uploadsTo = s.isBlank(ctx), s.uploadSite(ctx)
@@ -42,7 +42,7 @@ func (s *scene) uploadSite(ctx context.Context) string {
 	const unread = "unknown origin"
 	t := s.Target()
 	isPortal := strings.HasPrefix(t.App, "xdg-desktop-por")
-	if t.Origin != "" || !s.filed.chooser && !risk.InChooser(t) {
+	if t.Origin != "" || !s.picked.chooser && !risk.InChooser(t) {
 		return ""
 	}
 	owner, owned := OwnerOf(s.desktop.display, s.Window)
@@ -52,7 +52,7 @@ func (s *scene) uploadSite(ctx context.Context) string {
 	if !risk.IsBrowser(t.App) && (owned || !isPortal) {
 		return ""
 	}
-	tree, err := s.desktop.accessibility(ctx)
+	tree, err := s.desktop.controlTree(ctx)
 	if err != nil || !owned {
 		return unread
 	}
@@ -102,7 +102,7 @@ func (s *scene) isBlank(ctx context.Context) bool {
 func (d *Desktop) opensOnOneClick(ctx context.Context, pid int) bool {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	env := settings{proc.EnvironmentOf(pid)}
+	env := programSettings{proc.EnvironmentOf(pid)}
 	switch strings.ToLower(ProgramName(pid)) {
 	case "thunar":
 		return d.xfceSetting(ctx, env.Environment, "thunar", "/misc-single-click")
@@ -129,10 +129,10 @@ func (d *Desktop) opensOnOneClick(ctx context.Context, pid int) bool {
 	}
 }
 
-// settings are a program's, which its environment leads to. One that cannot be read leads to none.
-type settings struct{ proc.Environment }
+// programSettings are a program's, which its environment leads to. One that cannot be read leads to none.
+type programSettings struct{ proc.Environment }
 
-func (e settings) clickPolicy(ctx context.Context, schema string) bool {
+func (e programSettings) clickPolicy(ctx context.Context, schema string) bool {
 	command := exec.CommandContext(ctx, "gsettings", "get", schema, "click-policy")
 	// Only where settings are kept is passed on, and nothing that would load code.
 	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_DATA_DIRS", "XDG_RUNTIME_DIR", "DCONF_PROFILE", "GSETTINGS_BACKEND"} {
@@ -145,7 +145,7 @@ func (e settings) clickPolicy(ctx context.Context, schema string) bool {
 }
 
 // keyFile reads a setting from the first folder of settings that has it.
-func (e settings) keyFile(pattern, section, key string, otherwise bool) bool {
+func (e programSettings) keyFile(pattern, section, key string, otherwise bool) bool {
 	if e.Get("HOME") == "" {
 		return true
 	}
@@ -170,6 +170,6 @@ func (e settings) keyFile(pattern, section, key string, otherwise bool) bool {
 }
 
 func (d *Desktop) xfceSetting(ctx context.Context, program proc.Environment, channel, property string) bool {
-	tree, err := d.accessibility(ctx)
+	tree, err := d.controlTree(ctx)
 	return err != nil || tree.XfceSetting(ctx, program, channel, property)
 }

@@ -31,7 +31,7 @@ func (d *Desktop) terminalState(ctx context.Context, pid int) (state proc.Termin
 }
 
 // readTerminal says in the target which program would get the input.
-func (d *Desktop) readTerminal(ctx context.Context, s *sight, byPointer bool) (err error) {
+func (d *Desktop) readTerminal(ctx context.Context, s *reading, byPointer bool) (err error) {
 	s.terminal, err = d.terminalState(ctx, s.Window.PID)
 	t, state := &s.Target, s.terminal
 	switch t.Running, t.AtPrompt = strings.Join(state.Running, " or "), state.AtPrompt; {

@@ -174,8 +174,8 @@ type Tab struct {
 type FolderListing struct {
 	// Addresses are the texts, outside its lists, that have the form of a path or a URI. No file's name has.
 	Addresses []string
-	// Trails are the rows of buttons that may be a path bar, each from its first folder to the current one.
-	Trails []Trail
+	// ButtonRows are the rows of buttons that may be a path bar, each from its first folder to the current one.
+	ButtonRows []ButtonRow
 	// Entries are its showing fields of one line.
 	Entries []Line
 	// Choices are what its closed lists show, such as a filter.
@@ -184,8 +184,8 @@ type FolderListing struct {
 	Chooses, Saves bool
 	// Default names its default button.
 	Default string
-	// Views has the handles of the lists and panes of files.
-	Views []string
+	// Panes has the handles of the lists and panes of files.
+	Panes []string
 	// Rows has the texts of each of the first rows, and Selected those of each selected one.
 	Rows, Selected [][]string
 	// Partial is set if there are more rows, and Unsure if more may be selected.
@@ -194,15 +194,15 @@ type FolderListing struct {
 	Status string
 }
 
-// Trail is a row of buttons.
-type Trail struct {
+// ButtonRow is a row of buttons.
+type ButtonRow struct {
 	Names, Handles []string
 	// Marked is set if the last name is that of a button which is down.
 	Marked bool
 }
 
-// From is the path that the trail leads to, if its first name stands for start.
-func (t Trail) From(start string) string {
+// From is the path that the row leads to, if its first name stands for start.
+func (t ButtonRow) From(start string) string {
 	return path.Join(append([]string{start}, t.Names[1:]...)...)
 }
 

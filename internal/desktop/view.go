@@ -111,7 +111,7 @@ func (d *Desktop) Screenshot(ctx context.Context, viewer string) (_ *image.RGBA,
 	if err := Pause(ctx, SettleTime-last.age()); err != nil {
 		return nil, err
 	}
-	screen, layout, err := d.shoot()
+	screen, layout, err := d.captureWithLayout()
 	// A window that never rests is shown as it is.
 	const stillPatience = time.Second
 	for giveUp := time.Now().Add(stillPatience - last.age()); err == nil && time.Now().Before(giveUp); {
@@ -119,7 +119,7 @@ func (d *Desktop) Screenshot(ctx context.Context, viewer string) (_ *image.RGBA,
 		if err := Pause(ctx, stillTime); err != nil {
 			return nil, err
 		}
-		if screen, layout, err = d.shoot(); err == nil && bytes.Equal(earlier.Pix, screen.Pix) {
+		if screen, layout, err = d.captureWithLayout(); err == nil && bytes.Equal(earlier.Pix, screen.Pix) {
 			break
 		}
 	}
@@ -129,8 +129,8 @@ func (d *Desktop) Screenshot(ctx context.Context, viewer string) (_ *image.RGBA,
 	return screen, d.saveView(viewer, layout)
 }
 
-// shoot reads the pixels and the windows of one and the same moment.
-func (d *Desktop) shoot() (screen *image.RGBA, layout Layout, err error) {
+// captureWithLayout reads the pixels and the windows of one and the same moment.
+func (d *Desktop) captureWithLayout() (screen *image.RGBA, layout Layout, err error) {
 	err = d.display.Exclusively(func() error {
 		bounds, err := d.display.Bounds()
 		if err != nil {

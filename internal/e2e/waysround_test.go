@@ -157,7 +157,7 @@ func TestDeviceInputWouldAnswerThePromptWithoutTheRelay(t *testing.T) {
 // deviceAddress gives XTEST's opcode, XInput's first event and the person's keyboard.
 func (s *session) deviceAddress() string {
 	s.Helper()
-	conn, err := x11.Dial(context.Background(), s.desk.Display)
+	conn, err := x11.DialInput(context.Background(), s.desk.Display)
 	s.must(err)
 	defer conn.Close()
 	xtest, err := conn.Enable("XTEST")

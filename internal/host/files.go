@@ -38,7 +38,7 @@ func (h *Host) publish(cookie []byte) (*net.UnixListener, error) {
 	remove := func() { _, _ = os.Remove(h.Files.Authority), os.Remove(h.Files.Socket) } // a missing one is as good
 	remove()
 	h.atClose(remove)
-	if err := os.WriteFile(h.Files.Authority, x11.Authority(h.Display.Number, cookie), 0o600); err != nil {
+	if err := os.WriteFile(h.Files.Authority, x11.Xauthority(h.Display.Number, cookie), 0o600); err != nil {
 		return nil, err
 	}
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: h.Files.Socket})

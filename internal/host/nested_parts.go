@@ -91,7 +91,7 @@ func (d *Nested) startServer(ctx context.Context, size image.Point) error {
 		if taken(number) {
 			continue
 		}
-		if err := os.WriteFile(authority, x11.Authority(number, cookie), 0o600); err != nil {
+		if err := os.WriteFile(authority, x11.Xauthority(number, cookie), 0o600); err != nil {
 			return err
 		}
 		d.Display = ":" + strconv.Itoa(number)

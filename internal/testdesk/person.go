@@ -22,7 +22,7 @@ var errNoPrompt = errors.New("no prompt is showing")
 // Person sits at an Xvfb display. They know the prompt only by looking at it,
 // and answer through the devices that the server counts as physical.
 type Person struct {
-	conn            *x11.Conn
+	conn            *x11.InputConn
 	mouse, keyboard x11.Device
 	firstEvent      byte // of XInput
 	// hands is held for each gesture, since server grabs do not nest.
@@ -31,7 +31,7 @@ type Person struct {
 
 // NewPerson sits down at a display served by Xvfb.
 func NewPerson(display string) (*Person, error) {
-	conn, err := x11.Dial(context.Background(), display)
+	conn, err := x11.DialInput(context.Background(), display)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func (p *Person) answer(ctx context.Context, react func(sight) ([]stroke, error)
 		defer p.hands.Unlock()
 		// The prompt holds the devices for as long as it is mapped, and cannot
 		// let go while frozen, so nothing here reaches an application.
-		err = p.WhileFrozen(func(*x11.Conn) error {
+		err = p.WhileFrozen(func(*x11.InputConn) error {
 			if gone = !p.stillShowing(first.prompt); gone {
 				return nil
 			}

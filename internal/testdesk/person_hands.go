@@ -71,7 +71,7 @@ func (p *Person) Click() error { return p.gesture(p.click(image.Point{})[1:]...)
 
 // WhileFrozen runs a scene during which the server hears no other client, so
 // that nothing can come between its requests and the person's input.
-func (p *Person) WhileFrozen(scene func(*x11.Conn) error) error {
+func (p *Person) WhileFrozen(scene func(*x11.InputConn) error) error {
 	xproto.GrabServer(p.conn.X)
 	return errors.Join(scene(p.conn), xproto.UngrabServerChecked(p.conn.X).Check())
 }
@@ -150,7 +150,7 @@ func (p *Person) chord(spelling string) ([]stroke, error) {
 	return strokes, nil
 }
 
-func keyFor(keymap x11.Keymap, keysym xproto.Keysym) xproto.Keycode {
+func keyFor(keymap x11.DeviceKeymap, keysym xproto.Keysym) xproto.Keycode {
 	for _, code := range slices.Sorted(maps.Keys(keymap)) {
 		if keymap.Plain(code) == keysym {
 			return code

@@ -31,7 +31,7 @@ type Bus struct {
 	flush func()
 	// known holds what cannot change of the programs now on the bus, whose names are never used again.
 	known     atomic.Pointer[map[string]application]
-	lastTrail atomic.Pointer[trail]
+	lastAsked atomic.Pointer[questionLog]
 }
 
 type application struct {

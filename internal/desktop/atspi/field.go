@@ -105,7 +105,7 @@ func (b *Bus) operate(ctx context.Context, handle string, f func(*reader, *node)
 	return succeeded, r.err
 }
 
-func (r *reader) ask(n *node, method string, args ...any) (succeeded bool) {
+func (r *reader) succeeds(n *node, method string, args ...any) (succeeded bool) {
 	r.call(n.ref, method, &succeeded, args...)
 	r.wait()
 	return succeeded
@@ -124,7 +124,7 @@ func (b *Bus) CanSetText(ctx context.Context, handle string) (bool, error) {
 // SetText replaces a field's text, and reports whether it then reads back the same.
 func (b *Bus) SetText(ctx context.Context, handle, text string) (readBack bool, err error) {
 	taken, err := b.operate(ctx, handle, func(r *reader, n *node) bool {
-		taken := r.ask(n, "EditableText.SetTextContents", text)
+		taken := r.succeeds(n, "EditableText.SetTextContents", text)
 		if r.load(role, n); !n.is("password text") {
 			now := text + "?"
 			r.askText(n.ref, &now)
@@ -145,10 +145,10 @@ func (b *Bus) Focus(ctx context.Context, handle string) (bool, error) {
 		if r.load(state, n); n.has(stateFocused) && !n.has(stateEditable) {
 			return true
 		}
-		succeeded := r.ask(n, "Component.GrabFocus")
+		succeeded := r.succeeds(n, "Component.GrabFocus")
 		// GTK selects a one-line field's text as it takes the focus, and typing would replace it.
 		if n.editable() && !n.has(stateMultiline) {
-			r.ask(n, "Text.SetCaretOffset", r.number(n.ref, "Text", "CharacterCount"))
+			r.succeeds(n, "Text.SetCaretOffset", r.number(n.ref, "Text", "CharacterCount"))
 		}
 		return succeeded
 	})
@@ -157,5 +157,5 @@ func (b *Bus) Focus(ctx context.Context, handle string) (bool, error) {
 // Reveal asks for an element to be scrolled wholly into view.
 func (b *Bus) Reveal(ctx context.Context, handle string) (bool, error) {
 	const anywhere = uint32(6)
-	return b.operate(ctx, handle, func(r *reader, n *node) bool { return r.ask(n, "Component.ScrollTo", anywhere) })
+	return b.operate(ctx, handle, func(r *reader, n *node) bool { return r.succeeds(n, "Component.ScrollTo", anywhere) })
 }

@@ -20,13 +20,13 @@ func (b *Bus) Folder(ctx context.Context, q desktop.Query, rows int) (l desktop.
 	err = b.readWindow(ctx, desktop.Query{Window: q.Window, Focused: q.Focused}, func(r *reader, window surface) {
 		nodes := r.walk(window.root, func(n *node) bool { return outsidePages(n) && !n.in(action.Lists) && !n.is("menu bar", "menu") })
 		r.load(labels|box, nodes...)
-		l.Trails = r.trails(nodes)
+		l.ButtonRows = r.buttonRows(nodes)
 		l.Chooses = slices.ContainsFunc(nodes, func(n *node) bool { return n.name == "GtkFileChooserWidget" })
 		if top := first(nodes, func(n *node) bool { return n.editable() || n.in(action.Lists) }); top != nil && top.editable() {
-			l.Saves = r.toolkit != qt && slices.ContainsFunc(l.Trails, func(t desktop.Trail) bool { return t.Marked })
+			l.Saves = r.toolkit != qt && slices.ContainsFunc(l.ButtonRows, func(t desktop.ButtonRow) bool { return t.Marked })
 		}
 		r.readFields(&l, nodes)
-		r.readViews(&l, nodes, min(rows, maxRows))
+		r.readPanes(&l, nodes, min(rows, maxRows))
 		l.Chooses = l.Chooses || r.toolkit == gtk4 && len(l.Rows) > 0 && isAddress(l.Rows[0][len(l.Rows[0])-1])
 		if c := first(nodes, func(n *node) bool { return n.is("push button") && n.has(stateDefault) }); c != nil {
 			l.Default = c.name
@@ -91,8 +91,8 @@ func (r *reader) entry(n *node) desktop.Line {
 	return e
 }
 
-// trails includes the buttons that a path bar has no room to show.
-func (r *reader) trails(nodes []*node) (trails []desktop.Trail) {
+// buttonRows includes the buttons that a path bar has no room to show.
+func (r *reader) buttonRows(nodes []*node) (rows []desktop.ButtonRow) {
 	isCrumb := withRole("push button", "toggle button")
 	var bars []*node
 	for _, n := range filter(nodes, isCrumb) {
@@ -107,24 +107,24 @@ func (r *reader) trails(nodes []*node) (trails []desktop.Trail) {
 			crumbs = filter(crumbs, withRole("toggle button"))
 			slices.Reverse(crumbs)
 		}
-		var trail desktop.Trail
+		var row desktop.ButtonRow
 		for _, crumb := range crumbs {
 			name := crumb.name
 			if r.toolkit == gtk4 {
 				name = r.shownIn(crumb)
 			}
-			trail.Handles = append(trail.Handles, crumb.String())
+			row.Handles = append(row.Handles, crumb.String())
 			isDown := crumb.has(stateChecked) || crumb.has(statePressed)
-			if !trail.Marked && (name != "" || isDown) {
+			if !row.Marked && (name != "" || isDown) {
 				isPathBar := len(bar.children) > 2 || r.toolkit == gtk4 && crumb.enclosing("scroll pane") != nil
-				trail.Names, trail.Marked = append(trail.Names, name), isDown && isPathBar
+				row.Names, row.Marked = append(row.Names, name), isDown && isPathBar
 			}
 		}
-		if len(trail.Names) > 0 {
-			trails = append(trails, trail)
+		if len(row.Names) > 0 {
+			rows = append(rows, row)
 		}
 	}
-	return trails
+	return rows
 }
 
 // shownIn gives the text inside a node of GTK 4, which may itself be named after its class.
@@ -135,44 +135,44 @@ func (r *reader) shownIn(n *node) string {
 	return ""
 }
 
-// views picks the lists of files from those of places.
-func (r *reader) views(nodes []*node) []*node {
+// filePanes picks the lists of files from those of places.
+func (r *reader) filePanes(nodes []*node) []*node {
 	nodes = filter(nodes, func(n *node) bool { return n.enclosing("combo box") == nil })
-	var views []*node
+	var found []*node
 	if panes := filter(nodes, withRole("directory pane")); len(panes) > 0 {
 		for _, pane := range panes {
 			table := first(nodes, func(n *node) bool { return n.in(action.Lists) && n.enclosing("directory pane") == pane })
-			views = append(views, cmp.Or(table, pane))
+			found = append(found, cmp.Or(table, pane))
 		}
-	} else if views = filter(nodes, withRole("table", "tree", "tree table", "layered pane")); len(views) == 0 {
+	} else if found = filter(nodes, withRole("table", "tree", "tree table", "layered pane")); len(found) == 0 {
 		// Qt's compact view is a list, as its side bar is.
-		if views = filter(nodes, withRole("list")); len(views) > 1 {
-			views = []*node{slices.MaxFunc(views, func(a, b *node) int { return a.box.Min.X - b.box.Min.X })}
+		if found = filter(nodes, withRole("list")); len(found) > 1 {
+			found = []*node{slices.MaxFunc(found, func(a, b *node) int { return a.box.Min.X - b.box.Min.X })}
 		}
-	} else if len(views) > 1 && r.toolkit == gtk3 {
-		views = filter(views, func(n *node) bool { return r.columns(n) != 1 })
+	} else if len(found) > 1 && r.toolkit == gtk3 {
+		found = filter(found, func(n *node) bool { return r.columns(n) != 1 })
 	}
-	if focused := filter(views, withState(stateFocused)); len(focused) == 1 {
+	if focused := filter(found, withState(stateFocused)); len(focused) == 1 {
 		return focused
 	}
-	return views
+	return found
 }
 
 func (r *reader) columns(list *node) int32 { return r.number(list.ref, "Table", "NColumns") }
 
-func (r *reader) readViews(l *desktop.FolderListing, nodes []*node, rows int) {
-	views := r.views(nodes)
-	l.Unsure = len(views) == 0
-	for _, view := range views {
-		l.Views = append(l.Views, view.String())
+func (r *reader) readPanes(l *desktop.FolderListing, nodes []*node, rows int) {
+	found := r.filePanes(nodes)
+	l.Unsure = len(found) == 0
+	for _, pane := range found {
+		l.Panes = append(l.Panes, pane.String())
 		var listed, selected [][]*node
 		var more, sure bool
 		switch {
-		case !view.in(action.Lists):
+		case !pane.in(action.Lists):
 		case r.toolkit == gtk3:
-			listed, selected, more, sure = r.tableRows(view, rows)
+			listed, selected, more, sure = r.tableRows(pane, rows)
 		default:
-			listed, selected, more, sure = r.childRows(view, rows)
+			listed, selected, more, sure = r.childRows(pane, rows)
 		}
 		l.Rows, l.Selected = append(l.Rows, r.rowTexts(listed)...), append(l.Selected, r.rowTexts(selected)...)
 		l.Partial, l.Unsure = l.Partial || more, l.Unsure || !sure

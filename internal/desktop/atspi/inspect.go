@@ -29,7 +29,7 @@ func (b *Bus) Inspect(ctx context.Context, q desktop.Query) (desktop.Finding, er
 	r.askAhead(q)
 	found := r.inspect(q)
 	found.Lazy = r.lazy
-	r.leaveTrail()
+	r.keepQuestions()
 	return found, r.err
 }
 

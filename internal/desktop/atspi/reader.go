@@ -31,8 +31,8 @@ type reader struct {
 	nodes       map[ref]*node
 	// rowsInView, if set, has walks enter opaque nodes, as far as that surface shows them.
 	rowsInView *surface
-	// trail is nil unless askAhead was called.
-	trail   *trail
+	// asked is nil unless askAhead was called.
+	asked   *questionLog
 	ahead   map[question]*dbus.Call
 	pending []pendingCall
 	err     error
@@ -230,15 +230,15 @@ type question struct {
 	count  int
 }
 
-// trail is what a reading asked, in order.
-type trail struct {
+// questionLog is what a reading asked, in order.
+type questionLog struct {
 	window    uint32
 	point     image.Point
 	questions []question
 }
 
-func trailOf(q desktop.Query) trail {
-	t := trail{window: q.Window.ID, point: image.Pt(-1, -1)}
+func questionLogOf(q desktop.Query) questionLog {
+	t := questionLog{window: q.Window.ID, point: image.Pt(-1, -1)}
 	if q.Point != nil {
 		t.point = *q.Point
 	}
@@ -247,9 +247,9 @@ func trailOf(q desktop.Query) trail {
 
 // askAhead begins the calls of the last reading, if that was of the same place.
 func (r *reader) askAhead(q desktop.Query) {
-	r.trail, r.ahead = new(trailOf(q)), map[question]*dbus.Call{}
-	last := r.bus.lastTrail.Load()
-	if last == nil || last.window != r.trail.window || last.point != r.trail.point {
+	r.asked, r.ahead = new(questionLogOf(q)), map[question]*dbus.Call{}
+	last := r.bus.lastAsked.Load()
+	if last == nil || last.window != r.asked.window || last.point != r.asked.point {
 		return
 	}
 	for _, asked := range last.questions {
@@ -259,24 +259,24 @@ func (r *reader) askAhead(q desktop.Query) {
 	}
 }
 
-// leaveTrail spares a browser, whose answers depend on when they are asked for.
-func (r *reader) leaveTrail() {
+// keepQuestions spares a browser, whose answers depend on when they are asked for.
+func (r *reader) keepQuestions() {
 	if r.toolkit == browser || r.err != nil {
-		r.trail = nil
+		r.asked = nil
 	}
-	r.bus.lastTrail.Store(r.trail)
+	r.bus.lastAsked.Store(r.asked)
 }
 
 // beginOrTake gives the call that was begun ahead, once, or begins it.
 func (r *reader) beginOrTake(to ref, method string, args []any) *dbus.Call {
 	asked := question{to: to, method: method, count: len(args)}
 	// Only a search has more arguments, and they cannot be compared.
-	if r.trail == nil || len(args) > len(asked.args) {
+	if r.asked == nil || len(args) > len(asked.args) {
 		return r.begin(to, method, args)
 	}
 	copy(asked.args[:], args)
-	if len(r.trail.questions) < maxInFlight/2 {
-		r.trail.questions = append(r.trail.questions, asked)
+	if len(r.asked.questions) < maxInFlight/2 {
+		r.asked.questions = append(r.asked.questions, asked)
 	}
 	if call := r.ahead[asked]; call != nil {
 		delete(r.ahead, asked)

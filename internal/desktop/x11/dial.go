@@ -79,7 +79,7 @@ func (a Address) Cookie() []byte {
 
 // findCookie searches an Xauthority file, whose format is in X11/Xauth.h.
 func findCookie(file []byte, host, number string) []byte {
-	r := WireReader{Order: binary.BigEndian, Rest: file}
+	r := wireReader{Order: binary.BigEndian, Rest: file}
 	field := func() string { return string(r.Take(int(r.Uint16()))) }
 	for {
 		family := r.Uint16()
@@ -94,9 +94,9 @@ func findCookie(file []byte, host, number string) []byte {
 	}
 }
 
-// Authority is an Xauthority file that gives the cookie for a display of this
+// Xauthority is an Xauthority file that gives the cookie for a display of this
 // host, as python-xlib needs, and else for any display, as a container may.
-func Authority(number int, cookie []byte) []byte {
+func Xauthority(number int, cookie []byte) []byte {
 	var file []byte
 	add := func(family uint16, host, number string) {
 		file = binary.BigEndian.AppendUint16(file, family)
@@ -125,16 +125,16 @@ func Greeting(order binary.ByteOrder, cookie []byte) []byte {
 	return append(append(greeting, CookieProtocol+"\x00\x00"...), cookie...)
 }
 
-// WireReader walks a message. Past the end it yields zeros and sets Truncated, so
+// wireReader walks a message. Past the end it yields zeros and sets Truncated, so
 // that a parser checks once.
-type WireReader struct {
+type wireReader struct {
 	Order     binary.ByteOrder
 	Rest      []byte
 	Truncated bool
 }
 
 // Take gives the next n bytes or, past the end, four zeros.
-func (r *WireReader) Take(n int) []byte {
+func (r *wireReader) Take(n int) []byte {
 	if n < 0 || n > len(r.Rest) {
 		r.Rest, r.Truncated = nil, true
 		return make([]byte, 4)
@@ -145,7 +145,7 @@ func (r *WireReader) Take(n int) []byte {
 }
 
 // Uint16 takes two bytes.
-func (r *WireReader) Uint16() uint16 { return r.Order.Uint16(r.Take(2)) }
+func (r *wireReader) Uint16() uint16 { return r.Order.Uint16(r.Take(2)) }
 
 // Uint32 takes four bytes.
-func (r *WireReader) Uint32() uint32 { return r.Order.Uint32(r.Take(4)) }
+func (r *wireReader) Uint32() uint32 { return r.Order.Uint32(r.Take(4)) }

@@ -70,7 +70,7 @@ func Open(name string) (*Display, error) {
 }
 
 func (d *Display) dial() (*wire, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), serverPatience)
 	defer cancel()
 	w, err := dial(ctx, d.address, d.hear)
 	if err == nil {
@@ -188,8 +188,8 @@ func DisplayID(display string) (string, error) {
 	return fmt.Sprint("display-", address.Number), err
 }
 
-// Number is the display's number, the same for every spelling of its name.
-func (d *Display) Number() int { return d.address.Number }
+// number is the display's number, the same for every spelling of its name.
+func (d *Display) number() int { return d.address.Number }
 
 // Bounds is the whole screen as it is now.
 func (d *Display) Bounds() (image.Rectangle, error) { return d.bounds(d.root) }
@@ -351,8 +351,8 @@ func (d *Display) Class(w desktop.Window) []string {
 // TreeAddress is the AT-SPI bus address that this display advertises, if any.
 func (d *Display) TreeAddress() string { return string(d.property(d.root, "AT_SPI_BUS")) }
 
-// InputMethods lists the processes that offer an input method to this display's programs.
-func (d *Display) InputMethods() (pids []int) {
+// inputMethods lists the processes that offer an input method to this display's programs.
+func (d *Display) inputMethods() (pids []int) {
 	for _, name := range numbers(d.property(d.root, "XIM_SERVERS")) {
 		// A name outlives its server.
 		if server, err := xproto.GetSelectionOwner(d.conn, xproto.Atom(name)).Reply(); err == nil && server.Owner != 0 {

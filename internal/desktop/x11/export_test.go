@@ -7,3 +7,5 @@ const Tick = tick
 type Seat = seat
 
 var FindSeat = (*Display).findSeat
+
+func (c *InputConn) Grab(d Device) error { return c.grab(d) }

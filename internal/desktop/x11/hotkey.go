@@ -13,26 +13,26 @@ import (
 	"guard/action"
 )
 
-// Hotkey recognises a chord in what a Listener hears, by the same keys as the
+// hotkeyMatcher recognises a chord in what a keyListener hears, by the same keys as the
 // prompt does. It goes by the keys that are down, so no lock changes it.
-type Hotkey struct {
-	conn *Conn
+type hotkeyMatcher struct {
+	conn *InputConn
 	down map[DeviceID][]xproto.Keycode
 }
 
-// NewHotkey reads keymaps through conn.
-func NewHotkey(conn *Conn) *Hotkey {
-	return &Hotkey{conn: conn, down: map[DeviceID][]xproto.Keycode{}}
+// newHotkeyMatcher reads keymaps through conn.
+func newHotkeyMatcher(conn *InputConn) *hotkeyMatcher {
+	return &hotkeyMatcher{conn: conn, down: map[DeviceID][]xproto.Keycode{}}
 }
 
-// Completes takes each piece of news in turn, and reports whether it completes
+// completes takes each piece of news in turn, and reports whether it completes
 // the chord, and on which keyboard. Other keys may be down too, as under a hurried hand.
-func (h *Hotkey) Completes(news News, chord action.Chord) (name string, completes bool) {
+func (h *hotkeyMatcher) completes(news keyNews, chord action.Chord) (name string, completes bool) {
 	others := slices.DeleteFunc(h.down[news.Device], func(code xproto.Keycode) bool { return code == news.Code })
 	switch news.Kind {
-	case KeyPress:
+	case keyPress:
 		h.down[news.Device] = append(others, news.Code)
-	case KeyRelease:
+	case keyRelease:
 		h.down[news.Device] = others
 		return "", false
 	default:
@@ -54,30 +54,30 @@ func (h *Hotkey) Completes(news News, chord action.Chord) (name string, complete
 }
 
 // keyboard reads a device's layout as it is now. It is false if the device has gone.
-func (h *Hotkey) keyboard(id DeviceID, chord action.Chord) (*device, bool) {
+func (h *hotkeyMatcher) keyboard(id DeviceID, chord action.Chord) (*heldDevice, bool) {
 	devices, _ := h.conn.Devices()
 	i := slices.IndexFunc(devices, func(d Device) bool { return d.ID == id })
 	if i < 0 {
 		return nil, false
 	}
 	keymap, err := h.conn.Keymap(devices[i])
-	return newDevice(devices[i], keymap, chord), err == nil
+	return newHeldDevice(devices[i], keymap, chord), err == nil
 }
 
-// News is what a Listener hears.
-type News struct {
+// keyNews is what a keyListener hears.
+type keyNews struct {
 	// Kind is KeyPress or KeyRelease for a key, and otherwise one of the two below.
-	Kind   EventKind
+	Kind   eventKind
 	Device DeviceID
 	Code   xproto.Keycode
 }
 
 // The other kinds of News.
 const (
-	// DeviceRemoved means that Device is gone, with whatever keys it had down.
-	DeviceRemoved EventKind = 100 + iota
-	// WindowsChanged means that a top-level window came, went, moved or was restacked.
-	WindowsChanged
+	// deviceRemoved means that Device is gone, with whatever keys it had down.
+	deviceRemoved eventKind = 100 + iota
+	// windowsChanged means that a top-level window came, went, moved or was restacked.
+	windowsChanged
 )
 
 // Numbers from X11/extensions/XI2.h, XI2proto.h and Xproto.h.
@@ -90,30 +90,30 @@ const (
 	getInputFocus          = 43
 )
 
-// Listener hears every key of every keyboard, and takes none from anybody.
-// From XInput 2.1 on, raw events arrive whoever holds a grab; since a Conn
-// speaks 2.0, a Listener has a socket of its own.
-type Listener struct {
+// keyListener hears every key of every keyboard, and takes none from anybody.
+// From XInput 2.1 on, raw events arrive whoever holds a grab; since an InputConn
+// speaks 2.0, a keyListener has a socket of its own.
+type keyListener struct {
 	wire    *wire
-	pending []News
+	pending []keyNews
 }
 
-// Listen connects again to c's display, and returns once the server is reporting.
-func (c *Conn) Listen(ctx context.Context) (_ *Listener, err error) {
-	l := &Listener{}
+// listen connects again to c's display, and returns once the server is reporting.
+func (c *InputConn) listen(ctx context.Context) (_ *keyListener, err error) {
+	l := &keyListener{}
 	hear := func(event []byte) { l.pending = append(l.pending, parseNews(event)...) }
 	if l.wire, err = dial(ctx, c.address, hear); err != nil {
 		return nil, fmt.Errorf("cannot connect to display %s: %w", c.address.Name, err)
 	}
-	defer context.AfterFunc(ctx, l.Close)()
+	defer context.AfterFunc(ctx, l.close)()
 	if err := l.subscribe(c); err != nil {
-		l.Close()
+		l.close()
 		return nil, fmt.Errorf("cannot listen to the keyboards of display %s: %w", c.address.Name, err)
 	}
 	return l, nil
 }
 
-func (l *Listener) subscribe(c *Conn) error {
+func (l *keyListener) subscribe(c *InputConn) error {
 	if _, err := l.wire.greet(); err != nil {
 		return err
 	}
@@ -147,11 +147,11 @@ func (l *Listener) subscribe(c *Conn) error {
 	return nil
 }
 
-// Next waits for news. It fails once the connection is closed.
-func (l *Listener) Next() (News, error) {
+// next waits for news. It fails once the connection is closed.
+func (l *keyListener) next() (keyNews, error) {
 	for len(l.pending) == 0 {
 		if _, err := l.wire.packet(); err != nil {
-			return News{}, err
+			return keyNews{}, err
 		}
 	}
 	news := l.pending[0]
@@ -160,10 +160,10 @@ func (l *Listener) Next() (News, error) {
 }
 
 // parseNews reads a packet of at least 32 bytes.
-func parseNews(packet []byte) (news []News) {
+func parseNews(packet []byte) (news []keyNews) {
 	switch packet[0] {
 	case xproto.MapNotify, xproto.UnmapNotify, xproto.ConfigureNotify, xproto.CirculateNotify:
-		return []News{{Kind: WindowsChanged}}
+		return []keyNews{{Kind: windowsChanged}}
 	case genericPacket:
 	default:
 		return nil
@@ -175,17 +175,17 @@ func parseNews(packet []byte) (news []News) {
 		const infoSize, slaveRemoved, deviceDisabled = 12, 1 << 3, 1 << 7
 		for info := packet[32:]; len(info) >= infoSize; info = info[infoSize:] {
 			if order.Uint32(info[8:])&(slaveRemoved|deviceDisabled) != 0 {
-				news = append(news, News{Kind: DeviceRemoved, Device: DeviceID(order.Uint16(info))})
+				news = append(news, keyNews{Kind: deviceRemoved, Device: DeviceID(order.Uint16(info))})
 			}
 		}
 	case device != source: // a master repeats what its slave has said
 	case kind == rawKeyPress:
-		news = []News{{KeyPress, device, code}}
+		news = []keyNews{{keyPress, device, code}}
 	case kind == rawKeyRelease:
-		news = []News{{KeyRelease, device, code}}
+		news = []keyNews{{keyRelease, device, code}}
 	}
 	return news
 }
 
-// Close makes Next fail. It may be called again, and from any goroutine.
-func (l *Listener) Close() { _ = l.wire.Close() }
+// close makes Next fail. It may be called again, and from any goroutine.
+func (l *keyListener) close() { _ = l.wire.Close() }

@@ -21,10 +21,10 @@ import (
 )
 
 const (
-	// breather keeps a drag, or a window manager that insists on its own order, from making work.
-	breather = 100 * time.Millisecond
-	// brief is the life of a guard that sends one step, for which the indicator would only flicker.
-	brief = 400 * time.Millisecond
+	// redrawPause keeps a drag, or a window manager that insists on its own order, from making work.
+	redrawPause = 100 * time.Millisecond
+	// briefLife is the life of a guard that sends one step, for which the indicator would only flicker.
+	briefLife = 400 * time.Millisecond
 )
 
 // indicatorState is all that the indicator says. It names no agent, so that every host
@@ -38,7 +38,7 @@ type indicatorState struct {
 type indicator struct {
 	desktop.Indicator
 	display string
-	conn    *Conn
+	conn    *InputConn
 	state   atomic.Pointer[indicatorState]
 	// stale says that the indicator may need to be shown afresh.
 	stale chan struct{}
@@ -53,24 +53,24 @@ func (Presenter) Indicate(ctx context.Context, display string, guard desktop.Ind
 }
 
 func (s *indicator) open(ctx context.Context, running *sync.WaitGroup) (err error) {
-	connecting, cancel := context.WithTimeout(ctx, patience)
+	connecting, cancel := context.WithTimeout(ctx, serverPatience)
 	defer cancel()
-	if s.conn, err = Dial(connecting, s.display); err != nil {
+	if s.conn, err = DialInput(connecting, s.display); err != nil {
 		return err
 	}
-	listener, err := s.conn.Listen(connecting)
+	listener, err := s.conn.listen(connecting)
 	if err != nil {
 		s.conn.Close()
 		return err
 	}
 	running.Go(func() {
 		<-ctx.Done()
-		listener.Close()
+		listener.close()
 		s.conn.Close()
 	})
 	running.Go(func() { s.listen(ctx, listener) })
 	running.Go(func() {
-		if desktop.Pause(ctx, brief) != nil {
+		if desktop.Pause(ctx, briefLife) != nil {
 			return
 		}
 		running.Go(func() { s.Watch(ctx, s.refresh) })
@@ -87,20 +87,20 @@ func (s *indicator) refresh() {
 	signal(s.stale)
 }
 
-func (s *indicator) listen(ctx context.Context, listener *Listener) {
-	hotkey := NewHotkey(s.conn)
+func (s *indicator) listen(ctx context.Context, listener *keyListener) {
+	hotkey := newHotkeyMatcher(s.conn)
 	for {
-		news, err := listener.Next()
+		news, err := listener.next()
 		switch {
 		case ctx.Err() != nil:
 			return
 		case err != nil:
 			s.Complain(fmt.Errorf("the halt hotkey no longer works: %w", err))
 			return
-		case news.Kind == WindowsChanged:
+		case news.Kind == windowsChanged:
 			signal(s.stale)
 		default:
-			if device, pressed := hotkey.Completes(news, s.state.Load().hotkey); pressed {
+			if device, pressed := hotkey.completes(news, s.state.Load().hotkey); pressed {
 				s.Halt(device)
 			}
 		}
@@ -108,7 +108,7 @@ func (s *indicator) listen(ctx context.Context, listener *Listener) {
 }
 
 func (s *indicator) indicate(ctx context.Context) error {
-	var badge *Badge
+	var badge *indicatorBadge
 	var shown indicatorState
 	display, err := Open(s.display)
 	switch {
@@ -122,7 +122,7 @@ func (s *indicator) indicate(ctx context.Context) error {
 			return false
 		}
 		display = display.Revived().(*Display)
-		return errors.Is(display.CheckSessionUnlocked(ctx), ErrLocked)
+		return errors.Is(display.checkSessionUnlocked(ctx), ErrLocked)
 	}
 	s.refresh()
 	for {
@@ -132,21 +132,21 @@ func (s *indicator) indicate(ctx context.Context) error {
 		case <-s.stale:
 		}
 		switch now := *s.state.Load(); {
-		case badge != nil && shown == now && !badge.Displaced():
-		case PromptIsUp(s.conn): // its going is news
+		case badge != nil && shown == now && !badge.displaced():
+		case promptIsUp(s.conn): // its going is news
 		case locked():
 			_ = desktop.Pause(ctx, time.Second) // an unlocking may not be
 			signal(s.stale)
 		default:
 			old := badge
-			if badge, err = ShowBadge(s.conn, confirm.IndicatorClass, now.draw); err != nil {
+			if badge, err = showBadge(s.conn, confirm.IndicatorClass, now.draw); err != nil {
 				return err
 			}
 			if shown = now; old != nil {
-				old.Remove()
+				old.remove()
 			}
 		}
-		_ = desktop.Pause(ctx, breather)
+		_ = desktop.Pause(ctx, redrawPause)
 	}
 }
 
@@ -154,23 +154,23 @@ func (s indicatorState) draw(scale float32) *image.RGBA {
 	return card.Indicator(s.hotkey, s.halted, scale)
 }
 
-// Badge is a picture at the top of the first monitor. Input passes through it.
-type Badge struct {
-	conn    *Conn
-	window  *window
+// indicatorBadge is a picture at the top of the first monitor. Input passes through it.
+type indicatorBadge struct {
+	conn    *InputConn
+	window  *overlayWindow
 	monitor image.Rectangle
 }
 
-// ShowBadge puts a picture, drawn at the display's scale, above every window.
-func ShowBadge(conn *Conn, class string, draw func(scale float32) *image.RGBA) (*Badge, error) {
-	b := &Badge{conn: conn, monitor: monitors(conn)[0]}
-	place, err := surveyScreen(conn, confirm.Request{Outline: b.monitor})
+// showBadge puts a picture, drawn at the display's scale, above every window.
+func showBadge(conn *InputConn, class string, draw func(scale float32) *image.RGBA) (*indicatorBadge, error) {
+	b := &indicatorBadge{conn: conn, monitor: monitors(conn)[0]}
+	place, err := placementOn(conn, confirm.Request{Outline: b.monitor})
 	if err != nil {
 		return nil, err
 	}
 	picture := draw(place.scale)
 	corner := b.monitor.Min.Add(image.Pt((b.monitor.Dx()-picture.Rect.Dx())/2, 0))
-	if b.window, err = newWindow(conn, class, picture, corner); err != nil {
+	if b.window, err = newOverlayWindow(conn, class, picture, corner); err != nil {
 		return nil, err
 	}
 	b.window.setShape(shape.SkInput, nil)
@@ -186,13 +186,13 @@ func ShowBadge(conn *Conn, class string, draw func(scale float32) *image.RGBA) (
 	value := order.AppendUint32(nil, uint32(atoms[1]))
 	xproto.ChangeProperty(conn.X, xproto.PropModeReplace, b.window.id, atoms[0], xproto.AtomAtom, 32, 1, value)
 	b.window.show()
-	_, err = conn.Now(b.window.id)
+	_, err = conn.serverTime(b.window.id)
 	return b, err
 }
 
-// Displaced reports whether the badge is gone, out of place or under an
+// displaced reports whether the badge is gone, out of place or under an
 // application's window. Menus, prompts and screen lockers may lie over it.
-func (b *Badge) Displaced() bool {
+func (b *indicatorBadge) displaced() bool {
 	w := b.window
 	tree, err := xproto.QueryTree(w.x, w.root).Reply()
 	if err != nil || w.visibleBounds(w.id) != w.bounds || monitors(b.conn)[0] != b.monitor {
@@ -204,8 +204,8 @@ func (b *Badge) Displaced() bool {
 	})
 }
 
-// PromptIsUp reports whether any guard's card is on the display.
-func PromptIsUp(conn *Conn) bool {
+// promptIsUp reports whether any guard's card is on the display.
+func promptIsUp(conn *InputConn) bool {
 	tree, err := xproto.QueryTree(conn.X, conn.Screen.Root).Reply()
 	if err != nil {
 		return false
@@ -220,8 +220,8 @@ func PromptIsUp(conn *Conn) bool {
 	})
 }
 
-// Remove takes the badge off the screen.
-func (b *Badge) Remove() {
+// remove takes the badge off the screen.
+func (b *indicatorBadge) remove() {
 	w := b.window
 	// xgb keeps the error of an unchecked request for ever, and another client may have destroyed the window.
 	_ = xproto.DestroyWindowChecked(w.x, w.id).Check()

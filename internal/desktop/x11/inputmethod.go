@@ -23,19 +23,19 @@ import (
 
 const methodPatience = 5 * time.Second
 
-// ErrUnknownInputMethod is wrapped by the error for an input method that guard cannot control.
-var ErrUnknownInputMethod = errors.New("guard cannot set it aside, so it might rewrite the text")
+// errUnknownInputMethod is wrapped by the error for an input method that guard cannot control.
+var errUnknownInputMethod = errors.New("guard cannot set it aside, so it might rewrite the text")
 
-// InputMethodServer is a process that has told the X server that it is an input method.
-type InputMethodServer struct {
+// inputMethodServer is a process that has told the X server that it is an input method.
+type inputMethodServer struct {
 	PID     int
 	Program string
 }
 
 const ibusServer = "ibus-x11"
 
-// Parts lists the processes that make up the input method of a display.
-func (s InputMethodServer) Parts(display int) []int {
+// parts lists the processes that make up the input method of a display.
+func (s inputMethodServer) parts(display int) []int {
 	parts := []int{s.PID}
 	if s.Program != ibusServer {
 		return parts
@@ -51,9 +51,9 @@ func (s InputMethodServer) Parts(display int) []int {
 	return parts
 }
 
-// SetInputMethodAside makes the input method of a display pass keys through. resume undoes
+// setInputMethodAside makes the input method of a display pass keys through. resume undoes
 // that, and is nil if nothing was changed. There may be a resume and an error.
-func SetInputMethodAside(ctx context.Context, display int, servers []InputMethodServer) (resume func() error, err error) {
+func setInputMethodAside(ctx context.Context, display int, servers []inputMethodServer) (resume func() error, err error) {
 	ctx, cancel := context.WithTimeout(ctx, methodPatience)
 	defer cancel()
 	// An input method need not announce itself, and is then found as a program of this session would find it.
@@ -70,7 +70,7 @@ func SetInputMethodAside(ctx context.Context, display int, servers []InputMethod
 		case "fcitx5":
 			m, announced = findFcitx(environmentOf(server.PID)), true
 		default:
-			stranger = fmt.Errorf("the input method %q is running, and %w", server.Program, ErrUnknownInputMethod)
+			stranger = fmt.Errorf("the input method %q is running, and %w", server.Program, errUnknownInputMethod)
 		}
 	}
 	conn, err := m.connect(ctx)
@@ -83,7 +83,7 @@ func SetInputMethodAside(ctx context.Context, display int, servers []InputMethod
 		undo, err = m.setAside(conn)
 	}
 	if err != nil {
-		err = fmt.Errorf("the input method %s is running, and %w: %w", m.name, ErrUnknownInputMethod, err)
+		err = fmt.Errorf("the input method %s is running, and %w: %w", m.name, errUnknownInputMethod, err)
 	}
 	if undo != nil {
 		resume = func() error { return m.run(undo) }
@@ -145,26 +145,26 @@ func valueIn(note, name string) string { return proc.Environment(strings.Split(n
 // Begin sets an input method aside before any key: one that is composing takes even
 // Return and the arrows. Only characters are refused if that cannot be done.
 func (k *keyboard) Begin(ctx context.Context, types bool) error {
-	resume, err := SetInputMethodAside(ctx, k.display.Number(), k.display.methodServers())
+	resume, err := setInputMethodAside(ctx, k.display.number(), k.display.methodServers())
 	if k.resume == nil {
 		k.resume = resume
 	}
-	if !types && errors.Is(err, ErrUnknownInputMethod) {
+	if !types && errors.Is(err, errUnknownInputMethod) {
 		return nil
 	}
 	return err
 }
 
-func (d *Display) methodServers() (servers []InputMethodServer) {
-	for _, pid := range d.InputMethods() {
-		servers = append(servers, InputMethodServer{PID: pid, Program: desktop.ProgramName(pid)})
+func (d *Display) methodServers() (servers []inputMethodServer) {
+	for _, pid := range d.inputMethods() {
+		servers = append(servers, inputMethodServer{PID: pid, Program: desktop.ProgramName(pid)})
 	}
 	return servers
 }
 
 // AwaitNotices outlasts the notice that an input method shows when it is switched back.
 func (d *Display) AwaitNotices(ctx context.Context, giveUp time.Time) error {
-	for methods := d.InputMethods(); len(methods) > 0 && time.Now().Before(giveUp); {
+	for methods := d.inputMethods(); len(methods) > 0 && time.Now().Before(giveUp); {
 		if err := desktop.Pause(ctx, 5*pollInterval); err != nil {
 			return err
 		}
@@ -176,10 +176,10 @@ func (d *Display) AwaitNotices(ctx context.Context, giveUp time.Time) error {
 	return nil
 }
 
-const ibus = "org.freedesktop.IBus"
+const ibusService = "org.freedesktop.IBus"
 
 func findIBus(env proc.Environment, display int) inputMethod {
-	m := inputMethod{name: "IBus", service: ibus, addresses: []string{env.Get("IBUS_ADDRESS")}, setAside: setIBusAside}
+	m := inputMethod{name: "IBus", service: ibusService, addresses: []string{env.Get("IBUS_ADDRESS")}, setAside: setIBusAside}
 	for _, note := range ibusNotes(env, display) {
 		m.addresses = append(m.addresses, valueIn(note, "IBUS_ADDRESS"))
 	}
@@ -201,12 +201,12 @@ func ibusNotes(env proc.Environment, display int) (notes []string) {
 
 // setIBusAside switches to an engine that composes nothing. That leaves the keyboard's layout as it is.
 func setIBusAside(conn *dbus.Conn) (undo methodStep, err error) {
-	daemon := func(conn *dbus.Conn) dbus.BusObject { return conn.Object(ibus, "/org/freedesktop/IBus") }
+	daemon := func(conn *dbus.Conn) dbus.BusObject { return conn.Object(ibusService, "/org/freedesktop/IBus") }
 	choose := func(conn *dbus.Conn, engine string) error {
-		return daemon(conn).Call(ibus+".SetGlobalEngine", 0, engine).Err
+		return daemon(conn).Call(ibusService+".SetGlobalEngine", 0, engine).Err
 	}
 	var global bool
-	if err := daemon(conn).Call(ibus+".GetUseGlobalEngine", 0).Store(&global); err != nil {
+	if err := daemon(conn).Call(ibusService+".GetUseGlobalEngine", 0).Store(&global); err != nil {
 		return nil, err
 	}
 	if !global {
@@ -214,7 +214,7 @@ func setIBusAside(conn *dbus.Conn) (undo methodStep, err error) {
 	}
 	// An engine's description is its type, its attachments, and then its name.
 	var description []any
-	err = daemon(conn).Call(ibus+".GetGlobalEngine", 0).Store(&description)
+	err = daemon(conn).Call(ibusService+".GetGlobalEngine", 0).Store(&description)
 	if _, noEngine := errors.AsType[dbus.Error](err); noEngine {
 		return nil, nil
 	}
@@ -228,17 +228,17 @@ func setIBusAside(conn *dbus.Conn) (undo methodStep, err error) {
 	return func(conn *dbus.Conn) error { return choose(conn, engine) }, choose(conn, "xkb:us::eng")
 }
 
-const fcitx = "org.fcitx.Fcitx5"
+const fcitxService = "org.fcitx.Fcitx5"
 
 func findFcitx(env proc.Environment) inputMethod {
 	session := env.SessionBus()
-	return inputMethod{name: "Fcitx", service: fcitx, addresses: []string{session}, setAside: setFcitxAside}
+	return inputMethod{name: "Fcitx", service: fcitxService, addresses: []string{session}, setAside: setFcitxAside}
 }
 
 // setFcitxAside does what its hotkey does, which switches to the first method in the user's list.
 func setFcitxAside(conn *dbus.Conn) (undo methodStep, err error) {
 	call := func(conn *dbus.Conn, name string) *dbus.Call {
-		return conn.Object(fcitx, "/controller").Call("org.fcitx.Fcitx.Controller1."+name, 0)
+		return conn.Object(fcitxService, "/controller").Call("org.fcitx.Fcitx.Controller1."+name, 0)
 	}
 	var current string
 	composes := func() bool {

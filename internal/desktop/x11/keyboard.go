@@ -18,9 +18,9 @@ type keyboard struct {
 	display *Display
 	// keymap is as last read; nil after a change.
 	keymap *keymap
-	// loans are the unused keycodes that now stand for symbols the layout lacks.
-	loans  map[Keysym]int
-	lender *undoer
+	// borrowed are the unused keycodes that now stand for symbols the layout lacks.
+	borrowed map[Keysym]int
+	undoer   *undoer
 	// resume brings back the input method, if one has been set aside.
 	resume func() error
 	// unseen is set when a key that depends on either was sent and not seen to arrive.
@@ -36,7 +36,7 @@ const numLock = xproto.ModMask2
 
 func (k *keyboard) Plan(key desktop.Key) (func() error, error) {
 	planned, err := k.planKey(key)
-	return func() error { return k.display.Strike(planned) }, err
+	return func() error { return k.display.strike(planned) }, err
 }
 
 func (k *keyboard) planKey(key desktop.Key) (stroke, error) {
@@ -73,7 +73,7 @@ func (h heldKey) Plan() (press func() error, rate desktop.RepeatRate, err error)
 	if h.chord.Key != "" {
 		planned, rate = h.display.without(repeatKeys, state.controls, planned), state.controls.repeat
 	}
-	return func() error { return h.Hold(planned) }, rate, err
+	return func() error { return h.hold(planned) }, rate, err
 }
 
 // modifiersOfClick plans just these modifiers, whichever are locked.
@@ -93,7 +93,7 @@ func (k *keyboard) planChord(state keyboardState, chord action.Chord) (stroke, e
 	if chord.Key == "" || chord.Types() {
 		group = state.group
 	}
-	return k.plan(state, chord.Mods, SymbolOfKey(chord), group)
+	return k.plan(state, chord.Mods, symbolOfChord(chord), group)
 }
 
 func (k *keyboard) read() (state keyboardState, err error) {
@@ -102,7 +102,7 @@ func (k *keyboard) read() (state keyboardState, err error) {
 }
 
 func (k *keyboard) locate(symbol symbol, group, locked byte) (position, bool) {
-	if keycode, lent := k.loans[symbol.keysym]; lent && symbol.is(k.keymap.gives(keycode, group, locked)) {
+	if keycode, lent := k.borrowed[symbol.keysym]; lent && symbol.is(k.keymap.gives(keycode, group, locked)) {
 		return position{keycode: keycode, group: group}, true
 	}
 	if symbol.apart {
@@ -147,7 +147,7 @@ func (k *keyboard) plan(state keyboardState, modifiers action.Modifiers, symbol 
 		lock, restore := k.display.lock(changed, toLock, at.group), k.display.lock(changed, state.locked, state.group)
 		planned = stroke{down: script{lock}, up: script{restore}}.around(planned)
 	}
-	return k.display.without(filters, state.controls, planned), nil
+	return k.display.without(filterKeys, state.controls, planned), nil
 }
 
 // press holds modifiers by their keys, which sets bits unless one key switches the meaning of the next.
@@ -178,18 +178,18 @@ func (k *keyboard) Prepare(ctx context.Context, to desktop.Window, upcoming []de
 		if err := k.AwaitUnseen(ctx, to); err != nil {
 			return err
 		}
-		if err := k.Restore(); err != nil {
+		if err := k.giveBack(); err != nil {
 			return err
 		}
 	}
-	if err := k.Borrow(upcoming); err != nil {
+	if err := k.borrow(upcoming); err != nil {
 		return err
 	}
 	return desktop.Pause(ctx, desktop.SettleTime)
 }
 
 func (k *keyboard) Unseen(key desktop.Key) {
-	k.unseen = k.unseen || k.loans[symbolOf(key).keysym] != 0 || k.resume != nil
+	k.unseen = k.unseen || k.borrowed[symbolOf(key).keysym] != 0 || k.resume != nil
 }
 
 func (k *keyboard) AwaitUnseen(ctx context.Context, w desktop.Window) error {
@@ -207,17 +207,17 @@ func (k *keyboard) Close(ctx context.Context) error {
 	if k.unseen {
 		_ = desktop.Pause(ctx, desktop.SettleTime) // the step has failed, and said so
 	}
-	err := k.Restore()
+	err := k.giveBack()
 	if k.resume != nil {
 		err = errors.Join(err, k.resume())
 	}
 	return err
 }
 
-// Borrow lends unused keycodes to as many of the missing symbols as it can, in
+// borrow lends unused keycodes to as many of the missing symbols as it can, in
 // order. Applications learn of a new keymap some time later, so let them catch
-// up after Borrow and before Restore. Call it outside Exclusively.
-func (k *keyboard) Borrow(keys []desktop.Key) (err error) {
+// up after borrow and before giveBack. Call it outside Exclusively.
+func (k *keyboard) borrow(keys []desktop.Key) (err error) {
 	if _, err := k.read(); err != nil {
 		return err
 	}
@@ -225,15 +225,15 @@ func (k *keyboard) Borrow(keys []desktop.Key) (err error) {
 	if len(spare) == 0 {
 		return errors.New("the keyboard layout lacks a key and has no unused one to lend")
 	}
-	if k.lender == nil {
-		if k.lender, err = k.display.startUndoer(); err != nil {
+	if k.undoer == nil {
+		if k.undoer, err = k.display.startUndoer(); err != nil {
 			return err
 		}
-		k.loans = map[Keysym]int{}
+		k.borrowed = map[Keysym]int{}
 	}
 	// Looking further ahead would hold up the first character of a long text.
 	const lookAhead = 500
-	loans := stroke{up: k.lender.held.up}
+	changes := stroke{up: k.undoer.held.up}
 	var lent []Keysym
 	for _, key := range keys[:min(len(keys), lookAhead)] {
 		symbol := symbolOf(key)
@@ -241,17 +241,17 @@ func (k *keyboard) Borrow(keys []desktop.Key) (err error) {
 			continue
 		}
 		keycode := spare[len(lent)]
-		k.loans[symbol.keysym], lent = keycode, append(lent, symbol.keysym)
-		loans = loans.around(stroke{down: script{assign(keycode, symbol.keysym)}, up: script{assign(keycode, 0)}})
+		k.borrowed[symbol.keysym], lent = keycode, append(lent, symbol.keysym)
+		changes = changes.around(stroke{down: script{assign(keycode, symbol.keysym)}, up: script{assign(keycode, 0)}})
 	}
 	k.keymap = nil
-	return k.lender.Hold(loans)
+	return k.undoer.hold(changes)
 }
 
-// Restore gives back the borrowed keycodes.
-func (k *keyboard) Restore() error {
-	lender := k.lender
-	k.keymap, k.loans, k.lender = nil, nil, nil
+// giveBack gives back the borrowed keycodes.
+func (k *keyboard) giveBack() error {
+	lender := k.undoer
+	k.keymap, k.borrowed, k.undoer = nil, nil, nil
 	if lender == nil {
 		return nil
 	}

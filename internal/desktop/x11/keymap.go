@@ -14,7 +14,7 @@ import (
 // XKBMap is the keyboard's layout.
 type XKBMap struct {
 	types []keyType
-	keys  [256]key
+	keys  [256]xkbKey
 }
 
 // keyType says which level each combination of modifiers selects.
@@ -23,7 +23,7 @@ type keyType struct {
 	levels map[byte]int
 }
 
-type key struct {
+type xkbKey struct {
 	types     [4]byte
 	groups    int
 	width     int
@@ -33,32 +33,32 @@ type key struct {
 
 // ReadXKBMap reads the core keyboard's. XKEYBOARD, whose opcode this is, must be in use on the connection.
 func ReadXKBMap(conn *xgb.Conn, opcode byte) (*XKBMap, error) {
-	return ReadDeviceXKBMap(conn, opcode, xkbCoreKeyboard)
+	return readDeviceXKBMap(conn, opcode, xkbCoreKeyboard)
 }
 
-// ReadDeviceXKBMap reads one device's. Each has a map of its own, and the core
+// readDeviceXKBMap reads one device's. Each has a map of its own, and the core
 // keyboard's is that of the last one used.
-func ReadDeviceXKBMap(conn *xgb.Conn, opcode byte, device uint32) (*XKBMap, error) {
+func readDeviceXKBMap(conn *xgb.Conn, opcode byte, device uint32) (*XKBMap, error) {
 	const getMap, typesSymbolsAndModifiers = 8, 7
 	reply, err := ask(conn, encode(opcode, getMap, 24, device|typesSymbolsAndModifiers<<16)).Reply()
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the keymap: %w", err)
 	}
-	return parse(reply)
+	return parseXKBMap(reply)
 }
 
-// parse follows xkbGetMapReply in X11/extensions/XKBproto.h.
-func parse(reply []byte) (*XKBMap, error) {
+// parseXKBMap follows xkbGetMapReply in X11/extensions/XKBproto.h.
+func parseXKBMap(reply []byte) (*XKBMap, error) {
 	const headerSize = 40
 	malformed := errors.New("the X server's keymap is cut short")
 	if len(reply) < headerSize {
 		return nil, malformed
 	}
 	typeCount, firstKey, keyCount, modifierCount := reply[15], reply[17], reply[20], reply[33]
-	r := WireReader{Order: order, Rest: reply[headerSize:]}
+	r := wireReader{Order: order, Rest: reply[headerSize:]}
 	m := &XKBMap{}
 	for range typeCount {
-		m.types = append(m.types, parseType(&r))
+		m.types = append(m.types, parseKeyType(&r))
 	}
 	for i := range keyCount {
 		k := &m.keys[firstKey+i]
@@ -79,7 +79,7 @@ func parse(reply []byte) (*XKBMap, error) {
 	return m, nil
 }
 
-func parseType(r *WireReader) keyType {
+func parseKeyType(r *wireReader) keyType {
 	t := keyType{mask: r.Take(4)[0], levels: map[byte]int{}}
 	counts := r.Take(4)
 	entries, preserves := int(counts[1]), counts[2] != 0
@@ -168,8 +168,8 @@ type position struct {
 // effect is up to the application.
 func (m *keymap) find(symbol symbol, preferred, locked byte) (position, bool) {
 	groups := byte(m.Groups())
-	for turn := range groups {
-		group := (preferred + turn) % groups
+	for step := range groups {
+		group := (preferred + step) % groups
 		levels := []byte{0}
 		if _, altGr := m.keyOf(modifierKey{keysym: keysymAltGr}, group); altGr != 0 && symbol.plain {
 			levels = append(levels, altGr)

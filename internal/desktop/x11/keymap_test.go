@@ -17,7 +17,7 @@ func sample() []byte {
 }
 
 func TestGroupsAndLevels(t *testing.T) {
-	m, err := parse(sample())
+	m, err := parseXKBMap(sample())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +27,7 @@ func TestGroupsAndLevels(t *testing.T) {
 		t.Errorf("got %x, and the mask %d for key 50", got, m.Modifiers(50))
 	}
 	for length := range len(sample()) {
-		if _, err := parse(sample()[:length]); err == nil {
+		if _, err := parseXKBMap(sample()[:length]); err == nil {
 			t.Errorf("the first %d bytes were taken for a keymap", length)
 		}
 	}
@@ -36,7 +36,7 @@ func TestGroupsAndLevels(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(sample(), byte(38), byte(1), byte(1))
 	f.Fuzz(func(t *testing.T, reply []byte, code, group, state byte) {
-		if m, err := parse(reply); err == nil && m.Symbol(xproto.Keycode(code), int(group), state) != 0 && len(reply) < 52 {
+		if m, err := parseXKBMap(reply); err == nil && m.Symbol(xproto.Keycode(code), int(group), state) != 0 && len(reply) < 52 {
 			t.Fatalf("%x is too short to hold a symbol", reply)
 		}
 	})

@@ -46,8 +46,8 @@ var modifierKeys = []modifierKey{
 	{action.Super, 0xffeb, xproto.ModMask4}, {action.Shift, keysymShift, xproto.ModMaskShift},
 }
 
-// legacy holds the keysyms from before Unicode that layouts still use.
-var legacy = sync.OnceValues(func() (map[Keysym]rune, map[rune]Keysym) {
+// legacyKeysyms holds the keysyms from before Unicode that layouts still use.
+var legacyKeysyms = sync.OnceValues(func() (map[Keysym]rune, map[rune]Keysym) {
 	runes, keysyms := map[Keysym]rune{}, map[rune]Keysym{}
 	add := func(keysym Keysym, r rune) {
 		if _, known := keysyms[r]; !known && r > unicode.MaxLatin1 && r != unicode.ReplacementChar {
@@ -92,16 +92,16 @@ func RuneOfKeysym(keysym Keysym) (rune, bool) {
 	case keysym >= unicodeKeysyms && keysym <= unicodeKeysyms+unicode.MaxRune:
 		r = rune(keysym - unicodeKeysyms)
 	default:
-		runes, _ := legacy()
+		runes, _ := legacyKeysyms()
 		r = runes[keysym]
 	}
 	return r, !unicode.IsControl(r)
 }
 
-// KeysymOfKey is the symbol of a chord's key; 0 if it has none.
-func KeysymOfKey(chord action.Chord) Keysym {
+// keysymOfChord is the symbol of a chord's key; 0 if it has none.
+func keysymOfChord(chord action.Chord) Keysym {
 	if r, ok := chord.Char(); ok {
-		return SymbolOfRune(r).keysym
+		return symbolOfRune(r).keysym
 	}
 	if n, err := strconv.Atoi(strings.TrimPrefix(chord.Key, "F")); err == nil {
 		return keysymF1 + Keysym(n-1)
@@ -145,30 +145,30 @@ func (s symbol) is(keysym Keysym) bool {
 	return keysym != 0 && (keysym == s.keysym || keysym == s.twin)
 }
 
-// SymbolOfRune types a character.
-func SymbolOfRune(r rune) symbol {
+// symbolOfRune types a character.
+func symbolOfRune(r rune) symbol {
 	if r <= unicode.MaxLatin1 {
 		return symbol{keysym: Keysym(r), plain: true}
 	}
-	if _, keysyms := legacy(); keysyms[r] != 0 {
+	if _, keysyms := legacyKeysyms(); keysyms[r] != 0 {
 		return symbol{keysym: keysyms[r], twin: unicodeKeysyms + Keysym(r), plain: true}
 	}
 	return symbol{keysym: unicodeKeysyms + Keysym(r), plain: true}
 }
 
-// SymbolOfKey is a chord's key; zero if it has none.
-func SymbolOfKey(chord action.Chord) symbol {
+// symbolOfChord is a chord's key; zero if it has none.
+func symbolOfChord(chord action.Chord) symbol {
 	if r, ok := chord.Char(); ok {
-		symbol := SymbolOfRune(r)
+		symbol := symbolOfRune(r)
 		symbol.plain, symbol.apart = chord.Mods == 0, r > unicode.MaxASCII && !chord.Types()
 		return symbol
 	}
-	return symbol{keysym: KeysymOfKey(chord)}
+	return symbol{keysym: keysymOfChord(chord)}
 }
 
 func symbolOf(key desktop.Key) symbol {
 	if key.Char != 0 {
-		return SymbolOfRune(key.Char)
+		return symbolOfRune(key.Char)
 	}
-	return SymbolOfKey(key.Chord)
+	return symbolOfChord(key.Chord)
 }

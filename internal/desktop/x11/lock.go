@@ -24,8 +24,8 @@ var ErrLocked = action.Refuse(action.ScreenLocked, "the screen is locked; nothin
 // CheckUnlocked gives ErrLocked while a screen locker has the keyboard. It works under a server grab.
 func (d *Display) CheckUnlocked() error { return d.checkUnlocked(func() bool { return false }) }
 
-// CheckSessionUnlocked also knows GNOME's lock, which has no window. It does not work under a server grab.
-func (d *Display) CheckSessionUnlocked(ctx context.Context) error {
+// checkSessionUnlocked also knows GNOME's lock, which has no window. It does not work under a server grab.
+func (d *Display) checkSessionUnlocked(ctx context.Context) error {
 	return d.checkUnlocked(func() bool {
 		return d.managerName() == "GNOME Shell" && gnomeIsLocked(ctx)
 	})

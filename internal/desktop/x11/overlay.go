@@ -29,13 +29,13 @@ const (
 	hiddenLimit = 5 * time.Second
 )
 
-func (p Prompter) ask(ctx context.Context, request confirm.Request) (confirm.Answer, error) {
+func (p Overlay) ask(ctx context.Context, request confirm.Request) (confirm.Answer, error) {
 	if request.Timeout <= 0 {
 		return confirm.Answer{}, errors.New("it has no time to run")
 	}
 	ctx, cancel := context.WithDeadline(ctx, time.Now().Add(request.Timeout).Add(hangLimit))
 	defer cancel()
-	conn, err := Dial(ctx, p.Display)
+	conn, err := DialInput(ctx, p.Display)
 	if err != nil {
 		return confirm.Answer{}, err
 	}
@@ -43,7 +43,7 @@ func (p Prompter) ask(ctx context.Context, request confirm.Request) (confirm.Ans
 	// Closing is the only way out of a call that the server does not answer.
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(withdrawLimit, conn.Close) })()
 
-	s := &showing{conn: conn, locked: p.Locked, devices: newGrabs(conn, p.AcceptSynthetic, request.HaltHotkey)}
+	s := &shownCard{conn: conn, locked: p.Locked, devices: newGrabs(conn, p.AcceptSynthetic, request.HaltHotkey)}
 	var answer confirm.Answer
 	if err = s.open(ctx, request); err == nil {
 		answer, err = s.run(ctx)
@@ -54,12 +54,12 @@ func (p Prompter) ask(ctx context.Context, request confirm.Request) (confirm.Ans
 	return answer, err
 }
 
-// showing is one prompt on the screen.
-type showing struct {
-	conn    *Conn
+// shownCard is one prompt on the screen.
+type shownCard struct {
+	conn    *InputConn
 	devices *grabs
 	prompt  *card.Prompt
-	card    *window
+	card    *overlayWindow
 	cursor  *cursor
 	locked  func() bool
 	// mappedAt and mappedAtServer are one moment by both clocks.
@@ -76,14 +76,14 @@ type showing struct {
 	inSightSince, hiddenSince time.Time
 }
 
-func (s *showing) open(ctx context.Context, request confirm.Request) error {
-	place, err := surveyScreen(s.conn, request)
+func (s *shownCard) open(ctx context.Context, request confirm.Request) error {
+	place, err := placementOn(s.conn, request)
 	if err != nil {
 		return err
 	}
 	s.prompt = card.NewPrompt(request, place.room().Size(), place.scale)
 	frame := s.prompt.Draw(time.Now())[0]
-	if s.card, err = newWindow(s.conn, confirm.WindowClass, frame, place.corner(s.prompt.Size())); err != nil {
+	if s.card, err = newOverlayWindow(s.conn, confirm.WindowClass, frame, place.corner(s.prompt.Size())); err != nil {
 		return err
 	}
 	if s.cursor, err = newCursor(s.conn, place.scale); err != nil {
@@ -100,14 +100,14 @@ func (s *showing) open(ctx context.Context, request confirm.Request) error {
 	if s.saver, err = watchSaver(s.conn); err != nil {
 		return err
 	}
-	if s.mappedAtServer, err = s.conn.Now(s.card.id); err != nil {
+	if s.mappedAtServer, err = s.conn.serverTime(s.card.id); err != nil {
 		return err
 	}
 	s.mappedAt = time.Now()
 	return s.look(true)
 }
 
-func (s *showing) raise() error {
+func (s *shownCard) raise() error {
 	if s.locked != nil && s.locked() {
 		return errors.New("the screen is locked")
 	}
@@ -117,7 +117,7 @@ func (s *showing) raise() error {
 }
 
 // look finds out whether the person can see the card. The countdown starts when they first can.
-func (s *showing) look(pressed bool) error {
+func (s *shownCard) look(pressed bool) error {
 	blank, err := s.saver.wasBlank()
 	if err != nil || !blank && !pressed && !s.inSightSince.IsZero() && time.Since(s.glancedAt) < glance {
 		return err
@@ -147,7 +147,7 @@ func (s *showing) look(pressed bool) error {
 	return nil
 }
 
-func (s *showing) run(ctx context.Context) (confirm.Answer, error) {
+func (s *shownCard) run(ctx context.Context) (confirm.Answer, error) {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	var answeredAt time.Time
@@ -184,8 +184,8 @@ func (s *showing) run(ctx context.Context) (confirm.Answer, error) {
 // readInput passes on what has arrived. Input is taken before the card is
 // looked at, so each event lies between two looks, and counts as covered
 // unless both found the card clear.
-func (s *showing) readInput() error {
-	events := s.conn.Events()
+func (s *shownCard) readInput() error {
+	events := s.conn.takeEvents()
 	covered, err := s.card.covered(s.cursor.id)
 	if err != nil {
 		return err
@@ -198,10 +198,10 @@ func (s *showing) readInput() error {
 		if stillCovered, err = s.card.covered(s.cursor.id); err != nil {
 			return err
 		}
-		events = append(events, s.conn.Events()...)
+		events = append(events, s.conn.takeEvents()...)
 	}
 	covered, s.wasCovered = covered || s.wasCovered, stillCovered
-	pressed := slices.ContainsFunc(events, func(event Event) bool { return event.Kind != Motion })
+	pressed := slices.ContainsFunc(events, func(event inputEvent) bool { return event.Kind != motion })
 	if err := s.look(pressed); err != nil {
 		return err
 	}
@@ -211,7 +211,7 @@ func (s *showing) readInput() error {
 		if !ok {
 			continue
 		}
-		if event.Kind == Motion {
+		if event.Kind == motion {
 			pointer = &event.At
 		}
 		// By the server's clock, so that a press read late is still early.
@@ -227,7 +227,7 @@ func (s *showing) readInput() error {
 }
 
 // close returns once the server has done it.
-func (s *showing) close() error {
+func (s *shownCard) close() error {
 	if s.cursor != nil {
 		s.cursor.destroy()
 	}

@@ -25,7 +25,7 @@ type desk struct {
 	testing.TB
 	*testdesk.Person
 	ctx      context.Context
-	prompter x11.Prompter
+	prompter x11.Overlay
 	x        *xgb.Conn
 	root     xproto.Window
 	app      xproto.Window

@@ -24,15 +24,15 @@ const dragLimit = 10 * time.Second
 // grabs holds the devices that may answer. Each is detached from the desktop,
 // so its input reaches the prompt alone and the real pointer stays put.
 type grabs struct {
-	conn            *Conn
+	conn            *InputConn
 	acceptSynthetic bool
 	haltHotkey      action.Chord
-	held            map[DeviceID]*device
+	held            map[DeviceID]*heldDevice
 	realPointer     image.Point
 }
 
-func newGrabs(conn *Conn, acceptSynthetic bool, haltHotkey action.Chord) *grabs {
-	return &grabs{conn: conn, acceptSynthetic: acceptSynthetic, haltHotkey: haltHotkey, held: map[DeviceID]*device{}}
+func newGrabs(conn *InputConn, acceptSynthetic bool, haltHotkey action.Chord) *grabs {
+	return &grabs{conn: conn, acceptSynthetic: acceptSynthetic, haltHotkey: haltHotkey, held: map[DeviceID]*heldDevice{}}
 }
 
 func (g *grabs) takeAll(ctx context.Context) error {
@@ -66,7 +66,7 @@ func (g *grabs) take(synthetic bool) error {
 		return err
 	}
 	// An id can pass to a new device, but that one would not be floating.
-	maps.DeleteFunc(g.held, func(id DeviceID, _ *device) bool {
+	maps.DeleteFunc(g.held, func(id DeviceID, _ *heldDevice) bool {
 		return !slices.ContainsFunc(present, func(d Device) bool { return d.ID == id && d.Floating })
 	})
 	for _, d := range present {
@@ -77,12 +77,12 @@ func (g *grabs) take(synthetic bool) error {
 		if err != nil {
 			return err
 		}
-		if err := g.conn.Grab(d); err != nil {
+		if err := g.conn.grab(d); err != nil {
 			return err
 		}
-		g.held[d.ID] = newDevice(d, keymap, g.haltHotkey)
+		g.held[d.ID] = newHeldDevice(d, keymap, g.haltHotkey)
 		if d.Pointer {
-			if err := errors.Join(g.conn.Warp(d, g.realPointer), g.divertWarps()); err != nil {
+			if err := errors.Join(g.conn.warp(d, g.realPointer), g.divertWarps()); err != nil {
 				return err
 			}
 		}
@@ -138,7 +138,7 @@ func (g *grabs) releaseStrandedKeys() error {
 }
 
 // read gives the gesture, if any, that an event makes, and its device's name.
-func (g *grabs) read(event Event) (string, confirm.Gesture, bool) {
+func (g *grabs) read(event inputEvent) (string, confirm.Gesture, bool) {
 	source := g.held[event.Device]
 	if source == nil {
 		return "", 0, false
@@ -165,9 +165,9 @@ func (g *grabs) releaseAll() error {
 	for _, d := range g.held {
 		if d.Pointer {
 			// Else its next twitch would take the real pointer to where the drawn one was.
-			_ = g.conn.Warp(d.Device, pointer)
+			_ = g.conn.warp(d.Device, pointer)
 		}
-		_ = g.conn.Ungrab(d.Device)
+		_ = g.conn.ungrab(d.Device)
 	}
 	_, err = xproto.GetInputFocus(g.conn.X).Reply()
 	return err
@@ -186,12 +186,12 @@ const (
 	leftButton = 1
 )
 
-// device turns one device's events into gestures. It keeps the keymap that it
+// heldDevice turns one device's events into gestures. It keeps the keymap that it
 // started with and follows Alt itself, so remapping keys or modifiers under an
 // open prompt changes nothing.
-type device struct {
+type heldDevice struct {
 	Device
-	keymap  Keymap
+	keymap  DeviceKeymap
 	altKeys map[xproto.Keycode]confirm.Gesture
 	// haltKey is 0 if there is no hotkey, or the keyboard lacks it.
 	haltKey       xproto.Keycode
@@ -200,8 +200,8 @@ type device struct {
 	buttonDown    bool
 }
 
-func newDevice(d Device, keymap Keymap, haltHotkey action.Chord) *device {
-	made := &device{Device: d, keymap: keymap, keysDown: map[xproto.Keycode]bool{}, altKeys: map[xproto.Keycode]confirm.Gesture{}}
+func newHeldDevice(d Device, keymap DeviceKeymap, haltHotkey action.Chord) *heldDevice {
+	made := &heldDevice{Device: d, keymap: keymap, keysDown: map[xproto.Keycode]bool{}, altKeys: map[xproto.Keycode]confirm.Gesture{}}
 	// Should a layout put two of them on one key, the later and more modest answer wins.
 	made.altKeys[letterKey(keymap, 'm', engravedM)] = confirm.KeyAltM
 	made.altKeys[letterKey(keymap, 'a', engravedA)] = confirm.KeyAltA
@@ -210,7 +210,7 @@ func newDevice(d Device, keymap Keymap, haltHotkey action.Chord) *device {
 	if made.haltModifiers = haltHotkey.Mods; haltHotkey.Mods&action.Cmd != 0 {
 		made.haltModifiers = haltHotkey.Mods&^action.Cmd | action.Super
 	}
-	if keysym := KeysymOfKey(haltHotkey); keysym == returnKeysym || keysym == ' ' {
+	if keysym := keysymOfChord(haltHotkey); keysym == returnKeysym || keysym == ' ' {
 		made.haltKey = plainKey(keymap, keysym)
 	} else if keysym != 0 {
 		made.haltKey = letterKey(keymap, keysym, 0)
@@ -218,7 +218,7 @@ func newDevice(d Device, keymap Keymap, haltHotkey action.Chord) *device {
 	return made
 }
 
-func plainKey(keymap Keymap, keysym xproto.Keysym) xproto.Keycode {
+func plainKey(keymap DeviceKeymap, keysym xproto.Keysym) xproto.Keycode {
 	for _, code := range slices.Sorted(maps.Keys(keymap)) {
 		if keymap.Plain(code) == keysym {
 			return code
@@ -228,7 +228,7 @@ func plainKey(keymap Keymap, keysym xproto.Keysym) xproto.Keycode {
 }
 
 // letterKey finds a letter in the first layout that has it, whichever is active.
-func letterKey(keymap Keymap, letter xproto.Keysym, engraved xproto.Keycode) xproto.Keycode {
+func letterKey(keymap DeviceKeymap, letter xproto.Keysym, engraved xproto.Keycode) xproto.Keycode {
 	found, foundColumn := engraved, -1
 	for _, code := range slices.Sorted(maps.Keys(keymap)) {
 		if first := keymap.Plain(code); first == returnKeysym || first == ' ' {
@@ -241,21 +241,21 @@ func letterKey(keymap Keymap, letter xproto.Keysym, engraved xproto.Keycode) xpr
 	return found
 }
 
-func (d *device) read(event Event) (confirm.Gesture, bool) {
+func (d *heldDevice) read(event inputEvent) (confirm.Gesture, bool) {
 	switch code := xproto.Keycode(event.Code); event.Kind {
-	case Motion:
+	case motion:
 		return confirm.PointerMove, true
-	case ButtonPress, ButtonRelease:
+	case buttonPress, buttonRelease:
 		if event.Code != leftButton {
 			break
 		}
-		if d.buttonDown = event.Kind == ButtonPress; d.buttonDown {
+		if d.buttonDown = event.Kind == buttonPress; d.buttonDown {
 			return confirm.PointerDown, true
 		}
 		return confirm.PointerUp, true
-	case KeyRelease:
+	case keyRelease:
 		delete(d.keysDown, code)
-	case KeyPress:
+	case keyPress:
 		fresh := !event.Repeat && !d.keysDown[code]
 		d.keysDown[code] = true
 		if fresh {
@@ -265,7 +265,7 @@ func (d *device) read(event Event) (confirm.Gesture, bool) {
 	return 0, false
 }
 
-func (d *device) keyGesture(code xproto.Keycode) (confirm.Gesture, bool) {
+func (d *heldDevice) keyGesture(code xproto.Keycode) (confirm.Gesture, bool) {
 	modifiers, alone := d.heldWith(code)
 	switch {
 	case code == d.haltKey && modifiers == d.haltModifiers:
@@ -278,7 +278,7 @@ func (d *device) keyGesture(code xproto.Keycode) (confirm.Gesture, bool) {
 }
 
 // heldWith gives the modifiers that are down beside key, and whether nothing else is.
-func (d *device) heldWith(key xproto.Keycode) (modifiers action.Modifiers, alone bool) {
+func (d *heldDevice) heldWith(key xproto.Keycode) (modifiers action.Modifiers, alone bool) {
 	alone = true
 	for code := range d.keysDown {
 		modifier := modifierOf(d.keymap.Plain(code))

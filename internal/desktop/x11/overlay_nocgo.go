@@ -9,6 +9,6 @@ import (
 	"guard/confirm"
 )
 
-func (Prompter) ask(context.Context, confirm.Request) (confirm.Answer, error) {
+func (Overlay) ask(context.Context, confirm.Request) (confirm.Answer, error) {
 	return confirm.Answer{}, errors.New("on macOS it needs a build with cgo")
 }

@@ -24,7 +24,7 @@ type placement struct {
 	pointer, target, window image.Rectangle
 }
 
-func surveyScreen(conn *Conn, request confirm.Request) (placement, error) {
+func placementOn(conn *InputConn, request confirm.Request) (placement, error) {
 	root := conn.Screen.Root
 	pointer, _, err := queryPointer(conn.X, root)
 	if err != nil {
@@ -44,7 +44,7 @@ func surveyScreen(conn *Conn, request confirm.Request) (placement, error) {
 }
 
 // monitors is never empty.
-func monitors(conn *Conn) (found []image.Rectangle) {
+func monitors(conn *InputConn) (found []image.Rectangle) {
 	whole := rectangle(0, 0, conn.Screen.WidthInPixels, conn.Screen.HeightInPixels)
 	if _, err := conn.Enable("XINERAMA"); err == nil {
 		for _, area := range askMonitors(conn.X) {

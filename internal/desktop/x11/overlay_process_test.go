@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	}
 	r := request()
 	r.Target.Name = "削除"
-	answer, err := x11.Prompter{}.Ask(context.Background(), r)
+	answer, err := x11.Overlay{}.Ask(context.Background(), r)
 	fmt.Print(answer.Decision == confirm.Denied, err)
 }
 
@@ -83,7 +83,7 @@ func TestADisplayWithACookieAndSixteenBitColour(t *testing.T) {
 	}
 	t.Cleanup(func() { _ = server.Process.Signal(syscall.SIGTERM); _ = server.Wait() })
 	number, _ := bufio.NewReader(announcement).ReadString('\n')
-	prompter, r := x11.Prompter{Display: ":" + strings.TrimSpace(number)}, request()
+	prompter, r := x11.Overlay{Display: ":" + strings.TrimSpace(number)}, request()
 	r.Timeout = time.Millisecond
 
 	t.Setenv("XAUTHORITY", authority)

@@ -250,7 +250,7 @@ func TestACoveredCardRisesAndIgnoresAllowMeanwhile(t *testing.T) {
 	a, card := d.askLive(request())
 	// The person's own connection presses during the grab, so the prompt
 	// cannot rise in between.
-	d.must(d.WhileFrozen(func(x *x11.Conn) error {
+	d.must(d.WhileFrozen(func(x *x11.InputConn) error {
 		id, err := xproto.NewWindowId(x.X)
 		d.must(err)
 		xproto.CreateWindow(x.X, 0, id, d.root, int16(card.Min.X), int16(card.Min.Y), 300, 100, 0, xproto.WindowClassInputOutput, 0, 0, nil)
@@ -319,7 +319,7 @@ func TestAContextMenuStaysOpen(t *testing.T) {
 
 func TestADeviceHeldByAnotherProgramIsAnError(t *testing.T) {
 	d := newDesk(t)
-	other, err := x11.Dial(d.ctx, d.prompter.Display)
+	other, err := x11.DialInput(d.ctx, d.prompter.Display)
 	d.must(err)
 	defer other.Close()
 	devices, err := other.Devices()
@@ -340,7 +340,7 @@ func TestADeviceHeldByAnotherProgramIsAnError(t *testing.T) {
 func TestDevicesMayComeAndGo(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
-	if names, err := x11.Devices(d.prompter.Display); err != nil || !slices.Equal(names, []string{mouse, keyboard}) {
+	if names, err := x11.PhysicalDevices(d.prompter.Display); err != nil || !slices.Equal(names, []string{mouse, keyboard}) {
 		t.Errorf("Devices gave %q, %v", names, err)
 	}
 	d.run("xinput", "disable", keyboard)

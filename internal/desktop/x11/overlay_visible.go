@@ -61,7 +61,7 @@ func (l likeness) missing(green func(image.Point) int) (count int) {
 }
 
 // isOnScreen reads the screen where the window is. spare is how many edges may be missing.
-func (w *window) isOnScreen(l likeness, spare int) (bool, error) {
+func (w *overlayWindow) isOnScreen(l likeness, spare int) (bool, error) {
 	b := w.bounds
 	reply, err := readPixels(w.x, w.root, b)
 	if err != nil {
@@ -77,12 +77,12 @@ func (w *window) isOnScreen(l likeness, spare int) (bool, error) {
 
 // saver follows the server's own blanking and the monitor's power, which both leave the pixels as they are.
 type saver struct {
-	conn              *Conn
+	conn              *InputConn
 	hasSaver, hasDPMS bool
 	changes           uint32
 }
 
-func watchSaver(conn *Conn) (*saver, error) {
+func watchSaver(conn *InputConn) (*saver, error) {
 	extension, saverErr := conn.Enable("MIT-SCREEN-SAVER")
 	_, dpmsErr := conn.Enable("DPMS")
 	s := &saver{conn: conn, hasSaver: saverErr == nil, hasDPMS: dpmsErr == nil}

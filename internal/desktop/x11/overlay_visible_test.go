@@ -16,7 +16,7 @@ func TestAllowDoesNotCountUnderTheCompositeOverlayWindow(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	a, card := d.askLive(request())
-	conn, err := x11.Dial(d.ctx, d.prompter.Display)
+	conn, err := x11.DialInput(d.ctx, d.prompter.Display)
 	d.must(err)
 	defer conn.Close()
 	_, err = conn.Enable("Composite")
@@ -37,7 +37,7 @@ func TestTheKeyThatWakesABlankScreenDoesNotAllow(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	blankAndPress := func() {
-		d.must(d.WhileFrozen(func(x *x11.Conn) error {
+		d.must(d.WhileFrozen(func(x *x11.InputConn) error {
 			xproto.ForceScreenSaver(x.X, xproto.ScreenSaverActive)
 			return d.Press("alt+a")
 		}))

@@ -16,9 +16,9 @@ import (
 	"github.com/jezek/xgb/xproto"
 )
 
-// window is an override-redirect window cut to the shape of a picture. The
+// overlayWindow is an override-redirect window cut to the shape of a picture. The
 // picture is its background, so the server repaints it without being asked.
-type window struct {
+type overlayWindow struct {
 	x       *xgb.Conn
 	root    xproto.Window
 	id      xproto.Window
@@ -28,7 +28,7 @@ type window struct {
 	bounds  image.Rectangle
 }
 
-func newWindow(conn *Conn, class string, picture *image.RGBA, corner image.Point) (*window, error) {
+func newOverlayWindow(conn *InputConn, class string, picture *image.RGBA, corner image.Point) (*overlayWindow, error) {
 	format, err := screenFormat(conn)
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func newWindow(conn *Conn, class string, picture *image.RGBA, corner image.Point
 		return nil, err
 	}
 	x := conn.X
-	w := &window{x: x, root: conn.Screen.Root, format: format, bounds: picture.Rect.Add(corner)}
+	w := &overlayWindow{x: x, root: conn.Screen.Root, format: format, bounds: picture.Rect.Add(corner)}
 	var idErrs [3]error
 	w.id, idErrs[0] = xproto.NewWindowId(x)
 	w.picture, idErrs[1] = xproto.NewPixmapId(x)
@@ -65,11 +65,11 @@ func newWindow(conn *Conn, class string, picture *image.RGBA, corner image.Point
 	return w, nil
 }
 
-func (w *window) setText(property xproto.Atom, text string) {
+func (w *overlayWindow) setText(property xproto.Atom, text string) {
 	xproto.ChangeProperty(w.x, xproto.PropModeReplace, w.id, property, xproto.AtomString, 8, uint32(len(text)), []byte(text))
 }
 
-func (w *window) setShape(kind shape.Kind, area []xproto.Rectangle) {
+func (w *overlayWindow) setShape(kind shape.Kind, area []xproto.Rectangle) {
 	shape.Rectangles(w.x, shape.SoSet, kind, xproto.ClipOrderingUnsorted, w.id, 0, 0, area)
 }
 
@@ -90,7 +90,7 @@ func opaqueRuns(picture *image.RGBA) []xproto.Rectangle {
 	return runs
 }
 
-func (w *window) upload(part *image.RGBA) {
+func (w *overlayWindow) upload(part *image.RGBA) {
 	const maxBytes = 1<<18 - 64 // of a request without BIG-REQUESTS
 	rows := max(1, maxBytes/(4*max(1, part.Rect.Dx())))
 	for y := part.Rect.Min.Y; y < part.Rect.Max.Y; y += rows {
@@ -100,7 +100,7 @@ func (w *window) upload(part *image.RGBA) {
 	}
 }
 
-func (w *window) update(part *image.RGBA) {
+func (w *overlayWindow) update(part *image.RGBA) {
 	w.upload(part)
 	// The server may have copied the background, so name it again.
 	xproto.ChangeWindowAttributes(w.x, w.id, xproto.CwBackPixmap, []uint32{uint32(w.picture)})
@@ -109,7 +109,7 @@ func (w *window) update(part *image.RGBA) {
 }
 
 // show puts the window at its bounds, on top.
-func (w *window) show() {
+func (w *overlayWindow) show() {
 	const mask = xproto.ConfigWindowX | xproto.ConfigWindowY | xproto.ConfigWindowWidth | xproto.ConfigWindowHeight |
 		xproto.ConfigWindowStackMode
 	xproto.ConfigureWindow(w.x, w.id, mask, []uint32{
@@ -118,12 +118,12 @@ func (w *window) show() {
 	xproto.MapWindow(w.x, w.id)
 }
 
-func (w *window) destroy() { xproto.DestroyWindow(w.x, w.id) }
+func (w *overlayWindow) destroy() { xproto.DestroyWindow(w.x, w.id) }
 
 // covered reports whether the window is unmapped, displaced, or under any
 // window but except. It reads the stack, since under a compositor
 // VisibilityNotify calls every window unobscured.
-func (w *window) covered(except xproto.Window) (bool, error) {
+func (w *overlayWindow) covered(except xproto.Window) (bool, error) {
 	tree, err := xproto.QueryTree(w.x, w.root).Reply()
 	if err != nil {
 		return false, err
@@ -141,7 +141,7 @@ func (w *window) covered(except xproto.Window) (bool, error) {
 }
 
 // visibleBounds is empty for a window that draws nothing, or has just gone.
-func (w *window) visibleBounds(id xproto.Window) image.Rectangle {
+func (w *overlayWindow) visibleBounds(id xproto.Window) image.Rectangle {
 	attributesCookie, geometryCookie := xproto.GetWindowAttributes(w.x, id), xproto.GetGeometry(w.x, xproto.Drawable(id))
 	attributes, attributesErr := attributesCookie.Reply()
 	g, geometryErr := geometryCookie.Reply()
@@ -181,11 +181,11 @@ var arrow = [...]string{
 
 // cursor stands in for the real pointer, which stays where the agent left it.
 type cursor struct {
-	*window
+	*overlayWindow
 	visible bool
 }
 
-func newCursor(conn *Conn, scale float32) (*cursor, error) {
+func newCursor(conn *InputConn, scale float32) (*cursor, error) {
 	dot := max(1, int(math.Round(float64(scale))))
 	picture := image.NewRGBA(image.Rect(0, 0, 12*dot, len(arrow)*dot))
 	for y := range picture.Rect.Dy() {
@@ -199,12 +199,12 @@ func newCursor(conn *Conn, scale float32) (*cursor, error) {
 			}
 		}
 	}
-	w, err := newWindow(conn, "guard-cursor", picture, image.Point{})
+	w, err := newOverlayWindow(conn, "guard-cursor", picture, image.Point{})
 	if err != nil {
 		return nil, err
 	}
 	w.setShape(shape.SkInput, nil) // so that the real pointer never enters it
-	return &cursor{window: w}, nil
+	return &cursor{overlayWindow: w}, nil
 }
 
 func (c *cursor) moveTo(point image.Point) {
@@ -228,7 +228,7 @@ type pixelFormat struct {
 	levels *[3][256]uint32
 }
 
-func screenFormat(conn *Conn) (pixelFormat, error) {
+func screenFormat(conn *InputConn) (pixelFormat, error) {
 	setup, screen := xproto.Setup(conn.X), conn.Screen
 	format := pixelFormat{depth: screen.RootDepth, bigEndian: setup.ImageByteOrder == xproto.ImageOrderMSBFirst}
 	for _, f := range setup.PixmapFormats {

@@ -81,13 +81,13 @@ func (k *keyboard) AwaitHandled(ctx context.Context, w desktop.Window) error {
 func (d *Display) Rests(pid int, f func()) bool {
 	threads := []string{fmt.Sprintf("/proc/%d", pid)}
 	for _, server := range d.methodServers() {
-		for _, part := range server.Parts(d.Number()) {
+		for _, part := range server.parts(d.number()) {
 			threads = append(threads, proc.Threads(part)...)
 		}
 	}
 	return proc.SleptThrough(threads, func() {
 		// They talk through the X server, which passes on what it holds before it answers.
-		d.InputMethods()
+		d.inputMethods()
 		f()
 	})
 }

@@ -14,14 +14,14 @@ import (
 
 // PlaceAt is where input at a point would go.
 func (d *Display) PlaceAt(point image.Point) (desktop.Place, error) {
-	window, err := d.WindowAt(point)
+	window, err := d.windowAt(point)
 	if err != nil {
 		return desktop.Place{}, err
 	}
 	if err := d.refuseCoveredMenu(window, point); err != nil {
 		return desktop.Place{}, err
 	}
-	focus, err := d.FocusWindowOr(window)
+	focus, err := d.focusWindowOr(window)
 	if err != nil {
 		return desktop.Place{}, err
 	}
@@ -47,7 +47,7 @@ func (d *Display) refuseCoveredMenu(top desktop.Window, point image.Point) error
 	if slices.ContainsFunc(overlays, func(w desktop.Window) bool {
 		hidden := w.Kind == desktop.Popup && w.PID != top.PID && point.In(w.Visible)
 		// What a window manager has under an application's menu is a row of tabs or a bar.
-		return hidden && (top.Kind != desktop.Popup || w.PID != d.ManagerPID())
+		return hidden && (top.Kind != desktop.Popup || w.PID != d.managerPID())
 	}) {
 		const what = "another program's open menu is hidden under this point and would take the input; close it first"
 		return &screenstate.Change{Reason: action.WindowChanged, What: what}

@@ -45,7 +45,7 @@ func (d *Display) Click(aim desktop.Press) error {
 	if err != nil {
 		return err
 	}
-	return d.Strike(modifiers.around(button))
+	return d.strike(modifiers.around(button))
 }
 
 // drag is a button that comes up at another point, and nowhere else unless the drag is abandoned.
@@ -72,7 +72,7 @@ func (g drag) Press() error {
 	if err != nil {
 		return err
 	}
-	return g.Hold(stroke{
+	return g.hold(stroke{
 		down: slices.Concat(modifiers.down, button.down),
 		up:   slices.Concat(script{d.fakeMotion(g.to)}, button.up, modifiers.up),
 		// Escape cancels a drag-and-drop, and the start is where a release does least.

@@ -28,7 +28,7 @@ func (p Presenter) Ask(ctx context.Context, name string, acceptSynthetic bool, r
 		if p.InWindow != nil {
 			return p.InWindow(ctx, name, func() (desktop.BorrowedFocus, error) { return borrowFocus(name) }, request)
 		}
-		return Prompter{Display: name, AcceptSynthetic: acceptSynthetic, Locked: locked}.Ask(ctx, request)
+		return Overlay{Display: name, AcceptSynthetic: acceptSynthetic, Locked: locked}.Ask(ctx, request)
 	}
 	display, err := Open(name)
 	if errors.Is(err, ErrWayland) { // the devices and the lock are the compositor's
@@ -52,7 +52,7 @@ func (p Presenter) Ask(ctx context.Context, name string, acceptSynthetic bool, r
 	showing, withdraw := context.WithCancelCause(ctx)
 	defer withdraw(nil)
 	locked := func() bool {
-		if errors.Is(display.CheckSessionUnlocked(showing), ErrLocked) {
+		if errors.Is(display.checkSessionUnlocked(showing), ErrLocked) {
 			withdraw(ErrLocked)
 		}
 		return errors.Is(context.Cause(showing), ErrLocked)
@@ -77,8 +77,8 @@ func (p Presenter) Ask(ctx context.Context, name string, acceptSynthetic bool, r
 // hangLimit is how long to wait for a stuck X server, past a prompt's own timeout.
 const hangLimit = 30 * time.Second
 
-// Prompter asks the person at a display.
-type Prompter struct {
+// Overlay asks the person at a display.
+type Overlay struct {
 	// Display is a name such as ":0"; empty means $DISPLAY.
 	Display string
 	// AcceptSynthetic lets XTEST input answer, for a desktop whose person
@@ -91,7 +91,7 @@ type Prompter struct {
 // Ask shows the request until it is answered or times out. An error means that
 // nobody could be asked, or that ctx ended, which withdraws the prompt. Either
 // way the server has removed the card and freed the devices when Ask returns.
-func (p Prompter) Ask(ctx context.Context, request confirm.Request) (confirm.Answer, error) {
+func (p Overlay) Ask(ctx context.Context, request confirm.Request) (confirm.Answer, error) {
 	answer, err := p.ask(ctx, request)
 	if ctx.Err() != nil {
 		return confirm.Answer{}, fmt.Errorf("the prompt was withdrawn: %w", ctx.Err())
@@ -102,11 +102,11 @@ func (p Prompter) Ask(ctx context.Context, request confirm.Request) (confirm.Ans
 	return answer, nil
 }
 
-// Devices names the physical keyboards and pointers that a person could answer with.
-func Devices(display string) ([]string, error) {
+// PhysicalDevices names the physical keyboards and pointers that a person could answer with.
+func PhysicalDevices(display string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), hangLimit)
 	defer cancel()
-	conn, err := Dial(ctx, display)
+	conn, err := DialInput(ctx, display)
 	if err != nil {
 		return nil, err
 	}

@@ -66,7 +66,7 @@ func (s *seat) Await(ctx context.Context) error {
 	const interval = 20 * time.Millisecond
 	var busy activity
 	for giveUp := time.Now().Add(restPatience); ; {
-		if err := s.display.CheckSessionUnlocked(ctx); err != nil {
+		if err := s.display.checkSessionUnlocked(ctx); err != nil {
 			return err
 		}
 		all, now, err := s.activities()
@@ -119,7 +119,7 @@ func (s *seat) CheckUntouched() error {
 }
 
 func (s *seat) checkNothingHeld() error {
-	if err := s.display.CheckIdle(); err != nil {
+	if err := s.display.checkIdle(); err != nil {
 		return cmp.Or(s.display.Lost(), action.Refuse(action.PersonActive, "%v", err))
 	}
 	return nil
@@ -148,7 +148,7 @@ func (s *seat) activities() (all []activity, now moment, err error) {
 	}
 	uses, now, err := s.counters.read()
 	prompt, sent := numbers(askPrompt()), numbers(askSent())
-	before := func(u use, note []uint32, grace time.Duration) bool {
+	before := func(u deviceUse, note []uint32, grace time.Duration) bool {
 		return len(note) > 0 && uint64(now-u.earliest)+uint64(milliseconds(grace)) >= uint64(now-moment(note[0]))
 	}
 	for _, u := range uses {
@@ -224,8 +224,8 @@ type moment uint32
 
 func (m moment) after(other moment) bool { return int32(m-other) > 0 }
 
-// use is a device's last event. Counters are read one by one, so its time is known only between two bounds.
-type use struct {
+// deviceUse is a device's last event. Counters are read one by one, so its time is known only between two bounds.
+type deviceUse struct {
 	Device
 	earliest, latest moment
 }
@@ -244,7 +244,7 @@ func (d *Display) idleCounters() (*idleCounters, error) {
 	if err := cmp.Or(countersErr, devicesErr); err != nil {
 		return nil, err
 	}
-	devices, err := ParseDevices(described)
+	devices, err := parseDevices(described)
 	named := parseCounters(listed)
 	c := &idleCounters{display: d, clock: named["SERVERTIME"]}
 	for _, device := range devices {
@@ -261,7 +261,7 @@ func (d *Display) idleCounters() (*idleCounters, error) {
 // parseCounters reads the reply to ListSystemCounters, of X11/extensions/syncproto.h.
 func parseCounters(reply []byte) map[string]uint32 {
 	named := map[string]uint32{}
-	r := WireReader{Order: order, Rest: reply}
+	r := wireReader{Order: order, Rest: reply}
 	for r.Take(32); ; {
 		counter, _, length := r.Uint32(), r.Take(8), int(r.Uint16())
 		name := string(r.Take(length))
@@ -286,7 +286,7 @@ func (c *idleCounters) ask(counter uint32) func() (moment, error) {
 
 func (c *idleCounters) now() (moment, error) { return c.ask(c.clock)() }
 
-func (c *idleCounters) read() (uses []use, now moment, err error) {
+func (c *idleCounters) read() (uses []deviceUse, now moment, err error) {
 	var clocks, idles []func() (moment, error)
 	c.display.wire.together(func() {
 		clocks = append(clocks, c.ask(c.clock))
@@ -304,7 +304,7 @@ func (c *idleCounters) read() (uses []use, now moment, err error) {
 			return nil, 0, err
 		}
 		if unplugged == nil {
-			uses = append(uses, use{device.Device, before - idle, now - idle})
+			uses = append(uses, deviceUse{device.Device, before - idle, now - idle})
 		}
 	}
 	return withoutReset(uses, now), now, nil
@@ -312,12 +312,12 @@ func (c *idleCounters) read() (uses []use, now moment, err error) {
 
 // withoutReset leaves out the oldest time if devices share it. That is no use
 // of them: it is the server's start, or a video player keeping the screen awake.
-func withoutReset(uses []use, now moment) []use {
+func withoutReset(uses []deviceUse, now moment) []deviceUse {
 	if len(uses) == 0 {
 		return nil
 	}
-	oldest := slices.MaxFunc(uses, func(a, b use) int { return cmp.Compare(now-a.latest, now-b.latest) })
-	others := slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return now-u.earliest >= now-oldest.latest })
+	oldest := slices.MaxFunc(uses, func(a, b deviceUse) int { return cmp.Compare(now-a.latest, now-b.latest) })
+	others := slices.DeleteFunc(slices.Clone(uses), func(u deviceUse) bool { return now-u.earliest >= now-oldest.latest })
 	if len(uses)-len(others) > 1 {
 		return others
 	}

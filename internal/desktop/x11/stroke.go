@@ -34,8 +34,8 @@ func (s stroke) around(inner stroke) stroke {
 	return stroke{down: slices.Concat(s.down, inner.down), up: slices.Concat(inner.up, s.up), again: inner.again}
 }
 
-// Strike sends a whole stroke in one write, so that guard's death cannot leave half of it.
-func (d *Display) Strike(s stroke) error { return d.play(slices.Concat(s.down, s.up)) }
+// strike sends a whole stroke in one write, so that guard's death cannot leave half of it.
+func (d *Display) strike(s stroke) error { return d.play(slices.Concat(s.down, s.up)) }
 
 func (d *Display) play(requests script) error {
 	cookies := make([]*xgb.Cookie, len(requests))
@@ -78,7 +78,7 @@ func (d *Display) fakeMotion(point image.Point) []byte {
 // up, since a server drops the unread requests of a client that has left.
 //
 // It is a shell, and only its built-ins, because a program that links guard as
-// a library cannot be started again to serve as the keeper.
+// a library cannot be started again to serve as the undoer.
 const undoerProgram = `trap '' HUP INT TERM
 while read -r line; do undo=$line; done
 [ -n "$undo" ] || exit 0
@@ -90,7 +90,7 @@ type undoer struct {
 	display *Display
 	process *exec.Cmd
 	orders  io.WriteCloser
-	// hangUp makes the server close the keeper's connection.
+	// hangUp makes the server close the undoer's connection.
 	hangUp script
 	held   stroke
 }
@@ -107,7 +107,7 @@ func (d *Display) startUndoer() (*undoer, error) {
 		display: d, hangUp: script{encode(createGC, 0, 12, resource, uint32(d.root)), encode(killClient, 0, 4, resource)},
 		// In a session of its own, it outlives a kill of guard's process group.
 		process: &exec.Cmd{
-			Path: "/bin/sh", Args: []string{"sh", "-c", undoerProgram, "guard-keeper"}, Env: []string{}, Dir: "/",
+			Path: "/bin/sh", Args: []string{"sh", "-c", undoerProgram, "guard-undoer"}, Env: []string{}, Dir: "/",
 			ExtraFiles: []*os.File{socket}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 		},
 	}
@@ -151,7 +151,7 @@ func fileOf(conn net.Conn) (*os.File, error) {
 	return file, nil
 }
 
-// expect replaces what the keeper would send; nil for nothing.
+// expect replaces what the undoer would send; nil for nothing.
 func (k *undoer) expect(undo script) error {
 	var line strings.Builder
 	if len(undo) > 0 {
@@ -165,8 +165,8 @@ func (k *undoer) expect(undo script) error {
 	return nil
 }
 
-// Hold sends the first half of a stroke.
-func (k *undoer) Hold(s stroke) error {
+// hold sends the first half of a stroke.
+func (k *undoer) hold(s stroke) error {
 	if s.abandon == nil {
 		s.abandon = s.up
 	}
@@ -183,7 +183,7 @@ func (k *undoer) Repeat() error { return k.display.play(k.held.again) }
 // Release sends the second half.
 func (k *undoer) Release() error { return k.settle(k.held.up) }
 
-// settle leaves the undoing to the keeper if guard's own connection fails.
+// settle leaves the undoing to the undoer if guard's own connection fails.
 func (k *undoer) settle(requests script) error {
 	if err := k.display.play(requests); err != nil {
 		return err

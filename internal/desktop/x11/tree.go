@@ -149,8 +149,8 @@ func (d *Display) manager() xproto.Window {
 	return xproto.Window(number(d.property(d.root, "_NET_SUPPORTING_WM_CHECK")))
 }
 
-// ManagerPID is the window manager's process; 0 if it does not announce itself.
-func (d *Display) ManagerPID() int {
+// managerPID is the window manager's process; 0 if it does not announce itself.
+func (d *Display) managerPID() int {
 	if manager := d.manager(); manager != 0 {
 		return d.askProcess(manager)()
 	}

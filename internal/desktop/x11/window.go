@@ -16,9 +16,9 @@ import (
 	"guard/internal/desktop"
 )
 
-// WindowAt is the window that input at the point would reach. A point in
+// windowAt is the window that input at the point would reach. A point in
 // Frame but outside Bounds is on the window manager's decoration.
-func (d *Display) WindowAt(point image.Point) (desktop.Window, error) {
+func (d *Display) windowAt(point image.Point) (desktop.Window, error) {
 	path, err := d.pathAt(point)
 	if err != nil {
 		return desktop.Window{}, err
@@ -29,7 +29,7 @@ func (d *Display) WindowAt(point image.Point) (desktop.Window, error) {
 // DropWindow is the window that a drag ending at the point would drop on: the
 // topmost there, apart from the drag's own icon.
 func (d *Display) DropWindow(point image.Point) (desktop.Window, error) {
-	window, err := d.WindowAt(point)
+	window, err := d.windowAt(point)
 	if err != nil || window.Kind != desktop.DragIcon {
 		return window, err
 	}
@@ -56,10 +56,10 @@ func (d *Display) Window(id uint32) (desktop.Window, error) {
 }
 
 // FocusWindow is the window that keys reach, unless a client has grabbed the keyboard.
-func (d *Display) FocusWindow() (desktop.Window, error) { return d.FocusWindowOr(desktop.Window{}) }
+func (d *Display) FocusWindow() (desktop.Window, error) { return d.focusWindowOr(desktop.Window{}) }
 
-// FocusWindowOr is FocusWindow for a caller that has just described a window, which is likely to be the one.
-func (d *Display) FocusWindowOr(known desktop.Window) (desktop.Window, error) {
+// focusWindowOr is FocusWindow for a caller that has just described a window, which is likely to be the one.
+func (d *Display) focusWindowOr(known desktop.Window) (desktop.Window, error) {
 	path, err := d.focusPath()
 	switch {
 	case err != nil:

@@ -16,8 +16,8 @@ import (
 	"github.com/jezek/xgb/xproto"
 )
 
-// patience bounds the server's silence: it may be stopped, or grabbed by a program that is.
-const patience = 10 * time.Second
+// serverPatience bounds the server's silence: it may be stopped, or grabbed by a program that is.
+const serverPatience = 10 * time.Second
 
 var errSilent = errors.New("the X server has not answered")
 
@@ -115,7 +115,7 @@ func (w *wire) flush() error {
 		return nil
 	}
 	if w.impatient {
-		_ = w.SetDeadline(time.Now().Add(patience)) // it fails only on a closed socket, as the write does
+		_ = w.SetDeadline(time.Now().Add(serverPatience)) // it fails only on a closed socket, as the write does
 	}
 	_, err := w.Conn.Write(w.corked)
 	w.corked = w.corked[:0]
@@ -129,7 +129,7 @@ func (w *wire) lose(err error) error {
 		return nil
 	case w.lost != nil:
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		w.lost = fmt.Errorf("%w for %v", errSilent, patience)
+		w.lost = fmt.Errorf("%w for %v", errSilent, serverPatience)
 	default:
 		w.lost = errors.New("the X server has gone away")
 	}

@@ -13,8 +13,8 @@ import (
 
 // This file speaks the little of XInput 2 that the card and the hotkey need, which xgb lacks.
 
-// Conn is a connection to a display. It receives no core events.
-type Conn struct {
+// InputConn is a connection to a display. It receives no core events.
+type InputConn struct {
 	X       *xgb.Conn
 	Screen  *xproto.ScreenInfo
 	address Address
@@ -26,17 +26,17 @@ type Conn struct {
 	// arrived signals that events may have something new.
 	arrived chan struct{}
 	mutex   sync.Mutex
-	events  []Event
+	events  []inputEvent
 }
 
-// Dial connects to display, or to $DISPLAY if that is empty. The context
+// DialInput connects to display, or to $DISPLAY if that is empty. The context
 // bounds the connecting only.
-func Dial(ctx context.Context, display string) (*Conn, error) {
+func DialInput(ctx context.Context, display string) (*InputConn, error) {
 	where, err := ParseAddress(display)
 	if err != nil {
 		return nil, err
 	}
-	c := &Conn{address: where, arrived: make(chan struct{}, 1)}
+	c := &InputConn{address: where, arrived: make(chan struct{}, 1)}
 	if c.wire, err = dial(ctx, where, c.hear); err != nil {
 		return nil, fmt.Errorf("cannot connect to display %s: %w", where.Name, err)
 	}
@@ -48,7 +48,7 @@ func Dial(ctx context.Context, display string) (*Conn, error) {
 	return c, nil
 }
 
-func (c *Conn) handshake(screen int) (err error) {
+func (c *InputConn) handshake(screen int) (err error) {
 	if c.X, err = xgb.NewConnNet(c.wire); err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (c *Conn) handshake(screen int) (err error) {
 
 // Enable makes one of xgb's extension packages usable. Their own Init
 // functions write to global maps that other connections read unlocked.
-func (c *Conn) Enable(name string) (*xproto.QueryExtensionReply, error) {
+func (c *InputConn) Enable(name string) (*xproto.QueryExtensionReply, error) {
 	reply, err := xproto.QueryExtension(c.X, uint16(len(name)), name).Reply()
 	if err != nil {
 		return nil, err
@@ -85,34 +85,34 @@ func (c *Conn) Enable(name string) (*xproto.QueryExtensionReply, error) {
 	return reply, nil
 }
 
-// Now reads the server's clock, in the milliseconds of Event.Time, once all
+// serverTime reads the server's clock, in the milliseconds of Event.Time, once all
 // earlier requests are done. The window must select PropertyChange.
-func (c *Conn) Now(window xproto.Window) (uint32, error) {
+func (c *InputConn) serverTime(window xproto.Window) (uint32, error) {
 	err := xproto.ChangePropertyChecked(c.X, xproto.PropModeAppend, window, xproto.AtomWmName, xproto.AtomString, 8, 0, nil).Check()
 	return c.propertyTime.Load(), err
 }
 
 // Close drops the connection at once, failing any call that waits on it. It
 // may be called again, and from any goroutine.
-func (c *Conn) Close() {
+func (c *InputConn) Close() {
 	_ = c.wire.Close()
 }
 
-// EventKind is an XInput 2 event type.
-type EventKind uint16
+// eventKind is an XInput 2 event type.
+type eventKind uint16
 
 // The events that a grab reports.
 const (
-	KeyPress EventKind = iota + 2
-	KeyRelease
-	ButtonPress
-	ButtonRelease
-	Motion
+	keyPress eventKind = iota + 2
+	keyRelease
+	buttonPress
+	buttonRelease
+	motion
 )
 
-// Event is input from a grabbed device.
-type Event struct {
-	Kind   EventKind
+// inputEvent is input from a grabbed device.
+type inputEvent struct {
+	Kind   eventKind
 	Device DeviceID
 	// Time is the server's clock, in milliseconds; it wraps.
 	Time uint32
@@ -125,7 +125,7 @@ type Event struct {
 }
 
 // hear passes over an event that a client sent, which matches no case.
-func (c *Conn) hear(packet []byte) {
+func (c *InputConn) hear(packet []byte) {
 	switch packet[0] {
 	case xproto.PropertyNotify:
 		c.propertyTime.Store(order.Uint32(packet[12:]))
@@ -141,9 +141,9 @@ func (c *Conn) hear(packet []byte) {
 	}
 }
 
-// Events takes the input received so far, which includes all that the server
+// takeEvents takes the input received so far, which includes all that the server
 // sent before its last reply.
-func (c *Conn) Events() []Event {
+func (c *InputConn) takeEvents() []inputEvent {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	events := c.events
@@ -153,19 +153,19 @@ func (c *Conn) Events() []Event {
 
 // parseEvent reads an xXIDeviceEvent of X11/extensions/XI2proto.h. No other
 // extension's generic events are ever selected on this connection.
-func parseEvent(packet []byte) (Event, bool) {
+func parseEvent(packet []byte) (inputEvent, bool) {
 	const size, repeatFlag = 80, 1 << 16
 	if len(packet) < size {
-		return Event{}, false
+		return inputEvent{}, false
 	}
 	wholePart := func(offset int) int { return int(int32(order.Uint32(packet[offset:])) >> 16) }
-	event := Event{
-		Kind:   EventKind(order.Uint16(packet[8:])),
+	event := inputEvent{
+		Kind:   eventKind(order.Uint16(packet[8:])),
 		Device: DeviceID(order.Uint16(packet[10:])),
 		Time:   order.Uint32(packet[12:]),
 		Code:   order.Uint32(packet[16:]),
 		At:     image.Pt(wholePart(32), wholePart(36)),
 	}
-	event.Repeat = event.Kind == KeyPress && order.Uint32(packet[56:])&repeatFlag != 0
-	return event, event.Kind >= KeyPress && event.Kind <= Motion
+	event.Repeat = event.Kind == keyPress && order.Uint32(packet[56:])&repeatFlag != 0
+	return event, event.Kind >= keyPress && event.Kind <= motion
 }

@@ -45,18 +45,18 @@ func (d Device) Synthetic() bool {
 }
 
 // Devices lists the enabled slaves. One that is grabbed floats, and is listed too.
-func (c *Conn) Devices() ([]Device, error) {
+func (c *InputConn) Devices() ([]Device, error) {
 	reply, err := ask(c.X, encode(c.opcode, queryDevice, 4)).Reply()
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the input devices: %w", err)
 	}
-	return ParseDevices(reply)
+	return parseDevices(reply)
 }
 
-// ParseDevices reads the enabled slaves from a reply to XIQueryDevice.
-func ParseDevices(reply []byte) ([]Device, error) {
+// parseDevices reads the enabled slaves from a reply to XIQueryDevice.
+func parseDevices(reply []byte) ([]Device, error) {
 	const slavePointer, floatingSlave, keyClass = 3, 5, 0
-	r := WireReader{Order: order, Rest: reply}
+	r := wireReader{Order: order, Rest: reply}
 	r.Take(8)
 	count := r.Uint16()
 	r.Take(22)
@@ -69,7 +69,7 @@ func ParseDevices(reply []byte) ([]Device, error) {
 		r.Take(-nameLength & 3)
 		for ; classes > 0 && !r.Truncated; classes-- {
 			kind, words := r.Uint16(), int(r.Uint16())
-			if class := (WireReader{Order: order, Rest: r.Take(4*words - 4)}); kind == keyClass {
+			if class := (wireReader{Order: order, Rest: r.Take(4*words - 4)}); kind == keyClass {
 				_, device.keyCount, device.firstKey = class.Uint16(), class.Uint16(), xproto.Keycode(class.Uint32())
 			}
 		}
@@ -86,11 +86,11 @@ func ParseDevices(reply []byte) ([]Device, error) {
 	return devices, nil
 }
 
-// Keymap gives each key's symbols, in the columns of the core protocol.
-type Keymap map[xproto.Keycode][]xproto.Keysym
+// DeviceKeymap gives each key's symbols, in the columns of the core protocol.
+type DeviceKeymap map[xproto.Keycode][]xproto.Keysym
 
 // Plain gives a key's unshifted symbol in the first layout, or 0.
-func (k Keymap) Plain(code xproto.Keycode) xproto.Keysym {
+func (k DeviceKeymap) Plain(code xproto.Keycode) xproto.Keysym {
 	if len(k[code]) == 0 {
 		return 0
 	}
@@ -99,9 +99,9 @@ func (k Keymap) Plain(code xproto.Keycode) xproto.Keysym {
 
 // Keymap reads the device's own layout, empty if it has no keys. The core
 // keymap would be that of whichever keyboard typed last, often XTEST's.
-func (c *Conn) Keymap(d Device) (Keymap, error) {
+func (c *InputConn) Keymap(d Device) (DeviceKeymap, error) {
 	if d.keyCount == 0 {
-		return Keymap{}, nil
+		return DeviceKeymap{}, nil
 	}
 	keys := order.Uint32([]byte{byte(d.ID), byte(d.firstKey), byte(d.keyCount), 0})
 	reply, err := ask(c.X, encode(c.opcode, getDeviceKeyMapping, 4, keys)).Reply()
@@ -111,11 +111,11 @@ func (c *Conn) Keymap(d Device) (Keymap, error) {
 	return parseKeymap(reply, d.firstKey)
 }
 
-func parseKeymap(reply []byte, first xproto.Keycode) (Keymap, error) {
+func parseKeymap(reply []byte, first xproto.Keycode) (DeviceKeymap, error) {
 	if len(reply) < 32 || reply[8] == 0 {
 		return nil, errTruncated
 	}
-	keymap, code := Keymap{}, first
+	keymap, code := DeviceKeymap{}, first
 	for row := range slices.Chunk(reply[32:], 4*int(reply[8])) {
 		for ; len(row) >= 4; row = row[4:] {
 			keymap[code] = append(keymap[code], xproto.Keysym(order.Uint32(row)))
@@ -125,10 +125,10 @@ func parseKeymap(reply []byte, first xproto.Keycode) (Keymap, error) {
 	return keymap, nil
 }
 
-// Grab detaches the device from its master and sends its input here alone.
-func (c *Conn) Grab(d Device) error {
+// grab detaches the device from its master and sends its input here alone.
+func (c *InputConn) grab(d Device) error {
 	const (
-		events = 1<<KeyPress | 1<<KeyRelease | 1<<ButtonPress | 1<<ButtonRelease | 1<<Motion
+		events = 1<<keyPress | 1<<keyRelease | 1<<buttonPress | 1<<buttonRelease | 1<<motion
 		// The modes of the device and its pair follow its id, and the length of the mask a flag that is off.
 		bothAsync, oneMaskWord = xproto.GrabModeAsync<<16 | xproto.GrabModeAsync<<24, 1 << 16
 	)
@@ -143,13 +143,13 @@ func (c *Conn) Grab(d Device) error {
 	return nil
 }
 
-// Ungrab gives the device back to its master.
-func (c *Conn) Ungrab(d Device) error {
+// ungrab gives the device back to its master.
+func (c *InputConn) ungrab(d Device) error {
 	return tell(c.X, encode(c.opcode, ungrabDevice, 8, xproto.TimeCurrentTime, uint32(d.ID))).Check()
 }
 
-// Warp sets the position that a grabbed pointer keeps apart from the real one.
-func (c *Conn) Warp(d Device, to image.Point) error {
+// warp sets the position that a grabbed pointer keeps apart from the real one.
+func (c *InputConn) warp(d Device, to image.Point) error {
 	x, y := uint32(to.X)<<16, uint32(to.Y)<<16 // in fixed point, after a source window and box that are not used
 	return tell(c.X, encode(c.opcode, warpPointer, 32, 0, uint32(c.Screen.Root), 0, 0, 0, x, y, uint32(d.ID))).Check()
 }

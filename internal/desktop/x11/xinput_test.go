@@ -21,8 +21,8 @@ func (r replay) Read(p []byte) (int, error) { return r.script.Read(p) }
 func (replay) Close() error { return nil }
 
 // filter gives what xgb and the prompt would each receive of the packets.
-func filter(packets ...[]byte) ([]byte, []Event) {
-	server, c := replay{script: bytes.NewReader(slices.Concat(packets...))}, &Conn{}
+func filter(packets ...[]byte) ([]byte, []inputEvent) {
+	server, c := replay{script: bytes.NewReader(slices.Concat(packets...))}, &InputConn{}
 	passed, _ := io.ReadAll(&wire{Conn: server, incoming: bufio.NewReader(server), hear: c.hear, setUp: true})
 	return passed, c.events
 }
@@ -36,7 +36,7 @@ func packet(kind byte, size int) []byte {
 
 func repeatedKey() []byte {
 	p := packet(genericPacket, 120)
-	p[8], p[10], p[12], p[16], p[34], p[38], p[58] = byte(KeyPress), 7, 99, 38, 10, 20, 1
+	p[8], p[10], p[12], p[16], p[34], p[38], p[58] = byte(keyPress), 7, 99, 38, 10, 20, 1
 	return p
 }
 
@@ -44,7 +44,7 @@ func TestLongEventsLeaveTheStreamAndSentOnesCountForNothing(t *testing.T) {
 	sent, reply := repeatedKey(), packet(replyPacket, 40)
 	sent[0] |= 0x80
 	passed, events := filter(repeatedKey(), sent, packet(2, 32), reply)
-	want := []Event{{Kind: KeyPress, Device: 7, Time: 99, Code: 38, At: image.Pt(10, 20), Repeat: true}}
+	want := []inputEvent{{Kind: keyPress, Device: 7, Time: 99, Code: 38, At: image.Pt(10, 20), Repeat: true}}
 	if !bytes.Equal(passed, reply) || !slices.Equal(events, want) {
 		t.Errorf("xgb got %x and the prompt %v", passed, events)
 	}
@@ -68,7 +68,7 @@ func FuzzReplies(f *testing.F) {
 	reply[8] = 1
 	f.Add(append(reply, 7, 0, 4, 0, 3, 0, 1, 0, 3, 0, 1, 0, 'k', 'b', 'd', 0, 0, 0, 3, 0, 7, 0, 1, 0, 8, 0, 0, 0))
 	f.Fuzz(func(t *testing.T, reply []byte) {
-		if devices, err := ParseDevices(reply); err == nil && 32+12*len(devices) > len(reply) {
+		if devices, err := parseDevices(reply); err == nil && 32+12*len(devices) > len(reply) {
 			t.Fatalf("%d bytes became %d devices", len(reply), len(devices))
 		}
 		if keymap, err := parseKeymap(reply, 8); err == nil && 32+4*len(keymap) > len(reply) {

@@ -67,7 +67,7 @@ func (d *Display) readKeyboard() (*keymap, keyboardState, error) {
 	var stateCookie *xgb.Cookie
 	var controls func() (controls, error)
 	d.wire.together(func() { stateCookie, controls = d.askState(), d.askControls() })
-	m, err := ReadDeviceXKBMap(d.conn, d.xkbOpcode, xtestKeyboard)
+	m, err := readDeviceXKBMap(d.conn, d.xkbOpcode, xtestKeyboard)
 	if err != nil {
 		m, err = ReadXKBMap(d.conn, d.xkbOpcode)
 	}
@@ -93,9 +93,9 @@ func (d *Display) unlatch(modifiers byte) []byte {
 	return encode(d.xkbOpcode, xkbLatchLockState, 12, xkbCoreKeyboard|uint32(modifiers)<<16, uint32(modifiers)<<16)
 }
 
-// CheckIdle fails if a modifier or button is down, which would turn the input
+// checkIdle fails if a modifier or button is down, which would turn the input
 // that was judged into different input.
-func (d *Display) CheckIdle() error {
+func (d *Display) checkIdle() error {
 	state, err := stateFrom(d.askState())
 	if err == nil && (state.held != 0 || state.groupHeld || state.buttons != 0) {
 		return errors.New("a modifier key or mouse button is being held down, or is latched by sticky keys")
@@ -111,10 +111,10 @@ const (
 	stickyKeys = 1 << 3
 	// accessXKeys lets five taps of Shift, or a long one, turn the others on.
 	accessXKeys = 1 << 6
-	overlays    = 3 << 10
+	overlayKeys = 3 << 10
 
-	// filters drop or replace keys. They are aids for hands, and apply to synthetic keys too.
-	filters = slowKeys | bounceKeys | accessXKeys | overlays
+	// filterKeys drop or replace keys. They are aids for hands, and apply to synthetic keys too.
+	filterKeys = slowKeys | bounceKeys | accessXKeys | overlayKeys
 )
 
 // controlled lists the keyboards that a synthetic key passes through. A change to the first is also one to the second.
