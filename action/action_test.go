@@ -1,6 +1,7 @@
 package action
 
 import (
+	"encoding/json"
 	"errors"
 	"image"
 	"math"
@@ -104,5 +105,12 @@ func TestStepsMakeAKeyOfEachControlCharacter(t *testing.T) {
 	want := []string{"type a b", "key Return", "type c", "key Tab", "key ctrl+c", "type é", "key Return"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestJSONCannotMarkACommandAsRelayed(t *testing.T) {
+	var a Action
+	if err := json.Unmarshal([]byte(`{"Op": "command", "Relayed": true}`), &a); err != nil || a != (Action{Op: Command}) {
+		t.Errorf("got %+v, %v", a, err)
 	}
 }

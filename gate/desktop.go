@@ -119,5 +119,6 @@ func (j judgeOf) MayRepeat(t action.Target) bool {
 func (j judgeOf) MayDrop(judged, end action.Target) bool {
 	accepted := slices.Concat(risk.Classify(j.Action, judged).Classes, []action.Class{action.Ordinary, action.Unknown})
 	judged.Drop = &end
-	return !slices.ContainsFunc(risk.Classify(j.Action, judged).Classes, func(c action.Class) bool { return !slices.Contains(accepted, c) })
+	isNew := func(c action.Class) bool { return !slices.Contains(accepted, c) }
+	return !slices.ContainsFunc(risk.Classify(j.Action, judged).Classes, isNew)
 }

@@ -50,7 +50,8 @@ func Indicator(hotkey action.Chord, halted bool, scale float32) *image.RGBA {
 			}
 		}
 	}
-	sign := rounded{image.Rect(0, 0, pixels(tabDotSize), pixels(tabDotSize)).Add(image.Pt(pixels(tabPadding), pixels((tabHeight-tabDotSize)/2))), pixels(tabDotSize) / 2}
+	size, corner := pixels(tabDotSize), image.Pt(pixels(tabPadding), pixels((tabHeight-tabDotSize)/2))
+	sign := rounded{image.Rect(0, 0, size, size).Add(corner), size / 2}
 	if halted {
 		sign.radius = 1 // a square, so that the state does not rest on colour
 	}

@@ -41,7 +41,7 @@ func (r fileFinder) byName(ctx context.Context) (files []action.File, err error)
 			text, err = tree.Link(ctx, r.Enclosing)
 		}
 		return visited(r.local(text)...), err
-	case t.Origin != "", len(r.Popups) == 0 && len(t.Reaches) == 0 && !inBrowser:
+	case t.Origin != "", !r.inPopup() && len(t.Reaches) == 0 && !inBrowser:
 		return nil, nil
 	case inBrowser && a.Op.Clicks() && !t.Editable && !isIn(t, "page tab"):
 		files = visited(pathReaderOf(r.Window.PID).mentioned(t.Name)...) // a suggestion or a bookmark

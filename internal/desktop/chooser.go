@@ -25,7 +25,7 @@ func (r fileFinder) inChooser(ctx context.Context) (fileUse, error) {
 	if !risk.InChooser(r.t) && !v.Chooses && len(v.last.Folders) == 0 && !hasPathBar {
 		return r.inOtherDialog(v, does), nil
 	}
-	inPane, inMenu := r.isOn(v.Panes), len(r.Popups) > 0
+	inPane, inMenu := r.isOn(v.Panes), r.inPopup()
 	if r.isOnPathBar(v) || !inPane && !inMenu && (risk.Selects(r.t) || isIn(r.t, "list box")) && r.action.Op != action.RightClick {
 		does = risk.Leaves
 	}

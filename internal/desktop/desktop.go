@@ -125,7 +125,7 @@ func (d *Desktop) TakeTurn(ctx context.Context) (func(), error) {
 
 // Admit refuses points that no monitor shows, and programs that do not exist.
 func (d *Desktop) Admit(a action.Action) (action.Action, error) {
-	a.Chord.Mods, a.Held = withoutCmd(a.Chord.Mods), withoutCmd(a.Held)
+	a.Chord.Mods, a.Held = WithoutCmd(a.Chord.Mods), WithoutCmd(a.Held)
 	switch {
 	case a.Op == action.Launch:
 		_, err := findProgram(a.App)
@@ -139,7 +139,8 @@ func (d *Desktop) Admit(a action.Action) (action.Action, error) {
 	}
 }
 
-func withoutCmd(modifiers action.Modifiers) action.Modifiers {
+// WithoutCmd takes Cmd for Super.
+func WithoutCmd(modifiers action.Modifiers) action.Modifiers {
 	if modifiers&action.Cmd != 0 {
 		return modifiers&^action.Cmd | action.Super
 	}

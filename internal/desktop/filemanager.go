@@ -31,7 +31,7 @@ func (r fileFinder) inManager(ctx context.Context) (fileUse, error) {
 		return fileUse{}, err
 	}
 	// The pointer's arrival on a menu's item takes the status bar, between judging and sending.
-	if judged := r.picked.visit; judged != nil && len(r.Popups) > 0 {
+	if judged := r.picked.visit; judged != nil && r.inPopup() {
 		v.last.Selection = judged.Selection
 	}
 	v.locateManager()
@@ -43,7 +43,7 @@ func (r fileFinder) inManager(ctx context.Context) (fileUse, error) {
 		f.files = files
 		return f, nil
 	}
-	switch inPane, inMenu := r.isOn(v.Panes), len(r.Popups) > 0; {
+	switch inPane, inMenu := r.isOn(v.Panes), r.inPopup(); {
 	case r.t.Editable && does.Has(risk.Accepts):
 		f.files = visited(filter(v.readings(r.focused(v).Text, v.folders), places.Exists)...)
 	case does == risk.Leaves, r.t.Editable, a.Op == action.Move:
@@ -78,7 +78,7 @@ func (r fileFinder) handle(ctx context.Context, v *folderWindow, does risk.Handl
 		files = s.handled(action.Taken, v.home())
 	case does.Has(risk.Copies | risk.Cuts | risk.Duplicates | risk.Extracts): // what is cut is known for sure when it is pasted
 		files = s.handled(action.Opened, v.home())
-	case does.Has(risk.Opens) && (v.last.Aside == nil || len(r.Popups) == 0):
+	case does.Has(risk.Opens) && (v.last.Aside == nil || !r.inPopup()):
 		files = s.opened()
 	case !s.Unsure:
 		files = used(action.Browsed, s.Paths...)

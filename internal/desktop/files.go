@@ -150,7 +150,7 @@ func (r fileFinder) isOnPathBar(v *folderWindow) bool {
 
 // aimedAt is the selection, unless the step is on an item that is not part of it.
 func (r fileFinder) aimedAt(ctx context.Context, v *folderWindow) selection {
-	inMenu := len(r.Popups) > 0
+	inMenu := r.inPopup()
 	row := rowOf(r.t)
 	isThisRow := func(cells []string) bool { return slices.Contains(cells, row[0]) }
 	switch {
@@ -200,7 +200,7 @@ func (r fileFinder) visitAfter(v *folderWindow, does risk.Handling) *visit {
 	if len(v.folders) > 0 {
 		next.Folders = v.folders
 	}
-	a, inMenu := r.action, len(r.Popups) > 0
+	a, inMenu := r.action, r.inPopup()
 	if told, ok := v.told(); ok && v.Unsure {
 		next.Selection = &told
 	} else if !inMenu {

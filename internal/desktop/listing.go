@@ -263,7 +263,7 @@ func (d *Desktop) Tree(ctx context.Context, w AppWindow, handle string) (*Elemen
 func (d *Desktop) Menus(ctx context.Context, w AppWindow) ([]*Element, error) {
 	defer d.use()()
 	p, err := d.display.PlaceOfKeys()
-	if err != nil || p.Window.ID != w.ID || len(p.Popups) == 0 {
+	if err != nil || p.Window.ID != w.ID || !p.inPopup() {
 		return nil, err
 	}
 	return d.trees(ctx, Query{Window: w.Window, Focused: true, Popups: p.Popups})

@@ -38,7 +38,7 @@ func (r fileFinder) inNameField(ctx context.Context, v *folderWindow, does risk.
 		}
 		purpose := risk.Says(entry.Beside)
 		// A popover's controls are often misplaced, or its focus is not told.
-		if !does.Has(risk.Accepts|purpose) && a.Chord.Key != "Return" && (len(r.Popups) == 0 || !a.Op.Clicks() || r.t.Editable) {
+		if !does.Has(risk.Accepts|purpose) && a.Chord.Key != "Return" && (!r.inPopup() || !a.Op.Clicks() || r.t.Editable) {
 			return nil, entry.Focused
 		}
 		if files = v.named(entry.Text); purpose.Has(risk.Renames) {
@@ -49,7 +49,7 @@ func (r fileFinder) inNameField(ctx context.Context, v *folderWindow, does risk.
 	// An editor in a list is no part of the tree, and renames when the focus leaves it. So each edit is judged by its result.
 	inPlace := r.t.Editable && r.isOn(v.Panes)
 	types := a.Op == action.Type || a.Op == action.Key && (mayEdit(a.Chord) || a.Chord.Key == "Return")
-	unseen := types && v.last.Naming && !r.t.Editable && len(r.Popups) == 0
+	unseen := types && v.last.Naming && !r.t.Editable && !r.inPopup()
 	if !inPlace && !unseen || a.Chord.Key == "Escape" {
 		return nil, false
 	}
@@ -89,7 +89,7 @@ func (r fileFinder) edited(v *folderWindow, entry Line, does risk.Handling) []ac
 	case a.Op == action.Key && a.Chord == action.Chord{Key: "Delete"} && a.Hold == 0:
 		end = min(len(text), max(end, start+1))
 	case a.Op == action.Key && mayEdit(a.Chord), a.Op == action.MiddleClick, a.Op == action.Drag,
-		len(r.Popups) > 0 && does.Has(risk.Pastes|risk.Cuts|risk.Deletes):
+		r.inPopup() && does.Has(risk.Pastes|risk.Cuts|risk.Deletes):
 		return used(action.Placed, "")
 	default:
 		return v.named(entry.Text)
@@ -170,7 +170,7 @@ func (r fileFinder) inProperties(ctx context.Context, owner, d *folderWindow, do
 		owner.folders = parentsOf(subject.Paths)
 	}
 	placed := owner.named(name.Text)
-	if name.Handle == r.Handle || name.Focused && len(r.Popups) > 0 {
+	if name.Handle == r.Handle || name.Focused && r.inPopup() {
 		placed = r.edited(owner, name, does)
 	} else if does == risk.Leaves && slices.Contains(subject.names(), name.Text) {
 		return nil

@@ -86,7 +86,7 @@ func (s *scene) recheck(ctx context.Context) error {
 	}
 	// GTK takes an early release for the end of the click that opened the menu.
 	const menuGrace = 550 * time.Millisecond
-	if s.previous.Op == action.RightClick && s.action.Op.Points() && len(s.Popups) > 0 {
+	if s.previous.Op == action.RightClick && s.action.Op.Points() && s.inPopup() {
 		if err := Pause(ctx, menuGrace-s.previous.age()); err != nil {
 			return err
 		}
@@ -174,7 +174,7 @@ func (s *scene) whileRepainting(ctx context.Context, attempt func() (mayRetry bo
 func (s *scene) probeHover(ctx context.Context, approved screenstate.State) (screenstate.State, error) {
 	t := s.Finding.Target
 	// A toolkit's menu would not forget the visit: it selects what the pointer passes.
-	inMenu := len(s.Popups) > 0 && t.Origin == ""
+	inMenu := s.inPopup() && t.Origin == ""
 	if !s.action.Op.Points() || s.Handle == "" || inMenu || s.pointer == s.action.At {
 		return approved, nil
 	}

@@ -21,7 +21,7 @@ import (
 func (s *scene) lookAround(ctx context.Context) (err error) {
 	t := s.Finding.Target
 	switch op := s.action.Op; {
-	case op == action.Scroll, op == action.Move && len(s.Popups) == 0:
+	case op == action.Scroll, op == action.Move && !s.inPopup():
 		return nil
 	case op == action.Move: // over a menu, whose item may then take the status bar
 		s.picked, err = s.findFiles(ctx, t)

@@ -107,9 +107,11 @@ func OwnerOf(windows Windows, w Window) (Window, bool) {
 	return Window{}, false
 }
 
+func (p Place) inPopup() bool { return len(p.Popups) > 0 }
+
 // receiver is the window that gets the events.
 func (p Place) receiver() Window {
-	if len(p.Popups) > 0 {
+	if p.inPopup() {
 		return p.Popups[0]
 	}
 	return p.Window

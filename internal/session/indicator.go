@@ -11,6 +11,7 @@ import (
 	"guard/action"
 	"guard/audit"
 	"guard/gate"
+	"guard/internal/desktop"
 	"guard/policy"
 )
 
@@ -56,13 +57,17 @@ type indicator struct {
 }
 
 func (i *indicator) State() (hotkey action.Chord, halted bool) {
-	if p, err := i.home.Policy(); err == nil {
-		i.hotkey.Store(&p.HaltHotkey)
-	}
 	return *i.hotkey.Load(), i.home.Halted()
 }
 
-func (i *indicator) Watch(ctx context.Context, changed func()) { i.home.Authority.Watch(ctx, changed) }
+func (i *indicator) Watch(ctx context.Context, changed func()) {
+	i.home.Authority.Watch(ctx, func() {
+		if p, err := i.home.Policy(); err == nil {
+			i.hotkey.Store(&p.HaltHotkey)
+		}
+		changed()
+	})
+}
 
 // halting keeps the displays of one process from logging one press twice.
 var halting sync.Mutex
@@ -88,10 +93,8 @@ func IndicateIfItLasts(home *gate.Home) (stop func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		select {
-		case <-ctx.Done():
+		if desktop.Pause(ctx, instant) != nil {
 			return
-		case <-time.After(instant):
 		}
 		display := os.Getenv("DISPLAY")
 		if p, err := home.Policy(); err == nil && display == "" {

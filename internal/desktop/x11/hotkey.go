@@ -20,11 +20,6 @@ type hotkeyMatcher struct {
 	down map[DeviceID][]xproto.Keycode
 }
 
-// newHotkeyMatcher reads keymaps through conn.
-func newHotkeyMatcher(conn *InputConn) *hotkeyMatcher {
-	return &hotkeyMatcher{conn: conn, down: map[DeviceID][]xproto.Keycode{}}
-}
-
 // completes takes each piece of news in turn, and reports whether it completes
 // the chord, and on which keyboard. Other keys may be down too, as under a hurried hand.
 func (h *hotkeyMatcher) completes(news keyNews, chord action.Chord) (name string, completes bool) {

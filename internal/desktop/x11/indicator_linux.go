@@ -88,7 +88,7 @@ func (s *indicator) refresh() {
 }
 
 func (s *indicator) listen(ctx context.Context, listener *keyListener) {
-	hotkey := newHotkeyMatcher(s.conn)
+	hotkey := hotkeyMatcher{s.conn, map[DeviceID][]xproto.Keycode{}}
 	for {
 		news, err := listener.next()
 		switch {

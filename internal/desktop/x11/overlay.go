@@ -43,7 +43,9 @@ func (p Overlay) ask(ctx context.Context, request confirm.Request) (confirm.Answ
 	// Closing is the only way out of a call that the server does not answer.
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(withdrawLimit, conn.Close) })()
 
-	s := &shownCard{conn: conn, locked: p.Locked, devices: newGrabs(conn, p.AcceptSynthetic, request.HaltHotkey)}
+	s := &shownCard{conn: conn, locked: p.Locked, devices: &grabs{
+		conn: conn, acceptSynthetic: p.AcceptSynthetic, haltHotkey: request.HaltHotkey, held: map[DeviceID]*heldDevice{},
+	}}
 	var answer confirm.Answer
 	if err = s.open(ctx, request); err == nil {
 		answer, err = s.run(ctx)

@@ -31,10 +31,6 @@ type grabs struct {
 	realPointer     image.Point
 }
 
-func newGrabs(conn *InputConn, acceptSynthetic bool, haltHotkey action.Chord) *grabs {
-	return &grabs{conn: conn, acceptSynthetic: acceptSynthetic, haltHotkey: haltHotkey, held: map[DeviceID]*heldDevice{}}
-}
-
 func (g *grabs) takeAll(ctx context.Context) error {
 	if err := g.awaitButtonsUp(ctx); err != nil {
 		return err
@@ -207,9 +203,7 @@ func newHeldDevice(d Device, keymap DeviceKeymap, haltHotkey action.Chord) *held
 	made.altKeys[letterKey(keymap, 'a', engravedA)] = confirm.KeyAltA
 	made.altKeys[letterKey(keymap, 'c', engravedC)] = confirm.KeyAltC
 	made.altKeys[letterKey(keymap, 's', engravedS)] = confirm.KeyAltS
-	if made.haltModifiers = haltHotkey.Mods; haltHotkey.Mods&action.Cmd != 0 {
-		made.haltModifiers = haltHotkey.Mods&^action.Cmd | action.Super
-	}
+	made.haltModifiers = desktop.WithoutCmd(haltHotkey.Mods)
 	if keysym := keysymOfChord(haltHotkey); keysym == returnKeysym || keysym == ' ' {
 		made.haltKey = plainKey(keymap, keysym)
 	} else if keysym != 0 {

@@ -198,10 +198,6 @@ func (f *borrowedFocus) isEarlier(w desktop.Window) bool {
 
 // within reports whether the condition came to hold in time.
 func within(limit time.Duration, condition func() bool) bool {
-	for giveUp := time.Now().Add(limit); !condition(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(giveUp) {
-			return false
-		}
-	}
-	return true
+	held, _ := desktop.Poll(context.Background(), limit, 2*pollInterval, func() (bool, error) { return condition(), nil })
+	return held
 }

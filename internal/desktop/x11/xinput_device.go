@@ -132,7 +132,8 @@ func (c *InputConn) grab(d Device) error {
 		// The modes of the device and its pair follow its id, and the length of the mask a flag that is off.
 		bothAsync, oneMaskWord = xproto.GrabModeAsync<<16 | xproto.GrabModeAsync<<24, 1 << 16
 	)
-	request := encode(c.opcode, grabDevice, 24, uint32(c.Screen.Root), xproto.TimeCurrentTime, 0, uint32(d.ID)|bothAsync, oneMaskWord, events)
+	request := encode(c.opcode, grabDevice, 24, uint32(c.Screen.Root), xproto.TimeCurrentTime, 0,
+		uint32(d.ID)|bothAsync, oneMaskWord, events)
 	reply, err := ask(c.X, request).Reply()
 	if err != nil {
 		return fmt.Errorf("cannot grab %q: %w", d.Name, err)
