@@ -1,7 +1,6 @@
 package host
 
 import (
-	"context"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -19,19 +18,18 @@ const (
 )
 
 const (
-	// grace is how long an agent has to end after guard is told to.
-	grace = 5 * time.Second
-	// lastInput is how long the input of an agent that has ended may take.
-	lastInput = time.Minute
+	// exitTimeout is how long an agent has to end after guard is told to.
+	exitTimeout = 5 * time.Second
+	// lastInputTimeout is how long the input of an agent that has ended may take.
+	lastInputTimeout = time.Minute
 )
 
 // Run runs an agent behind the host, and gives its exit status. If the host
 // stops first it ends the agent, and says why.
 func (h *Host) Run(spec sandbox.Spec) (int, error) {
-	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGWINCH)
+	signals := catchSignals()
 	defer signal.Stop(signals)
-	agent, err := h.startAgent(h.ctx, spec)
+	agent, err := h.startAgent(spec)
 	if err != nil {
 		return 0, err
 	}
@@ -51,7 +49,7 @@ func (h *Host) Run(spec sandbox.Spec) (int, error) {
 			_ = agent.Signal(received) // it may just have ended
 			interrupted = interrupted || received != syscall.SIGWINCH
 			if giveUp == nil && (received == syscall.SIGTERM || received == syscall.SIGHUP) {
-				giveUp = time.After(grace)
+				giveUp = time.After(exitTimeout)
 			}
 		case <-giveUp:
 			agent.Stop()
@@ -59,9 +57,16 @@ func (h *Host) Run(spec sandbox.Spec) (int, error) {
 	}
 }
 
+// catchSignals takes those that are passed on to a command.
+func catchSignals() chan os.Signal {
+	signals := make(chan os.Signal, 8)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGWINCH)
+	return signals
+}
+
 // awaitLastInput lets a text be finished that the agent typed just before it ended.
 func (h *Host) awaitLastInput(signals <-chan os.Signal) {
-	for giveUp := time.Now().Add(lastInput); !h.relay.Idle() && time.Now().Before(giveUp); {
+	for giveUp := time.Now().Add(lastInputTimeout); !h.relay.Idle() && time.Now().Before(giveUp); {
 		select {
 		case <-h.Done():
 			return
@@ -74,10 +79,10 @@ func (h *Host) awaitLastInput(signals <-chan os.Signal) {
 	}
 }
 
-func (h *Host) startAgent(ctx context.Context, spec sandbox.Spec) (*sandbox.Process, error) {
+func (h *Host) startAgent(spec sandbox.Spec) (*sandbox.Process, error) {
 	if h.options.Sandbox != Confined {
 		spec.Set = append(h.Env(h.Files), "WAYLAND_DISPLAY")
-		return sandbox.StartUnconfined(ctx, spec)
+		return sandbox.StartUnconfined(h.ctx, spec)
 	}
 	p, err := h.session.Home.Policy()
 	if err != nil {
@@ -85,8 +90,10 @@ func (h *Host) startAgent(ctx context.Context, spec sandbox.Spec) (*sandbox.Proc
 	}
 	inside, paths := Files{Authority: "/run/guard/Xauthority", Socket: "/run/guard/guard.sock"}, h.session.Home.Paths
 	spec.Set = h.Env(inside)
-	spec.Share = map[string]string{h.Files.Authority: inside.Authority, h.Files.Socket: inside.Socket, h.Display.Socket: h.Display.Socket}
+	spec.Share = map[string]string{
+		h.Files.Authority: inside.Authority, h.Files.Socket: inside.Socket, h.display.Socket: h.display.Socket,
+	}
 	spec.Display, spec.PromptDisplay = os.Getenv("DISPLAY"), p.PromptDisplay
 	spec.Hide = append([]string{filepath.Dir(paths.Policy), paths.StateDir}, paths.Witnesses...)
-	return sandbox.Start(ctx, spec)
+	return sandbox.Start(h.ctx, spec)
 }

@@ -1,5 +1,6 @@
-// Package host keeps one gate running for an agent that must not reach the real
-// display: it joins the X11 relay and the socket to a session, and tells when to stop the agent.
+// Package host keeps one gate running for an agent that must not reach the real display. It joins
+// the X11 relay and the socket to a session, and tells when to stop the agent: start reading at Start.
+// StartNested opens an X desktop in a window, for a host to run on where the session is not X11.
 package host
 
 import (
@@ -7,12 +8,20 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
+	"net"
 	"os"
+	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
+
+	"github.com/gofrs/flock"
 
 	"guard/action"
 	"guard/gate"
+	"guard/internal/desktop/x11"
 	"guard/internal/door/skill"
 	"guard/internal/door/xproxy"
 	"guard/internal/session"
@@ -36,11 +45,11 @@ type Options struct {
 
 // Host is a private display and a socket, both in front of one gate.
 type Host struct {
-	Display *xproxy.Display
-	Files   Files
+	Files Files
 
 	options Options
 	session *session.Local
+	display *xproxy.Display
 	relay   *xproxy.Relay
 
 	// ctx ends when the host stops serving, and its cause says why.
@@ -56,7 +65,7 @@ type Host struct {
 // Start serves on $DISPLAY until Close, until the person stops the agent, or until the display goes away.
 func Start(ctx context.Context, options Options) (*Host, error) {
 	if session.Socket() != "" {
-		return nil, fmt.Errorf("%w: this is already behind a guard, since GUARD_SOCKET is set", action.ErrInvalid)
+		return nil, action.Invalid("this is already behind a guard, since GUARD_SOCKET is set")
 	}
 	h := &Host{options: options}
 	h.ctx, h.stop = context.WithCancelCause(ctx)
@@ -80,19 +89,19 @@ func (h *Host) open(display string) error {
 		return err
 	}
 	caller := gate.Caller{Agent: h.options.Agent, Sandbox: h.options.Sandbox, Execute: true}
-	h.session = session.NewLocal(home, screen, asker{h, session.PrompterFor(display)}, caller)
+	h.session = session.NewLocal(home, screen, pausingPrompter{h, session.PrompterFor(display)}, caller)
 	h.atClose(func() { _ = h.session.Close() }) // every row is already on disk
 
-	cookie := make([]byte, 16)
-	_, _ = rand.Read(cookie) // it never fails
-	if h.relay, err = xproxy.Open(display, xproxy.Access{Cookie: cookie, UIDs: h.options.UIDs}, door{h}); err != nil {
+	cookie := newCookie()
+	h.relay, err = xproxy.Open(display, xproxy.Access{Cookie: cookie, UIDs: h.options.UIDs}, relayHost{h})
+	if err != nil {
 		return err
 	}
 	h.atClose(h.relay.Close)
-	if h.Display, err = xproxy.Claim(h.options.Number, h.options.Sandbox != Confined); err != nil {
+	if h.display, err = xproxy.Claim(h.options.Number, h.options.Sandbox != Confined); err != nil {
 		return err
 	}
-	h.atClose(h.Display.Close)
+	h.atClose(h.display.Close)
 	calls, err := h.publish(cookie)
 	if err != nil {
 		return err
@@ -102,10 +111,16 @@ func (h *Host) open(display string) error {
 		return err
 	}
 	h.atClose(leave)
-	server := session.Server{Session: h.session, UIDs: h.options.UIDs, Heard: h.heard, Skill: skill.AnswerAtHost}
+	server := session.Server{Session: h.session, UIDs: h.options.UIDs, Heard: h.afterCall, Skill: skill.AnswerAtHost}
 	h.serving.Go(func() { h.stop(server.Serve(h.ctx, calls)) })
-	h.serving.Go(func() { h.stop(h.relay.Serve(h.ctx, h.Display.Listeners...)) })
+	h.serving.Go(func() { h.stop(h.relay.Serve(h.ctx, h.display.Listeners...)) })
 	return nil
+}
+
+func newCookie() []byte {
+	cookie := make([]byte, 16)
+	_, _ = rand.Read(cookie) // it never fails
+	return cookie
 }
 
 func (h *Host) atClose(release func()) { h.cleanup = append(h.cleanup, release) }
@@ -127,8 +142,74 @@ var errClosed = errors.New("the agent has ended")
 func (h *Host) Close() {
 	h.stop(errClosed)
 	h.serving.Wait()
-	for i := len(h.cleanup) - 1; i >= 0; i-- {
-		h.cleanup[i]()
+	for _, release := range slices.Backward(h.cleanup) {
+		release()
 	}
 	h.cleanup = nil
+}
+
+// Files are the paths by which an agent reaches a host, besides the display's own socket.
+type Files struct{ Authority, Socket string }
+
+// Env is what an agent needs in order to use the host, given where it sees the files.
+func (h *Host) Env(files Files) []string {
+	return []string{fmt.Sprintf("DISPLAY=:%d", h.display.Number), "XAUTHORITY=" + files.Authority, "GUARD_SOCKET=" + files.Socket}
+}
+
+// publish writes the cookie and opens the socket. When other users are named
+// the files are open to all, and the check of peer credentials keeps the rest out.
+func (h *Host) publish(cookie []byte) (*net.UnixListener, error) {
+	others := fs.FileMode(0)
+	if len(h.options.UIDs) > 0 {
+		others = 0o077
+	}
+	dir, err := h.claimDir(0o700 | others&0o055)
+	if err != nil {
+		return nil, err
+	}
+	h.Files = Files{Authority: filepath.Join(dir, "Xauthority"), Socket: filepath.Join(dir, "guard.sock")}
+	remove := func() { _, _ = os.Remove(h.Files.Authority), os.Remove(h.Files.Socket) } // a missing one is as good
+	remove()
+	h.atClose(remove)
+	if err := os.WriteFile(h.Files.Authority, x11.Xauthority(h.display.Number, cookie), 0o600); err != nil {
+		return nil, err
+	}
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: h.Files.Socket})
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the socket (its path may have at most 107 bytes): %w", err)
+	}
+	h.atClose(func() { listener.Close() })
+	return listener, errors.Join(os.Chmod(h.Files.Authority, 0o600|others&0o044), os.Chmod(h.Files.Socket, 0o600|others&0o066))
+}
+
+func (h *Host) claimDir(mode fs.FileMode) (string, error) {
+	if h.options.Dir == "" {
+		dir, err := os.MkdirTemp("", "guard-host-")
+		if err != nil {
+			return "", err
+		}
+		h.atClose(func() { _ = os.Remove(dir) }) // it is under the temporary folder in any case
+		return dir, os.Chmod(dir, mode)
+	}
+	dir, err := filepath.Abs(h.options.Dir)
+	if err != nil {
+		return "", err
+	}
+	if err = os.Mkdir(dir, mode); err == nil {
+		err = os.Chmod(dir, mode)
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", fmt.Errorf("%w: cannot make the folder for the cookie and the socket: %w", action.ErrInvalid, err)
+	}
+	// Whoever else can write there could put a link where the cookie is written.
+	info, err := os.Lstat(dir)
+	if err != nil || !info.IsDir() || info.Mode()&0o022 != 0 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
+		return "", action.Invalid("%s must be a folder of your own that nobody else can write to", dir)
+	}
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	if locked, err := lock.TryLock(); err != nil || !locked {
+		return "", errors.Join(fmt.Errorf("another guard is serving from %s", dir), err)
+	}
+	h.atClose(func() { lock.Close() })
+	return dir, nil
 }

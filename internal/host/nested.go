@@ -1,12 +1,14 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"image"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,10 +85,10 @@ func CheckNested() error {
 	return nil
 }
 
-// Done is closed when the person closes the window, or the desktop loses a part.
+// Done is closed when the person closes the window, or the desktop loses a service.
 func (d *Nested) Done() <-chan struct{} { return d.ended.Done() }
 
-// Err says, once Done is closed, which part failed. It is nil if the person closed the window.
+// Err says, once Done is closed, which service failed. It is nil if the person closed the window.
 func (d *Nested) Err() error {
 	if err := context.Cause(d.ended); !errors.Is(err, context.Canceled) {
 		return err
@@ -97,11 +99,35 @@ func (d *Nested) Err() error {
 // Open starts an application on the desktop.
 func (d *Nested) Open(ctx context.Context, command []string) error {
 	// What a command leaves running ends with it, so a launcher must not be the command.
-	p, err := sandbox.StartUnconfined(ctx, sandbox.Spec{Command: append([]string{"sh", "-c", `"$@" & exec sleep infinity`, "sh"}, command...), Set: d.Changes})
+	command = append([]string{"sh", "-c", `"$@" & exec sleep infinity`, "sh"}, command...)
+	p, err := sandbox.StartUnconfined(ctx, sandbox.Spec{Command: command, Set: d.Changes})
 	if err == nil {
 		d.programs = append(d.programs, p)
 	}
 	return err
+}
+
+// Run runs a command on the desktop with guard's own streams, and gives its exit status.
+// What a signal means is left to the command.
+func (d *Nested) Run(ctx context.Context, command []string) (int, error) {
+	signals := catchSignals()
+	defer signal.Stop(signals)
+	spec := sandbox.Spec{Command: command, Set: d.Changes, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	p, err := sandbox.StartUnconfined(ctx, spec)
+	if err != nil {
+		return 0, err
+	}
+	for {
+		select {
+		case received := <-signals:
+			_ = p.Signal(received) // it may just have ended
+		case <-p.Done():
+			return p.Wait(), nil
+		case <-d.Done():
+			p.Terminate()
+			return 0, cmp.Or(d.Err(), errors.New("the desktop was closed, so the command was stopped"))
+		}
+	}
 }
 
 // Close ends the desktop and all that runs on it.

@@ -21,14 +21,16 @@ func OnWayland() bool {
 func (d *Nested) environment(authority string) []string {
 	changes := []string{
 		// Each of these leads to the session outside.
-		"WAYLAND_DISPLAY", "WAYLAND_SOCKET", "SWAYSOCK", "I3SOCK", "HYPRLAND_INSTANCE_SIGNATURE", "SESSION_MANAGER", "GUARD_SOCKET",
+		"WAYLAND_DISPLAY", "WAYLAND_SOCKET", "SWAYSOCK", "I3SOCK", "HYPRLAND_INSTANCE_SIGNATURE",
+		"SESSION_MANAGER", "GUARD_SOCKET",
 		"DBUS_SESSION_BUS_ADDRESS", "DBUS_STARTER_ADDRESS", "DBUS_STARTER_BUS_TYPE", "AT_SPI_BUS_ADDRESS",
 		"GNOME_TERMINAL_SERVICE", "GNOME_TERMINAL_SCREEN", "DESKTOP_STARTUP_ID", "XDG_ACTIVATION_TOKEN",
 		"XDG_CURRENT_DESKTOP", "XDG_SESSION_DESKTOP", "DESKTOP_SESSION", "KDE_FULL_SESSION",
 		"DISPLAY=" + d.Display, "XAUTHORITY=" + authority, "XDG_CONFIG_HOME=" + d.settings,
 		// Without WAYLAND_DISPLAY, a client still tries wayland-0 in this folder.
 		"XDG_RUNTIME_DIR=" + d.runtime,
-		"XDG_SESSION_TYPE=x11", "GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb", "SDL_VIDEODRIVER=x11", "MOZ_ENABLE_WAYLAND=0", "ELECTRON_OZONE_PLATFORM_HINT=x11",
+		"XDG_SESSION_TYPE=x11", "GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb", "SDL_VIDEODRIVER=x11",
+		"MOZ_ENABLE_WAYLAND=0", "ELECTRON_OZONE_PLATFORM_HINT=x11",
 		"NO_AT_BRIDGE", "GTK_A11Y", "ACCESSIBILITY_ENABLED=1", "GNOME_ACCESSIBILITY=1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1",
 		"GVFS_DISABLE_FUSE=1",
 	}
@@ -56,7 +58,10 @@ func (d *Nested) takeSettings(stateDir string) error {
 		}
 	}
 	// The policy is the same inside as outside.
-	policy, link := realPath(filepath.Join(xdg.ConfigHome, "guard")), filepath.Join(d.settings, "guard")
+	policy, link := filepath.Join(xdg.ConfigHome, "guard"), filepath.Join(d.settings, "guard")
+	if resolved, err := filepath.EvalSymlinks(policy); err == nil {
+		policy = resolved
+	}
 	if os.Getenv("GUARD_HOME") == "" {
 		if err := os.MkdirAll(policy, 0o700); err != nil {
 			return err
@@ -70,13 +75,6 @@ func (d *Nested) takeSettings(stateDir string) error {
 		_ = os.WriteFile(filepath.Join(d.settings, "user-dirs.dirs"), places, 0o600) // applications have defaults
 	}
 	return os.Symlink(policy, link)
-}
-
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }
 
 func script(changes []string) string {

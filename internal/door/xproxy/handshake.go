@@ -17,27 +17,28 @@ import (
 	"guard/internal/desktop/x11"
 )
 
-const handshakePatience = 10 * time.Second
+const handshakeTimeout = 10 * time.Second
 
-// attend serves one connection until either side ends it.
-func (r *Relay) attend(ctx context.Context, conn *net.UnixConn) {
+// serveClient serves one connection until either side ends it.
+func (r *Relay) serveClient(ctx context.Context, conn *net.UnixConn) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	c := newClient(ctx, r, conn)
 	defer c.cancel(nil)
-	_ = conn.SetDeadline(time.Now().Add(handshakePatience)) // a closed connection fails the read
+	_ = conn.SetDeadline(time.Now().Add(handshakeTimeout)) // a closed connection fails the read
 	if c.authenticate() != nil {
 		return
 	}
 	upstream, err := r.address.Dial(ctx)
 	if err != nil {
-		c.turnAway("guard cannot reach the real display")
+		c.reject("guard cannot reach the real display")
 		return
 	}
 	defer upstream.Close()
 	defer context.AfterFunc(ctx, func() { upstream.Close() })()
 	replies := bufio.NewReaderSize(upstream, 64<<10)
-	if c.upstream = upstream; c.introduce(replies) != nil {
+	c.upstream = upstream
+	if c.greetServer(replies) != nil {
 		return
 	}
 	_ = conn.SetDeadline(time.Time{})
@@ -45,7 +46,7 @@ func (r *Relay) attend(ctx context.Context, conn *net.UnixConn) {
 	relayed := make(chan struct{})
 	go func() {
 		defer close(relayed)
-		defer close(c.deaf)
+		defer close(c.repliesEnded)
 		defer func() { _ = conn.CloseRead() }() // which ends serve once it has read what was sent
 		_ = c.relayReplies(replies)
 	}()
@@ -77,18 +78,19 @@ func (c *client) authenticate() error {
 		return err
 	}
 	cookie := credentials[padded(nameLength):][:cookieLength]
-	if string(credentials[:nameLength]) != x11.CookieProtocol || subtle.ConstantTimeCompare(cookie, c.relay.access.Cookie) != 1 {
-		c.turnAway("guard's display needs its own cookie: set XAUTHORITY as guard printed it\n")
+	protocol, access := string(credentials[:nameLength]), c.relay.access
+	if protocol != x11.CookieProtocol || subtle.ConstantTimeCompare(cookie, access.Cookie) != 1 {
+		c.reject("guard's display needs its own cookie: set XAUTHORITY as guard printed it\n")
 		return errMalformed
 	}
-	if c.uid != os.Geteuid() && !slices.Contains(c.relay.access.UIDs, c.uid) {
-		c.turnAway(fmt.Sprintf("guard's display does not serve the user %d; name it with --user\n", c.uid))
+	if c.uid != os.Geteuid() && !slices.Contains(access.UIDs, c.uid) {
+		c.reject(fmt.Sprintf("guard's display does not serve the user %d; name it with --user\n", c.uid))
 		return errMalformed
 	}
 	return nil
 }
 
-func (c *client) turnAway(reason string) {
+func (c *client) reject(reason string) {
 	reply := make([]byte, 8+padded(len(reason)))
 	reply[1] = byte(len(reason))
 	c.order.PutUint16(reply[2:], 11)
@@ -97,8 +99,8 @@ func (c *client) turnAway(reason string) {
 	_, _ = c.conn.Write(reply) // the connection ends either way
 }
 
-// introduce greets the server with the real cookie, and learns which resources will be the client's.
-func (c *client) introduce(replies io.Reader) error {
+// greetServer greets the server with the real cookie, and learns which resources will be the client's.
+func (c *client) greetServer(replies io.Reader) error {
 	if _, err := c.upstream.Write(x11.Greeting(c.order, c.relay.address.Cookie())); err != nil {
 		return err
 	}

@@ -34,40 +34,23 @@ type stroke struct {
 	chord     action.Chord
 }
 
-// Symbols, from X11/keysymdef.h.
-const (
-	symbolShiftL, symbolShiftR     = 0xffe1, 0xffe2
-	symbolControlL, symbolControlR = 0xffe3, 0xffe4
-	symbolCapsLock, symbolNumLock  = 0xffe5, 0xff7f
-	symbolMetaL, symbolAltR        = 0xffe7, 0xffea
-	symbolSuperL, symbolHyperR     = 0xffeb, 0xffee
-	symbolLevel3, symbolLevel5     = 0xfe03, 0xfe11
-	symbolModeSwitch               = 0xff7e
-)
+const symbolCapsLock, symbolNumLock = 0xffe5, 0xff7f
 
-func modifierOf(symbol xproto.Keysym) (mods action.Modifiers, ok bool) {
-	switch {
-	case symbol == symbolShiftL, symbol == symbolShiftR:
-		return action.Shift, true
-	case symbol == symbolControlL, symbol == symbolControlR:
-		return action.Ctrl, true
-	case symbol >= symbolMetaL && symbol <= symbolAltR:
-		return action.Alt, true
-	case symbol >= symbolSuperL && symbol <= symbolHyperR:
-		return action.Super, true
-	}
-	switch symbol {
-	case symbolCapsLock, symbolNumLock, symbolLevel3, symbolLevel5, symbolModeSwitch:
-		return 0, true
-	default:
-		return 0, false
-	}
+// modifierKeys gives what each modifier adds to a chord. The symbols are from X11/keysymdef.h.
+var modifierKeys = map[xproto.Keysym]action.Modifiers{
+	0xffe1: action.Shift, 0xffe2: action.Shift,
+	0xffe3: action.Ctrl, 0xffe4: action.Ctrl,
+	0xffe7: action.Alt, 0xffe8: action.Alt, 0xffe9: action.Alt, 0xffea: action.Alt, // Meta and Alt
+	0xffeb: action.Super, 0xffec: action.Super, 0xffed: action.Super, 0xffee: action.Super, // Super and Hyper
+	0xfe03: 0, 0xfe11: 0, 0xff7e: 0, // ISO_Level3_Shift, ISO_Level5_Shift and Mode_switch
+	symbolCapsLock: 0, symbolNumLock: 0,
 }
 
 // modifiersIn reads a forged event's state as every usual keymap assigns it.
 func modifiersIn(state uint16) (mods action.Modifiers) {
 	for mask, mod := range map[uint16]action.Modifiers{
-		xproto.ModMaskShift: action.Shift, xproto.ModMaskControl: action.Ctrl, xproto.ModMask1: action.Alt, xproto.ModMask4: action.Super,
+		xproto.ModMaskShift: action.Shift, xproto.ModMaskControl: action.Ctrl,
+		xproto.ModMask1: action.Alt, xproto.ModMask4: action.Super,
 	} {
 		if state&mask != 0 {
 			mods |= mod
@@ -111,7 +94,7 @@ func (k *keyboard) symbol(layout *x11.XKBMap, code xproto.Keycode, group int, st
 func (k *keyboard) press(layout *x11.XKBMap, e event) (stroke, error) {
 	code := xproto.Keycode(e.detail)
 	plain := k.symbol(layout, code, 0, 0)
-	if mods, ok := modifierOf(plain); ok {
+	if mods, ok := modifierKeys[plain]; ok {
 		k.hold(code, plain, modifier{mods, layout.Modifiers(code)})
 		return stroke{}, nil
 	}
@@ -126,13 +109,12 @@ func (k *keyboard) press(layout *x11.XKBMap, e event) (stroke, error) {
 		if character, ok := printable(k.symbol(layout, code, group, state)); ok {
 			return stroke{character: character}, nil
 		}
+	} else {
+		group = 0 // where applications read shortcuts
 	}
-	// Control and Alt select other symbols on some keys, and applications read shortcuts in the first group.
+	// Control and Alt select other symbols on some keys.
 	state &^= xproto.ModMaskControl | xproto.ModMask1 | xproto.ModMaskLock
-	unshifted, shifted := k.symbol(layout, code, 0, state&^xproto.ModMaskShift), k.symbol(layout, code, 0, state)
-	if mods&^action.Shift == 0 {
-		unshifted, shifted = k.symbol(layout, code, group, state&^xproto.ModMaskShift), k.symbol(layout, code, group, state)
-	}
+	unshifted, shifted := k.symbol(layout, code, group, state&^xproto.ModMaskShift), k.symbol(layout, code, group, state)
 	chord, err := chordOf(mods, unshifted, shifted)
 	return stroke{chord: chord}, err
 }

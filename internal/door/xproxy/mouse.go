@@ -1,6 +1,7 @@
 package xproxy
 
 import (
+	"context"
 	"image"
 	"time"
 
@@ -11,12 +12,12 @@ import (
 
 const (
 	leftButton = 1
-	// pointerPause ends a movement or a turn of the wheel.
+	// pointerPause ends a movement or a scroll.
 	pointerPause = 50 * time.Millisecond
-	// slack is how far the pointer may stray in a click.
-	slack        = 3
-	maxWaypoints = 64
-	maxNotches   = 1000
+	// clickTolerance is how far the pointer may stray in a click.
+	clickTolerance = 3
+	maxWaypoints   = 64
+	maxNotches     = 1000
 )
 
 // mouse is the agent's own: no button that it holds is down on the real one.
@@ -41,9 +42,9 @@ type press struct {
 	path   []image.Point
 }
 
-func (h *hands) position() (image.Point, error) {
-	m := &h.mouse
-	now, err := h.server.pointer()
+func (t *translator) position() (image.Point, error) {
+	m := &t.mouse
+	now, err := t.server.pointer()
 	if err == nil && (!m.aimed || now != m.real) {
 		m.aim, m.real, m.aimed = now, now, true
 	}
@@ -51,107 +52,106 @@ func (h *hands) position() (image.Point, error) {
 }
 
 // noteRealPointer keeps the aim after a refusal, so that the next click is not made somewhere else.
-func (h *hands) noteRealPointer(after action.Action) {
+func (t *translator) noteRealPointer(after action.Action) {
 	if !after.Op.Points() {
 		return
 	}
-	if now, err := h.server.pointer(); err == nil {
-		h.mouse.real = now
+	if now, err := t.server.pointer(); err == nil {
+		t.mouse.real = now
 	}
 }
 
-// posture is where the agent believes the pointer to be, and its X state mask.
+// pointerState is where the agent believes the pointer to be, and its X state mask.
 // Asking ends the client's movement but not its text, since pyautogui asks after every key.
-func (h *hands) posture(c *client) (image.Point, uint16, error) {
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	if h.owner == c && h.waiting != nil {
-		h.settle()
+func (t *translator) pointerState(c *client) (image.Point, uint16, error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.owner == c && t.pending != nil {
+		t.finish()
 	}
-	state := uint16(h.keyboard.heldMask() | h.keyboard.locked)
-	if p := h.mouse.pressed; p != nil && p.button <= 3 {
+	state := uint16(t.keyboard.heldMask() | t.keyboard.locked)
+	if p := t.mouse.pressed; p != nil && p.button <= 3 {
 		state |= xproto.ButtonMask1 << (p.button - 1)
 	}
-	at, err := h.position()
+	at, err := t.position()
 	return at, state, err
 }
 
-func (h *hands) point(c *client, e event) error {
-	m := &h.mouse
-	at, err := h.position()
+func (t *translator) point(c *client, e event) error {
+	m := &t.mouse
+	at, err := t.position()
 	if err != nil {
 		return err
 	}
 	switch {
 	case e.kind == xproto.MotionNotify && e.relative:
-		return h.move(c, at.Add(e.at))
+		return t.move(c, at.Add(e.at))
 	case e.kind == xproto.MotionNotify:
-		return h.move(c, e.at)
+		return t.move(c, e.at)
 	case e.forged:
 		at = e.at
 	}
-	if notch, ok := notchOf(e.detail); ok {
+	if notch, ok := wheelNotches[e.detail]; ok {
 		if e.kind == xproto.ButtonRelease {
 			return nil
 		}
-		return h.scroll(c, action.Action{Op: action.Scroll, At: at, Notches: notch, Held: h.keyboard.modify(e), Element: e.element})
+		return t.scroll(c, action.Action{Op: action.Scroll, At: at, Notches: notch, Held: t.keyboard.modify(e), Element: e.element})
 	}
 	switch {
-	case clickOf(e.detail) == "":
-		return h.forbid(c, "this mouse button")
+	case buttonClicks[e.detail] == "":
+		return t.forbid(c, "this mouse button")
 	case e.kind == xproto.ButtonRelease:
-		return h.release(c, e, at)
+		return t.release(c, e, at)
 	case m.pressed == nil:
-		m.pressed = &press{button: e.detail, at: at, held: h.keyboard.modify(e)}
+		m.pressed = &press{button: e.detail, at: at, held: t.keyboard.modify(e)}
 	case m.pressed.button != e.detail:
-		return h.forbid(c, "two mouse buttons at once")
+		return t.forbid(c, "two mouse buttons at once")
 	}
 	return nil
 }
 
-func clickOf(button byte) action.Op {
-	return map[byte]action.Op{leftButton: action.Click, 2: action.MiddleClick, 3: action.RightClick, 8: action.BackClick, 9: action.ForwardClick}[button]
-}
-
-func notchOf(button byte) (image.Point, bool) {
-	notch, ok := map[byte]image.Point{4: {0, -1}, 5: {0, 1}, 6: {-1, 0}, 7: {1, 0}}[button]
-	return notch, ok
-}
+// buttonClicks and wheelNotches say what each of X's button numbers does.
+var (
+	buttonClicks = map[byte]action.Op{
+		leftButton: action.Click, 2: action.MiddleClick, 3: action.RightClick, 8: action.BackClick, 9: action.ForwardClick,
+	}
+	wheelNotches = map[byte]image.Point{4: {0, -1}, 5: {0, 1}, 6: {-1, 0}, 7: {1, 0}}
+)
 
 // move sends only the end of a movement, of which nut.js reports every pixel.
-func (h *hands) move(c *client, to image.Point) error {
-	to, err := h.server.withinScreen(to)
+func (t *translator) move(c *client, to image.Point) error {
+	to, err := t.server.withinScreen(to)
 	if err != nil {
 		return err
 	}
-	if p := h.mouse.pressed; p != nil {
-		p.pass(to)
-		h.mouse.aim = to
+	if p := t.mouse.pressed; p != nil {
+		p.addWaypoint(to)
+		t.mouse.aim = to
 		return nil
 	}
 	// pyautogui moves to the same point before each notch of the wheel.
-	if h.waiting != nil && h.waiting.At == to {
+	if t.pending != nil && t.pending.At == to {
 		return nil
 	}
-	if !h.moving() && !h.settleBefore(c) {
+	if !t.moving() && !t.finishBefore(c) {
 		return errSkipped
 	}
-	h.mouse.aim, h.waiting = to, &action.Action{Op: action.Move, At: to}
-	h.postpone(c, pointerPause)
+	t.mouse.aim, t.pending = to, &action.Action{Op: action.Move, At: to}
+	t.postpone(c, pointerPause)
 	return nil
 }
 
-func (h *hands) moving() bool { return h.waiting != nil && h.waiting.Op == action.Move }
+func (t *translator) moving() bool { return t.pending != nil && t.pending.Op == action.Move }
 
 // forgetMove drops a movement that the next action makes anyway.
-func (h *hands) forgetMove() {
-	if h.moving() {
-		h.waiting = nil
+func (t *translator) forgetMove() {
+	if t.moving() {
+		t.pending = nil
 	}
 }
 
-// pass notes a point of a drag, thinning out a long path.
-func (p *press) pass(point image.Point) {
+// addWaypoint notes a point of a drag, thinning out a long path.
+func (p *press) addWaypoint(point image.Point) {
 	if len(p.path) == maxWaypoints {
 		for i := range maxWaypoints / 2 {
 			p.path[i] = p.path[2*i+1]
@@ -163,47 +163,126 @@ func (p *press) pass(point image.Point) {
 	}
 }
 
-func near(a, b image.Point) bool { return a.Sub(b).In(image.Rect(-slack, -slack, slack+1, slack+1)) }
+func near(a, b image.Point) bool {
+	apart := a.Sub(b)
+	return max(apart.X, -apart.X, apart.Y, -apart.Y) <= clickTolerance
+}
 
-func (h *hands) scroll(c *client, a action.Action) error {
-	h.forgetMove()
-	if w := h.waiting; w != nil && w.At == a.At && w.Held == a.Held && w.Element == a.Element && continues(w.Notches, a.Notches) {
-		w.Notches = w.Notches.Add(a.Notches)
-	} else if h.settleBefore(c) {
-		h.waiting, h.mouse.clicks = &a, 0
-	} else {
+func (t *translator) scroll(c *client, a action.Action) error {
+	t.forgetMove()
+	switch {
+	case t.pending != nil && continues(*t.pending, a):
+		t.pending.Notches = t.pending.Notches.Add(a.Notches)
+	case t.finishBefore(c):
+		t.pending, t.mouse.clicks = &a, 0
+	default:
 		return errSkipped
 	}
-	h.postpone(c, pointerPause)
+	t.postpone(c, pointerPause)
 	return nil
 }
 
-func continues(turned, notch image.Point) bool {
-	along := turned.X*notch.X + turned.Y*notch.Y
-	return along > 0 && along < maxNotches
+// continues reports whether a notch takes a scroll further the same way.
+func continues(scroll, notch action.Action) bool {
+	along := scroll.Notches.X*notch.Notches.X + scroll.Notches.Y*notch.Notches.Y
+	return along > 0 && along < maxNotches && scroll.At == notch.At && scroll.Held == notch.Held && scroll.Element == notch.Element
 }
 
 // release is where a click or a drag becomes an action, since only now is it known which.
-func (h *hands) release(c *client, e event, at image.Point) error {
-	p := h.mouse.pressed
+func (t *translator) release(c *client, e event, at image.Point) error {
+	p := t.mouse.pressed
 	if p == nil || p.button != e.detail {
 		return nil
 	}
-	h.mouse.pressed = nil
-	h.forgetMove()
-	a := action.Action{Op: clickOf(p.button), At: p.at, Held: p.held | h.keyboard.modify(e), Element: e.element}
+	t.mouse.pressed = nil
+	t.forgetMove()
+	a := action.Action{Op: buttonClicks[p.button], At: p.at, Held: p.held | t.keyboard.modify(e), Element: e.element}
 	switch dragged := len(p.path) > 0 || !near(at, p.at); {
 	case dragged && p.button != leftButton:
-		return h.forbid(c, "dragging with any button but the left")
+		return t.forbid(c, "dragging with any button but the left")
 	case dragged:
 		a.Op, a.To = action.Drag, at
 		if len(p.path) > 1 {
 			a.Via = new(p.path[:len(p.path)-1])
 		}
-		return h.send(c, a, nil)
+		return t.send(c, a, nil)
 	case p.button == leftButton:
-		return h.click(c, a)
+		return t.click(c, a)
 	default:
-		return h.send(c, a, nil)
+		return t.send(c, a, nil)
 	}
+}
+
+const (
+	// doubleClickTime is by the agent's clock, which stands still while it waits for guard.
+	doubleClickTime = 400 * time.Millisecond
+	// A click waits this long for a second one; longer before a prompt, since xdotool repeats after 100 ms.
+	shortLookAhead, longLookAhead = 20 * time.Millisecond, 200 * time.Millisecond
+)
+
+// click tells a single click from a part of a double or triple one.
+func (t *translator) click(c *client, a action.Action) error {
+	m := &t.mouse
+	series := &clickSeries{client: c, click: a, count: 1}
+	if m.clicks%3 != 0 && near(a.At, m.last.at) && time.Since(m.last.ended) < doubleClickTime {
+		if m.last.refused == c {
+			return errSkipped
+		}
+		if m.last.refused == nil {
+			series.count, series.click.Begun = m.clicks+1, true
+		}
+	}
+	err := t.send(c, series.gather(shortLookAhead), series)
+	c.lookedAhead, m.clicks = 2*series.ahead, series.count
+	m.last.at, m.last.ended, m.last.refused = a.At, time.Now(), nil
+	if err != nil {
+		m.last.refused = c
+	}
+	return err
+}
+
+// clickSeries is a click and those that follow it at once.
+type clickSeries struct {
+	client *client
+	click  action.Action
+	// ahead of the count have been seen coming, and are still to be read.
+	count, ahead int
+}
+
+func (s *clickSeries) gather(timeout time.Duration) action.Action {
+	for s.count < 3 && !s.click.Begun && s.client.clicksAgain(s.ahead, timeout) {
+		s.count, s.ahead = s.count+1, s.ahead+1
+	}
+	whole := s.click
+	whole.Op = []action.Op{action.Click, action.DoubleClick, action.TripleClick}[s.count-1]
+	return whole
+}
+
+func (s *clickSeries) Whole(context.Context) action.Action { return s.gather(longLookAhead) }
+
+func (*clickSeries) More(context.Context) string { return "" }
+
+// clicksAgain reports whether the client's next two requests are another left
+// click. It reads nothing, and gives up at once on any other request.
+func (c *client) clicksAgain(already int, timeout time.Duration) bool {
+	_ = c.conn.SetReadDeadline(time.Now().Add(timeout)) // a closed connection fails the read
+	defer func() { _ = c.conn.SetReadDeadline(time.Time{}) }()
+	for i, kind := range []byte{xproto.ButtonPress, xproto.ButtonRelease} {
+		offset := (2*already + i) * fakeInputSize
+		for _, size := range []int{4, fakeInputSize} {
+			ahead, err := c.in.Peek(offset + size)
+			if err != nil {
+				return false
+			}
+			next := request{c.order, ahead[offset:]}
+			isFakeInput := c.server.extensions[next.major()] == xtestName && next.minor() == xtestFakeInput
+			if !isFakeInput || next.uint16(2) != fakeInputSize/4 {
+				return false
+			}
+			if size == fakeInputSize && (next.uint8(4) != kind || next.uint8(5) != leftButton || next.uint32(8) != 0) {
+				return false
+			}
+		}
+	}
+	return true
 }

@@ -1,6 +1,7 @@
-// Package xproxy is a private X display that relays to the real one. Requests
-// that only read pass, input becomes actions for the gate, and whatever is not
-// on a list is refused. No client's input ever reaches the server.
+// Package xproxy is the door for unmodified X11 agents: a private display that relays to the real one.
+// Requests that only read pass, input becomes actions for the gate, and whatever is not on a list is
+// refused. No client's input ever reaches the server. Start reading at requests.go, which has the
+// lists, and then at translator.go.
 package xproxy
 
 import (
@@ -48,12 +49,13 @@ type Relay struct {
 	access  Access
 	address x11.Address
 	server  *server
-	hands   *hands
+	input   *translator
 	// pause is locked while a prompt is up, and read-locked to forward a request.
 	pause sync.RWMutex
-	seats chan struct{}
-	// attending counts the clients whose requests may not all have been dealt with.
-	attending atomic.Int64
+	// slots holds a value for each client, and for each listener that may accept one.
+	slots chan struct{}
+	// clients counts the clients whose requests may not all have been dealt with.
+	clients atomic.Int64
 }
 
 // Open connects to the real display.
@@ -68,7 +70,7 @@ func Open(display string, access Access, host Host) (*Relay, error) {
 	}
 	return &Relay{
 		host: host, access: access, address: address, server: server,
-		hands: newHands(host, server), seats: make(chan struct{}, maxClients),
+		input: newTranslator(host, server), slots: make(chan struct{}, maxClients),
 	}, nil
 }
 
@@ -96,14 +98,14 @@ func (r *Relay) Serve(ctx context.Context, listeners ...*net.UnixListener) error
 		_ = listener.Close() // its only purpose is to end accept
 	}
 	work.Wait()
-	r.hands.rest()
+	r.input.flush()
 	return err
 }
 
 func (r *Relay) accept(ctx context.Context, listener *net.UnixListener, work *sync.WaitGroup) error {
 	for {
 		select {
-		case r.seats <- struct{}{}:
+		case r.slots <- struct{}{}:
 		case <-ctx.Done():
 			return nil
 		}
@@ -111,17 +113,17 @@ func (r *Relay) accept(ctx context.Context, listener *net.UnixListener, work *sy
 		if err != nil {
 			return fmt.Errorf("the private display cannot take clients: %w", err)
 		}
-		r.attending.Add(1)
+		r.clients.Add(1)
 		work.Go(func() {
-			defer func() { <-r.seats }()
-			defer r.attending.Add(-1)
-			r.attend(ctx, conn)
+			defer func() { <-r.slots }()
+			defer r.clients.Add(-1)
+			r.serveClient(ctx, conn)
 		})
 	}
 }
 
 // Idle reports whether every client has gone, and all its input has been through the gate.
-func (r *Relay) Idle() bool { return r.attending.Load() == 0 }
+func (r *Relay) Idle() bool { return r.clients.Load() == 0 }
 
 // Hold keeps every request from the real display until release is called, so
 // that no client can see, cover or move a prompt. If ctx comes from the

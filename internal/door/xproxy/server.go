@@ -3,6 +3,8 @@ package xproxy
 import (
 	"fmt"
 	"image"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/jezek/xgb"
@@ -22,9 +24,14 @@ type server struct {
 	atoms   map[uint32]string
 	wmState xproto.Atom
 	gone    chan struct{}
-	// describing remembers describesWindow's answers.
-	describing sync.Map
+	// describesCache remembers describesWindow's answers.
+	describesCache sync.Map
 }
+
+var knownAtoms = slices.Concat(slices.Collect(maps.Keys(managerVerbs)), clipboards, editingForms, descriptiveForms, []string{
+	"INCR", "_NET_WM_PID", "WM_STATE", "WM_PROTOCOLS", "WM_DELETE_WINDOW", "_NET_CLOSE_WINDOW", "_NET_WM_PING",
+	"_NET_REQUEST_FRAME_EXTENTS",
+})
 
 func openServer(display string) (*server, error) {
 	conn, err := xgb.NewConnDisplay(display)
@@ -36,15 +43,15 @@ func openServer(display string) (*server, error) {
 		extensions: map[byte]string{}, atoms: map[uint32]string{}, gone: make(chan struct{}),
 	}
 	go s.discardEvents()
-	if err := s.learn(); err != nil {
+	if err := s.lookUpNames(); err != nil {
 		conn.Close()
 		return nil, fmt.Errorf("cannot use the X display %q: %w", display, err)
 	}
 	return s, nil
 }
 
-func (s *server) learn() error {
-	for _, name := range extensionNames {
+func (s *server) lookUpNames() error {
+	for name := range extensions {
 		reply, err := xproto.QueryExtension(s.conn, uint16(len(name)), name).Reply()
 		if err != nil {
 			return err
@@ -56,12 +63,13 @@ func (s *server) learn() error {
 			s.xkb = reply.MajorOpcode
 		}
 	}
-	for _, name := range knownAtoms() {
+	for _, name := range knownAtoms {
 		reply, err := xproto.InternAtom(s.conn, false, uint16(len(name)), name).Reply()
 		if err != nil {
 			return err
 		}
-		if s.atoms[uint32(reply.Atom)] = name; name == "WM_STATE" {
+		s.atoms[uint32(reply.Atom)] = name
+		if name == "WM_STATE" {
 			s.wmState = reply.Atom
 		}
 	}
@@ -114,7 +122,8 @@ func (s *server) onScreen(window uint32, point image.Point) (image.Point, error)
 	if window == s.root {
 		return point, nil
 	}
-	reply, err := xproto.TranslateCoordinates(s.conn, xproto.Window(window), xproto.Window(s.root), int16(point.X), int16(point.Y)).Reply()
+	from, to := xproto.Window(window), xproto.Window(s.root)
+	reply, err := xproto.TranslateCoordinates(s.conn, from, to, int16(point.X), int16(point.Y)).Reply()
 	if err != nil || !reply.SameScreen {
 		return image.Point{}, fmt.Errorf("window %#x is not on the guarded screen", window)
 	}
@@ -125,4 +134,12 @@ func (s *server) onScreen(window uint32, point image.Point) (image.Point, error)
 func (s *server) manages(window uint32) bool {
 	reply, err := xproto.GetProperty(s.conn, false, xproto.Window(window), s.wmState, xproto.GetPropertyTypeAny, 0, 0).Reply()
 	return err == nil && reply.Type != 0
+}
+
+func (s *server) selectionOwner(selection uint32) uint32 {
+	reply, err := xproto.GetSelectionOwner(s.conn, xproto.Atom(selection)).Reply()
+	if err != nil {
+		return 0
+	}
+	return uint32(reply.Owner)
 }

@@ -3,7 +3,6 @@ package host
 import (
 	"bufio"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"image"
@@ -24,12 +23,12 @@ import (
 const (
 	// Sessions take the lowest numbers, and ssh those from 10.
 	firstDisplay, lastDisplay = 20, 99
-	startPatience             = time.Minute
-	crashPatience             = 200 * time.Millisecond
+	startTimeout              = time.Minute
+	crashDelay                = 200 * time.Millisecond
 )
 
-// startPart starts a program that prints a line once it is ready, and returns that line.
-func (d *Nested) startPart(ctx context.Context, changes []string, command ...string) (string, error) {
+// startService starts a program that prints a line once it is ready, and returns that line.
+func (d *Nested) startService(ctx context.Context, changes []string, command ...string) (string, error) {
 	log, err := os.Create(filepath.Join(d.runtime, command[0]+".log"))
 	if err != nil {
 		return "", err
@@ -45,7 +44,7 @@ func (d *Nested) startPart(ctx context.Context, changes []string, command ...str
 		_ = reader.Close()
 		return "", err
 	}
-	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	ready := make(chan string, 1)
 	go func() {
@@ -54,7 +53,7 @@ func (d *Nested) startPart(ctx context.Context, changes []string, command ...str
 		if line, err := lines.ReadString('\n'); err == nil {
 			ready <- strings.TrimSpace(line)
 		}
-		_, _ = lines.WriteTo(io.Discard) // the part's children write here too
+		_, _ = lines.WriteTo(io.Discard) // the service's children write here too
 	}()
 	select {
 	case line := <-ready:
@@ -62,22 +61,22 @@ func (d *Nested) startPart(ctx context.Context, changes []string, command ...str
 		go func() {
 			const killed = 128
 			if status := p.Wait(); status > killed {
-				d.end(fmt.Errorf("%s crashed, with status %d: %s", command[0], status, lastWords(log.Name())))
+				d.end(fmt.Errorf("%s crashed, with status %d: %s", command[0], status, logTail(log.Name())))
 			}
-			// Closing the window fails every part, but so does another's crash, which should be the one heard.
-			time.Sleep(crashPatience)
+			// Closing the window fails every service, but so does another's crash, which should be the one heard.
+			time.Sleep(crashDelay)
 			d.end(nil)
 		}()
 		return line, nil
 	case <-p.Done():
-		return "", fmt.Errorf("%s did not start: %s", command[0], lastWords(log.Name()))
+		return "", fmt.Errorf("%s did not start: %s", command[0], logTail(log.Name()))
 	case <-ctx.Done():
 		p.Stop()
 		return "", fmt.Errorf("%s did not start: %w", command[0], context.Cause(ctx))
 	}
 }
 
-func lastWords(log string) string {
+func logTail(log string) string {
 	const limit = 600
 	said, _ := os.ReadFile(log)
 	return strings.TrimSpace(string(said[max(0, len(said)-limit):]))
@@ -85,10 +84,9 @@ func lastWords(log string) string {
 
 // startServer picks the number itself: left to choose, Xephyr can take the socket of a compositor's Xwayland.
 func (d *Nested) startServer(ctx context.Context, size image.Point) error {
-	cookie, authority := make([]byte, 16), filepath.Join(d.runtime, "Xauthority")
-	_, _ = rand.Read(cookie) // it never fails
+	cookie, authority := newCookie(), filepath.Join(d.runtime, "Xauthority")
 	for number := firstDisplay; number <= lastDisplay; number++ {
-		if taken(number) {
+		if displayTaken(number) {
 			continue
 		}
 		if err := os.WriteFile(authority, x11.Xauthority(number, cookie), 0o600); err != nil {
@@ -97,7 +95,8 @@ func (d *Nested) startServer(ctx context.Context, size image.Point) error {
 		d.Display = ":" + strconv.Itoa(number)
 		// Without -no-host-grab, Xephyr keeps Ctrl+Shift for itself. Without -sw-cursor,
 		// it loses the motion of a mouse that the prompt holds, and crashes when that is let go.
-		_, err := d.startPart(ctx, nil, "Xephyr", d.Display, "-displayfd", "1", "-auth", authority, "-nolisten", "tcp", "-noreset", "-no-host-grab", "-sw-cursor",
+		_, err := d.startService(ctx, nil, "Xephyr", d.Display, "-displayfd", "1", "-auth", authority,
+			"-nolisten", "tcp", "-noreset", "-no-host-grab", "-sw-cursor",
 			"-screen", fmt.Sprintf("%dx%dx24", size.X, size.Y), "-name", "guard-desktop", "-title", "guard desktop "+d.Display)
 		if err != nil && strings.Contains(err.Error(), "Cannot establish any listening sockets") {
 			continue // another server was quicker
@@ -111,14 +110,14 @@ func (d *Nested) startServer(ctx context.Context, size image.Point) error {
 	return errors.New("no display number is free")
 }
 
-func taken(number int) bool {
+func displayTaken(number int) bool {
 	_, socketErr := os.Lstat(fmt.Sprintf("/tmp/.X11-unix/X%d", number))
 	_, lockErr := os.Lstat(fmt.Sprintf("/tmp/.X%d-lock", number))
 	return socketErr == nil || lockErr == nil
 }
 
 func (d *Nested) startBuses(ctx context.Context) error {
-	address, err := d.startPart(ctx, d.Changes, "dbus-daemon", "--session", "--nofork", "--print-address",
+	address, err := d.startService(ctx, d.Changes, "dbus-daemon", "--session", "--nofork", "--print-address",
 		"--address=unix:path="+dbus.EscapeBusAddressValue(filepath.Join(d.runtime, "bus")))
 	if err != nil {
 		return err
@@ -130,7 +129,8 @@ func (d *Nested) startBuses(ctx context.Context) error {
 	}
 	defer session.Close()
 	// Asking for its address starts it, and it then advertises itself on the display.
-	if err := session.Object("org.a11y.Bus", "/org/a11y/bus").CallWithContext(ctx, "org.a11y.Bus.GetAddress", 0).Err; err != nil {
+	launcher := session.Object("org.a11y.Bus", "/org/a11y/bus")
+	if err := launcher.CallWithContext(ctx, "org.a11y.Bus.GetAddress", 0).Err; err != nil {
 		return fmt.Errorf("cannot start the accessibility bus (the package at-spi2-core): %w", err)
 	}
 	return nil
@@ -144,6 +144,6 @@ func (d *Nested) startWindowManager(ctx context.Context) error {
 	if err := os.WriteFile(filepath.Join(folder, "menu.xml"), menu(desktop.Installed()), 0o600); err != nil {
 		return err
 	}
-	_, err := d.startPart(ctx, d.Changes, "openbox", "--sm-disable", "--startup", "echo ready")
+	_, err := d.startService(ctx, d.Changes, "openbox", "--sm-disable", "--startup", "echo ready")
 	return err
 }

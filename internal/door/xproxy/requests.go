@@ -2,11 +2,24 @@ package xproxy
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/jezek/xgb/xproto"
 
 	"guard/internal/desktop"
 )
+
+func (c *client) route(r request) error {
+	name, isExtension := c.server.extensions[r.major()]
+	if !accompaniesInput(name, r) {
+		c.input.finishOwn(c)
+	}
+	if isExtension {
+		return c.routeExtension(name, r)
+	}
+	return c.routeCore(r)
+}
 
 // accompaniesInput is true of input, and of the requests that clients make
 // between the keys of a text: Xlib waits for the server with GetInputFocus, and
@@ -49,14 +62,14 @@ func (c *client) routeCore(r request) error {
 		return c.passIfOwn(r, 8)
 	case freeGC:
 		// It is how Xlib closes a display: the last chance to report a refusal.
-		if c.owed.Load() {
+		if c.lateRefusal.Load() {
 			return c.conclude(r, nil)
 		}
 		return c.passIfOwn(r, 4)
 	// A grab would take input from the person, and GrabServer would freeze the prompt.
 	case ungrabPointer, grabButton, ungrabButton, changeActivePointerGrab, ungrabKeyboard, grabKey, ungrabKey,
 		allowEvents, grabServer, ungrabServer, bell, forceScreenSaver:
-		return c.swallow()
+		return c.drop()
 	case grabPointer, grabKeyboard:
 		reply := newReply(0)
 		reply[1] = xproto.GrabStatusAlreadyGrabbed
@@ -109,7 +122,7 @@ func (c *client) routeCore(r request) error {
 	case getKeyboardMapping:
 		return c.getKeyboardMapping(r)
 	default:
-		return c.forbidLoudly(r, fmt.Sprintf("request %d", r.major()))
+		return c.forbidWithError(r, fmt.Sprintf("request %d", r.major()))
 	}
 }
 
@@ -118,4 +131,83 @@ func (c *client) passIfOwn(r request, offset int) error {
 		return c.forbid(r, fmt.Sprintf("drawing on or changing what belongs to another program (request %d)", r.major()))
 	}
 	return c.pass(r)
+}
+
+const (
+	xtestName = "XTEST"
+	xkbName   = "XKEYBOARD"
+	bigName   = "BIG-REQUESTS"
+)
+
+const (
+	xtestFakeInput   = 2
+	xtestGrabControl = 3
+
+	xkbUseExtension   = 0
+	xkbBell           = 3
+	xkbGetState       = 4
+	xkbLatchLockState = 5
+	xkbPerClientFlags = 21
+)
+
+// extensions has all that clients are told of, each with its requests that only read or that concern the client alone.
+// Among the rest, MIT-SHM and DRI3 share memory past the relay, and XInput and RECORD reach the person's devices.
+var extensions = map[string][]byte{
+	bigName:    nil,
+	"XC-MISC":  {0, 1, 2},
+	"XINERAMA": {0, 1, 2, 3, 4, 5},
+	// GetVersion, CompareCursor
+	xtestName: {0, 1},
+	// UseExtension, SelectEvents, and the Get requests but for GetKbdByName, which loads a keymap
+	xkbName: {0, 1, 6, 8, 10, 12, 13, 15, 17, 19, 24},
+	// QueryVersion, SelectInput, and the Get, List and Query requests but for those that can delete a property
+	"RANDR": {0, 4, 5, 6, 8, 9, 10, 11, 20, 22, 23, 25, 27, 28, 31, 32, 33, 36, 37, 42},
+	// QueryVersion, SelectSelectionInput, SelectCursorInput, and reading the cursor
+	"XFIXES": {0, 2, 3, 4, 24, 25},
+}
+
+func (c *client) routeExtension(name string, r request) error {
+	is := func(extension string, minor byte) bool { return name == extension && r.minor() == minor }
+	const randrGetOutputProperty, xfixesSetCursorName = 15, 23
+	switch {
+	case slices.Contains(extensions[name], r.minor()):
+		return c.pass(r)
+	case is(bigName, 0) && len(r.bytes) == 4:
+		c.bigAllowed = true
+		return c.pass(r)
+	case is("RANDR", randrGetOutputProperty) && r.uint8(24) == 0: // without deleting it
+		return c.pass(r)
+	case is(xkbName, xkbPerClientFlags) && r.uint32(16) == 0: // without changing controls when the client leaves
+		return c.pass(r)
+	case is(xtestName, xtestGrabControl), is(xkbName, xkbBell), is("XFIXES", xfixesSetCursorName):
+		return c.drop()
+	case is(xtestName, xtestFakeInput):
+		return c.fakeInput(r)
+	case is(xkbName, xkbGetState):
+		return c.xkbGetState(r)
+	case is(xkbName, xkbLatchLockState):
+		return c.xkbLatchLockState(r)
+	default:
+		return c.forbidWithError(r, fmt.Sprintf("%s request %d", name, r.minor()))
+	}
+}
+
+func (c *client) queryExtension(r request) error {
+	name := r.from(8)
+	name = name[:min(len(name), int(r.uint16(4)))]
+	if _, offered := extensions[string(name)]; offered {
+		return c.pass(r)
+	}
+	return c.answer(newReply(0))
+}
+
+func (c *client) listExtensions() error {
+	var list []byte
+	for _, name := range slices.Sorted(maps.Values(c.server.extensions)) {
+		list = append(append(list, byte(len(name))), name...)
+	}
+	reply := newReply(len(list))
+	reply[1] = byte(len(c.server.extensions))
+	copy(reply[packetSize:], list)
+	return c.answer(reply)
 }

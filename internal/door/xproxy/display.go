@@ -70,10 +70,10 @@ func (d *Display) takeLock(path string) error {
 	if err := errors.Join(err, draft.Chmod(0o444), draft.Close()); err != nil {
 		return err
 	}
-	if holder, err := os.ReadFile(path); err == nil {
-		if pid, err := strconv.Atoi(strings.TrimSpace(string(holder))); err == nil && pid > 0 && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) {
-			_ = os.Remove(path) // failing that, so does the link
-		}
+	holder, _ := os.ReadFile(path) // there is usually none
+	pid, err := strconv.Atoi(strings.TrimSpace(string(holder)))
+	if err == nil && pid > 0 && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) {
+		_ = os.Remove(path) // failing that, so does the link
 	}
 	if os.Link(draft.Name(), path) != nil {
 		return errTaken

@@ -5,15 +5,13 @@ import (
 	"math/bits"
 
 	"github.com/jezek/xgb/xproto"
-
-	"guard/internal/desktop"
 )
 
 // A client may make windows and draw in them. It may not use one to get at
 // another program, whether directly or by way of the window manager.
 
-// ownWindow is what a client has asked for, which the server may have refused.
-type ownWindow struct {
+// clientWindow is what a client has asked for, which the server may have refused.
+type clientWindow struct {
 	// topLevel is never cleared, so no request that fails can hide it.
 	topLevel bool
 	// popup is set where the client believes that it bypasses the window manager.
@@ -24,12 +22,13 @@ type ownWindow struct {
 func (c *client) createWindow(r request) error {
 	const classOffset, maskOffset = 22, 28
 	id, parent := r.uint32(4), r.uint32(8)
-	if !c.owns(id) || parent != c.relay.server.root && !c.owns(parent) {
+	if !c.owns(id) || parent != c.server.root && !c.owns(parent) {
 		return c.forbid(r, "putting a window inside another program's")
 	}
 	popup, _ := takeOverrideRedirect(r, maskOffset)
-	if topLevel := parent == c.relay.server.root; topLevel || c.windows[id].topLevel {
-		c.windows[id] = ownWindow{topLevel: true, popup: popup && topLevel, invisible: r.uint16(classOffset) == xproto.WindowClassInputOnly}
+	if topLevel := parent == c.server.root; topLevel || c.windows[id].topLevel {
+		inputOnly := r.uint16(classOffset) == xproto.WindowClassInputOnly
+		c.windows[id] = clientWindow{topLevel: true, popup: popup && topLevel, invisible: inputOnly}
 	}
 	return c.pass(r)
 }
@@ -63,13 +62,13 @@ func (c *client) reparentWindow(r request) error {
 	id, parent := r.uint32(4), r.uint32(8)
 	w := c.windows[id]
 	switch {
-	case c.owns(id) && parent == c.relay.server.root:
+	case c.owns(id) && parent == c.server.root:
 		w.topLevel = true
 		c.windows[id] = w
-		return c.show(r, id) // which it is, if it was mapped
+		return c.showWindow(r, id) // which it is, if it was mapped
 	case c.owns(id) && c.owns(parent):
 		if w.popup {
-			c.windows[id] = ownWindow{topLevel: true}
+			c.windows[id] = clientWindow{topLevel: true}
 		}
 		return c.pass(r)
 	default:
@@ -83,19 +82,19 @@ func (c *client) mapWindow(r request) error {
 	case !c.owns(id):
 		return c.arrange(r, "restore", id)
 	case w.popup && w.invisible:
-		return c.swallow() // toolkits keep one off the screen, and do as well without
+		return c.drop() // toolkits keep one off the screen, and do as well without
 	case w.popup:
 		return c.forbid(r, "a window that bypasses the window manager, as a menu or a tooltip does")
 	case w.topLevel:
-		return c.show(r, id)
+		return c.showWindow(r, id)
 	default:
 		return c.pass(r)
 	}
 }
 
-func (c *client) show(r request, window uint32) error {
+func (c *client) showWindow(r request, window uint32) error {
 	c.shows = true
-	return c.passIfAllowed(r, "arrange-window", desktop.Address{Window: window}.String())
+	return c.passIfAllowed(r, "arrange-window", elementOf(window))
 }
 
 // Offsets in ChangeProperty.
@@ -103,8 +102,9 @@ const propertyFormat, propertyLength, propertyData = 16, 20, 24
 
 // speaksToManager is true of the properties that changeProperty checks.
 func (c *client) speaksToManager(property uint32) bool {
-	name := c.relay.server.atoms[property]
-	return property == xproto.AtomWmClass || property == xproto.AtomWmHints || property == xproto.AtomWmCommand || name == "_NET_WM_PID" || name == "WM_STATE"
+	name := c.server.atoms[property]
+	return property == xproto.AtomWmClass || property == xproto.AtomWmHints || property == xproto.AtomWmCommand ||
+		name == "_NET_WM_PID" || name == "WM_STATE"
 }
 
 func (c *client) changeProperty(r request) error {
@@ -132,7 +132,7 @@ func (c *client) changeProperty(r request) error {
 	default:
 		// A window manager offers to kill the process that a hung window names, a session
 		// manager runs its command at the next login, and WM_STATE makes its parent look like a frame.
-		return c.swallow()
+		return c.drop()
 	}
 	return c.pass(r)
 }
