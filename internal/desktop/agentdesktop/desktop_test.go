@@ -10,7 +10,7 @@ import (
 )
 
 func TestWhatNoCommandCarriesIsRefused(t *testing.T) {
-	element := Order{Command: Command{Name: "click"}}.Element()
+	element := Invocation{Command: Command{Name: "click"}}.Element()
 	if _, err := new(Desktop).Admit(action.Action{Op: action.Click, Element: element}); err != nil {
 		t.Fatal(err)
 	}

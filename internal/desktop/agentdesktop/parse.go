@@ -1,7 +1,10 @@
 package agentdesktop
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -9,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"guard/action"
+	"guard/internal/jsonfield"
 )
 
 // Parse reads the words after the program's name. Its errors wrap
@@ -36,7 +40,7 @@ type parser struct {
 }
 
 func (p *parser) run() error {
-	if slices.ContainsFunc(p.rest, func(word string) bool { return !utf8.ValidString(word) || strings.ContainsRune(word, 0) }) {
+	if line := strings.Join(p.rest, " "); !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
 		return action.Invalid("an argument is not valid UTF-8, or holds a NUL")
 	}
 	for len(p.rest) > 0 {
@@ -61,7 +65,7 @@ func (p *parser) next() (word string) {
 }
 
 func (p *parser) textIsDue() bool {
-	return p.syntax.endsInText && p.given == len(p.syntax.args)-1 && !slices.ContainsFunc(p.syntax.insteadOfText, p.command.Has)
+	return p.syntax.wantsText(p.command) && p.given == len(p.syntax.args)-1
 }
 
 func (p *parser) take(word string) error {
@@ -88,13 +92,13 @@ func (p *parser) take(word string) error {
 }
 
 func (p *parser) takeArgument(word string) error {
-	var known bool
 	switch {
 	case p.command.Name == "":
-		if p.syntax, known = grammar[word]; !known {
+		form, known := grammar[word]
+		if !known {
 			return action.Invalid("guard does not know the command %.40q", word)
 		}
-		p.command.Name = word
+		p.command.Name, p.syntax = word, form
 		return nil
 	case p.syntax.subcommands != nil:
 		sub, known := p.syntax.subcommands[word]
@@ -112,7 +116,8 @@ func (p *parser) takeArgument(word string) error {
 }
 
 func (p *parser) needSubcommand() error {
-	return action.Invalid("%s needs one of: %s", p.command.Name, strings.Join(slices.Sorted(maps.Keys(p.syntax.subcommands)), ", "))
+	names := slices.Sorted(maps.Keys(p.syntax.subcommands))
+	return action.Invalid("%s needs one of: %s", p.command.Name, strings.Join(names, ", "))
 }
 
 func (p *parser) takeFlag(name string, kind flagKind, value string, joined bool) error {
@@ -144,4 +149,141 @@ func (p *parser) takeFlag(name string, kind flagKind, value string, joined bool)
 func isPort(word string) bool {
 	_, err := strconv.ParseUint(word, 10, 16)
 	return err == nil
+}
+
+const (
+	maxEntries    = 64
+	maxBatchBytes = 1 << 20
+)
+
+// flagsByKey lists the arguments of an entry that are not named as their flag is.
+var flagsByKey = map[string]string{"snapshot_id": "snapshot", "states": "state", "args": "arg"}
+
+type entry struct {
+	Command string         `json:"command"`
+	Args    map[string]any `json:"args"`
+	Session *string        `json:"session"`
+}
+
+// Entries returns the commands of a batch, each with the batch's global flags.
+// One bad entry refuses them all, with an error that wraps action.ErrInvalid.
+func (c Command) Entries() ([]Command, error) {
+	switch {
+	case c.Name != "batch" || len(c.Args) != 1:
+		return nil, action.Invalid("only a batch has entries")
+	case len(c.Args[0]) > maxBatchBytes:
+		return nil, action.Invalid("the batch is past the limit of %d bytes", maxBatchBytes)
+	case c.Has("wait-for") || c.Has("wait-for-gone") || c.Has("wait-timeout"):
+		return nil, action.Invalid("a batch takes no --wait flag; add a wait entry")
+	}
+	text := []byte(c.Args[0])
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	decoder.UseNumber()
+	var entries []entry
+	// The decoder's own errors would quote the input.
+	if !json.Valid(text) || decoder.Decode(&entries) != nil || entries == nil {
+		return nil, action.Invalid("a batch is a JSON array of {command, args, session}")
+	}
+	if name, twice := jsonfield.Repeated(text); twice {
+		return nil, action.Invalid("an entry of the batch gives %.40q twice", name)
+	}
+	if len(entries) > maxEntries {
+		return nil, action.Invalid("the batch is past the limit of %d entries", maxEntries)
+	}
+	commands := make([]Command, len(entries))
+	for i, e := range entries {
+		var err error
+		if commands[i], err = e.parse(c.Flags); err != nil {
+			return nil, fmt.Errorf("batch entry %d: %w", i, err)
+		}
+	}
+	return commands, nil
+}
+
+// parse goes by way of a command line, so that an entry can say nothing that a line cannot.
+func (e entry) parse(batchFlags map[string]string) (Command, error) {
+	form, known := grammar[e.Command]
+	switch {
+	case !known:
+		return Command{}, action.Invalid("guard does not know the command %.40q", e.Command)
+	case e.Command == "batch":
+		return Command{}, action.Invalid("a batch cannot hold a batch")
+	}
+	c := Command{Name: e.Command, Flags: map[string]string{}, Repeated: map[string][]string{}}
+	for name, value := range batchFlags {
+		if _, global := globals.flags[name]; global {
+			c.Flags[name] = value
+		}
+	}
+	if e.Session != nil {
+		c.Flags["session"] = *e.Session
+	}
+	maps.DeleteFunc(e.Args, func(_ string, value any) bool { return value == nil })
+	if form.subcommands != nil {
+		sub := e.subcommand()
+		if form, known = form.subcommands[sub]; !known {
+			return Command{}, action.Invalid("%s has no such action", e.Command)
+		}
+		c.Args = []string{sub}
+		delete(e.Args, "action")
+	}
+	for _, key := range form.args {
+		word, given := scalar(e.Args[key])
+		if !given {
+			break
+		}
+		c.Args = append(c.Args, word)
+		delete(e.Args, key)
+	}
+	for _, key := range slices.Sorted(maps.Keys(e.Args)) {
+		name := cmp.Or(flagsByKey[key], strings.ReplaceAll(key, "_", "-"))
+		if kind, known := form.flags[name]; !known || c.Has(name) || !c.set(name, kind, e.Args[key]) {
+			return Command{}, action.Invalid("%s has an argument that is unknown, repeated or of the wrong type", e.Command)
+		}
+	}
+	if form.wantsText(c) && len(c.Args) < len(form.args) {
+		return Command{}, action.Invalid("%s lacks its text", e.Command)
+	}
+	return Parse(c.Argv())
+}
+
+func (e entry) subcommand() string {
+	if named, given := e.Args["action"]; given {
+		sub, _ := scalar(named)
+		return sub
+	}
+	if e.Args["name"] != nil {
+		return "get"
+	}
+	return "list"
+}
+
+// set reports whether the value is of the flag's kind.
+func (c Command) set(name string, kind flagKind, value any) (ok bool) {
+	switch kind {
+	case switchFlag:
+		if value == true {
+			c.Flags[name] = ""
+		}
+		_, ok = value.(bool)
+	case repeatedFlag:
+		var items []any
+		items, ok = value.([]any)
+		for _, item := range items {
+			word, isScalar := scalar(item)
+			c.Repeated[name], ok = append(c.Repeated[name], word), ok && isScalar
+		}
+	case valueFlag, portFlag:
+		c.Flags[name], ok = scalar(value)
+	}
+	return ok
+}
+
+func scalar(value any) (string, bool) {
+	if number, ok := value.(json.Number); ok {
+		return number.String(), true
+	}
+	word, ok := value.(string)
+	return word, ok
 }

@@ -3,15 +3,14 @@ package agentdesktop
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"time"
 
-	"guard/action"
 	"guard/internal/safetext"
 )
 
@@ -36,7 +35,7 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string {
-	return fmt.Sprintf("agent-desktop %s answered %s", safetext.Line(f.Reply.Command, 40), safetext.Line(f.Reply.Error.Code, 40))
+	return "agent-desktop " + safetext.Line(f.Reply.Command, 40) + " answered " + safetext.Line(f.Reply.Error.Code, 40)
 }
 
 // program runs the real agent-desktop.
@@ -54,22 +53,35 @@ func findProgram(binary string) (program, error) {
 	if err != nil {
 		return program{}, fmt.Errorf("cannot run the real agent-desktop: %w", err)
 	}
+	return program{path, callPatience, maxOutputBytes}, refuseGuard(path)
+}
+
+// FindOnPath finds the real program under a name, passing over links to guard itself.
+func FindOnPath(name string) (string, error) {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		path, err := exec.LookPath(filepath.Join(dir, name))
+		if err == nil && filepath.IsAbs(dir) && refuseGuard(path) == nil {
+			return path, nil
+		}
+	}
+	return "", errors.New("the real agent-desktop is not on PATH; install it, or name it with --real")
+}
+
+func refuseGuard(path string) error {
 	self, err := os.Executable()
-	if err != nil {
-		return program{}, err
+	running, _ := os.Stat(self) // a file that is not there is the same as no other
+	named, _ := os.Stat(path)
+	if os.SameFile(running, named) {
+		return errIsGuard
 	}
-	own, ownErr := os.Stat(self)
-	named, namedErr := os.Stat(path)
-	if ownErr == nil && namedErr == nil && os.SameFile(own, named) {
-		return program{}, errIsGuard
-	}
-	return program{path, callPatience, maxOutputBytes}, nil
+	return err
 }
 
 // call returns an error only if there is no reply.
 func (p program) call(ctx context.Context, c Command) (Reply, error) {
 	limit := p.patience + declaredWait(c)
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("agent-desktop %s did not answer within %v: %w", c.Name, limit, context.DeadlineExceeded))
+	late := fmt.Errorf("agent-desktop %s did not answer within %v: %w", c.Name, limit, context.DeadlineExceeded)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, late)
 	defer cancel()
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
@@ -80,7 +92,7 @@ func (p program) call(ctx context.Context, c Command) (Reply, error) {
 	if err := child.Run(); child.ProcessState == nil && ctx.Err() == nil {
 		return Reply{}, fmt.Errorf("cannot run the real agent-desktop: %w", err)
 	}
-	reply, err := Relay(output.kept.Bytes())
+	reply, err := relay(output.kept.Bytes())
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
@@ -95,16 +107,10 @@ func (p program) query(ctx context.Context, c Command, data any) error {
 		return err
 	case !reply.OK:
 		return &Failure{Reply: reply}
-	case Decode(reply, data) != nil:
+	case reply.decode(data) != nil:
 		return fmt.Errorf("the reply of agent-desktop %s is not in the form that guard knows", c.Name)
 	}
 	return nil
-}
-
-// Decode reads the data of one of the real program's replies.
-func Decode(reply Reply, data any) error {
-	raw, _ := reply.Data.(json.RawMessage)
-	return json.Unmarshal(raw, data)
 }
 
 func declaredWait(c Command) time.Duration {
@@ -119,23 +125,6 @@ func declaredWait(c Command) time.Duration {
 		}
 	}
 	return min(total, maxDeclaredWait)
-}
-
-// deliveryOf takes whatever the reply does not vouch for as the weaker case.
-func deliveryOf(reply Reply) action.Delivery {
-	var data struct{ Disposition Disposition }
-	assumed := action.DeliveredUnverified
-	if reply.OK {
-		_ = Decode(reply, &data) // many commands have no disposition
-	} else {
-		data.Disposition, assumed = reply.Error.Disposition, action.DeliveryUncertain
-	}
-	switch said := data.Disposition.Delivery; said {
-	case action.NotDelivered, action.DeliveredUnverified, action.DeliveredVerified, action.DeliveryUncertain:
-		return said
-	default:
-		return assumed
-	}
 }
 
 // cappedOutput ends a program that prints too much.
@@ -153,3 +142,34 @@ func (o *cappedOutput) Write(p []byte) (int, error) {
 	}
 	return o.kept.Write(p)
 }
+
+// Check asks the real program for its version, and for which of the
+// permissions that guard needs, "Accessibility" and "Screen Recording", it lacks.
+func Check(ctx context.Context, binary string) (version string, missingPermissions []string, err error) {
+	p, err := findProgram(binary)
+	if err != nil {
+		return "", nil, err
+	}
+	var about struct{ Version string }
+	if err := p.query(ctx, Command{Name: "version"}, &about); err != nil {
+		return "", nil, err
+	}
+	var report struct {
+		Accessibility   permission
+		ScreenRecording permission `json:"screen_recording"`
+	}
+	if err := p.query(ctx, Command{Name: "permissions"}, &report); err != nil {
+		return about.Version, nil, err
+	}
+	if !report.Accessibility.held() {
+		missingPermissions = append(missingPermissions, "Accessibility")
+	}
+	if !report.ScreenRecording.held() {
+		missingPermissions = append(missingPermissions, "Screen Recording")
+	}
+	return about.Version, missingPermissions, nil
+}
+
+type permission struct{ State string }
+
+func (p permission) held() bool { return p.State == "granted" || p.State == "not_required" }

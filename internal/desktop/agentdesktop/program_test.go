@@ -39,7 +39,7 @@ func TestAgainstTheFake(t *testing.T) {
 	t.Run("a hung command ends as uncertain", func(t *testing.T) {
 		d := open(t, "hang")
 		d.program.patience = 50 * time.Millisecond
-		scene, err := d.Look(t.Context(), action.Action{Op: action.Command, Element: Order{Command: Command{Name: "clipboard-clear"}}.Element()})
+		scene, err := d.Look(t.Context(), action.Action{Op: action.Command, Element: Invocation{Command: Command{Name: "clipboard-clear"}}.Element()})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -15,15 +15,15 @@ type Reply struct {
 	Command string      `json:"command"`
 	Data    any         `json:"data,omitempty"`
 	Error   *ReplyError `json:"error,omitempty"`
+
 	// Reason is set when guard refused the command.
 	Reason action.Reason `json:"-"`
-
-	// relayed is the real program's own reply, which is printed as it came.
-	relayed json.RawMessage
 	// Final is set when guard held the command back, so that a batch stops.
 	Final bool `json:"-"`
 	// Unparsed is set when the command line could not be read.
 	Unparsed bool `json:"-"`
+	// relayed is the real program's reply, which is printed as it came.
+	relayed json.RawMessage
 }
 
 // ReplyError says why a command failed.
@@ -53,18 +53,50 @@ func FailureReply(command, code, message string) Reply {
 	return Reply{Command: command, Error: &ReplyError{code, message, Disposition{action.NotDelivered, "unsafe"}}}
 }
 
-// Relay takes what the real program printed as the reply, with Data a json.RawMessage.
-func Relay(output []byte) (Reply, error) {
-	var envelope struct {
+// relay takes what the real program printed as the reply, with Data a json.RawMessage.
+func relay(output []byte) (Reply, error) {
+	var got struct {
 		OK      *bool           `json:"ok"`
 		Command string          `json:"command"`
 		Data    json.RawMessage `json:"data"`
 		Error   *ReplyError     `json:"error"`
 	}
-	if json.Unmarshal(output, &envelope) != nil || envelope.OK == nil || !*envelope.OK && envelope.Error == nil {
+	if json.Unmarshal(output, &got) != nil || got.OK == nil || !*got.OK && got.Error == nil {
 		return Reply{}, errors.New("the real agent-desktop did not answer with one JSON reply")
 	}
-	return Reply{OK: *envelope.OK, Command: envelope.Command, Data: envelope.Data, Error: envelope.Error, relayed: output}, nil
+	return Reply{OK: *got.OK, Command: got.Command, Data: got.Data, Error: got.Error, relayed: output}, nil
+}
+
+// decode reads the data of one of the real program's replies.
+func (r Reply) decode(data any) error {
+	raw, _ := r.Data.(json.RawMessage)
+	return json.Unmarshal(raw, data)
+}
+
+// Text is what the real program gave for clipboard-get, or nil if it gave no text.
+func (r Reply) Text() *string {
+	var data struct{ Text *string }
+	if !r.OK || r.decode(&data) != nil {
+		return nil
+	}
+	return data.Text
+}
+
+// delivery takes whatever the reply does not vouch for as the weaker case.
+func (r Reply) delivery() action.Delivery {
+	var data struct{ Disposition Disposition }
+	assumed := action.DeliveredUnverified
+	if r.OK {
+		_ = r.decode(&data) // many commands have no disposition
+	} else {
+		data.Disposition, assumed = r.Error.Disposition, action.DeliveryUncertain
+	}
+	switch said := data.Disposition.Delivery; said {
+	case action.NotDelivered, action.DeliveredUnverified, action.DeliveredVerified, action.DeliveryUncertain:
+		return said
+	default:
+		return assumed
+	}
 }
 
 // MarshalJSON gives the envelope.

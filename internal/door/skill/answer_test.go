@@ -36,7 +36,7 @@ func TestFromOutcomes(t *testing.T) {
 		`guard only observes`:                              {outcome(action.DryRun, "", action.NotDelivered)},
 		`"code":"ACTION_FAILED"`:                           {outcome(action.Failed, "", action.NotDelivered)},
 	} {
-		reply, last := FromOutcomes("type", outcomes, nil), outcomes[len(outcomes)-1]
+		reply, last := fromOutcomes("type", outcomes, nil), outcomes[len(outcomes)-1]
 		got := printed(t, reply)
 		if !strings.Contains(got, want) || reply.OK != (last.Status == action.Executed) || strings.Contains(got, "declined") != (last.Reason == action.UserDenied) {
 			t.Errorf("got %s, want %s", got, want)
@@ -51,7 +51,7 @@ func (s *scripted) Run(_ context.Context, c agentdesktop.Command) agentdesktop.R
 	s.ran = append(s.ran, c.Name)
 	switch c.Name {
 	case "click":
-		return FromOutcomes(c.Name, []action.Outcome{outcome(action.Refused, action.UserDenied, action.NotDelivered)}, errors.New("refused"))
+		return fromOutcomes(c.Name, []action.Outcome{outcome(action.Refused, action.UserDenied, action.NotDelivered)}, errors.New("refused"))
 	case "focus":
 		return agentdesktop.FailureReply(c.Name, "STALE_REF", "gone")
 	default:
@@ -71,22 +71,10 @@ func TestAnswer(t *testing.T) {
 		{"batch --stop-on-error " + entries, "focus", `"not_started_entries":3`, 0},
 		{"batch --timeout-ms 0 " + entries, "", `"reason":"deadline"`, 0},
 	} {
-		backend := &scripted{}
-		reply := Answer(t.Context(), strings.Fields(c.line), backend)
-		if got := printed(t, reply); strings.Join(backend.ran, " ") != c.ran || !strings.Contains(got, c.says) || reply.ExitStatus() != c.status {
-			t.Errorf("%s: ran %q, exit %d, %s", c.line, backend.ran, reply.ExitStatus(), got)
-		}
-	}
-}
-
-func TestRelayPassesOnOneReply(t *testing.T) {
-	const own = `{"ok":false,"error":{"code":"X","details":{"n":1}},"extra":true}`
-	if reply, err := agentdesktop.Relay([]byte(own + "\n")); err != nil || reply.OK || printed(t, reply) != own {
-		t.Errorf("got %+v, %v", reply, err)
-	}
-	for _, output := range []string{"", "{}", `{"ok":false}`, own + own} {
-		if _, err := agentdesktop.Relay([]byte(output)); err == nil {
-			t.Errorf("%q was taken for a reply", output)
+		script := &scripted{}
+		reply := answer(t.Context(), strings.Fields(c.line), script.Run)
+		if got := printed(t, reply); strings.Join(script.ran, " ") != c.ran || !strings.Contains(got, c.says) || reply.ExitStatus() != c.status {
+			t.Errorf("%s: ran %q, exit %d, %s", c.line, script.ran, reply.ExitStatus(), got)
 		}
 	}
 }

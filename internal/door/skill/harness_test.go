@@ -68,9 +68,9 @@ func (s *stage) run(argv ...string) agentdesktop.Reply {
 	home, err := session.LocateHome(s.homeDir)
 	s.must(err)
 	defer home.Close()
-	f, err := OpenFront(fakeBinary, home, s, gate.Caller{Agent: "test", Run: "one", Execute: true}, nil)
+	program, err := agentdesktop.Open(fakeBinary, home.Paths.StateDir, nil)
 	s.must(err)
-	return Answer(s.Context(), argv, f)
+	return answer(s.Context(), argv, newReal(program, home, s, gate.Caller{Agent: "test", Run: "one", Execute: true}).run)
 }
 
 func (s *stage) must(err error) {

@@ -1,11 +1,16 @@
 // Package skill puts guard in the place of agent-desktop, the program through
 // which run.mjs, act.mjs and skills like them reach the desktop.
+//
+// Run starts a script, and the script starts guard afresh for each command, as
+// StandIn. Start reading there. One of two back ends turns the command into
+// actions for the gate: builtinBackend (the builtin files) works guard's desktop,
+// and realBackend (the real files) stands before the real agent-desktop.
 package skill
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -19,6 +24,7 @@ import (
 
 	"guard/action"
 	"guard/gate"
+	"guard/internal/desktop/agentdesktop"
 	"guard/internal/session"
 )
 
@@ -35,32 +41,24 @@ const (
 // Run runs a script with guard as its agent-desktop, and returns its exit status.
 // realBinary, if not empty, is the program to stand in front of.
 func Run(ctx context.Context, realBinary, script string, args []string) (int, error) {
-	// Through a symbolic link the scripts do nothing, and exit 0.
-	resolved, err := filepath.EvalSymlinks(script)
-	if err == nil {
-		resolved, err = filepath.Abs(resolved)
-	}
-	var source []byte
-	if err == nil {
-		source, err = readStart(resolved)
-	}
+	script, source, err := readScript(script)
 	if err != nil {
 		return 0, fmt.Errorf("%w: cannot read the script: %w", action.ErrInvalid, err)
 	}
 	if slices.ContainsFunc(args, func(arg string) bool { return arg == "--bin" || strings.HasPrefix(arg, "--bin=") }) {
-		return 0, fmt.Errorf("%w: the script's --bin would go round guard; name that program with `guard skill --real`", action.ErrInvalid)
+		return 0, action.Invalid("the script's --bin would go round guard; name that program with `guard skill --real`")
 	}
 	if realBinary, err = RealBinary(realBinary); err != nil {
 		return 0, err
 	}
-	if err := rehearse(realBinary); err != nil {
+	if err := checkSetup(realBinary); err != nil {
 		return 0, err
 	}
 	dir, err := os.MkdirTemp("", "guard-skill-")
 	if err != nil {
 		return 0, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }() // it holds only a link
+	defer os.RemoveAll(dir) // it holds only a link
 	standIn := filepath.Join(dir, Name)
 	self, err := os.Executable()
 	if err == nil {
@@ -73,30 +71,39 @@ func Run(ctx context.Context, realBinary, script string, args []string) (int, er
 	if bytes.Contains(source, []byte(`"bin"`)) || bytes.Contains(source, []byte("--bin")) {
 		args = append([]string{"--bin", standIn}, args...)
 	}
-	return runNode(ctx, append([]string{resolved}, args...), []string{
+	return runNode(ctx, append([]string{script}, args...), []string{
 		"AGENT_DESKTOP_BIN=" + standIn, "PATH=" + dir + string(os.PathListSeparator) + os.Getenv("PATH"),
-		realVariable + "=" + realBinary, agentVariable + "=" + filepath.Base(resolved), runVariable + "=" + gate.NewRun(),
+		realVariable + "=" + realBinary, agentVariable + "=" + filepath.Base(script), runVariable + "=" + gate.NewRun(),
 	})
 }
 
-func readStart(path string) ([]byte, error) {
+// readScript resolves symbolic links, through which the scripts do nothing and exit 0.
+func readScript(script string) (path string, source []byte, err error) {
+	path, err = filepath.EvalSymlinks(script)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return "", nil, err
+	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, 16<<20))
+	source, err = io.ReadAll(io.LimitReader(file, 16<<20))
+	return path, source, err
 }
 
-// rehearse reports a broken policy, display or host now, since a script would show only an error's code.
-func rehearse(realBinary string) error {
+// checkSetup reports a broken policy, display or host now, since a script would show only an error's code.
+func checkSetup(realBinary string) error {
 	if session.Socket() != "" {
 		_, err := session.Open(gate.Caller{})
 		return err
 	}
-	_, closeBackend, err := openBackend(realBinary, "", time.Now())
+	_, opened, err := openBackend(realBinary, "", time.Now())
 	if err == nil {
-		closeBackend()
+		_ = opened.Close() // nothing was written
 	}
 	return err
 }
@@ -120,14 +127,12 @@ func runNode(ctx context.Context, args, env []string) (int, error) {
 // GUARD_REAL_BINARY, else on macOS the one on PATH. It is empty where guard
 // is the back end itself.
 func RealBinary(named string) (string, error) {
-	if named == "" {
-		named = os.Getenv(realVariable)
-	}
+	named = cmp.Or(named, os.Getenv(realVariable))
 	if named != "" && session.Socket() != "" {
-		return "", fmt.Errorf("%w: a host answers a skill itself, and runs no real agent-desktop; leave out --real and %s", action.ErrInvalid, realVariable)
+		return "", action.Invalid("a host answers a skill itself, and runs no real agent-desktop; leave out --real and %s", realVariable)
 	}
 	if named == "" && runtime.GOOS == "darwin" {
-		return realOnPath()
+		return agentdesktop.FindOnPath(Name)
 	}
 	if named == "" {
 		return "", nil
@@ -137,23 +142,4 @@ func RealBinary(named string) (string, error) {
 		return "", fmt.Errorf("%w: cannot run the real agent-desktop: %w", action.ErrInvalid, err)
 	}
 	return filepath.Abs(path)
-}
-
-// realOnPath passes over links to guard itself.
-func realOnPath() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	own, err := os.Stat(self)
-	if err != nil {
-		return "", err
-	}
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		candidate := filepath.Join(dir, Name)
-		if file, err := os.Stat(candidate); err == nil && filepath.IsAbs(dir) && file.Mode()&0o111 != 0 && !file.IsDir() && !os.SameFile(file, own) {
-			return candidate, nil
-		}
-	}
-	return "", errors.New("the real agent-desktop is not on PATH; install it, or name it with --real")
 }

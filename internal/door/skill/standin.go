@@ -19,35 +19,41 @@ import (
 func StandIn(ctx context.Context, argv []string, out io.Writer) int {
 	ctx, cancel := untilOrphaned(ctx)
 	defer cancel()
-	reply, status := answer(ctx, argv)
+	reply, status := route(ctx, argv)
 	if err := json.NewEncoder(out).Encode(reply); err != nil {
 		return 1
 	}
 	return status
 }
 
-func answer(ctx context.Context, argv []string) (json.Marshaler, int) {
+// route has the host answer, if there is one.
+func route(ctx context.Context, argv []string) (json.Marshaler, int) {
 	command, err := agentdesktop.Parse(argv)
 	// A line that does not parse opens no back end, so it is answered here in any case.
 	if session.Socket() == "" || err != nil {
-		backend := &lazyBackend{began: time.Now(), close: func() {}}
-		reply := Answer(ctx, argv, backend)
-		backend.close()
+		reply := answerHere(ctx, argv)
 		return reply, reply.ExitStatus()
 	}
-	output, status, err := answerAtHost(ctx, argv)
+	output, status, err := askHost(ctx, argv)
 	if err != nil {
-		reply := FromOutcomes(command.Name, nil, err)
+		reply := errorReply(command, err)
 		return reply, reply.ExitStatus()
 	}
 	return output, status
 }
 
-func answerAtHost(ctx context.Context, argv []string) (json.RawMessage, int, error) {
+func askHost(ctx context.Context, argv []string) (json.RawMessage, int, error) {
 	if _, err := RealBinary(""); err != nil {
 		return nil, 0, err
 	}
 	return session.NewClient(session.Socket(), gate.Caller{Execute: true}).Skill(ctx, argv)
+}
+
+// AnswerAtHost is a host's session.Server.Skill.
+func AnswerAtHost(ctx context.Context, argv []string, reader *session.Local, actor gate.Actor) (json.RawMessage, int, error) {
+	reply := answer(ctx, argv, newBuiltin(reader, actor).run)
+	output, err := json.Marshal(reply)
+	return output, reply.ExitStatus(), err
 }
 
 // untilOrphaned withdraws the prompt of a script that has been killed. The
@@ -68,41 +74,44 @@ func untilOrphaned(ctx context.Context) (context.Context, context.CancelFunc) {
 	return ctx, func() { cancel(nil) }
 }
 
-// lazyBackend opens nothing for a command line that does not parse.
-type lazyBackend struct {
-	// began is when the command line came, all of which is one batch.
-	began   time.Time
-	backend Backend
-	close   func()
-}
-
-func (l *lazyBackend) Run(ctx context.Context, c agentdesktop.Command) agentdesktop.Reply {
-	if l.backend == nil {
-		realBinary, err := RealBinary("")
-		if err != nil {
-			return FromOutcomes(c.Name, nil, err)
+// answerHere opens a back end only for a command line that parses.
+func answerHere(ctx context.Context, argv []string) agentdesktop.Reply {
+	began := time.Now() // all of one command line is one batch
+	var run backend
+	var opened io.Closer
+	reply := answer(ctx, argv, func(ctx context.Context, c agentdesktop.Command) agentdesktop.Reply {
+		var err error
+		if run == nil {
+			run, opened, err = openBackend("", c.Name, began)
 		}
-		backend, closeBackend, err := openBackend(realBinary, c.Name, l.began)
 		if err != nil {
-			return FromOutcomes(c.Name, nil, err)
+			return errorReply(c, err)
 		}
-		l.backend, l.close = backend, closeBackend
+		return run(ctx, c)
+	})
+	if opened != nil {
+		_ = opened.Close() // every row is already on disk
 	}
-	return l.backend.Run(ctx, c)
+	return reply
 }
 
-func openBackend(realBinary, command string, began time.Time) (Backend, func(), error) {
+// openBackend opens the back end that RealBinary chooses, for the first command that it is to run.
+func openBackend(realBinary, command string, began time.Time) (backend, io.Closer, error) {
+	realBinary, err := RealBinary(realBinary)
+	if err != nil {
+		return nil, nil, err
+	}
 	caller := gate.Caller{
 		Agent:   cmp.Or(os.Getenv(agentVariable), desktop.ProgramName(os.Getppid())),
 		Run:     cmp.Or(os.Getenv(runVariable), os.Getenv("AGENT_DESKTOP_SESSION")),
 		Execute: true, BatchBegan: began,
 	}
 	if realBinary == "" {
-		own, err := session.Embed("", "", caller)
+		local, err := session.Embed("", "", caller)
 		if err != nil {
 			return nil, nil, err
 		}
-		return NewOwn(own.Desktop, own, own.Home), func() { _ = own.Close() }, nil
+		return newBuiltin(local, local).run, local, nil
 	}
 	open := session.OpenHome
 	if command == "clipboard-set" || command == "clipboard-clear" {
@@ -112,6 +121,9 @@ func openBackend(realBinary, command string, began time.Time) (Backend, func(), 
 	if err != nil {
 		return nil, nil, err
 	}
-	backend, err := OpenFront(realBinary, home, session.PrompterForRealProgram(os.Getenv("DISPLAY")), caller, agentdesktop.Screen)
-	return backend, func() { _ = home.Close() }, err // every row is already on disk
+	program, err := agentdesktop.Open(realBinary, home.Paths.StateDir, agentdesktop.Screen)
+	if err != nil {
+		return nil, nil, err
+	}
+	return newReal(program, home, session.PrompterForRealProgram(os.Getenv("DISPLAY")), caller).run, home, nil
 }

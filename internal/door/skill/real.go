@@ -2,8 +2,11 @@ package skill
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"image"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -11,68 +14,141 @@ import (
 	"unicode"
 
 	"guard/action"
+	"guard/gate"
 	"guard/internal/desktop/agentdesktop"
 )
 
-// refOps gives the operation that each command on a ref is judged as.
-var refOps = map[string]action.Op{
-	"click": action.Click, "toggle": action.Click, "check": action.Click, "uncheck": action.Click,
-	"expand": action.Click, "collapse": action.Click, "select": action.Click,
-	"double-click": action.DoubleClick, "right-click": action.RightClick, "triple-click": action.Command,
-	"focus": action.Focus, "scroll-to": action.Focus, "scroll": action.Scroll, "hover": action.Move,
-	"type": action.Type, "set-value": action.SetValue, "clear": action.SetValue,
+// realBackend stands before the real agent-desktop: reads pass through, and
+// every other command becomes actions for the gate.
+type realBackend struct {
+	desktop *agentdesktop.Desktop
+	gate    *gate.Gate
+	pastes  pasteFile
+	home    *gate.Home
+}
+
+func newReal(program *agentdesktop.Desktop, home *gate.Home, prompter gate.Prompter, caller gate.Caller) *realBackend {
+	return &realBackend{program, home.Gate(program, prompter, caller), pasteFileOf(home.Paths.StateDir, caller), home}
+}
+
+func (r *realBackend) run(ctx context.Context, c agentdesktop.Command) agentdesktop.Reply {
+	switch c.Name {
+	case "set-value":
+		return r.setValue(ctx, c)
+	case "clipboard-get":
+		return r.saveClipboard(ctx, c)
+	case "clipboard-set", "clipboard-clear":
+		return r.changeClipboard(ctx, c)
+	case "press":
+		return r.press(ctx, c)
+	default:
+		return r.forward(ctx, c)
+	}
+}
+
+// forward is the way of every command that is no part of a paste.
+func (r *realBackend) forward(ctx context.Context, c agentdesktop.Command) agentdesktop.Reply {
+	if !c.Observes() {
+		actions, err := translate(c)
+		if err != nil {
+			return errorReply(c, err)
+		}
+		return r.do(ctx, c, actions...)
+	}
+	if len(c.FilesWritten()) > 0 {
+		return r.do(ctx, c)
+	}
+	reply, err := r.read(ctx, c)
+	if err != nil {
+		return errorReply(c, err)
+	}
+	return reply
+}
+
+func (r *realBackend) read(ctx context.Context, c agentdesktop.Command) (agentdesktop.Reply, error) {
+	// These tell nothing of what is on the screen.
+	if slices.Contains([]string{"status", "version", "skills", "permissions", "session", "list-displays"}, c.Name) {
+		return r.desktop.Read(ctx, c)
+	}
+	return gate.Seeing(r.home, func() (agentdesktop.Reply, error) { return r.desktop.Read(ctx, c) })
+}
+
+// do runs a command's actions, after a step for each file that it writes.
+func (r *realBackend) do(ctx context.Context, c agentdesktop.Command, actions ...action.Action) agentdesktop.Reply {
+	outcomes, err := r.gate.Do(ctx, append(fileWrites(c, len(actions) > 0), actions...)...)
+	return r.reply(c, outcomes, err)
+}
+
+// reply passes on the real program's reply, where that speaks for the whole command.
+func (r *realBackend) reply(c agentdesktop.Command, outcomes []action.Outcome, err error) agentdesktop.Reply {
+	delivered := func(o action.Outcome) bool { return o.Status == action.Executed && o.Delivery != action.NotDelivered }
+	failure, failed := errors.AsType[*agentdesktop.Failure](err)
+	whole := len(outcomes) <= len(c.FilesWritten())+1
+	switch reply := fromOutcomes(c.Name, outcomes, err); {
+	case reply.OK && whole:
+		return r.desktop.LastReply()
+	case !failed:
+		return reply
+	case failure.Acting && !slices.ContainsFunc(outcomes, delivered):
+		return failure.Reply
+	default:
+		// The program's disposition would speak for one read or one step, not for the command.
+		reply.Error.Code = failure.Reply.Error.Code
+		reply.Error.Message += ": " + failure.Reply.Error.Message
+		return reply
+	}
 }
 
 // translate gives the actions of a command that does more than observe.
 func translate(c agentdesktop.Command) ([]action.Action, error) {
-	order := agentdesktop.Order{Command: c, Snapshot: c.Flags["snapshot"]}
+	invocation := agentdesktop.Invocation{Command: c, Snapshot: c.Flags["snapshot"]}
 	var a action.Action
 	var err error
 	switch op, onRef := refOps[c.Name]; {
 	case c.Has("xy") && len(c.Args) > 0:
 		return nil, action.Invalid("%s takes a ref or --xy, not both", c.Name)
 	case onRef && !c.Has("xy"):
-		return translateOnRef(op, order)
+		return translateOnRef(op, invocation)
 	case c.Name == "drag":
-		order.Ref = c.Flags["from"]
+		invocation.Ref = c.Flags["from"]
 		a, err = dragOf(c)
 	case c.Name == "hover" || strings.HasPrefix(c.Name, "mouse-"):
 		a, err = pointerOf(c)
 	case c.Name == "press":
 		a, err = keyOf(c)
-		order.Command.Args = nil
+		invocation.Command.Args = nil
 	case c.Name == "launch":
 		a = action.Action{Op: action.Launch, App: launchLine(c)}
 	case c.Name == "clipboard-set" && (c.Has("image") || c.Has("file-url")):
 		a = action.Action{Op: action.Command, Verb: "clipboard-set-file"}
 	case c.Name == "clipboard-set":
 		a = action.Action{Op: action.Command, Verb: c.Name, Text: c.Arg(0)}
-		order.Command.Args = nil
+		invocation.Command.Args = nil
 	default:
 		a = action.Action{Op: action.Command, Verb: verbOf(c)}
 	}
-	a.Element = order.Element()
+	a.Element = invocation.Element()
 	return []action.Action{a}, err
 }
 
-func translateOnRef(op action.Op, order agentdesktop.Order) ([]action.Action, error) {
-	c := order.Command
-	if order.Ref = c.Arg(0); order.Ref == "" {
+func translateOnRef(op action.Op, invocation agentdesktop.Invocation) ([]action.Action, error) {
+	c := invocation.Command
+	if invocation.Ref = c.Arg(0); invocation.Ref == "" {
 		return nil, action.Invalid("%s needs a ref", c.Name)
 	}
-	order.Command.Args = []string{order.Ref}
+	invocation.Command.Args = []string{invocation.Ref}
 	a := action.Action{Op: op, Text: c.Arg(1)}
 	if c.Name != string(op) {
 		a.Verb = c.Name
 	}
 	if op == action.Scroll {
-		a.Notches.Y = 1 // the order holds the real direction and amount, which do not change the risk
+		a.Notches.Y = 1 // the invocation holds the real direction and amount, which do not change the risk
 	}
 	// A control character is a key, and a key goes wherever the focus is.
-	order.NeedsFocus = op == action.Type && strings.ContainsFunc(a.Text, unicode.IsControl)
-	a.Element = order.Element()
+	invocation.NeedsFocus = op == action.Type && strings.ContainsFunc(a.Text, unicode.IsControl)
+	a.Element = invocation.Element()
 	switch {
-	case !order.NeedsFocus:
+	case !invocation.NeedsFocus:
 		return []action.Action{a}, nil
 	case c.Has("wait-for") || c.Has("wait-for-gone"):
 		return nil, action.Invalid("text with control characters is sent in several steps, so it takes no --wait flag")
@@ -98,13 +174,15 @@ func verbOf(c agentdesktop.Command) string {
 	return c.Name
 }
 
-// fileWrites gives a step for each file that a command writes. Unless further steps follow, the last runs the command.
+// fileWrites gives a step for each file that a command writes.
+// Unless further steps follow, the last runs the command.
 func fileWrites(c agentdesktop.Command, stepsFollow bool) (steps []action.Action) {
-	paths := agentdesktop.FilesWritten(c)
+	paths := c.FilesWritten()
 	for i, path := range paths {
 		absolute, _ := filepath.Abs(path) // with no working directory, the path is shown as given
-		order := agentdesktop.Order{Command: c, File: cmp.Or(absolute, path, "."), OnlyAsks: stepsFollow || i < len(paths)-1}
-		steps = append(steps, action.Action{Op: action.Command, Verb: "write-file", Element: order.Element()})
+		onlyAsks := stepsFollow || i < len(paths)-1
+		invocation := agentdesktop.Invocation{Command: c, File: cmp.Or(absolute, path, "."), OnlyAsks: onlyAsks}
+		steps = append(steps, action.Action{Op: action.Command, Verb: "write-file", Element: invocation.Element()})
 	}
 	return steps
 }
@@ -169,7 +247,8 @@ func pointerOf(c agentdesktop.Command) (a action.Action, err error) {
 	unknownModifier := func(name string) bool {
 		return !slices.Contains(strings.Fields("cmd command meta ctrl control alt option shift"), name)
 	}
-	if err != nil || !slices.Contains([]string{"left", "right", "middle"}, button) || slices.ContainsFunc(modifiers, unknownModifier) {
+	knownButton := button == "left" || button == "right" || button == "middle"
+	if err != nil || !knownButton || slices.ContainsFunc(modifiers, unknownModifier) {
 		return a, action.Invalid("%s has a --button, --count or --modifiers that guard does not know", c.Name)
 	}
 	a.Op, a.Verb = action.Click, strings.Join(append(slices.Clone(modifiers), c.Name), "+")
@@ -186,17 +265,11 @@ func pointerOf(c agentdesktop.Command) (a action.Action, err error) {
 
 func pointOf(spelling string) (image.Point, error) {
 	const limit = 1 << 20
-	var coordinates []int
-	for part := range strings.SplitSeq(spelling, ",") {
-		number, err := strconv.ParseFloat(strings.TrimSpace(part), 64)
-		if inRange := number > -limit && number < limit; err != nil || !inRange {
-			coordinates = nil
-			break
-		}
-		coordinates = append(coordinates, int(number))
+	first, second, _ := strings.Cut(spelling, ",")
+	x, xErr := strconv.ParseFloat(strings.TrimSpace(first), 64)
+	y, yErr := strconv.ParseFloat(strings.TrimSpace(second), 64)
+	if xErr == nil && yErr == nil && math.Abs(x) < limit && math.Abs(y) < limit {
+		return image.Pt(int(x), int(y)), nil
 	}
-	if len(coordinates) != 2 {
-		return image.Point{}, action.Invalid("a point is two numbers, such as 500,300")
-	}
-	return image.Pt(coordinates[0], coordinates[1]), nil
+	return image.Point{}, action.Invalid("a point is two numbers, such as 500,300")
 }

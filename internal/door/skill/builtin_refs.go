@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -19,6 +20,7 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop"
+	"guard/internal/desktop/agentdesktop"
 	"guard/internal/store"
 )
 
@@ -74,7 +76,9 @@ func (t *refTable) add(e refEntry) string {
 	return fmt.Sprintf("@%s:e%d", t.id, t.numbers[e])
 }
 
-var refPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^@([A-Za-z0-9_-]{3,64}):e([1-9][0-9]{0,8})$`) })
+var refPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^@([A-Za-z0-9_-]{3,64}):e([1-9][0-9]{0,8})$`)
+})
 
 // find takes "@ID:eN", or "@eN" with a snapshot's id.
 func (s refStore) find(ref, snapshot string) (*refTable, refEntry, error) {
@@ -135,4 +139,48 @@ func (s refStore) prune() {
 	for _, old := range files[min(keptSnapshots, len(files)):] {
 		_ = os.Remove(filepath.Join(s.dir, old.Name()))
 	}
+}
+
+// target is the live control behind a ref.
+type target struct {
+	window  desktop.AppWindow
+	element *desktop.Element
+	entry   refEntry
+}
+
+func (t target) address() desktop.Address {
+	return desktop.Address{Window: t.window.ID, Handle: t.element.Handle}
+}
+
+// resolve finds the control that a command's ref names.
+func (b *builtinBackend) resolve(ctx context.Context, c agentdesktop.Command) (target, error) {
+	if len(c.Args) == 0 {
+		return target{}, unsupported(c.Name + " without a ref")
+	}
+	_, e, err := b.refs.find(c.Args[0], c.Flags["snapshot"])
+	if err != nil {
+		return target{}, err
+	}
+	t, err := b.reread(ctx, e)
+	if err == nil && labelDigest(t.element) != e.Label {
+		return target{}, fail("STALE_REF", "the element now says something else; take a new snapshot")
+	}
+	return t, err
+}
+
+// reread reads a control as it is now, whatever it has come to say.
+func (b *builtinBackend) reread(ctx context.Context, e refEntry) (target, error) {
+	windows, err := b.desktop.Windows("")
+	if err != nil {
+		return target{}, err
+	}
+	at := slices.IndexFunc(windows, func(w desktop.AppWindow) bool { return w.ID == e.Window && w.PID == e.PID })
+	if at < 0 {
+		return target{}, fail("WINDOW_NOT_FOUND", "the element's window is no longer on the screen")
+	}
+	element, err := b.desktop.Tree(ctx, windows[at], e.Handle)
+	if err == nil && (element == nil || element.Role != e.Role) {
+		err = fail("STALE_REF", "the element is no longer showing; take a new snapshot")
+	}
+	return target{windows[at], element, e}, err
 }

@@ -8,9 +8,9 @@ import (
 	"guard/risk"
 )
 
-// sightIn looks at the last of the deepest nodes.
-func sightIn(app string, tree node) sight {
-	return sightOf(window{App: app}, tree.find(func(*node) bool { return true }))
+// findingIn looks at the last of the deepest nodes.
+func findingIn(app string, tree node) finding {
+	return findingOf(window{App: app}, tree.find(func(*node) bool { return true }))
 }
 
 func TestRolesKeepTheirRisk(t *testing.T) {
@@ -28,7 +28,7 @@ func TestRolesKeepTheirRisk(t *testing.T) {
 		{"Notes", inside("webarea", node{Role: "button", Name: "Save"}), click, action.Unknown},
 		{"Dock", node{Role: "dockitem", Name: "Notes"}, click, action.Unknown},
 	} {
-		if got := risk.Classify(c.action, sightIn(c.app, c.tree).target); got.Class() != c.want {
+		if got := risk.Classify(c.action, findingIn(c.app, c.tree).target); got.Class() != c.want {
 			t.Errorf("%+v in %s: got %s (%s), want %s", c.tree, c.app, got.Class(), got.Why, c.want)
 		}
 	}
@@ -45,7 +45,7 @@ func TestClickIsJudgedWithItsFallbacks(t *testing.T) {
 		{"Notes", row, action.Ordinary}, {"Finder", row, action.Unknown}, {"Notes", withButton, action.Delete},
 		{"Transmit", node{Role: "row", Name: "nightly.sh"}, action.Unknown},
 	} {
-		seen := sightOf(window{App: c.app}, []*node{&c.row})
+		seen := findingOf(window{App: c.app}, []*node{&c.row})
 		seen.allowForFallbacks()
 		if got := risk.Classify(action.Action{Op: action.Click}, seen.target); got.Class() != c.want {
 			t.Errorf("%+v in %s: got %s, want %s", c.row, c.app, got.Class(), c.want)
@@ -55,7 +55,7 @@ func TestClickIsJudgedWithItsFallbacks(t *testing.T) {
 
 func TestFieldContentsAreNeverLabels(t *testing.T) {
 	field := node{Role: "textfield", Name: "hunter2", Description: "hunter2", Value: "hunter2"}
-	target := sightIn("Notes", node{Role: "sheet", Children: []node{{Role: "statictext", Value: "Rename"}, field}}).target
+	target := findingIn("Notes", node{Role: "sheet", Children: []node{{Role: "statictext", Value: "Rename"}, field}}).target
 	if target.DialogText != "Rename" || strings.Contains(target.Name+target.Description, "hunter2") {
 		t.Errorf("got %+v", target)
 	}
