@@ -42,7 +42,9 @@ func TestMain(m *testing.M) {
 type stage struct {
 	*testing.T
 	fakeDir, homeDir string
-	decision         confirm.Decision
+	// binary is a link to the fake, which keeps its state beside it.
+	binary   string
+	decision confirm.Decision
 	// meanwhile runs while the prompt is up.
 	meanwhile func()
 	asked     []confirm.Request
@@ -50,7 +52,8 @@ type stage struct {
 
 func newStage(t *testing.T) *stage {
 	s := &stage{T: t, fakeDir: t.TempDir(), homeDir: t.TempDir(), decision: confirm.Denied, meanwhile: func() {}}
-	t.Setenv("FAKE_DESKTOP_DIR", s.fakeDir)
+	s.binary = filepath.Join(s.fakeDir, Name)
+	s.must(os.Symlink(fakeBinary, s.binary))
 	s.ok("version")
 	return s
 }
@@ -68,7 +71,7 @@ func (s *stage) run(argv ...string) agentdesktop.Reply {
 	home, err := session.LocateHome(s.homeDir)
 	s.must(err)
 	defer home.Close()
-	program, err := agentdesktop.Open(fakeBinary, home.Paths.StateDir, nil)
+	program, err := agentdesktop.Open(s.binary, home.Paths.StateDir, nil)
 	s.must(err)
 	return answer(s.Context(), argv, newReal(program, home, s, gate.Caller{Agent: "test", Run: "one", Execute: true}).run)
 }

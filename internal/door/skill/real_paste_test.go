@@ -44,6 +44,7 @@ func (s *stage) readClipboard() string {
 var paste = []string{"press", "cmd+v", "--app", "Notes"}
 
 func TestPasteFinishesAFailedWriteOnce(t *testing.T) {
+	t.Parallel()
 	s, held := startPaste(t, "clipboard")
 	s.ok("clipboard-set", typedText)
 	s.wantUnstored(typedText, usersText)
@@ -60,6 +61,7 @@ func TestPasteFinishesAFailedWriteOnce(t *testing.T) {
 }
 
 func TestPasteIsBoundToItsFieldAndText(t *testing.T) {
+	t.Parallel()
 	s, _ := startPaste(t, "clipboard")
 	s.ok("clipboard-set", typedText)
 	s.ok("focus", s.ref("Comment"))
@@ -73,6 +75,7 @@ func TestPasteIsBoundToItsFieldAndText(t *testing.T) {
 }
 
 func TestOnlyTheRestoreGetsPastTheMode(t *testing.T) {
+	t.Parallel()
 	s, held := startPaste(t, "clipboard")
 	s.ok("clipboard-set", typedText)
 	s.setPolicy(`mode = "off"`)
@@ -85,6 +88,7 @@ func TestOnlyTheRestoreGetsPastTheMode(t *testing.T) {
 }
 
 func TestTheClipboardIsRestoredWhateverIsBroken(t *testing.T) {
+	t.Parallel()
 	for _, broken := range []string{"policy.toml", "audit.db"} {
 		s, held := startPaste(t, "clipboard")
 		s.ok("clipboard-set", typedText)
@@ -99,6 +103,7 @@ func TestTheClipboardIsRestoredWhateverIsBroken(t *testing.T) {
 }
 
 func TestEmptyClipboardEndsEmpty(t *testing.T) {
+	t.Parallel()
 	s, _ := startPaste(t, "unrelated")
 	s.ok("clipboard-set", typedText)
 	s.setPolicy(`mode = "off"`)
@@ -108,6 +113,7 @@ func TestEmptyClipboardEndsEmpty(t *testing.T) {
 }
 
 func TestPictureOnTheClipboardIsLostOnlyIfAllowed(t *testing.T) {
+	t.Parallel()
 	for decision, picture := range map[confirm.Decision]string{confirm.Denied: usersText, confirm.Allowed: "<absent>"} {
 		s, _ := startPaste(t, "clipboard.png")
 		s.decision = decision
@@ -120,13 +126,15 @@ func TestPictureOnTheClipboardIsLostOnlyIfAllowed(t *testing.T) {
 }
 
 func TestPictureThatComesWithTextIsNotLostUnasked(t *testing.T) {
+	t.Parallel()
 	s, _ := startPaste(t, "clipboard")
 	s.write("clipboard.png", "picture")
 	s.refused(action.UserDenied, "clipboard-set", typedText)
 	want(s, "the picture", s.read("clipboard.png"), "picture")
 }
 
-func TestTheBorrowedClipboardStaysTheUsers(t *testing.T) {
+func TestTheSavedClipboardStaysTheUsers(t *testing.T) {
+	t.Parallel()
 	s, held := startPaste(t, "clipboard")
 	want(s, "the script has the text", strings.Contains(held, usersText), false)
 	s.refused(action.UserDenied, "clipboard-get")
@@ -140,6 +148,7 @@ func TestTheBorrowedClipboardStaysTheUsers(t *testing.T) {
 }
 
 func TestAnyTextComesBackWhole(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		text  string
 		asked []action.Class
@@ -150,6 +159,7 @@ func TestAnyTextComesBackWhole(t *testing.T) {
 		"too long to put back": {strings.Repeat("x", maxArgument+1), []action.Class{action.Secret, action.Overwrite}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			s := newStage(t)
 			s.write("clipboard", c.text)
 			s.failToWrite()
@@ -165,10 +175,23 @@ func TestAnyTextComesBackWhole(t *testing.T) {
 	}
 }
 
-func TestAHaltStopsTheLoan(t *testing.T) {
+func TestAHaltStopsTheSavingOfTheClipboard(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	s.write("clipboard", usersText)
 	s.failToWrite()
 	s.must(os.WriteFile(filepath.Join(s.homeDir, "halted"), nil, 0o600))
 	s.refused(action.Halted, "clipboard-get")
+}
+
+func TestAStoredPasteKeepsItsNames(t *testing.T) {
+	const stored = `{"Key":"k","Write":{"Ref":"@e1","Snapshot":"s1","Text":"aa","Failed":"2026-01-02T03:04:05Z",` +
+		`"Copied":true,"Borrowed":true},"Loan":{"Text":"bb","Changed":true,"Seal":null}}`
+	var state pasteState
+	if err := json.Unmarshal([]byte(stored), &state); err != nil {
+		t.Fatal(err)
+	}
+	if again, err := json.Marshal(state); err != nil || string(again) != stored {
+		t.Errorf("got %s, %v", again, err)
+	}
 }

@@ -13,6 +13,7 @@ import (
 )
 
 func TestOnlyTheAgentsOwnClipboardIsReadUnasked(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	s.ok("clipboard-set", typedText)
 	s.ok("clipboard-get")
@@ -30,12 +31,14 @@ func TestOnlyTheAgentsOwnClipboardIsReadUnasked(t *testing.T) {
 }
 
 func TestEveryWayToPasteAsksForTheUsersClipboard(t *testing.T) {
+	t.Parallel()
 	for _, way := range []string{
 		"click ITEM", "--headed click ITEM", "--headed double-click ITEM", "triple-click ITEM", "right-click ITEM", "toggle ITEM", "expand ITEM",
 		"select MENU Paste", "mouse-click --xy 330,210", "mouse-down --xy 330,210", "mouse-up --xy 330,210", "drag --from MENU --to ITEM", "press cmd+v", "press cmd+shift+v",
 		"press return", "press space", "select ITEM Paste",
 	} {
 		t.Run(way, func(t *testing.T) {
+			t.Parallel()
 			s := newStage(t)
 			s.write("clipboard", usersText)
 			s.click("Search", "More")
@@ -50,6 +53,7 @@ func TestEveryWayToPasteAsksForTheUsersClipboard(t *testing.T) {
 }
 
 func TestAMenuAsksToPasteEvenTheAgentsOwnText(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	s.ok("clipboard-set", typedText)
 	s.click("Search", "More")
@@ -63,6 +67,7 @@ func TestAMenuAsksToPasteEvenTheAgentsOwnText(t *testing.T) {
 }
 
 func TestAHaltStopsReads(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	s.must(os.WriteFile(filepath.Join(s.homeDir, "halted"), nil, 0o600))
 	for _, command := range []string{"snapshot", "screenshot", "list-windows", "clipboard-get"} {

@@ -14,6 +14,7 @@ import (
 )
 
 func TestTaskAsksOnlyAtTheDelete(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	s.ok("session", "start", "--name", "jev-desktop", "--cursor", "--multi-agent")
 	s.ok("cursor-overlay", "enable", "--label", "secret goal")
@@ -47,6 +48,7 @@ func TestTaskAsksOnlyAtTheDelete(t *testing.T) {
 }
 
 func TestSheetGivesItsButtonsTheirMeaning(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	s.turnOn("confirm")
 	s.decision = confirm.Allowed
@@ -60,10 +62,12 @@ func TestSheetGivesItsButtonsTheirMeaning(t *testing.T) {
 }
 
 func TestChangeDuringThePrompt(t *testing.T) {
+	t.Parallel()
 	for fault, reason := range map[string]action.Reason{
 		"relabel": action.TargetChanged, "repaint": action.ScreenChanged, "unfocused": "", "greyed": "",
 	} {
 		t.Run(fault, func(t *testing.T) {
+			t.Parallel()
 			s := newStage(t)
 			s.decision, s.meanwhile = confirm.Allowed, func() { s.turnOn(fault) }
 			want(s, "the reason", s.run("click", s.deleteItem()).Reason, reason)
@@ -74,6 +78,7 @@ func TestChangeDuringThePrompt(t *testing.T) {
 }
 
 func TestEveryWayToDeleteAsks(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	item := s.deleteItem()
 	for _, argv := range [][]string{
@@ -90,6 +95,7 @@ func TestEveryWayToDeleteAsks(t *testing.T) {
 }
 
 func TestCommandsWithNoRefAsk(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	for line, class := range map[string]action.Class{
 		"close-app Notes": action.Discard, "launch Notes --arg x": action.Execute, "launch Notes --cdp": action.Execute,
@@ -112,6 +118,7 @@ func TestCommandsWithNoRefAsk(t *testing.T) {
 }
 
 func TestWritingAFileAsks(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	path := filepath.Join(s.fakeDir, "written")
 	for _, argv := range [][]string{{"screenshot", path}, {"snapshot", "--trace", path}, {"click", s.ref("Archive"), "--trace", path}} {
@@ -128,6 +135,7 @@ func TestWritingAFileAsks(t *testing.T) {
 }
 
 func TestTextThatLooksLikeAFlagArrivesAsText(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	for _, text := range []string{"--headed", "--trace=x", "--", ""} {
 		s.ok("set-value", s.ref("Search"), text)
@@ -136,6 +144,7 @@ func TestTextThatLooksLikeAFlagArrivesAsText(t *testing.T) {
 }
 
 func TestControlCharactersAreStepsOfTheirOwn(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	s.ok("type", s.ref("Search"), "tax\n")
 	reply := s.refused(action.UserDenied, "type", s.ref("Comment"), "hello\nagain")
@@ -147,6 +156,7 @@ func TestControlCharactersAreStepsOfTheirOwn(t *testing.T) {
 }
 
 func TestKeyGoesToTheApplicationThatWasJudged(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	s.ok("focus", s.ref("Search"))
 	s.decision = confirm.Allowed
@@ -155,6 +165,7 @@ func TestKeyGoesToTheApplicationThatWasJudged(t *testing.T) {
 }
 
 func TestLookupsUseTheCallersSession(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	ref := s.ref("Archive", "--session", "two")
 	reply := s.refused("", "click", ref)
@@ -165,6 +176,7 @@ func TestLookupsUseTheCallersSession(t *testing.T) {
 }
 
 func TestBatchStopsAtARefusal(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	item := s.deleteItem()
 	entry := func(ref string) string { return fmt.Sprintf(`{"command":"click","args":{"ref_id":%q}}`, ref) }
@@ -176,6 +188,7 @@ func TestBatchStopsAtARefusal(t *testing.T) {
 }
 
 func TestPromptIsOutOfReach(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	s.turnOn("prompt")
 	s.turnOn("unfocused")
@@ -190,6 +203,7 @@ func TestPromptIsOutOfReach(t *testing.T) {
 }
 
 func TestNobodyIsAskedWithoutAScreenshot(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	s.turnOn("no-screenshots")
 	s.decision = confirm.Allowed
@@ -199,6 +213,7 @@ func TestNobodyIsAskedWithoutAScreenshot(t *testing.T) {
 }
 
 func TestModesStopActionsAndNotReads(t *testing.T) {
+	t.Parallel()
 	for mode, reason := range map[string]action.Reason{"off": action.ModeOff, "observe": ""} {
 		s := newStage(t)
 		s.setPolicy(fmt.Sprintf("mode = %q\n", mode))
@@ -208,13 +223,13 @@ func TestModesStopActionsAndNotReads(t *testing.T) {
 }
 
 func TestKeyForAFieldInABackgroundWindowIsNotSent(t *testing.T) {
+	t.Parallel()
 	s := newStage(t)
 	field := s.ref("Search")
 	const focusElsewhere = `/list-windows/s/"is_focused":true([^}]*)\}\]/"is_focused":false\1},{"id":"w-2","title":"Compose","app_name":"Notes","pid":5,"is_focused":true}]/`
 	wrapper := filepath.Join(t.TempDir(), "wrapper")
-	s.must(os.WriteFile(wrapper, []byte("#!/bin/sh\n"+fakeBinary+` "$@" | sed -E '`+focusElsewhere+"'\n"), 0o700))
-	defer func(own string) { fakeBinary = own }(fakeBinary)
-	fakeBinary = wrapper
+	s.must(os.WriteFile(wrapper, []byte("#!/bin/sh\n"+s.binary+` "$@" | sed -E '`+focusElsewhere+"'\n"), 0o700))
+	s.binary = wrapper
 	if reply := s.run("type", field, "a\n"); reply.OK || strings.Contains(s.read("commands.log"), `"press"`) {
 		t.Errorf("got %+v after\n%s", reply.Error, s.read("commands.log"))
 	}

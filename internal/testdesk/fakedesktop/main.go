@@ -1,11 +1,13 @@
 // Command fakedesktop stands in for the real agent-desktop in tests. Build it
 // with "go build guard/internal/testdesk/fakedesktop", and name an empty folder
-// in FAKE_DESKTOP_DIR. The first command fills that folder:
+// in FAKE_DESKTOP_DIR, or start it through a link that lies in one, which lets
+// tests run side by side. The first command fills that folder:
 //
 //	notes/FOLDER/TITLE.txt  the notes: Inbox/Groceries, Archive/Old draft, Archive/Taxes
 //	clipboard               the clipboard's text; absent when it holds none
 //	clipboard.png           if a test makes it, the clipboard holds a picture
 //	commands.log            each command line, as a JSON array on a line
+//	refs.log                what each snapshot's refs stand for
 //	state.json              the rest: Folder, Note, Fields (by name), Focus, Keys, Quit...
 //
 // It plays the application "Notes", with the window "w-1", titled as its open
@@ -32,10 +34,12 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 )
 
 // failure is an error in the real program's terms. Nothing was delivered.
@@ -70,11 +74,12 @@ func main() {
 }
 
 func serve(line commandLine, parseErr error) (any, error) {
-	d, err := load(os.Getenv("FAKE_DESKTOP_DIR"))
+	d, err := load(cmp.Or(os.Getenv("FAKE_DESKTOP_DIR"), linkFolder()))
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(d.log(os.Args[1:]), parseErr); err != nil {
+	_, logErr := d.appendLine("commands.log", os.Args[1:])
+	if err := errors.Join(logErr, parseErr); err != nil {
 		return nil, err
 	}
 	for d.on("flood") {
@@ -85,9 +90,18 @@ func serve(line commandLine, parseErr error) (any, error) {
 	data, err := d.read(line)
 	if errors.Is(err, errNotARead) {
 		data, err = d.act(line)
+		err = errors.Join(err, d.save())
 	}
 	if path := line.flags["trace"]; path != "" && err == nil {
 		err = os.WriteFile(path, []byte("{}\n"), 0o600)
 	}
-	return data, errors.Join(err, d.save())
+	return data, err
+}
+
+// linkFolder is empty unless the program was started through a link.
+func linkFolder() string {
+	if _, err := os.Readlink(os.Args[0]); err != nil {
+		return ""
+	}
+	return filepath.Dir(os.Args[0])
 }

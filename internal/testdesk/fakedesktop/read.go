@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
@@ -59,11 +61,27 @@ func (d *desk) listWindows(app string) []object {
 	return windows
 }
 
+// idOf finds an element's id in refs.log. A snapshot is named after the offset
+// of its line there, which holds its session and then the id of each ref.
+func (d *desk) idOf(session, ref string) string {
+	var offset, number uint
+	var ids []string
+	lines, _ := os.ReadFile(d.path("refs.log")) // there is none before the first snapshot
+	if _, err := fmt.Sscanf(ref, "@s%d:e%d", &offset, &number); err != nil || offset > uint(len(lines)) {
+		return ""
+	}
+	line, _, _ := bytes.Cut(lines[offset:], []byte("\n"))
+	if json.Unmarshal(line, &ids) != nil || number == 0 || number >= uint(len(ids)) || ids[0] != session {
+		return ""
+	}
+	return ids[number]
+}
+
 func (d *desk) resolve(line commandLine, ref string) (*element, error) {
 	if !strings.Contains(ref, ":") {
 		ref = "@" + line.flags["snapshot"] + ":" + strings.TrimPrefix(ref, "@")
 	}
-	id := d.Refs[line.flags["session"]+ref]
+	id := d.idOf(line.flags["session"], ref)
 	for _, e := range append(d.window().flatten(), promptWindow().flatten()...) {
 		if e.id == id && !d.Quit {
 			return e, nil
@@ -102,17 +120,22 @@ func (d *desk) snapshot(line commandLine) (any, error) {
 	if err != nil {
 		return nil, &failure{"INVALID_ARGS", "bad --max-depth"}
 	}
-	d.Snapshots++
-	w := treeWriter{desk: d, line: line, id: fmt.Sprintf("s%04d", d.Snapshots)}
-	return object{"app": app, "window": window, "snapshot_id": w.id, "complete": true, "tree": w.node(root, depth)}, nil
+	w := treeWriter{line: line, ids: []string{line.flags["session"]}}
+	tree := w.node(root, depth)
+	offset, err := d.appendLine("refs.log", w.ids)
+	id := fmt.Sprintf("s%04d", offset)
+	for i, n := range w.actionable {
+		n["ref_id"] = fmt.Sprintf("@%s:e%d", id, i+1)
+	}
+	return object{"app": app, "window": window, "snapshot_id": id, "complete": true, "tree": tree}, err
 }
 
-// treeWriter gives out one snapshot's refs.
+// treeWriter makes one snapshot's nodes.
 type treeWriter struct {
-	desk *desk
 	line commandLine
-	id   string
-	refs int
+	// actionable lists the nodes that get a ref, and ids is their line of refs.log.
+	actionable []object
+	ids        []string
 }
 
 func (w *treeWriter) node(e *element, depth int) object {
@@ -129,9 +152,8 @@ func (w *treeWriter) node(e *element, depth int) object {
 		n["bounds"] = bounds(e.box)
 	}
 	if len(e.actions) > 0 {
-		w.refs++
-		ref := fmt.Sprintf("@%s:e%d", w.id, w.refs)
-		n["ref_id"], n["available_actions"], w.desk.Refs[w.line.flags["session"]+ref] = ref, e.actions, e.id
+		n["available_actions"] = e.actions
+		w.actionable, w.ids = append(w.actionable, n), append(w.ids, e.id)
 	}
 	var children []object
 	for _, child := range e.children {

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,17 +19,14 @@ type desk struct {
 	Focus, Overlay string
 	Sorted, Quit   bool
 	// Keys lists the chords pressed.
-	Keys      []string
-	Snapshots int
-	// Refs gives an element's id by session and ref.
-	Refs map[string]string
+	Keys []string
 }
 
 func load(dir string) (*desk, error) {
 	if dir == "" {
 		return nil, errors.New("FAKE_DESKTOP_DIR is not set")
 	}
-	d := &desk{dir: dir, Folder: "Inbox", Fields: map[string]string{}, Refs: map[string]string{}}
+	d := &desk{dir: dir, Folder: "Inbox", Fields: map[string]string{}}
 	encoded, err := os.ReadFile(d.path("state.json"))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -59,12 +57,19 @@ func (d *desk) save() error {
 	return errors.Join(json.NewEncoder(file).Encode(d), file.Close(), os.Rename(file.Name(), d.path("state.json")))
 }
 
-func (d *desk) log(argv []string) error {
-	file, err := os.OpenFile(d.path("commands.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+// appendLine adds a value to a file as a line of JSON, and gives the offset at which it starts.
+func (d *desk) appendLine(name string, value any) (offset int64, err error) {
+	line, err := json.Marshal(value)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return errors.Join(json.NewEncoder(file).Encode(argv), file.Close())
+	file, err := os.OpenFile(d.path(name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return 0, err
+	}
+	written, err := file.Write(append(line, '\n'))
+	end, seekErr := file.Seek(0, io.SeekCurrent)
+	return end - int64(written), errors.Join(err, seekErr, file.Close())
 }
 
 func (d *desk) path(parts ...string) string { return filepath.Join(d.dir, filepath.Join(parts...)) }
