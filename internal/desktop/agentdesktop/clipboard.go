@@ -80,38 +80,31 @@ type clipboardState struct {
 	foreign bool
 }
 
-func (d *Desktop) stateOf(content []byte) clipboardState {
-	if len(content) == 0 {
+func (d *Desktop) stateOf(content string) clipboardState {
+	if content == "" {
 		return clipboardState{}
 	}
-	sum := sha256.Sum256(content)
+	sum := sha256.Sum256([]byte(content))
 	return clipboardState{sum, !d.known().Holds(sum)}
 }
 
 // IsNew reports whether an agent would have to ask to read that text from the clipboard.
-func (d *Desktop) IsNew(text string) bool { return d.stateOf([]byte(text)).foreign }
+func (d *Desktop) IsNew(text string) bool { return d.stateOf(text).foreign }
 
+// clipboardNow goes by the clipboard's text or, without any, by whatever else it holds.
 func (d *Desktop) clipboardNow(ctx context.Context) clipboardState {
-	content, err := d.clipboardContent(ctx)
-	if err != nil {
-		return clipboardState{foreign: true}
-	}
-	return d.stateOf(content)
-}
-
-// clipboardContent is the clipboard's text or, without any, whatever else it holds.
-func (d *Desktop) clipboardContent(ctx context.Context) ([]byte, error) {
 	if text, err := d.ClipboardText(ctx); err == nil && text != nil && *text != "" {
-		return []byte(*text), nil
+		return d.stateOf(*text)
 	}
-	held, err := d.richestClipboard(ctx)
-	switch {
-	case err != nil, !held.Found:
-		return nil, err
+	switch held, err := d.richestClipboard(ctx); {
+	case err != nil:
+		return clipboardState{foreign: true}
+	case !held.Found:
+		return clipboardState{}
 	case held.Text != nil:
-		return []byte(*held.Text), nil
+		return d.stateOf(*held.Text)
 	default:
-		return held.other, nil
+		return d.stateOf(string(held.other))
 	}
 }
 
@@ -179,7 +172,7 @@ func (s *scene) runWatchingClipboard(ctx context.Context, approved bool, commit 
 // handedOver is what the last reply holds.
 func (s *scene) handedOver(ctx context.Context) clipboardState {
 	if text := s.desktop.lastReply.Text(); text != nil {
-		return s.desktop.stateOf([]byte(*text))
+		return s.desktop.stateOf(*text)
 	}
 	return s.desktop.clipboardNow(ctx)
 }

@@ -7,6 +7,7 @@
 package agentdesktop
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -159,11 +160,10 @@ func (in Invocation) command(a action.Action, app string) Command {
 	return c
 }
 
-var keyNames = map[string]string{"BackSpace": "backspace", "Delete": "forwarddelete", "Page_Up": "pageup", "Page_Down": "pagedown"}
+// keyNames lists the keys whose names differ by more than their case.
+var keyNames = map[string]string{"Delete": "forwarddelete", "Page_Up": "pageup", "Page_Down": "pagedown"}
 
 func spell(chord action.Chord) string {
-	if name, differs := keyNames[chord.Key]; differs {
-		chord.Key = name
-	}
+	chord.Key = cmp.Or(keyNames[chord.Key], chord.Key)
 	return strings.ToLower(chord.String())
 }

@@ -2,7 +2,6 @@ package skill
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -55,10 +54,6 @@ func labelDigest(e *desktop.Element) string {
 		return "" // named after its changing contents
 	}
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(desktop.NameOf(e))))
-}
-
-func newRefTable() *refTable {
-	return &refTable{id: "s" + strings.ToLower(rand.Text()[:10])}
 }
 
 // add gives the same control the same ref, however often it is read.

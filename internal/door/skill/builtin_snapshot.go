@@ -3,10 +3,12 @@ package skill
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"image"
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"guard/internal/desktop"
@@ -49,7 +51,8 @@ func (b *builtinBackend) snapshot(ctx context.Context, c agentdesktop.Command) (
 	if err != nil || depth < 0 {
 		return nil, fail("INVALID_ARGS", "--max-depth needs a number that is not negative")
 	}
-	table, read := newRefTable(), func() (*snapshot, error) { return b.readWindow(ctx, c) }
+	table := &refTable{id: "s" + strings.ToLower(rand.Text()[:10])}
+	read := func() (*snapshot, error) { return b.readWindow(ctx, c) }
 	if c.Has("root") {
 		var root refEntry
 		if table, root, err = b.refs.find(c.Flags["root"], c.Flags["snapshot"]); err != nil {

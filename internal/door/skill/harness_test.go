@@ -3,6 +3,7 @@ package skill
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,6 +24,10 @@ import (
 var fakeBinary string
 
 func TestMain(m *testing.M) {
+	// The tests wait for the disk and for the screen to come back, so more of them than there are cores can run at once.
+	if err := flag.Set("test.parallel", "8"); err != nil {
+		panic(err)
+	}
 	dir, err := os.MkdirTemp("", "fakedesktop-")
 	if err != nil {
 		panic(err)

@@ -58,19 +58,19 @@ func (r *realBackend) forward(ctx context.Context, c agentdesktop.Command) agent
 	if len(c.FilesWritten()) > 0 {
 		return r.do(ctx, c)
 	}
-	reply, err := r.read(ctx, c)
+	read := func() (agentdesktop.Reply, error) { return r.desktop.Read(ctx, c) }
+	var reply agentdesktop.Reply
+	var err error
+	switch c.Name {
+	case "status", "version", "skills", "permissions", "session", "list-displays":
+		reply, err = read() // these tell nothing of what is on the screen
+	default:
+		reply, err = gate.Seeing(r.home, read)
+	}
 	if err != nil {
 		return errorReply(c, err)
 	}
 	return reply
-}
-
-func (r *realBackend) read(ctx context.Context, c agentdesktop.Command) (agentdesktop.Reply, error) {
-	// These tell nothing of what is on the screen.
-	if slices.Contains([]string{"status", "version", "skills", "permissions", "session", "list-displays"}, c.Name) {
-		return r.desktop.Read(ctx, c)
-	}
-	return gate.Seeing(r.home, func() (agentdesktop.Reply, error) { return r.desktop.Read(ctx, c) })
 }
 
 // do runs a command's actions, after a step for each file that it writes.

@@ -79,10 +79,11 @@ func (r *realBackend) readSealed(ctx context.Context, c agentdesktop.Command) (s
 	}
 	key = new(sealKey)
 	_, _ = rand.Read(key[:]) // it never fails
-	if closed := key.seal(*text); r.desktop.IsNew(*text) && fitsArgument(*text) && fitsArgument(closed) {
-		return &closed, key, true
+	sealed = new(key.seal(*text))
+	if !r.desktop.IsNew(*text) || !fitsArgument(*text) || !fitsArgument(*sealed) {
+		return nil, nil, false
 	}
-	return nil, nil, false
+	return sealed, key, true
 }
 
 func (r *realBackend) changeClipboard(ctx context.Context, c agentdesktop.Command) agentdesktop.Reply {
@@ -120,7 +121,7 @@ func (r *realBackend) changeClipboard(ctx context.Context, c agentdesktop.Comman
 	if unchanged && !reply.OK && reply.Error.Disposition.Delivery == action.NotDelivered {
 		state.Saved.Changed = false
 	}
-	_ = r.pastes.save(state) // what is not noted is judged as any other command
+	_ = r.pastes.save(state) // what was noted beforehand will do
 	return reply
 }
 
@@ -152,7 +153,7 @@ func (r *realBackend) restore(ctx context.Context, c agentdesktop.Command, a act
 		reply = r.reply(c, outcomes, err)
 	}
 	if reply.OK {
-		_ = r.pastes.save(pasteState{}) // a file that stays is swept away later
+		_ = os.Remove(string(r.pastes)) // a file that stays is swept away later
 	}
 	return reply
 }

@@ -41,7 +41,7 @@ func TestEveryWayToPasteAsksForTheUsersClipboard(t *testing.T) {
 			t.Parallel()
 			s := newStage(t)
 			s.write("clipboard", usersText)
-			s.click("Search", "More")
+			s.write("state.json", `{"Focus":"Search","Overlay":"menu"}`)
 			argv := strings.Fields(strings.NewReplacer("ITEM", s.ref("Paste"), "MENU", s.ref("More")).Replace(way))
 			s.refused(action.UserDenied, argv...)
 			want(s, fmt.Sprint("secret is among ", s.asked[0].Classes), slices.Contains(s.asked[0].Classes, action.Secret), true)
