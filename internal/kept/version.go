@@ -134,7 +134,7 @@ func (v Version) openToKeep() (*os.File, error) {
 	_, err = file.ReadAt(head, 0)
 	if errors.Is(err, io.EOF) {
 		err = errChanging
-	} else if err == nil && places.HoldsKey(head) {
+	} else if err == nil && places.MayHoldKey(head) {
 		err = errSecret
 	}
 	if err != nil {

@@ -26,17 +26,39 @@ var keyAtStart = sync.OnceValue(func() *regexp.Regexp {
 var keyWithin = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^[ \t]*-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----\s*\n(.*: .*\n)*\s*[A-Za-z0-9+/]{40}|` +
 		`^-----END CERTIFICATE-----\s*^-----BEGIN [A-Z0-9 ]*PRIVATE KEY|` +
-		`PRIVATE KEY( BLOCK)? ?----(?s:.{0,400}?)[A-Za-z0-9+/]{40}|PuTTY-User-Key-File-\d: |AGE-SECRET-KEY-1[A-Z0-9]{50}`)
+		`PRIVATE KEY-----(\\[rn]|[\s"'+,])+[A-Za-z0-9+/]{40}`)
 })
 
-// HoldsKey reports whether the start of a file has a private key in it, or is a KeePass vault's.
-func HoldsKey(head []byte) bool {
+// keyNearby lets a body follow its heading at a distance, as in a document's markup.
+var keyNearby = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(PRIVATE KEY( BLOCK)? ?----(?s:.{0,400}?)[A-Za-z0-9+/]{40}|` +
+		`PuTTY-User-Key-File-\d: |AGE-SECRET-KEY-1[A-Z0-9]{50})`)
+})
+
+// isKey reports whether the start of a file is a private key's or a KeePass vault's, or surely has a key in it.
+func isKey(head []byte) bool {
 	const vaultMagic = "\x03\xd9\xa2\x9a"
 	head = bytes.TrimPrefix(head, []byte("\ufeff"))
 	// Most files never meet the patterns. Each part begins with a rare byte, which makes the search fast.
+	mentions := hasAny(head, "KEY", "Key-File", "Static key", "-key", `_key"`)
 	return bytes.HasPrefix(head, []byte(vaultMagic)) || isBinaryKey(head) ||
-		hasAny(head, "KEY", "Key-File", "Static key", "-key", `_key"`) && keyAtStart().Match(head) ||
-		hasAny(head, "PRIVATE KEY", "Key-File", "KEY-1") && keyWithin().Match(head)
+		mentions && (keyAtStart().Match(head) || keyWithin().Match(head))
+}
+
+// MayHoldKey is a looser test than a survey's, for where a mistake costs only a copy and not a prompt at each read.
+func MayHoldKey(head []byte) bool {
+	for _, heading := range []string{"PRIVATE KEY", "PuTTY-User-Key-File-", "AGE-SECRET-KEY-"} {
+		for rest := head; ; rest = rest[len(heading):] {
+			at := bytes.Index(rest, []byte(heading))
+			if at < 0 {
+				break
+			}
+			if rest = rest[at:]; keyNearby().Match(rest[:min(len(rest), 500)]) {
+				return true
+			}
+		}
+	}
+	return isBinaryKey(head)
 }
 
 // isBinaryKey knows a key in DER, which begins with the tag of a sequence.
@@ -59,7 +81,7 @@ func isKeyFile(path string, info fs.FileInfo) bool {
 	if hasAny(head, "-----END CERTIFICATE") { // a key may follow a chain of any length
 		head = firstBytesOf(path, info, mostBytes)
 	}
-	return HoldsKey(head)
+	return isKey(head)
 }
 
 // public reports whether a file named as a key holds only public ones, or is a Keynote presentation.

@@ -281,6 +281,7 @@ func TestAKeyIsKnownInBinaryAndInsideCode(t *testing.T) {
 	a.must(err)
 	a.write("binary", string(der))
 	a.write("deploy.py", `KEY = "-----BEGIN PRIVATE KEY-----\n`+strings.Repeat("canary", 10)+`"`)
+	a.write("notes.md", "A key begins with -----BEGIN PRIVATE KEY-----, since commit "+strings.Repeat("5a", 20))
 	a.write("numbers", "0123456789")
-	a.expect((*Survey).Secret, `binary deploy.py`, `numbers`)
+	a.expect((*Survey).Secret, `binary deploy.py`, `numbers notes.md`)
 }
