@@ -6,6 +6,7 @@ linters:
     - copyloopvar
     - errorlint
     - gocritic
+    - lll
     - misspell
     - nilerr
     - revive
@@ -13,7 +14,15 @@ linters:
     - sqlclosecheck
     - unconvert
     - unparam
+  settings:
+    lll:
+      line-length: 140
+      tab-width: 4
   exclusions:
+    rules:
+      # A table of cases reads best with one to a line.
+      - path: _test\.go|internal/(testdesk|testlog|demo)/
+        linters: [lll]
     presets:
       - std-error-handling
 formatters:

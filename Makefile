@@ -27,7 +27,13 @@ CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 # The portable build is the macOS window prompt and capturer, on Linux.
 PORTABLE_TESTS := ./internal/portabletest ./internal/prompter/...
 
-.PHONY: install dist build portable cross deps portable-deps demo test lint bench
+# These know no platform.
+CORE := ./gate ./risk/... ./policy ./audit ./screenstate ./confirm
+
+# With -short, a test in these that needs a desktop skips.
+QUICK_TESTS = $(shell go list ./... | grep -v -e /e2e -e /portabletest)
+
+.PHONY: install dist build portable cross deps portable-deps demo quick race test lint bench
 
 # -buildvcs gives --version its tag or commit, whatever GOFLAGS says.
 build:
@@ -49,6 +55,7 @@ cross:
 	for arch in arm64 amd64; do \
 		GOOS=darwin GOARCH=$$arch go build ./... && GOOS=darwin GOARCH=$$arch go vet ./... || exit; \
 	done
+	GOOS=windows go vet $(CORE)
 
 deps: $(NODE_CLIENTS)/node_modules/.package-lock.json $(CURRENT_GTK)/bin/python
 	@scripts/install-packages $(TEST_PACKAGES) $(PORTABLE_BUILD_PACKAGES) $(SOFTWARE_GL_PACKAGES)
@@ -72,6 +79,12 @@ demo: build
 	@scripts/install-packages $(DEMO_PACKAGES)
 	@go build -o bin/demo ./internal/demo
 	@bin/demo bin/guard demo-prompt.png
+
+quick:
+	go test -short -count 1 $(QUICK_TESTS)
+
+race:
+	CGO_ENABLED=1 go test -race -short -count 1 -timeout 30m $(QUICK_TESTS)
 
 # The desktop tests build guard themselves, which the test cache cannot see.
 test: deps $(NFPM)

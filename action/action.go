@@ -3,18 +3,12 @@
 package action
 
 import (
-	"errors"
-	"fmt"
 	"image"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 )
-
-// ErrInvalid is wrapped by every error that is the proposal's own fault.
-// Nothing has been sent when it is returned.
-var ErrInvalid = errors.New("bad input")
 
 const (
 	maxTextLength = 65536 // characters
@@ -125,10 +119,10 @@ type Claim struct {
 // past a limit. The error never quotes Text.
 func (a Action) Validate() error {
 	if c := a.Claim.Confidence; c != nil && !(*c >= 0 && *c <= 1) {
-		return invalid("confidence %v is not between 0 and 1", *c)
+		return Invalid("confidence %v is not between 0 and 1", *c)
 	}
 	if a.Held >= Cmd<<1 {
-		return invalid("unknown modifiers are held")
+		return Invalid("unknown modifiers are held")
 	}
 	if a.Op.Clicks() {
 		return nil
@@ -138,7 +132,7 @@ func (a Action) Validate() error {
 		return nil
 	case Drag:
 		if a.Via != nil && len(*a.Via) > maxWaypoints {
-			return invalid("the drag is past the limit of %d points", maxWaypoints)
+			return Invalid("the drag is past the limit of %d points", maxWaypoints)
 		}
 		return nil
 	case Shell:
@@ -152,7 +146,7 @@ func (a Action) Validate() error {
 		return validateNotches(a.Notches)
 	case Key:
 		if a.Hold < 0 || a.Hold > maxHold {
-			return invalid("a key can be held for 0 to %v, not %v", maxHold, a.Hold)
+			return Invalid("a key can be held for 0 to %v, not %v", maxHold, a.Hold)
 		}
 		return a.Chord.validate()
 	case Type:
@@ -160,16 +154,17 @@ func (a Action) Validate() error {
 	case Launch:
 		return validateApp(a.App)
 	default:
-		return invalid("unknown operation %.40q (use click, double-click, triple-click, right-click, middle-click, back-click, forward-click, move, drag, scroll, key, type or launch)", a.Op)
+		return Invalid("unknown operation %.40q (use click, double-click, triple-click, right-click, middle-click, "+
+			"back-click, forward-click, move, drag, scroll, key, type or launch)", a.Op)
 	}
 }
 
 func validateNotches(n image.Point) error {
 	if n == (image.Point{}) {
-		return invalid("scroll needs a distance, but both are 0")
+		return Invalid("scroll needs a distance, but both are 0")
 	}
 	if !n.In(image.Rect(-maxNotches, -maxNotches, maxNotches+1, maxNotches+1)) {
-		return invalid("scroll of %d,%d is past the limit of %d notches", n.X, n.Y, maxNotches)
+		return Invalid("scroll of %d,%d is past the limit of %d notches", n.X, n.Y, maxNotches)
 	}
 	return nil
 }
@@ -177,15 +172,15 @@ func validateNotches(n image.Point) error {
 func validateText(text string) error {
 	switch {
 	case text == "":
-		return invalid("the text to type is empty")
+		return Invalid("the text to type is empty")
 	case !utf8.ValidString(text):
-		return invalid("the text to type is not valid UTF-8")
+		return Invalid("the text to type is not valid UTF-8")
 	case utf8.RuneCountInString(text) > maxTextLength:
-		return invalid("the text to type is past the limit of %d characters", maxTextLength)
+		return Invalid("the text to type is past the limit of %d characters", maxTextLength)
 	}
 	for _, r := range text {
 		if _, ok := controlChord(r); unicode.IsControl(r) && !ok {
-			return invalid("the text to type holds the control character %U, which no key produces", r)
+			return Invalid("the text to type holds the control character %U, which no key produces", r)
 		}
 	}
 	return nil
@@ -194,15 +189,11 @@ func validateText(text string) error {
 func validateApp(app string) error {
 	switch {
 	case strings.TrimSpace(app) == "":
-		return invalid("launch needs an application")
+		return Invalid("launch needs an application")
 	case utf8.RuneCountInString(app) > maxAppLength:
-		return invalid("the application to launch is past the limit of %d characters", maxAppLength)
+		return Invalid("the application to launch is past the limit of %d characters", maxAppLength)
 	case !utf8.ValidString(app) || strings.ContainsFunc(app, func(r rune) bool { return !unicode.IsGraphic(r) }):
-		return invalid("the application to launch holds a control or invisible character, or is not valid UTF-8")
+		return Invalid("the application to launch holds a control or invisible character, or is not valid UTF-8")
 	}
 	return nil
-}
-
-func invalid(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }

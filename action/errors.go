@@ -1,8 +1,15 @@
 package action
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
-// Invalid gives an error that wraps action.ErrInvalid and names the cause.
+// ErrInvalid is wrapped by every error that is the proposal's own fault.
+// Nothing has been sent when it is returned.
+var ErrInvalid = errors.New("bad input")
+
+// Invalid gives an error that wraps ErrInvalid and names the cause.
 func Invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }

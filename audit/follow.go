@@ -38,7 +38,8 @@ func (l *Chain) After(ctx context.Context, cursor Mark) (events []Event, err err
 			}
 			previous = cursor.Seq
 		}
-		return each(ctx, tx, `SELECT r.seq, r.action, r.kind, r.time, r.body, r.hash, coalesce(i.time, r.time), i.body, o.body FROM log AS r
+		return each(ctx, tx, `SELECT r.seq, r.action, r.kind, r.time, r.body, r.hash, coalesce(i.time, r.time), i.body, o.body
+			FROM log AS r
 			LEFT JOIN log AS i ON r.kind <> 'prune' AND i.kind = 'intent' AND i.action = r.action
 			LEFT JOIN log AS o ON r.kind = 'repeat' AND o.kind = 'outcome' AND o.action = r.action
 			WHERE r.seq > ? ORDER BY r.seq LIMIT ?`, []any{previous, batchSize}, func(rows *sql.Rows) error {

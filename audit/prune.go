@@ -23,7 +23,8 @@ type Cut struct {
 // not, or that comes after keep, if keep is not nil: a chain can only lose its start.
 func (l *Chain) CutBefore(ctx context.Context, before time.Time, keep *Mark) (cut Cut, err error) {
 	err = l.read(ctx, func(tx *sql.Tx) error {
-		err := tx.QueryRowContext(ctx, `SELECT coalesce((SELECT seq - 1 FROM log WHERE time >= ? ORDER BY seq LIMIT 1), (SELECT max(seq) FROM log), 0)`,
+		err := tx.QueryRowContext(ctx, `SELECT coalesce(
+			(SELECT seq - 1 FROM log WHERE time >= ? ORDER BY seq LIMIT 1), (SELECT max(seq) FROM log), 0)`,
 			before.UnixMicro()).Scan(&cut.Through)
 		if err != nil {
 			return err

@@ -19,6 +19,15 @@ type redaction struct {
 	harmless []string
 }
 
+// redact notes a text that loses nothing, so that it may stand in the action's prose too.
+func (r *redaction) redact(text string, how func(string) string) string {
+	redacted := how(text)
+	if text != "" && redacted == text {
+		r.harmless = append(r.harmless, text)
+	}
+	return redacted
+}
+
 // redacted gives the intent without what may be a secret, and what does the same for its result.
 func (i Intent) redacted() (Intent, redaction) {
 	var r redaction
@@ -45,13 +54,8 @@ func (i Intent) redacted() (Intent, redaction) {
 	if i.Operation == action.Shell || i.Window == "" {
 		redactObject = safetext.Redact
 	}
-	for text, redact := range map[*string]func(string) string{&i.Window: safetext.RedactName, &i.Target.Name: safetext.RedactName, &i.Object: redactObject} {
-		if before := *text; before != "" {
-			if *text = redact(before); *text == before {
-				r.harmless = append(r.harmless, before)
-			}
-		}
-	}
+	i.Window, i.Target.Name = r.redact(i.Window, safetext.RedactName), r.redact(i.Target.Name, safetext.RedactName)
+	i.Object = r.redact(i.Object, redactObject)
 	if isDigest := i.Operation == action.Shell && strings.Trim(i.Detail, "0123456789abcdef") == ""; !isDigest {
 		i.Detail = r.prose(i.Detail)
 	}

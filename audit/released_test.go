@@ -102,7 +102,7 @@ func TestReleasedMandatesKeepTheirCounts(t *testing.T) {
 	all, err := home.Mandates(t.Context())
 	check(t, err)
 	distant := time.Date(2999, 1, 31, 18, 0, 0, 0, time.UTC)
-	want := []authority.Standing{
+	want := []authority.MandateStatus{
 		{Source: "grant", State: authority.Live, Used: 2, Mandate: policy.Mandate{
 			ID: "mohnmke3u", Agent: "builder", App: "zenity", Classes: []action.Class{action.Delete}, Uses: 3, Expires: time.Date(2027, 1, 1, 5, 18, 39, 619095550, time.UTC)}},
 		{Source: "policy", State: authority.Revoked, Mandate: policy.Mandate{

@@ -113,7 +113,8 @@ func verifyChain(ctx context.Context, tx *sql.Tx, start start, progress Progress
 		return proof, fmt.Errorf("row %d cannot be read: %w", previous.Seq+1, err)
 	case start.record.Kind == PruneRow && previous.Seq == start.Seq:
 		// The fault may lie in the row that says where the chain starts.
-		if before, err := findRow(ctx, tx, `WHERE seq = ?`, start.record.Seq-1); err == nil && before.Seq > 0 && start.record.follows(before) != nil {
+		before, err := findRow(ctx, tx, `WHERE seq = ?`, start.record.Seq-1)
+		if err == nil && before.Seq > 0 && start.record.follows(before) != nil {
 			return proof, start.record.follows(before)
 		}
 	}
@@ -133,7 +134,8 @@ func (r Row) follows(previous Row) error {
 // verifyFile covers what decides which rows Select finds, and no hash protects: the columns' types, and the indexes.
 func verifyFile(ctx context.Context, tx *sql.Tx) error {
 	var definition string
-	if err := tx.QueryRowContext(ctx, `SELECT coalesce(group_concat(sql), '') FROM sqlite_schema WHERE name = 'log' COLLATE NOCASE`).Scan(&definition); err != nil {
+	const query = `SELECT coalesce(group_concat(sql), '') FROM sqlite_schema WHERE name = 'log' COLLATE NOCASE`
+	if err := tx.QueryRowContext(ctx, query).Scan(&definition); err != nil {
 		return err
 	}
 	if definition != store.LogTable {

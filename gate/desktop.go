@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"guard/action"
-	"guard/policy"
 	"guard/risk"
 	"guard/screenstate"
 )
@@ -70,7 +69,7 @@ func (g *Gate) look(ctx context.Context, s *step) (err error) {
 	}
 	refusal := g.placeFiles(s)
 	if refusal == nil {
-		g.keepFiles(ctx, s, g.caller.Execute && (s.policy.Mode == policy.Ask || s.policy.Mode == policy.Auto))
+		g.keepFiles(ctx, s, g.caller.Execute && s.policy.Mode.Sends())
 	}
 	s.verdict = risk.Classify(s.Action, s.target())
 	return refusal

@@ -12,7 +12,10 @@ import (
 )
 
 func (g *Gate) proposed(s *step) policy.Proposal {
-	return policy.Proposal{Agent: g.caller.Agent, Door: string(g.caller.Origin), Action: s.Action, Target: s.target(), Classes: s.verdict.Classes}
+	return policy.Proposal{
+		Agent: g.caller.Agent, Door: string(g.caller.Origin),
+		Action: s.Action, Target: s.target(), Classes: s.verdict.Classes,
+	}
 }
 
 // mandateMayDecide is true where the step lacks only an approval, and no rule asks for one.

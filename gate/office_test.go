@@ -13,7 +13,7 @@ import (
 	"guard/confirm"
 	"guard/gate"
 	"guard/internal/authority"
-	"guard/internal/session"
+	"guard/internal/store"
 	"guard/policy"
 	"guard/screenstate"
 )
@@ -65,9 +65,9 @@ func newOffice(t testing.TB, policyText string) *office {
 	t.Helper()
 	o := &office{TB: t, answer: says(confirm.TimedOut), beforeInput: func() error { return nil }}
 	o.clock.Store(&authority.Moment{Wall: morning, Boot: "first", Uptime: time.Hour})
-	var err error
-	o.home, err = session.OpenHome(t.TempDir())
+	paths, err := store.Locate(t.TempDir())
 	o.must(err)
+	o.home = gate.NewHome(paths)
 	t.Cleanup(func() { o.must(o.home.Close()) })
 	o.home.Authority.Clock = o.clock.now
 	o.edit(policyText)

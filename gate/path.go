@@ -152,7 +152,7 @@ func (g *Gate) deliver(ctx context.Context, s *step) (err error) {
 	}
 	s.result.Status, s.result.Message = action.Executed, s.success()
 	if s.result.Delivery == action.LeftToAgent {
-		s.result.Status, s.result.Message = action.Allowed, "guard allowed it, and did not run it: "+cmp.Or(s.decision.Message, s.verdict.Why)
+		s.result.Status, s.result.Message = action.Allowed, "guard allowed it, and did not run it: "+s.why()
 	}
 	g.conclude(ctx, s)
 	return nil

@@ -35,7 +35,7 @@ type step struct {
 	verdict  risk.Verdict
 	decision policy.Decision
 	// mandate, if not nil, stands in for a prompt.
-	mandate *authority.Standing
+	mandate *authority.MandateStatus
 	// shown is the state to recheck; device and token come from a prompt.
 	shown  *screenstate.State
 	device string
@@ -70,7 +70,7 @@ func (s *step) regroup(execute bool) []proposal {
 	switch {
 	case s.Op == action.Click && risk.Selects(t) && s.scene.SecondClick():
 		return as(action.DoubleClick)
-	case s.Op != action.DoubleClick && s.Op != action.TripleClick || !execute || s.policy.Mode != policy.Ask && s.policy.Mode != policy.Auto:
+	case s.Op != action.DoubleClick && s.Op != action.TripleClick || !execute || !s.policy.Mode.Sends():
 		return nil
 	case s.Begun && (risk.Selects(t) || takesDoubleClick(t) || t.Blind != ""):
 		return nil // sent whole, since a prompt may have outlasted the double-click time

@@ -87,7 +87,7 @@ func (g *Gate) Resume(ctx context.Context) (bool, error) {
 	if !a.Halted() {
 		return false, nil
 	}
-	halting := a.Halting()
+	haltID := a.HaltID()
 	all, err := a.Mandates(ctx)
 	if err != nil {
 		return false, refused(err)
@@ -101,10 +101,10 @@ func (g *Gate) Resume(ctx context.Context) (bool, error) {
 	if linesOf(request.Details...) > maxDetails {
 		request.Details = []string{fmt.Sprintf("%d mandates are still live: see “guard mandate list”.", len(request.Details))}
 	}
-	ctx, end := g.watching(ctx, func() error { return a.CheckSameHalt(halting) })
+	ctx, end := g.watching(ctx, func() error { return a.CheckSameHalt(haltID) })
 	defer end()
 	return true, g.confirmed(ctx, audit.Intent{Operation: audit.OpResume}, func() error {
-		return a.Resume(context.WithoutCancel(ctx), halting)
+		return a.Resume(context.WithoutCancel(ctx), haltID)
 	}, request)
 }
 
@@ -117,7 +117,9 @@ func linesOf(details ...string) (lines int) {
 
 // Grant starts a mandate, and gives it with its ID. command is the text of the one that it is for, if any.
 func (g *Gate) Grant(ctx context.Context, m policy.Mandate, duration time.Duration, command string) (policy.Mandate, error) {
-	request := confirm.Request{Asker: "guard mandate grant", Operation: "Grant a mandate", Consequence: "The agent will do this without asking you."}
+	request := confirm.Request{
+		Asker: "guard mandate grant", Operation: "Grant a mandate", Consequence: "The agent will do this without asking you.",
+	}
 	if command != "" {
 		request.Command, request.App, request.Window = command, m.App, m.Directory
 		if err := checkShowable(command); err != nil {
@@ -153,27 +155,27 @@ func (g *Gate) Grant(ctx context.Context, m policy.Mandate, duration time.Durati
 }
 
 // Revoke ends mandates by ID. If one is not known it still ends the rest.
-func (g *Gate) Revoke(ctx context.Context, ids ...string) ([]authority.Standing, error) {
+func (g *Gate) Revoke(ctx context.Context, ids ...string) ([]authority.MandateStatus, error) {
 	known := map[string]bool{}
-	revoked, err := g.revoke(ctx, func(m authority.Standing) bool {
+	revoked, err := g.revoke(ctx, func(m authority.MandateStatus) bool {
 		known[m.ID] = true
 		return slices.ContainsFunc(ids, func(id string) bool { return policy.FoldName(id) == m.ID })
 	})
 	for _, id := range ids {
 		if err == nil && !known[policy.FoldName(id)] {
-			err = fmt.Errorf("%w: there is no mandate %s (see `guard mandate list`)", action.ErrInvalid, safetext.Quote(id, 40))
+			err = action.Invalid("there is no mandate %s (see `guard mandate list`)", safetext.Quote(id, 40))
 		}
 	}
 	return revoked, err
 }
 
 // RevokeAll ends every mandate of an agent, or of all agents if it is empty, and whatever they have under way.
-func (g *Gate) RevokeAll(ctx context.Context, agent string) ([]authority.Standing, error) {
-	return g.revoke(ctx, func(m authority.Standing) bool { return agent == "" || m.Agent == policy.FoldName(agent) }, agent)
+func (g *Gate) RevokeAll(ctx context.Context, agent string) ([]authority.MandateStatus, error) {
+	return g.revoke(ctx, func(m authority.MandateStatus) bool { return agent == "" || m.Agent == policy.FoldName(agent) }, agent)
 }
 
 // revoke acts first and logs after, since stopping must not wait.
-func (g *Gate) revoke(ctx context.Context, chosen func(authority.Standing) bool, agents ...string) ([]authority.Standing, error) {
+func (g *Gate) revoke(ctx context.Context, chosen func(authority.MandateStatus) bool, agents ...string) ([]authority.MandateStatus, error) {
 	revoked, err := g.home.Authority.Revoke(ctx, chosen, agents...)
 	if err != nil {
 		return nil, fmt.Errorf("cannot revoke, though `guard halt` will work: %w", err)
@@ -204,24 +206,27 @@ func (g *Gate) Accept(ctx context.Context) ([]string, error) {
 	}
 	changes := shown.Loosenings()
 	if slices.ContainsFunc(changes, func(change string) bool { return linesOf(change) > maxDetails }) {
-		return nil, fmt.Errorf("%w: a value in the edit is too long for a prompt to show", action.ErrInvalid)
+		return nil, action.Invalid("a value in the edit is too long for a prompt to show")
 	}
-	halting := a.Halting()
+	haltID := a.HaltID()
 	watched, end := g.watching(ctx, func() error {
 		now, err := a.Policies(ctx)
 		if err != nil {
 			return err
 		}
-		return errors.Join(a.CheckSameHalt(halting), now.CheckSame(shown))
+		return errors.Join(a.CheckSameHalt(haltID), now.CheckSame(shown))
 	})
 	defer end()
 	intent := audit.Intent{Operation: audit.OpAccept, Detail: "revision " + shown.Written.Revision, Object: strings.Join(changes, " ")}
-	return changes, g.confirmed(watched, intent, func() error { return a.Accept(context.WithoutCancel(ctx), shown) }, cardsOf(changes)...)
+	accept := func() error { return a.Accept(context.WithoutCancel(ctx), shown) }
+	return changes, g.confirmed(watched, intent, accept, cardsOf(changes)...)
 }
 
 // cardsOf spreads the changes over as many prompts as they need.
 func cardsOf(changes []string) []confirm.Request {
-	card := confirm.Request{Asker: "guard policy accept", Operation: "Loosen the policy", Consequence: "Deny unless you made these changes yourself."}
+	card := confirm.Request{
+		Asker: "guard policy accept", Operation: "Loosen the policy", Consequence: "Deny unless you made these changes yourself.",
+	}
 	cards := []confirm.Request{card}
 	for _, change := range changes {
 		if linesOf(cards[len(cards)-1].Details...)+linesOf(change) > maxDetails {
@@ -252,7 +257,8 @@ func (g *Gate) Acknowledge(ctx context.Context) (bool, error) {
 	}
 	request := confirm.Request{
 		Asker: "guard audit acknowledge", Operation: "Acknowledge a lost log", Consequence: "Deny unless you know why it is gone.",
-		Details: []string{"guard found its log gone or replaced at " + loss.Noticed.Local().Format(time.DateTime) + ". “guard doctor” and “guard audit verify” will no longer say so."},
+		Details: []string{"guard found its log gone or replaced at " + loss.Noticed.Local().Format(time.DateTime) +
+			". “guard doctor” and “guard audit verify” will no longer say so."},
 	}
 	intent := audit.Intent{Operation: audit.OpAcknowledge, Detail: "noticed at " + loss.Noticed.UTC().Format(time.RFC3339)}
 	return true, g.confirmed(ctx, intent, func() error { return a.Acknowledge(context.WithoutCancel(ctx), loss) }, request)

@@ -26,7 +26,8 @@ var verbs = map[action.Op]string{
 	action.Click: "Click", action.DoubleClick: "Double-click", action.RightClick: "Right-click", action.Move: "Move the pointer",
 	action.Drag: "Drag", action.Scroll: "Scroll", action.Key: "Press", action.Type: "Type", action.Launch: "Launch",
 	action.SetValue: "Replace the text with", action.Focus: "Focus", action.Shell: "Run",
-	action.TripleClick: "Triple-click", action.MiddleClick: "Middle-click", action.BackClick: "Back-button click", action.ForwardClick: "Forward-button click",
+	action.TripleClick: "Triple-click", action.MiddleClick: "Middle-click",
+	action.BackClick: "Back-button click", action.ForwardClick: "Forward-button click",
 }
 
 func (s *step) operation() action.Op { return cmp.Or(action.Op(s.Verb), s.Op) }
@@ -106,8 +107,9 @@ func (s *step) object() string {
 func (s *step) request(agent string) confirm.Request {
 	t := s.target()
 	r := confirm.Request{
-		Agent: agent, App: t.App, Window: t.Window, Origin: t.Origin, Operation: verbs[s.Op] + s.holding(), FromPixels: t.FromPixels, Target: s.label(),
-		Classes: s.verdict.Classes, Consequence: s.verdict.Consequence, Why: cmp.Or(s.decision.Message, s.verdict.Why),
+		Agent: agent, App: t.App, Window: t.Window, Origin: t.Origin,
+		Operation: verbs[s.Op] + s.holding(), FromPixels: t.FromPixels, Target: s.label(),
+		Classes: s.verdict.Classes, Consequence: s.verdict.Consequence, Why: s.why(),
 		Object: s.object(), Claim: s.Claim, Outline: s.control().Bounds, Timeout: s.policy.PromptTimeout,
 	}
 	if t.Form != nil && (!t.Form.Loose || s.verdict.Class() == action.Purchase) {
@@ -178,6 +180,9 @@ func (g *Gate) intent(s *step) audit.Intent {
 	return intent
 }
 
+// why is the policy's reason, or else the evidence.
+func (s *step) why() string { return cmp.Or(s.decision.Message, s.verdict.Why) }
+
 // forecast says what executing would have done.
 func (s *step) forecast() string {
 	if s.mandate != nil {
@@ -185,9 +190,9 @@ func (s *step) forecast() string {
 	}
 	switch s.decision.Effect {
 	case policy.Send:
-		return "would be sent: " + cmp.Or(s.decision.Message, s.verdict.Why)
+		return "would be sent: " + s.why()
 	case policy.Prompt:
-		return "would ask: " + cmp.Or(s.decision.Message, s.verdict.Why)
+		return "would ask: " + s.why()
 	default:
 		return s.decision.Message + ": " + s.verdict.Why
 	}
@@ -203,7 +208,7 @@ func (s *step) success() string {
 	if s.result.Characters > 0 {
 		return fmt.Sprintf("sent %d characters: %s", s.result.Characters, s.verdict.Why)
 	}
-	return "sent: " + cmp.Or(s.decision.Message, s.verdict.Why)
+	return "sent: " + s.why()
 }
 
 // waiting adds to a message that the policy which decided is not the one in the file.

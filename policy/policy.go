@@ -136,3 +136,6 @@ func Decode(data []byte) (Policy, error) {
 	p.Revision = p.digest()
 	return p, nil
 }
+
+// Sends reports whether any input goes out in this mode.
+func (m Mode) Sends() bool { return m == Ask || m == Auto }

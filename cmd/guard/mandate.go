@@ -141,7 +141,7 @@ func mandateListCommand() *cobra.Command {
 			if policies.Waiting() {
 				complain(errors.New("an edit of the policy waits for `guard policy accept`; a mandate that it adds is not listed"))
 			}
-			all = slices.DeleteFunc(all, func(m authority.Standing) bool { return !ended && m.State != authority.Live })
+			all = slices.DeleteFunc(all, func(m authority.MandateStatus) bool { return !ended && m.State != authority.Live })
 			if !asJSON {
 				return printMandates(cmd.OutOrStdout(), all)
 			}
@@ -158,7 +158,7 @@ func mandateListCommand() *cobra.Command {
 	return cmd
 }
 
-func printMandates(out io.Writer, all []authority.Standing) error {
+func printMandates(out io.Writer, all []authority.MandateStatus) error {
 	if len(all) == 0 {
 		_, err := fmt.Fprintln(out, "There is no live mandate.")
 		return err
@@ -186,7 +186,7 @@ func mandateRevokeCommand() *cobra.Command {
 				return action.Invalid("usage: %s", cmd.UseLine())
 			}
 			_, _ = home.Policy() // so that a new store knows the file's mandates; a broken file must not stop this
-			var revoked []authority.Standing
+			var revoked []authority.MandateStatus
 			if len(ids) > 0 {
 				revoked, err = usersGate(home).Revoke(cmd.Context(), ids...)
 			} else {

@@ -2,8 +2,6 @@ package authority
 
 import (
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // Moment is one reading of both clocks: the wall clock, which can be set, and
@@ -12,12 +10,6 @@ type Moment struct {
 	Wall   time.Time     `json:"wall"`
 	Boot   string        `json:"boot"`
 	Uptime time.Duration `json:"uptime"`
-}
-
-func now() Moment {
-	var uptime unix.Timespec
-	_ = unix.ClockGettime(uptimeClock, &uptime) // fails only for a clock that does not exist
-	return Moment{Wall: time.Now().Round(0), Boot: bootID(), Uptime: time.Duration(uptime.Nano())}
 }
 
 // since is the time that has surely passed, and whether it was all in one boot.

@@ -59,22 +59,22 @@ func (a *Authority) Halted() bool {
 	return slices.ContainsFunc(a.haltFlags(), places.Exists)
 }
 
-// Halting names the halt that holds, for Resume.
-func (a *Authority) Halting() string {
+// HaltID names the halt that holds, for Resume.
+func (a *Authority) HaltID() string {
 	name, _ := os.ReadFile(a.file(haltName))
 	return string(name)
 }
 
-// CheckSameHalt gives a Refusal if guard has been halted since Halting gave halting.
-func (a *Authority) CheckSameHalt(halting string) error {
-	if a.Halted() && a.Halting() != halting {
+// CheckSameHalt gives a Refusal if guard has been halted since HaltID gave haltID.
+func (a *Authority) CheckSameHalt(haltID string) error {
+	if a.Halted() && a.HaltID() != haltID {
 		return action.Refuse(action.Halted, "guard was halted meanwhile")
 	}
 	return nil
 }
 
 // Resume lifts the halt that a person was asked about, and no later one.
-func (a *Authority) Resume(ctx context.Context, halting string) error {
+func (a *Authority) Resume(ctx context.Context, haltID string) error {
 	// What began before the halt stays ended, even if it has yet to notice.
 	err := a.write(ctx, func(*sql.Tx) error { return a.signal(func(s *signals) { s.Resumed = a.newEvent() }) })
 	if err != nil {
@@ -82,7 +82,7 @@ func (a *Authority) Resume(ctx context.Context, halting string) error {
 	}
 	// Under the lock, so that Witness cannot repeat the flag meanwhile. The one that is watched goes last.
 	return a.write(ctx, func(*sql.Tx) error {
-		if err := a.CheckSameHalt(halting); err != nil {
+		if err := a.CheckSameHalt(haltID); err != nil {
 			return err
 		}
 		for _, flag := range slices.Backward(a.haltFlags()) {

@@ -78,7 +78,9 @@ type Lease struct {
 // Begin takes a lease for an agent's call, which began under revision of the
 // policy. The context ends, with a Refusal as its cause, soon after Check would fail.
 // For a call in a batch, the lease runs from age ago, when the batch began.
-func (a *Authority) Begin(ctx context.Context, agent, revision string, current PolicyReader, age time.Duration) (_ context.Context, _ *Lease, end func()) {
+func (a *Authority) Begin(
+	ctx context.Context, agent, revision string, current PolicyReader, age time.Duration,
+) (_ context.Context, _ *Lease, end func()) {
 	l := &Lease{a, policy.FoldName(agent), current, revision, a.signals()}
 	a.mutex.Lock()
 	if last, ok := a.lastCalls[l.agent]; ok {

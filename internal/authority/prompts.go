@@ -60,11 +60,13 @@ func (a *Authority) CountPrompt(ctx context.Context, q Question) (ticket string,
 	return ticket, a.withPrompts(ctx, func(recent []asked, reading Moment) ([]asked, error) {
 		for _, p := range recent {
 			if age, _ := reading.since(p.When); p.Denied && age < DenialWindow && q.repeats(p.Question) {
-				return nil, action.Refuse(action.RecentlyDenied, "the same action was turned down %.0f s ago, so nobody was asked again", age.Seconds())
+				return nil, action.Refuse(action.RecentlyDenied,
+					"the same action was turned down %.0f s ago, so nobody was asked again", age.Seconds())
 			}
 		}
 		if len(recent) >= MaxUnapproved {
-			return nil, action.Refuse(action.RateLimited, "%d prompts in the last minute brought no approval, so nobody was asked", len(recent))
+			return nil, action.Refuse(action.RateLimited,
+				"%d prompts in the last minute brought no approval, so nobody was asked", len(recent))
 		}
 		return append(recent, asked{Question: q, Ticket: ticket, When: reading}), nil
 	})

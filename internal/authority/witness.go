@@ -31,10 +31,12 @@ type identity struct {
 // identityOf gives zero for a store that is empty, or read-only at an older schema.
 func identityOf(ctx context.Context, tx *sql.Tx) (id identity, err error) {
 	var has bool
-	if err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'identity')`).Scan(&has); err != nil || !has {
+	err = tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'identity')`).Scan(&has)
+	if err != nil || !has {
 		return id, err
 	}
-	err = tx.QueryRowContext(ctx, `SELECT name, changes, succeeds, lost FROM identity`).Scan(&id.name, &id.changes, &id.succeeds, &id.lost)
+	err = tx.QueryRowContext(ctx, `SELECT name, changes, succeeds, lost FROM identity`).
+		Scan(&id.name, &id.changes, &id.succeeds, &id.lost)
 	return id, err
 }
 
@@ -87,7 +89,8 @@ func (a *Authority) Witness(ctx context.Context) error {
 			return err
 		}
 		w := witness{Store: id.name, Changes: id.changes}
-		err = tx.QueryRowContext(ctx, `SELECT policy, (SELECT json_group_array(json_object('id', id, 'used', used, 'ended', ended, 'clock', clock))
+		err = tx.QueryRowContext(ctx, `SELECT policy,
+			(SELECT json_group_array(json_object('id', id, 'used', used, 'ended', ended, 'clock', clock))
 			FROM mandate WHERE terms IS NULL) FROM accepted_policy`).Scan((*[]byte)(&w.Policy), (*[]byte)(&w.Mandates))
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil
@@ -119,11 +122,13 @@ func (a *Authority) succeed(ctx context.Context, tx *sql.Tx, w witness) error {
 	}
 	_, err := tx.ExecContext(ctx, `INSERT INTO mandate (id, used, ended, clock)
 		SELECT value ->> 'id', value ->> 'used', value ->> 'ended', value ->> 'clock' FROM json_each(?) WHERE true
-		ON CONFLICT DO UPDATE SET used = max(used, excluded.used), ended = max(ended, excluded.ended), clock = excluded.clock`, string(w.Mandates))
+		ON CONFLICT DO UPDATE SET used = max(used, excluded.used), ended = max(ended, excluded.ended), clock = excluded.clock`,
+		string(w.Mandates))
 	if err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE identity SET succeeds = ?, changes = max(changes, ?), lost = ?`, w.Store, w.Changes, a.Clock().Wall.UnixMicro())
+	_, err = tx.ExecContext(ctx, `UPDATE identity SET succeeds = ?, changes = max(changes, ?), lost = ?`,
+		w.Store, w.Changes, a.Clock().Wall.UnixMicro())
 	return err
 }
 
@@ -138,7 +143,8 @@ func (l *Loss) Error() string {
 	if l.Noticed.IsZero() {
 		return fmt.Sprintf("a log has gone missing: %s was moved, removed, emptied or replaced since guard last used it", l.Database)
 	}
-	return fmt.Sprintf("a log has gone missing: %s took the place of an earlier one, which guard found gone at %s", l.Database, l.Noticed.Local().Format(time.DateTime))
+	return fmt.Sprintf("a log has gone missing: %s took the place of an earlier one, which guard found gone at %s",
+		l.Database, l.Noticed.Local().Format(time.DateTime))
 }
 
 // Remedy says what a person can do about it.

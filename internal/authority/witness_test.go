@@ -72,7 +72,7 @@ func TestEveryLossOfTheStoreShowsAndLoosensNothing(t *testing.T) {
 			if must(t, err); !forbidsSending(p.InForce) || p.InForce.AcceptSyntheticInput || len(p.InForce.Mandates()) > 0 || !a.Halted() {
 				t.Errorf("got %+v; halted: %t", p.InForce, a.Halted())
 			}
-			must(t, errors.Join(a.Accept(ctx, p), a.Resume(ctx, a.Halting())))
+			must(t, errors.Join(a.Accept(ctx, p), a.Resume(ctx, a.HaltID())))
 			if p, err = a.Policies(ctx); err != nil || p.Waiting() || a.Halted() {
 				t.Errorf("a person's word did not hold: %+v, %v", p, err)
 			}
@@ -119,7 +119,7 @@ func TestProcessesThatStartAStoreTogetherSeeNoLoss(t *testing.T) {
 		a, _ := open(t, home)
 		go func() {
 			_, err := a.Policies(t.Context())
-			_, revokeErr := a.Revoke(t.Context(), func(authority.Standing) bool { return true })
+			_, revokeErr := a.Revoke(t.Context(), func(authority.MandateStatus) bool { return true })
 			_, again := a.Policies(t.Context())
 			done <- errors.Join(err, revokeErr, again)
 		}()

@@ -51,6 +51,7 @@ func TestASharedSocketIsADisplayInside(t *testing.T) {
 }
 
 func TestTheBusesAreOutOfReach(t *testing.T) {
+	testdesk.SkipIfQuick(t)
 	desk, err := testdesk.Start(image.Pt(64, 64))
 	if err != nil {
 		t.Fatal(err)

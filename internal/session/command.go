@@ -22,14 +22,14 @@ type Runner func(ctx context.Context, limited bool) (action.Delivery, error)
 
 // Authorise takes a proposal through the session's gate. The session needs no Desktop.
 func Authorise(ctx context.Context, s *Local, p command.Proposal, run Runner) ([]action.Outcome, error) {
-	t := &trip{session: s, proposal: p, run: run}
+	c := &commandStep{session: s, proposal: p, run: run}
 	asking := *s
-	asking.Prompter = t
-	return asking.Gate(t).Do(ctx, p.Action())
+	asking.Prompter = c
+	return asking.Gate(c).Do(ctx, p.Action())
 }
 
-// trip is one command's way through the gate: its desktop, its scene and its prompter.
-type trip struct {
+// commandStep stands for one command before the gate: it is its desktop, its scene and its prompter.
+type commandStep struct {
 	session  *Local
 	proposal command.Proposal
 	run      Runner
@@ -38,72 +38,77 @@ type trip struct {
 	endTurn func()
 }
 
-func (t *trip) Admit(a action.Action) (action.Action, error) { return a, nil }
+func (c *commandStep) Admit(a action.Action) (action.Action, error) { return a, nil }
 
 // TakeTurn lets a command that will not ask go ahead of a prompt. Any other
 // waits, so that it is judged knowing the answer to the prompt before it.
-func (t *trip) TakeTurn(ctx context.Context) (func(), error) {
-	if t.proposal.OnlyReads() && !slices.ContainsFunc(t.proposal.Files, func(f command.File) bool { return f.Secret }) && t.session.Caller.Origin != gate.FromMCP {
-		return t.leaveTurn, nil
+func (c *commandStep) TakeTurn(ctx context.Context) (func(), error) {
+	reachesSecret := slices.ContainsFunc(c.proposal.Files, func(f command.File) bool { return f.Secret })
+	if c.proposal.OnlyReads() && !reachesSecret && c.session.Caller.Origin != gate.FromMCP {
+		return c.leaveTurn, nil
 	}
-	p, err := t.session.Home.Policy()
+	p, err := c.session.Home.Policy()
 	if err == nil && p.Mode == policy.Ask {
 		// Any other fault is the prompt's to report, since a mandate needs no display.
-		if t.holdTurn(ctx, p) != nil {
+		if c.holdTurn(ctx, p) != nil {
 			err = context.Cause(ctx)
 		}
 	}
-	return t.leaveTurn, err
+	return c.leaveTurn, err
 }
 
-func (t *trip) holdTurn(ctx context.Context, p policy.Policy) (err error) {
+func (c *commandStep) holdTurn(ctx context.Context, p policy.Policy) (err error) {
 	switch {
-	case t.endTurn != nil:
-	case t.session.Desktop != nil:
-		t.endTurn, err = t.session.Desktop.TakeTurn(ctx)
+	case c.endTurn != nil:
+	case c.session.Desktop != nil:
+		c.endTurn, err = c.session.Desktop.TakeTurn(ctx)
 	default:
-		t.endTurn, err = Platform().AwaitTurn(ctx, cmp.Or(os.Getenv("DISPLAY"), p.PromptDisplay), t.session.Home.Paths.StateDir)
+		c.endTurn, err = Platform().AwaitTurn(ctx, cmp.Or(os.Getenv("DISPLAY"), p.PromptDisplay), c.session.Home.Paths.StateDir)
 	}
 	return err
 }
 
-func (t *trip) leaveTurn() {
-	if t.endTurn != nil {
-		t.endTurn()
-		t.endTurn = nil
+func (c *commandStep) leaveTurn() {
+	if c.endTurn != nil {
+		c.endTurn()
+		c.endTurn = nil
 	}
 }
 
-func (t *trip) Look(context.Context, action.Action) (_ gate.Scene, err error) {
-	if t.target, err = t.proposal.Target(t.session.Home.Paths.StateDir); err == nil && t.proposal.Depth >= command.MaxDepth {
+func (c *commandStep) Look(context.Context, action.Action) (_ gate.Scene, err error) {
+	c.target, err = c.proposal.Target(c.session.Home.Paths.StateDir)
+	if err == nil && c.proposal.Depth >= command.MaxDepth {
 		err = action.Refuse(action.PolicyForbids, "this command is nested inside %d others, which is guard's limit", command.MaxDepth)
 	}
-	return t, err
+	return c, err
 }
 
-func (t *trip) Target() action.Target { return t.target }
+func (c *commandStep) Target() action.Target { return c.target }
 
-func (t *trip) SecondClick() bool { return false }
+func (c *commandStep) SecondClick() bool { return false }
 
-func (t *trip) Capture(context.Context) (screenstate.State, error) { return screenstate.State{}, nil }
+func (c *commandStep) Capture(context.Context) (screenstate.State, error) {
+	return screenstate.State{}, nil
+}
 
-func (t *trip) Ask(ctx context.Context, p policy.Policy, request confirm.Request) (confirm.Answer, error) {
-	if err := t.holdTurn(ctx, p); err != nil {
+func (c *commandStep) Ask(ctx context.Context, p policy.Policy, request confirm.Request) (confirm.Answer, error) {
+	if err := c.holdTurn(ctx, p); err != nil {
 		return confirm.Answer{}, err
 	}
 	// The countdown must not promise more time than there is. The deadline still comes first, and gives the reason.
 	if deadline, ok := ctx.Deadline(); ok {
 		request.Timeout = min(request.Timeout, time.Until(deadline)+time.Second)
 	}
-	return t.session.Prompter.Ask(ctx, p, request)
+	return c.session.Prompter.Ask(ctx, p, request)
 }
 
-func (t *trip) Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error) {
+func (c *commandStep) Send(ctx context.Context, approved *screenstate.State, commit func() error) (action.Delivery, error) {
 	err := commit()
-	if t.leaveTurn(); err != nil {
+	c.leaveTurn()
+	if err != nil {
 		return action.NotDelivered, err
 	}
-	return t.run(ctx, approved == nil)
+	return c.run(ctx, approved == nil)
 }
 
-func (*trip) LastCheck() action.LastCheck { return action.JustBefore }
+func (*commandStep) LastCheck() action.LastCheck { return action.JustBefore }

@@ -2,8 +2,13 @@ package session
 
 import (
 	"context"
+	"encoding/json"
 	"image"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
+	"guard/action"
 	"guard/screenstate"
 )
 
@@ -85,5 +90,36 @@ func (x *exchange) do(ctx context.Context) (reply, error) {
 	}
 	outcomes, err := x.session.Do(ctx, actions...)
 	x.heard(outcomes, err)
-	return reply{Outcomes: outcomesToWire(outcomes)}, err
+	return reply{Outcomes: outcomes}, err
+}
+
+// skillResult is what the stand-in prints, and its exit status.
+type skillResult struct {
+	Output json.RawMessage `json:"output"`
+	Exit   int             `json:"exit"`
+}
+
+// skill answers one command line of agent-desktop. The back end is always
+// guard's own, which refuses every flag that names a file or a program.
+func (x *exchange) skill(ctx context.Context) (reply, error) {
+	if slices.ContainsFunc(x.request.Argv, func(word string) bool { return strings.ContainsRune(word, utf8.RuneError) }) {
+		return reply{}, action.Invalid("an argument holds a lone surrogate or the replacement character")
+	}
+	x.session.Caller = x.session.Caller.InBatch()
+	output, exit, err := x.server.Skill(ctx, x.request.Argv, x.session, overheard{x})
+	if err != nil {
+		return reply{}, err
+	}
+	return reply{Skill: &skillResult{output, exit}}, nil
+}
+
+// overheard tells the host of a skill's actions.
+type overheard struct{ *exchange }
+
+func (o overheard) Check(actions ...action.Action) error { return o.session.Check(actions...) }
+
+func (o overheard) Do(ctx context.Context, actions ...action.Action) ([]action.Outcome, error) {
+	outcomes, err := o.session.Do(ctx, actions...)
+	o.heard(outcomes, err)
+	return outcomes, err
 }

@@ -33,6 +33,7 @@ func serveDesk(t *testing.T, uids ...int) *servedDesk {
 	t.Helper()
 	d := &servedDesk{T: t, heard: make(chan action.Outcome, 100), marker: filepath.Join(t.TempDir(), "marker")}
 	d.touch = action.Action{Op: action.Launch, App: "touch " + d.marker}
+	testdesk.SkipIfQuick(t)
 	display, err := testdesk.StartServer(image.Pt(1024, 768))
 	d.must(err)
 	t.Cleanup(display.Close)

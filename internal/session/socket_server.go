@@ -33,7 +33,7 @@ type Server struct {
 	Session *Local
 	// UIDs may call, besides the host's own user.
 	UIDs []int
-	// Heard, if set, is told what each trip through the gate gave, before the
+	// Heard, if set, is told what each call of the gate gave, before the
 	// client is. Calls to it may overlap.
 	Heard func([]action.Outcome, error)
 	// Skill answers a command line of agent-desktop with what to print, and the exit status.

@@ -72,11 +72,12 @@ func (x *exchange) command(ctx context.Context, run Runner) (reply, error) {
 		return reply{}, action.Invalid("a command needs an absolute directory, and no field beside it may pass %d bytes", maxRemark)
 	}
 	if !p.Valid() {
-		return reply{}, action.Invalid(`a command has at most %d "files", each with an absolute "path" and a "use" of "opened", "placed", "taken" or "browsed"`, command.MaxFiles)
+		return reply{}, action.Invalid(`a command has at most %d "files", each with an absolute "path" `+
+			`and a "use" of "opened", "placed", "taken" or "browsed"`, command.MaxFiles)
 	}
 	outcomes, err := Authorise(ctx, x.session, p, run)
 	x.heard(outcomes, err)
-	return reply{Outcomes: outcomesToWire(outcomes)}, err
+	return reply{Outcomes: outcomes}, err
 }
 
 func (x *exchange) runAtClient(ctx context.Context, limited bool) (action.Delivery, error) {
@@ -100,7 +101,8 @@ func (x *exchange) runAtClient(ctx context.Context, limited bool) (action.Delive
 	case last.End == "over_limit" && last.Valid():
 		return action.DeliveryUncertain, last.Excess
 	default:
-		return action.DeliveryUncertain, action.Invalid(`a command's "end" is "done", "changed", "failed", "unstarted", or "over_limit" with its "limit"`)
+		return action.DeliveryUncertain, action.Invalid(`a command's "end" is "done", "changed", "failed", "unstarted", ` +
+			`or "over_limit" with its "limit"`)
 	}
 }
 
@@ -149,7 +151,7 @@ func (c *Client) Command(ctx context.Context, forHook bool, p command.Proposal, 
 	case last.Error != nil:
 		err = last.Error
 	}
-	return outcomesFromWire(last.Outcomes), err
+	return last.Outcomes, err
 }
 
 // follow reads a command's events up to the last line.

@@ -50,13 +50,13 @@ type request struct {
 type reply struct {
 	Event string `json:"event,omitempty"`
 	// Limited, in a run event, asks the client to keep the command within limits.
-	Limited  bool          `json:"limited,omitempty"`
-	Error    *wireError    `json:"error,omitempty"`
-	Outcomes []wireOutcome `json:"outcomes,omitempty"`
-	Status   *wireStatus   `json:"status,omitempty"`
-	PNG      []byte        `json:"png,omitempty"`
-	Listing  *wireListing  `json:"listing,omitempty"`
-	Skill    *skillResult  `json:"skill,omitempty"`
+	Limited  bool             `json:"limited,omitempty"`
+	Error    *wireError       `json:"error,omitempty"`
+	Outcomes []action.Outcome `json:"outcomes,omitempty"`
+	Status   *wireStatus      `json:"status,omitempty"`
+	PNG      []byte           `json:"png,omitempty"`
+	Listing  *wireListing     `json:"listing,omitempty"`
+	Skill    *skillResult     `json:"skill,omitempty"`
 }
 
 const (
@@ -75,7 +75,8 @@ func parseRequest(line []byte) (request, error) {
 	}
 	if string(head.Version) != fmt.Sprint(version) {
 		return request{}, &wireError{"version", fmt.Sprintf(
-			`this host speaks version %d of guard's socket, but the request has "version": %.20s; use the same guard on both sides`, version, orNull(head.Version))}
+			`this host speaks version %d of guard's socket, but the request has "version": %.20s; use the same guard on both sides`,
+			version, orNull(head.Version))}
 	}
 	var r request
 	if err := decodeStrictly(line, &r); err != nil {

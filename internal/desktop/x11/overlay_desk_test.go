@@ -38,6 +38,7 @@ func newDeskOfSize(t testing.TB, size image.Point) *desk {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	t.Cleanup(cancel)
 	d := &desk{TB: t, ctx: ctx, screen: image.Rectangle{Max: size}}
+	testdesk.SkipIfQuick(t)
 	server, err := testdesk.StartServer(size)
 	d.must(err)
 	t.Cleanup(server.Close)

@@ -51,6 +51,7 @@ func TestOnlyAPersonsWorkDisturbsASeat(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
+			testdesk.SkipIfQuick(t)
 			server, err := testdesk.StartServer(image.Pt(64, 64))
 			must(err)
 			defer server.Close()

@@ -62,7 +62,9 @@ func Submit(ctx context.Context, origin gate.Origin, caller gate.Caller, p comma
 	return nil
 }
 
-func authorise(ctx context.Context, origin gate.Origin, caller gate.Caller, p command.Proposal, run session.Runner) ([]action.Outcome, error) {
+func authorise(
+	ctx context.Context, origin gate.Origin, caller gate.Caller, p command.Proposal, run session.Runner,
+) ([]action.Outcome, error) {
 	if path := session.Socket(); path != "" {
 		return session.NewClient(path, caller).Command(ctx, origin == gate.FromHook, p, run)
 	}

@@ -76,6 +76,7 @@ type fixture struct {
 
 func newFixture(t testing.TB) *fixture {
 	t.Helper()
+	testdesk.SkipIfQuick(t)
 	server, err := testdesk.StartServer(image.Pt(640, 480))
 	must(t, err)
 	t.Cleanup(server.Close)

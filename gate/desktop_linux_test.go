@@ -70,6 +70,7 @@ func newRig(t *testing.T) *rig {
 	t.Helper()
 	r := &rig{T: t, log: &faultyLog{afterBegin: func() {}}}
 	var err error
+	testdesk.SkipIfQuick(t)
 	r.desk, err = testdesk.Start(image.Pt(1280, 800))
 	r.must(err)
 	t.Cleanup(r.desk.Close)

@@ -5,9 +5,13 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"guard/action"
+	"guard/internal/places"
 	"guard/policy"
 )
 
@@ -90,7 +94,7 @@ func (a *Authority) update(ctx context.Context, choose func(Policies) (policy.Po
 		if p.Written, provided, declined = a.files(); declined != nil {
 			return nil //nolint:nilerr // no fault of the store's
 		}
-		before, err := a.standingPolicy(ctx, tx, p.Written, provided)
+		before, err := a.basePolicy(ctx, tx, p.Written, provided)
 		if err != nil {
 			return err
 		}
@@ -105,8 +109,8 @@ func (a *Authority) update(ctx context.Context, choose func(Policies) (policy.Po
 	return p, errors.Join(err, declined)
 }
 
-// standingPolicy is what the written policy may only tighten: the accepted one, or else what a new store is provided with.
-func (a *Authority) standingPolicy(ctx context.Context, tx *sql.Tx, written, provided policy.Policy) (policy.Policy, error) {
+// basePolicy is what the written policy may only tighten: the accepted one, or else what a new store is provided with.
+func (a *Authority) basePolicy(ctx context.Context, tx *sql.Tx, written, provided policy.Policy) (policy.Policy, error) {
 	accepted, found, err := acceptedPolicy(ctx, tx)
 	if err != nil {
 		return accepted, err
@@ -158,4 +162,73 @@ func (a *Authority) storePolicy(ctx context.Context, tx *sql.Tx, p policy.Policy
 	}
 	_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO accepted_policy (one, policy) VALUES (1, ?)`, string(data))
 	return err
+}
+
+// SystemPolicy is the machine's own policy, which the user's file amends. Nothing moves it.
+const SystemPolicy = "/etc/guard/policy.toml"
+
+// files gives what the system's and the user's file say together, and what a new
+// store is provided with: the system's alone if that is trusted, or else the defaults.
+func (a *Authority) files() (written, provided policy.Policy, err error) {
+	_, distrust := CheckSystemPolicy() // first, so that what is read is what only root could write
+	if provided, err = policy.Load(SystemPolicy); err != nil {
+		return written, provided, err
+	}
+	if written, err = provided.Amend(a.paths.Policy); err == nil && distrust != nil {
+		provided, err = policy.Parse(nil)
+	}
+	return written, provided, err
+}
+
+// Written gives what the system's and the user's file say together. It needs no store.
+func (a *Authority) Written() (policy.Policy, error) {
+	written, _, err := a.files()
+	return written, err
+}
+
+// Preview is Policies, except that it starts no store.
+func (a *Authority) Preview(ctx context.Context) (p Policies, err error) {
+	if info, err := os.Stat(a.paths.Database); err == nil && info.Size() > 0 {
+		return a.Policies(ctx)
+	}
+	if p.Written, p.InForce, err = a.files(); err != nil {
+		return p, err
+	}
+	if w := a.witness(); w.Store != "" {
+		p.InForce = p.InForce.Tighten(w.policy())
+	}
+	p.InForce = p.InForce.Tighten(p.Written)
+	return p, nil
+}
+
+// CheckSystemPolicy fails unless the file is there, and root alone can change it or the way to it.
+func CheckSystemPolicy() (present bool, _ error) {
+	if _, err := os.Lstat(SystemPolicy); err != nil {
+		return false, err
+	}
+	file, links := places.Trace(SystemPolicy)
+	ends := []string{file}
+	for _, link := range links {
+		ends = append(ends, filepath.Dir(link.Path))
+	}
+	for _, path := range ends {
+		for below := ""; path != below; below, path = path, filepath.Dir(path) {
+			if err := checkRootsAlone(path); err != nil {
+				return true, fmt.Errorf("%s is not trusted, so what it loosens waits for `guard policy accept`: %w", SystemPolicy, err)
+			}
+		}
+	}
+	return true, nil
+}
+
+func checkRootsAlone(path string) error {
+	switch info, err := os.Lstat(path); {
+	case err != nil:
+		return err
+	case !ownedByRoot(info):
+		return fmt.Errorf("%s is not owned by root", path)
+	case info.Mode()&0o022 != 0:
+		return fmt.Errorf("%s can be written by its group or by others", path)
+	}
+	return nil
 }

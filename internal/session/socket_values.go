@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"guard/action"
+	"guard/internal/desktop"
+	"guard/policy"
 )
 
 // wireAction has no Verb or Element, with which a client could word the prompt or aim without a point.
@@ -148,43 +150,77 @@ func heldModifiers(spelling string) (action.Modifiers, error) {
 	return chord.Mods, err
 }
 
-type wireOutcome struct {
-	ID        int64           `json:"id"`
-	Status    action.Status   `json:"status"`
-	Reason    action.Reason   `json:"reason"`
-	Class     action.Class    `json:"class"`
-	App       string          `json:"app"`
-	Operation action.Op       `json:"operation"`
-	Target    wireLabel       `json:"target"`
-	Delivery  action.Delivery `json:"delivery"`
-	Message   string          `json:"message"`
-	Approved  bool            `json:"approved,omitempty"`
-}
-
-type wireLabel struct {
-	Role string `json:"role"`
-	Name string `json:"name"`
-}
-
-func outcomesToWire(outcomes []action.Outcome) []wireOutcome {
-	return convertAll(outcomes, func(o action.Outcome) wireOutcome {
-		return wireOutcome{o.ID, o.Status, o.Reason, o.Class, o.App, o.Operation, wireLabel{o.Target.Role, o.Target.Name}, o.Delivery, o.Message, o.Approved}
-	})
-}
-
-func outcomesFromWire(outcomes []wireOutcome) []action.Outcome {
-	return convertAll(outcomes, func(o wireOutcome) action.Outcome {
-		return action.Outcome{
-			ID: o.ID, Status: o.Status, Reason: o.Reason, Class: o.Class, App: o.App, Operation: o.Operation,
-			Target: action.Label{Role: o.Target.Role, Name: o.Target.Name}, Delivery: o.Delivery, Message: o.Message, Approved: o.Approved,
-		}
-	})
-}
-
 func convertAll[From, To any](all []From, convert func(From) To) []To {
 	var converted []To
 	for _, each := range all {
 		converted = append(converted, convert(each))
 	}
 	return converted
+}
+
+// This file has the wire form of what the reading calls give.
+
+type wireStatus struct {
+	Mode    policy.Mode `json:"mode"`
+	Width   int         `json:"width"`
+	Height  int         `json:"height"`
+	Pointer wirePoint   `json:"pointer"`
+	Halted  bool        `json:"halted,omitempty"`
+}
+
+type wireListing struct {
+	Window   wireWindow    `json:"window"`
+	Menu     bool          `json:"menu,omitempty"`
+	Controls []wireControl `json:"controls,omitempty"`
+	Omitted  int           `json:"omitted,omitempty"`
+	Blind    string        `json:"blind,omitempty"`
+	Others   []wireWindow  `json:"others,omitempty"`
+}
+
+type wireWindow struct {
+	App     string    `json:"app"`
+	Title   string    `json:"title"`
+	Focused bool      `json:"focused,omitempty"`
+	At      wirePoint `json:"at,omitempty"`
+}
+
+type wireControl struct {
+	Role   string    `json:"role"`
+	Name   string    `json:"name,omitempty"`
+	Value  string    `json:"value,omitempty"`
+	States []string  `json:"states,omitempty"`
+	At     wirePoint `json:"at,omitempty"`
+}
+
+func listingToWire(l desktop.Listing) *wireListing {
+	optional := func(p *image.Point) wirePoint {
+		if p == nil {
+			return nil
+		}
+		return pointToWire(*p)
+	}
+	window := func(w desktop.ListedWindow) wireWindow { return wireWindow{w.App, w.Title, w.Focused, optional(w.At)} }
+	control := func(c desktop.Control) wireControl {
+		return wireControl{c.Role, c.Name, c.Value, c.States, optional(c.At)}
+	}
+	return &wireListing{window(l.Window), l.Menu, convertAll(l.Controls, control), l.Omitted, l.Blind, convertAll(l.Others, window)}
+}
+
+func (l *wireListing) listing() desktop.Listing {
+	optional := func(p wirePoint) *image.Point {
+		if at, ok := p.point(); ok {
+			return &at
+		}
+		return nil
+	}
+	window := func(w wireWindow) desktop.ListedWindow {
+		return desktop.ListedWindow{App: w.App, Title: w.Title, Focused: w.Focused, At: optional(w.At)}
+	}
+	control := func(c wireControl) desktop.Control {
+		return desktop.Control{Role: c.Role, Name: c.Name, Value: c.Value, States: c.States, At: optional(c.At)}
+	}
+	return desktop.Listing{
+		Window: window(l.Window), Menu: l.Menu, Controls: convertAll(l.Controls, control),
+		Omitted: l.Omitted, Blind: l.Blind, Others: convertAll(l.Others, window),
+	}
 }
