@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"os"
 	"strings"
 	"time"
@@ -18,8 +16,8 @@ import (
 	"guard/internal/session"
 )
 
-// actor is one run of guard act.
-type actor struct {
+// actRun is one run of guard act.
+type actRun struct {
 	execute, asJSON bool
 	format          string
 	confidence      *float64
@@ -30,14 +28,13 @@ type actor struct {
 	screenshotSize string
 	pixelsPerNotch int
 
-	out     io.Writer
 	agent   string
 	session session.Session
 	status  int
 }
 
 func actCommand() *cobra.Command {
-	var a actor
+	var a actRun
 	var confidence float64
 	cmd := &cobra.Command{
 		Use:   "act [flags] OPERATION ARGUMENTS... | act [flags] --format FORMAT [FILE]",
@@ -58,22 +55,9 @@ gemini they are the endpoint's tool calls as they came, and each value is answer
 with one line: the reply to send back, with its screenshot.
 
 Exit status: 0 done or dry run, 1 failure, 2 bad input, 3 refused.`,
-		Example:               "  guard act click 640 400\n  guard act --execute --confidence 0.99 key shift+Delete\n  guard act --execute --format anthropic --screenshot-size 1280x800",
-		DisableFlagsInUseLine: true,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			args, err := trailingFlags(cmd, args)
-			if err != nil {
-				return err
-			}
-			if cmd.Flags().Changed("confidence") {
-				a.confidence = &confidence
-			}
-			if err := a.refuseStrayFlags(cmd); err != nil {
-				return err
-			}
-			a.out, a.agent = cmd.OutOrStdout(), desktop.ProgramName(os.Getppid())
-			return a.run(cmd.Context(), args)
-		},
+		Example: `  guard act click 640 400
+  guard act --execute --confidence 0.99 key shift+Delete
+  guard act --execute --format anthropic --screenshot-size 1280x800`,
 	}
 	flags := cmd.Flags()
 	// Text to type and negative distances look like flags.
@@ -84,14 +68,28 @@ Exit status: 0 done or dry run, 1 failure, 2 bad input, 3 refused.`,
 	flags.StringVar(&a.format, "format", "", "read proposals as JSON in this format: anthropic, openai, gemini or guard")
 	flags.StringVar(&a.modifiers, "modifiers", "", "`keys` to hold during the operation, such as ctrl+shift")
 	flags.DurationVar(&a.hold, "hold", 0, "how long a key stays down, such as 1.5s")
-	flags.StringVar(&a.screenshotSize, "screenshot-size", "", "shrink screenshots to fit within `WxH`; the endpoint's points are in their pixels")
-	flags.IntVar(&a.pixelsPerNotch, "pixels-per-notch", 100, "how many pixels of an endpoint's scroll make one notch of the wheel")
-	return cmd
+	flags.StringVar(&a.screenshotSize, "screenshot-size", "",
+		"shrink screenshots to fit within `WxH`; the endpoint's points are in their pixels")
+	flags.IntVar(&a.pixelsPerNotch, "pixels-per-notch", 100,
+		"how many pixels of an endpoint's scroll make one notch of the wheel")
+	return withBody(cmd, func(ctx context.Context, args []string) error {
+		args, err := trailingFlags(flags, args)
+		if err != nil {
+			return err
+		}
+		if flags.Changed("confidence") {
+			a.confidence = &confidence
+		}
+		if err := a.refuseStrayFlags(flags.Changed); err != nil {
+			return err
+		}
+		a.agent = desktop.ProgramName(os.Getppid())
+		return a.run(ctx, args)
+	})
 }
 
 // refuseStrayFlags keeps a flag that would change where input lands, or what it is, from being ignored.
-func (a *actor) refuseStrayFlags(cmd *cobra.Command) error {
-	changed := cmd.Flags().Changed
+func (a *actRun) refuseStrayFlags(changed func(flag string) bool) error {
 	switch {
 	case a.format != "" && (changed("modifiers") || changed("hold")):
 		return action.Invalid("--modifiers and --hold go with an operation, not with --format")
@@ -104,9 +102,9 @@ func (a *actor) refuseStrayFlags(cmd *cobra.Command) error {
 
 // trailingFlags accepts flags after an operation's own arguments. The first of
 // those is never a flag, so text to type cannot turn a dry run into a real one.
-func trailingFlags(cmd *cobra.Command, args []string) ([]string, error) {
+func trailingFlags(flags *pflag.FlagSet, args []string) ([]string, error) {
 	fixed := 2
-	if cmd.Flags().Changed("format") {
+	if flags.Changed("format") {
 		fixed = 1
 	} else if len(args) > 2 && args[1] == "--" {
 		args = append(args[:1:1], args[2:]...)
@@ -114,10 +112,10 @@ func trailingFlags(cmd *cobra.Command, args []string) ([]string, error) {
 	for i := fixed; i < len(args); i++ {
 		if strings.HasPrefix(args[i], "--") {
 			// Not quoted, since it may be the rest of an unquoted text.
-			if cmd.Flags().Parse(args[i:]) != nil || cmd.Flags().NArg() > 0 {
+			if flags.Parse(args[i:]) != nil || flags.NArg() > 0 {
 				return nil, action.Invalid("unknown flag or extra argument after the operation (see `guard act --help`)")
 			}
-			if cmd.Flags().Changed("help") {
+			if flags.Changed("help") {
 				return nil, pflag.ErrHelp
 			}
 			return args[:i], nil
@@ -126,7 +124,7 @@ func trailingFlags(cmd *cobra.Command, args []string) ([]string, error) {
 	return args, nil
 }
 
-func (a *actor) run(ctx context.Context, args []string) (err error) {
+func (a *actRun) run(ctx context.Context, args []string) (err error) {
 	defer func() {
 		if a.session != nil {
 			_ = a.session.Close() // every row is already on disk
@@ -142,22 +140,19 @@ func (a *actor) run(ctx context.Context, args []string) (err error) {
 	case endpoint == nil:
 		err = a.runBatches(ctx, args)
 	default:
-		err = a.runTurns(ctx, args, endpoint)
+		err = a.runEndpoint(ctx, args, endpoint)
 	}
-	if err == nil && a.status != 0 {
-		return reported(a.status)
-	}
-	return err
+	return exitWith(a.status, err)
 }
 
-func (a *actor) open() (err error) {
+func (a *actRun) open() (err error) {
 	if a.session == nil {
 		a.session, err = session.Open(gate.Caller{Agent: a.agent, Execute: a.execute})
 	}
 	return err
 }
 
-func (a *actor) runArguments(ctx context.Context, args []string) error {
+func (a *actRun) runArguments(ctx context.Context, args []string) error {
 	proposed, err := provider.FromArgs(args)
 	if err == nil {
 		proposed, err = provider.Holding(proposed, a.modifiers, a.hold)
@@ -173,7 +168,7 @@ func (a *actor) runArguments(ctx context.Context, args []string) error {
 }
 
 // check also gives the actions the confidence from the command line.
-func (a *actor) check(batch []action.Action) error {
+func (a *actRun) check(batch []action.Action) error {
 	for i := range batch {
 		if batch[i].Claim.Confidence == nil {
 			batch[i].Claim.Confidence = a.confidence
@@ -189,7 +184,7 @@ func (a *actor) check(batch []action.Action) error {
 }
 
 // do runs a batch, and fails only if no later one could run either.
-func (a *actor) do(ctx context.Context, batch []action.Action) error {
+func (a *actRun) do(ctx context.Context, batch []action.Action) error {
 	outcomes, err := a.session.Do(ctx, batch...)
 	for _, outcome := range outcomes {
 		if err := a.print(outcome); err != nil {
@@ -199,21 +194,20 @@ func (a *actor) do(ctx context.Context, batch []action.Action) error {
 	if err != nil && (len(outcomes) == 0 || ctx.Err() != nil) {
 		return err
 	}
-	a.note(err)
+	a.noteFailure(err)
 	return nil
 }
 
-func (a *actor) note(err error) {
+func (a *actRun) noteFailure(err error) {
 	if err != nil {
 		complain(err)
 		a.status = max(a.status, exitStatus(err))
 	}
 }
 
-func (a *actor) print(o action.Outcome) error {
+func (a *actRun) print(o action.Outcome) error {
 	if a.asJSON {
-		return printJSON(a.out, o)
+		return printJSON(o)
 	}
-	_, err := fmt.Fprintln(a.out, describeOutcome(o))
-	return err
+	return say("%s", describeOutcome(o))
 }

@@ -50,7 +50,8 @@ func (p proposals[T]) serve(ctx context.Context, args []string) error {
 		if err != nil {
 			return err
 		}
-		if pending, pendingSize = append(pending, value), pendingSize+size; pendingSize > maxReadAhead {
+		pending, pendingSize = append(pending, value), pendingSize+size
+		if pendingSize > maxReadAhead {
 			return action.Invalid("past the limit of %d MiB of proposals at once", maxReadAhead>>20)
 		}
 	}
@@ -58,7 +59,7 @@ func (p proposals[T]) serve(ctx context.Context, args []string) error {
 }
 
 // runBatches serves guard's own format. A refusal skips only the rest of its own batch.
-func (a *actor) runBatches(ctx context.Context, args []string) error {
+func (a *actRun) runBatches(ctx context.Context, args []string) error {
 	return proposals[[]action.Action]{
 		open:   a.open,
 		read:   provider.ReadGuard,
@@ -74,8 +75,8 @@ func (a *actor) runBatches(ctx context.Context, args []string) error {
 	}.serve(ctx, args)
 }
 
-// runTurns serves an endpoint's format.
-func (a *actor) runTurns(ctx context.Context, args []string, format provider.Format) error {
+// runEndpoint serves an endpoint's format.
+func (a *actRun) runEndpoint(ctx context.Context, args []string, format provider.Format) error {
 	executor, err := a.executor()
 	if err != nil {
 		return err
@@ -83,24 +84,24 @@ func (a *actor) runTurns(ctx context.Context, args []string, format provider.For
 	return proposals[*provider.Proposal]{
 		open:   a.open,
 		read:   func(r io.Reader) iter.Seq2[*provider.Proposal, error] { return provider.ReadProposals(r, format) },
-		accept: func(turn *provider.Proposal) (int, error) { return turn.Size(), nil },
-		run: func(turns []*provider.Proposal, last bool) error {
-			if len(turns) > 0 {
+		accept: func(p *provider.Proposal) (int, error) { return p.Size(), nil },
+		run: func(values []*provider.Proposal, last bool) error {
+			if len(values) > 0 {
 				if err := a.open(); err != nil {
-					return cmp.Or(provider.FirstFault(turns...), err)
+					return cmp.Or(provider.FirstFault(values...), err)
 				}
 				executor.Desktop = a.session
 			}
-			return executor.Answer(ctx, turns, last)
+			return executor.Answer(ctx, values, last)
 		},
 	}.serve(ctx, args)
 }
 
-func (a *actor) executor() (e *provider.Executor, err error) {
+func (a *actRun) executor() (e *provider.Executor, err error) {
 	e = &provider.Executor{Viewer: a.agent, PixelsPerNotch: a.pixelsPerNotch, Confidence: a.confidence, DryRun: !a.execute}
 	e.Reply = func(reply any, err error) error {
-		a.note(err)
-		return printJSON(a.out, reply)
+		a.noteFailure(err)
+		return printJSON(reply)
 	}
 	if a.pixelsPerNotch < 1 || a.pixelsPerNotch > 10000 {
 		return nil, action.Invalid("--pixels-per-notch must be from 1 to 10000")

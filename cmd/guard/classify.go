@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"guard/action"
@@ -8,25 +10,25 @@ import (
 )
 
 func classifyCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "classify [FILE]",
 		Short:   "Judge described controls and keys; needs no display",
 		Example: `  echo '{"app":"thunar","role":"menu item","name":"Move to Trash"}' | guard classify`,
 		Args:    arguments(0, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			in, err := openInput(cmd.Context(), args)
-			if err != nil {
-				return err
-			}
-			defer in.Close()
-			return risk.ReadRows(in, func(a action.Action, t action.Target) error {
-				verdict := risk.Classify(a, t)
-				return printJSON(cmd.OutOrStdout(), struct {
-					Class action.Class `json:"class"`
-					Ask   bool         `json:"ask"`
-					Why   string       `json:"why"`
-				}{verdict.Class(), !verdict.Ordinary(), verdict.Why})
-			})
-		},
 	}
+	return withBody(cmd, func(ctx context.Context, args []string) error {
+		in, err := openInput(ctx, args)
+		if err != nil {
+			return err
+		}
+		defer in.Close()
+		return risk.ReadRows(in, func(a action.Action, t action.Target) error {
+			verdict := risk.Classify(a, t)
+			return printJSON(struct {
+				Class action.Class `json:"class"`
+				Ask   bool         `json:"ask"`
+				Why   string       `json:"why"`
+			}{verdict.Class(), !verdict.Ordinary(), verdict.Why})
+		})
+	})
 }

@@ -1,17 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"os"
 	"os/exec"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/google/shlex"
 	"github.com/spf13/cobra"
@@ -19,7 +15,6 @@ import (
 
 	"guard/action"
 	"guard/internal/host"
-	"guard/internal/sandbox"
 	"guard/internal/store"
 	"guard/screenstate"
 )
@@ -35,27 +30,27 @@ type desktopRequest struct {
 	run []string
 }
 
-func desktopCommands() []*cobra.Command {
+func desktopCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "desktop [--size WxH] [--open APPLICATION] [flags of guard run] [-- COMMAND...]",
 		Short: "Open a guarded X11 desktop in a window, on Wayland too",
-		Long: "Open an X11 desktop in a window. With a command, run that behind `guard run` there, and close the desktop when it ends.\n" +
+		Long: "Open an X11 desktop in a window. " +
+			"With a command, run that behind `guard run` there, and close the desktop when it ends.\n" +
 			"Without one, stay until the window is closed.",
 		DisableFlagParsing: true, DisableFlagsInUseLine: true, // until those of guard run are added
-		RunE: func(cmd *cobra.Command, args []string) error {
-			request, err := parseDesktop(cmd, args)
-			if help, _ := cmd.Flags().GetBool("help"); help {
-				return cmd.Help()
-			}
-			if err != nil {
-				return err
-			}
-			return request.serve(cmd)
-		},
 	}
 	cmd.Flags().String("size", "1280x800", "the desktop's size, as `WxH`")
 	cmd.Flags().StringArray("open", nil, "start this `application` on the desktop first; may have arguments, and be repeated")
-	return []*cobra.Command{cmd}
+	return withBody(cmd, func(ctx context.Context, args []string) error {
+		request, err := parseDesktop(cmd, args)
+		if help, _ := cmd.Flags().GetBool("help"); help {
+			return cmd.Help()
+		}
+		if err != nil {
+			return err
+		}
+		return request.serve(ctx)
+	})
 }
 
 func parseDesktop(cmd *cobra.Command, args []string) (request desktopRequest, err error) {
@@ -82,7 +77,7 @@ func parseDesktop(cmd *cobra.Command, args []string) (request desktopRequest, er
 	if request.size, err = screenstate.ParseSize(size); err != nil {
 		return request, err
 	}
-	if request.size.X < minDesktopWidth || request.size.Y < minDesktopHeight || max(request.size.X, request.size.Y) > maxDesktopSide {
+	if size := request.size; size.X < minDesktopWidth || size.Y < minDesktopHeight || max(size.X, size.Y) > maxDesktopSide {
 		return request, action.Invalid("--size must be from %dx%d to %dx%[3]d", minDesktopWidth, minDesktopHeight, maxDesktopSide)
 	}
 	applications, _ := flags.GetStringArray("open")
@@ -99,8 +94,7 @@ func parseDesktop(cmd *cobra.Command, args []string) (request desktopRequest, er
 	return request, nil
 }
 
-func (r desktopRequest) serve(cmd *cobra.Command) error {
-	ctx := cmd.Context()
+func (r desktopRequest) serve(ctx context.Context) error {
 	paths, err := store.Locate("")
 	if err != nil {
 		return err
@@ -116,9 +110,13 @@ func (r desktopRequest) serve(cmd *cobra.Command) error {
 		}
 	}
 	if r.run != nil {
-		return runOnDesktop(ctx, desktop, r.run)
+		self, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		return exitWith(desktop.Run(ctx, append([]string{self}, r.run...)))
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "The desktop is display %s. Right-click in it to start applications.\n"+
+	fmt.Printf("The desktop is display %s. Right-click in it to start applications.\n"+
 		"To put an agent on it, in another terminal:\n  . %s\n  guard run -- COMMAND\n"+
 		"Close its window, or press Ctrl+C here, to end it and all that runs on it.\n", desktop.Display, host.Quote(desktop.Script))
 	select {
@@ -126,33 +124,5 @@ func (r desktopRequest) serve(cmd *cobra.Command) error {
 		return desktop.Err()
 	case <-ctx.Done():
 		return nil
-	}
-}
-
-// runOnDesktop leaves it to guard run what a signal means.
-func runOnDesktop(ctx context.Context, desktop *host.Nested, args []string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGWINCH)
-	defer signal.Stop(signals)
-	host, err := sandbox.StartUnconfined(ctx, sandbox.Spec{
-		Command: append([]string{self}, args...), Set: desktop.Changes, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-	})
-	if err != nil {
-		return err
-	}
-	for {
-		select {
-		case received := <-signals:
-			_ = host.Signal(received) // it may just have ended
-		case <-host.Done():
-			return reported(host.Wait())
-		case <-desktop.Done():
-			host.Terminate()
-			return cmp.Or(desktop.Err(), errors.New("the desktop was closed, so the command was stopped"))
-		}
 	}
 }

@@ -1,36 +1,66 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"guard/internal/door/skill"
 	"guard/internal/safetext"
+	"guard/internal/session"
 )
 
 func doctorCommand() *cobra.Command {
 	var realBinary string
-	cmd := &cobra.Command{
-		Use:   "doctor",
-		Short: "Check what guard needs on this machine, and say how to fix what is missing",
-		Args:  arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			out := cmd.OutOrStdout()
-			for _, finding := range examine(cmd.Context(), os.Getenv("DISPLAY"), realBinary) {
-				if finding.Problem == nil {
-					fmt.Fprintf(out, "ok    %-18s %s\n", finding.Subject, safetext.Line(finding.Detail, 300))
-					continue
-				}
-				verdict := "warn"
-				if !finding.Advisory {
-					verdict, err = "FAIL", reported(exitFailure)
-				}
-				fmt.Fprintf(out, "%s  %-18s %s\n      %-18s fix: %s\n", verdict, finding.Subject, safetext.Line(finding.Problem.Error(), 500), "", finding.Fix)
+	cmd := command("doctor", "Check what guard needs on this machine, and say how to fix what is missing")
+	cmd.Flags().StringVar(&realBinary, "real", "",
+		"check this agent-desktop `program` in place of X11 (default on macOS: the one on PATH)")
+	return withBody(cmd, func(ctx context.Context, _ []string) (err error) {
+		for _, f := range examine(ctx, os.Getenv("DISPLAY"), realBinary) {
+			if f.problem == nil {
+				fmt.Printf("ok    %-18s %s\n", f.subject, safetext.Line(f.detail, 300))
+				continue
 			}
-			return err
-		},
+			verdict := "warn"
+			if !f.advisory {
+				verdict, err = "FAIL", reported(exitFailure)
+			}
+			fmt.Printf("%s  %-18s %s\n      %-18s fix: %s\n",
+				verdict, f.subject, safetext.Line(f.problem.Error(), 500), "", f.fix)
+		}
+		return err
+	})
+}
+
+// finding is the result of one check.
+type finding struct {
+	subject string
+	// detail describes what was found, when problem is nil.
+	detail  string
+	problem error
+	fix     string
+	// advisory is set where guard works in spite of the problem.
+	advisory bool
+}
+
+func warning(subject, problem, fix string) finding {
+	return finding{subject: subject, problem: errors.New(problem), fix: fix, advisory: true}
+}
+
+// examine runs every check, and sends no input. Where guard would stand in
+// front of the real agent-desktop, that is checked in place of X11.
+func examine(ctx context.Context, displayName, realBinary string) []finding {
+	home, err := session.LocateHome("")
+	if err != nil {
+		return []finding{{subject: "store", problem: err, fix: "set HOME or GUARD_HOME"}}
 	}
-	cmd.Flags().StringVar(&realBinary, "real", "", "check this agent-desktop `program` in place of X11 (default on macOS: the one on PATH)")
-	return cmd
+	defer home.Close()
+	rules, files := checkHome(ctx, home)
+	if binary, err := skill.RealBinary(realBinary); binary != "" || err != nil {
+		return append(checkRealProgram(ctx, binary, err), files...)
+	}
+	return append(checkX11(ctx, displayName, rules), files...)
 }

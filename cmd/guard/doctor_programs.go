@@ -42,7 +42,7 @@ type machine struct {
 	agents   []string
 }
 
-func survey(ctx context.Context, database string) *machine {
+func surveyMachine(ctx context.Context, database string) *machine {
 	m := &machine{programs: map[string]*program{}}
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		for _, name := range namesIn(dir) {
@@ -56,7 +56,9 @@ func survey(ctx context.Context, database string) *machine {
 			m.readEntry(filepath.Join(dir, "applications", name))
 		}
 	}
-	for _, dir := range []string{"/Applications", "/System/Applications", "/System/Applications/Utilities", "/System/Library/CoreServices"} {
+	for _, dir := range []string{
+		"/Applications", "/System/Applications", "/System/Applications/Utilities", "/System/Library/CoreServices",
+	} {
 		for _, name := range namesIn(dir) {
 			if title, isBundle := strings.CutSuffix(name, ".app"); isBundle {
 				*m.named(title) = program{inMenu: true}
@@ -94,28 +96,30 @@ func (m *machine) readEntry(path string) {
 	if !isEntry {
 		return
 	}
-	file, err := ini.LoadSources(ini.LoadOptions{IgnoreInlineComment: true, IgnoreContinuation: true, PreserveSurroundedQuote: true, KeyValueDelimiters: "="}, []byte(start(path)))
+	file, err := ini.LoadSources(ini.LoadOptions{
+		IgnoreInlineComment: true, IgnoreContinuation: true, PreserveSurroundedQuote: true, KeyValueDelimiters: "=",
+	}, []byte(readHead(path)))
 	if err != nil {
 		return
 	}
 	value := func(key string) string { return file.Section("Desktop Entry").Key(key).Value() }
-	command := commandIn(value("Exec"))
-	if command == "" {
+	binary := commandIn(value("Exec"))
+	if binary == "" {
 		return
 	}
-	if filepath.Base(command) == "flatpak" {
+	if filepath.Base(binary) == "flatpak" {
 		_, after, _ := strings.Cut(value("Exec"), "--command=")
-		command, _, _ = strings.Cut(cmp.Or(after, id), " ")
+		binary, _, _ = strings.Cut(cmp.Or(after, id), " ")
 	}
-	p := m.named(filepath.Base(command))
+	p := m.named(filepath.Base(binary))
 	p.inMenu = p.inMenu || value("Terminal") != "true"
 	p.browser = p.browser || strings.Contains(value("Categories"), "WebBrowser")
-	if p.path == "" && filepath.IsAbs(command) {
-		p.path = command
+	if p.path == "" && filepath.IsAbs(binary) {
+		p.path = binary
 	}
 	for _, alias := range []string{id, value("Name")} {
 		if other := m.named(alias); other != p {
-			other.standsFor = policy.FoldName(filepath.Base(command))
+			other.standsFor = policy.FoldName(filepath.Base(binary))
 		}
 	}
 }
@@ -142,7 +146,8 @@ func (m *machine) readLog(ctx context.Context, database string) error {
 	}
 	defer db.Close()
 	return db.Read(ctx, func(tx *sql.Tx) error {
-		rows, err := tx.QueryContext(ctx, `SELECT DISTINCT ifnull(body ->> 'agent', ''), ifnull(body ->> 'app', ''), ifnull(body ->> 'operation', ''), ifnull(body ->> 'web_origin', '') != ''
+		rows, err := tx.QueryContext(ctx, `SELECT DISTINCT ifnull(body ->> 'agent', ''), ifnull(body ->> 'app', ''),
+			ifnull(body ->> 'operation', ''), ifnull(body ->> 'web_origin', '') != ''
 			FROM log WHERE seq > (SELECT max(seq) FROM log) - 40000 AND +kind = 'intent' AND json_valid(body)`)
 		if err != nil {
 			return err
@@ -154,13 +159,13 @@ func (m *machine) readLog(ctx context.Context, database string) error {
 			if err := rows.Scan(&agent, &app, &operation, &onPage); err != nil {
 				return err
 			}
-			m.note(agent, app, operation, onPage)
+			m.noteIntent(agent, app, operation, onPage)
 		}
 		return rows.Err()
 	})
 }
 
-func (m *machine) note(agent, app, operation string, onPage bool) {
+func (m *machine) noteIntent(agent, app, operation string, onPage bool) {
 	switch operation {
 	case "grant", "revoke": // these only repeat what somebody typed
 		return
@@ -177,8 +182,8 @@ func (m *machine) note(agent, app, operation string, onPage bool) {
 	m.agents = append(m.agents, policy.FoldName(agent))
 }
 
-// start gives the beginning of a regular file, or nothing.
-func start(path string) string {
+// readHead gives the beginning of a regular file, or nothing.
+func readHead(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
@@ -191,14 +196,15 @@ func start(path string) string {
 	return string(safetext.Decode(data))
 }
 
-// process follows a name through desktop entries, links and scripts to the process that owns its
+// windowOwner follows a name through desktop entries, links and scripts to the process that owns its
 // windows. It gives the name that it got to, and sure is false if a script hides the rest of the way.
-func (m *machine) process(name string) (process string, sure bool) {
-	shellScript, lastExec := regexp.MustCompile(`^#![^\n]*\b(ba|da|z)?sh\b`), regexp.MustCompile(`(?ms).*^\s*exec +([^\n<>&]+)`)
+func (m *machine) windowOwner(name string) (process string, sure bool) {
+	shellScript := regexp.MustCompile(`^#![^\n]*\b(ba|da|z)?sh\b`)
+	lastExec := regexp.MustCompile(`(?ms).*^\s*exec +([^\n<>&]+)`)
 	const maxHops = 8
 	for range maxHops {
 		p := m.named(name)
-		text := start(p.path)
+		text := readHead(p.path)
 		target, err := filepath.EvalSymlinks(p.path)
 		switch {
 		case p.ownedWindow:
@@ -209,8 +215,9 @@ func (m *machine) process(name string) (process string, sure bool) {
 			name = p.standsFor
 			continue
 		case shellScript.MatchString(text):
-			if target = ""; lastExec.MatchString(text) {
-				target = commandIn(lastExec.FindStringSubmatch(text)[1])
+			target = ""
+			if line := lastExec.FindStringSubmatch(text); line != nil {
+				target = commandIn(line[1])
 			}
 			if target == "" || strings.Contains(filepath.Base(target), "$") {
 				return name, p.pid != 0 || hasOwnBinary(name)
@@ -222,7 +229,8 @@ func (m *machine) process(name string) (process string, sure bool) {
 		if next == name {
 			return name, true
 		}
-		if name = next; filepath.IsAbs(target) && start(target) != "" {
+		name = next
+		if filepath.IsAbs(target) && readHead(target) != "" {
 			m.named(name).path = target
 		}
 	}
@@ -231,13 +239,13 @@ func (m *machine) process(name string) (process string, sure bool) {
 
 func hasOwnBinary(name string) bool {
 	return slices.ContainsFunc([]string{"/usr/lib", "/usr/lib64", "/usr/share", "/opt"}, func(dir string) bool {
-		return start(filepath.Join(dir, name, name)) != ""
+		return readHead(filepath.Join(dir, name, name)) != ""
 	})
 }
 
 // uses reports whether a program links, has loaded or, as a script, mentions one of the libraries.
 func (p *program) uses(libraries ...string) bool {
-	text := start(p.path)
+	text := readHead(p.path)
 	if !strings.HasPrefix(text, "#!") {
 		text = ""
 	}
@@ -252,7 +260,8 @@ func (p *program) uses(libraries ...string) bool {
 }
 
 func (p *program) hasWindows() bool {
-	return p.ownedWindow || p.inMenu || p.uses("libX11", "libxcb", "libwayland", "libgtk", "libadwaita", "libQt", "libSDL", "libwx", "libfltk", "libtk",
+	return p.ownedWindow || p.inMenu || p.uses(
+		"libX11", "libxcb", "libwayland", "libgtk", "libadwaita", "libQt", "libSDL", "libwx", "libfltk", "libtk",
 		"gi.repository", "tkinter", "PyQt", "PySide", "import wx", "electron", "wish")
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"guard/audit/review"
 	"guard/internal/testdesk"
 )
 
@@ -68,7 +69,7 @@ func TestTheProgramHoldsNoSimulatedPerson(t *testing.T) {
 
 func TestJSONOutputCannotDriveATerminal(t *testing.T) {
 	var out strings.Builder
-	if err := printJSON(&out, "é\x1b\u009b\u202e"); err != nil || out.String() != `"é\u001b\u009b\u202e"`+"\n" {
+	if err := review.WriteJSON(&out, "é\x1b\u009b\u202e"); err != nil || out.String() != `"é\u001b\u009b\u202e"`+"\n" {
 		t.Errorf("got %q, %v", &out, err)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -26,7 +26,7 @@ func mandateGrantCommand() *cobra.Command {
 	var m policy.Mandate
 	var classes []string
 	var duration time.Duration
-	var command, directory string
+	var script, directory string
 	cmd := &cobra.Command{
 		Use:   "grant --agent NAME (--app APP --class CLASS | --command COMMAND)",
 		Short: "Let one agent do some things unasked for a while, once you confirm it in the prompt",
@@ -34,47 +34,47 @@ func mandateGrantCommand() *cobra.Command {
   guard mandate grant --agent mailer --app chromium --origin https://mail.example.org --class send --for 2h
   guard mandate grant --agent claude-code --command 'make test'`,
 		Args: arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *gate.Home) (err error) {
-			for _, class := range classes {
-				m.Classes = append(m.Classes, action.Class(class))
-			}
-			switch {
-			case command != "" && m.App != "", command == "" && directory != "":
-				return action.Invalid("give either --app, or --command and perhaps --dir")
-			case command != "":
-				if m, err = forCommand(m, home, command, directory); err != nil {
-					return err
-				}
-			}
-			if m, err = worthGranting(cmd.Context(), m, home); err != nil {
-				return err
-			}
-			if m, err = usersGate(home).Grant(cmd.Context(), m, duration, command); err != nil {
-				return err
-			}
-			return say(cmd, "Granted %s. For %s it lets %s.", m.ID, safetext.Duration(duration), m.Terms())
-		}).run,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&m.Agent, "agent", "", "the agent's `NAME`, as the audit log shows it")
 	flags.StringVar(&m.App, "app", "", "the one application, as the audit log shows it")
 	flags.StringVar(&m.Origin, "origin", "", "in a browser, the one web origin, such as https://example.org")
-	flags.StringSliceVar(&classes, "class", nil, "what it covers: execute, delete, overwrite, publish, send, discard or warning; may be repeated")
+	flags.StringSliceVar(&classes, "class", nil,
+		"what it covers: execute, delete, overwrite, publish, send, discard or warning; may be repeated")
 	flags.StringVar(&m.Label, "label", "", "cover only the control with this label")
-	flags.StringVar(&command, "command", "", "cover this one shell command instead")
+	flags.StringVar(&script, "command", "", "cover this one shell command instead")
 	flags.StringVar(&directory, "dir", "", "where the command runs (default: here)")
 	flags.DurationVar(&duration, "for", policy.DefaultMandateDuration, "how long it lasts, up to 24h")
 	flags.IntVar(&m.Uses, "uses", policy.DefaultMandateUses, "how many actions it covers")
-	return cmd
+	return withHome(cmd, func(ctx context.Context, _ []string, home *gate.Home) (err error) {
+		for _, class := range classes {
+			m.Classes = append(m.Classes, action.Class(class))
+		}
+		switch {
+		case script != "" && m.App != "", script == "" && directory != "":
+			return action.Invalid("give either --app, or --command and perhaps --dir")
+		case script != "":
+			if m, err = forCommand(m, home, script, directory); err != nil {
+				return err
+			}
+		}
+		if m, err = worthGranting(ctx, m, home); err != nil {
+			return err
+		}
+		if m, err = usersGate(home).Grant(ctx, m, duration, script); err != nil {
+			return err
+		}
+		return say("Granted %s. For %s it lets %s.", m.ID, safetext.Duration(duration), m.Terms())
+	})
 }
 
 // forCommand binds the mandate to what the command means here and now.
-func forCommand(m policy.Mandate, home *gate.Home, command, directory string) (policy.Mandate, error) {
-	run := action.Action{Op: action.Shell, Text: command}
+func forCommand(m policy.Mandate, home *gate.Home, script, directory string) (policy.Mandate, error) {
+	run := action.Action{Op: action.Shell, Text: script}
 	if err := run.Validate(); err != nil {
 		return m, err
 	}
-	target, err := shell.Describe(home.Paths.StateDir, command, directory)
+	target, err := shell.Describe(home.Paths.StateDir, script, directory)
 	if err != nil {
 		return m, err
 	}
@@ -103,14 +103,15 @@ func worthGranting(ctx context.Context, m policy.Mandate, home *gate.Home) (poli
 	if err := cmp.Or(err, labelFlaw); err != nil {
 		return m, asBadInput(err)
 	}
-	if err := heed(reviewGrant(ctx, m, home.Paths)); err != nil {
+	if err := reportDoubts(reviewGrant(ctx, m, home.Paths)); err != nil {
 		return m, asBadInput(err)
 	}
 	switch inForce, err := home.Policy(); {
 	case err != nil:
 		return m, nil //nolint:nilerr // the grant meets the same fault, and words it
 	case inForce.Mode == policy.Off || inForce.Mode == policy.Observe:
-		return m, action.Invalid("the policy's mode is %s, in which nothing is sent, so a mandate would cover nothing; set it to ask or auto first", inForce.Mode)
+		return m, action.Invalid("the policy's mode is %s, in which nothing is sent, so a mandate would cover nothing; "+
+			"set it to ask or auto first", inForce.Mode)
 	default:
 		return m, asBadInput(inForce.Overrules(m))
 	}
@@ -125,52 +126,47 @@ func asBadInput(flaw error) error {
 
 func mandateListCommand() *cobra.Command {
 	var asJSON, ended bool
-	cmd := &cobra.Command{
-		Use:   "list",
-		Short: "List the live mandates",
-		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *gate.Home) error {
-			policies, err := home.Authority.Policies(cmd.Context())
-			if err != nil {
-				return err
-			}
-			all, err := home.Authority.Mandates(cmd.Context())
-			if err != nil {
-				return err
-			}
-			if policies.Waiting() {
-				complain(errors.New("an edit of the policy waits for `guard policy accept`; a mandate that it adds is not listed"))
-			}
-			all = slices.DeleteFunc(all, func(m authority.MandateStatus) bool { return !ended && m.State != authority.Live })
-			if !asJSON {
-				return printMandates(cmd.OutOrStdout(), all)
-			}
-			for _, m := range all {
-				if err := printJSON(cmd.OutOrStdout(), m); err != nil {
-					return err
-				}
-			}
-			return nil
-		}).run,
-	}
+	cmd := command("list", "List the live mandates")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON line for each mandate")
 	cmd.Flags().BoolVar(&ended, "all", false, "also list those that are used up, and the policy's that have ended")
-	return cmd
+	return withHome(cmd, func(ctx context.Context, _ []string, home *gate.Home) error {
+		policies, err := home.Authority.Policies(ctx)
+		if err != nil {
+			return err
+		}
+		all, err := home.Authority.Mandates(ctx)
+		if err != nil {
+			return err
+		}
+		if policies.Waiting() {
+			complain(errors.New("an edit of the policy waits for `guard policy accept`; a mandate that it adds is not listed"))
+		}
+		all = slices.DeleteFunc(all, func(m authority.MandateStatus) bool { return !ended && m.State != authority.Live })
+		if !asJSON {
+			return printMandates(all)
+		}
+		for _, m := range all {
+			if err := printJSON(m); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
-func printMandates(out io.Writer, all []authority.MandateStatus) error {
+func printMandates(all []authority.MandateStatus) error {
 	if len(all) == 0 {
-		_, err := fmt.Fprintln(out, "There is no live mandate.")
-		return err
+		return say("There is no live mandate.")
 	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tFROM\tLEFT\tUSED\tAGENT\tMAY")
 	for _, m := range all {
 		left := string(m.State)
 		if m.State == authority.Live {
 			left = m.Left().Round(time.Second).String()
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d of %d\t%s\t%s\n", m.ID, m.Source, left, m.Used, m.Uses, safetext.Line(m.Agent, 40), m.Scope())
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d of %d\t%s\t%s\n",
+			m.ID, m.Source, left, m.Used, m.Uses, safetext.Line(m.Agent, 40), m.Scope())
 	}
 	return table.Flush()
 }
@@ -181,27 +177,26 @@ func mandateRevokeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "revoke ID... | --agent NAME | --all",
 		Short: "End mandates now, and stop whatever their agents have under way",
-		RunE: homeCommand(func(cmd *cobra.Command, ids []string, home *gate.Home) (err error) {
-			if (len(ids) > 0) == (all || strings.TrimSpace(agent) != "") || all && agent != "" {
-				return action.Invalid("usage: %s", cmd.UseLine())
-			}
-			_, _ = home.Policy() // so that a new store knows the file's mandates; a broken file must not stop this
-			var revoked []authority.MandateStatus
-			if len(ids) > 0 {
-				revoked, err = usersGate(home).Revoke(cmd.Context(), ids...)
-			} else {
-				revoked, err = usersGate(home).RevokeAll(cmd.Context(), agent)
-			}
-			for _, m := range revoked {
-				err = errors.Join(err, say(cmd, "Revoked %s, which let %s.", m.ID, m.Terms()))
-			}
-			if err == nil && len(revoked) == 0 {
-				return say(cmd, "There was no mandate to revoke.")
-			}
-			return err
-		}).run,
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "revoke every mandate")
 	cmd.Flags().StringVar(&agent, "agent", "", "revoke every mandate of the agent `NAME`")
-	return cmd
+	return withHome(cmd, func(ctx context.Context, ids []string, home *gate.Home) (err error) {
+		if (len(ids) > 0) == (all || strings.TrimSpace(agent) != "") || all && agent != "" {
+			return action.Invalid("usage: %s", cmd.UseLine())
+		}
+		_, _ = home.Policy() // so that a new store knows the file's mandates; a broken file must not stop this
+		var revoked []authority.MandateStatus
+		if len(ids) > 0 {
+			revoked, err = usersGate(home).Revoke(ctx, ids...)
+		} else {
+			revoked, err = usersGate(home).RevokeAll(ctx, agent)
+		}
+		for _, m := range revoked {
+			err = errors.Join(err, say("Revoked %s, which let %s.", m.ID, m.Terms()))
+		}
+		if err == nil && len(revoked) == 0 {
+			return say("There was no mandate to revoke.")
+		}
+		return err
+	})
 }

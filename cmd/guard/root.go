@@ -3,35 +3,21 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"guard"
 	"guard/action"
+	"guard/gate"
 	"guard/internal/door/skill"
-	"guard/internal/safetext"
 	"guard/internal/sandbox"
-	"guard/policy"
+	"guard/internal/session"
 )
-
-const (
-	exitFailure  = 1
-	exitBadInput = 2
-	exitRefused  = 3
-)
-
-// reported is an exit status whose cause is already on standard output.
-type reported int
-
-func (r reported) Error() string { return fmt.Sprintf("exit status %d", int(r)) }
 
 func run() int {
 	sandbox.Enter()
@@ -60,10 +46,13 @@ func postponeCollection() {
 
 func rootCommand() *cobra.Command {
 	root := group("guard", "A safety gate for desktop GUI agents",
-		actCommand(), runCommand(), serveCommand(), skillCommand(), classifyCommand(), doctorCommand(), undoCommand(),
+		actCommand(), runCommand(), serveCommand(), desktopCommand(), skillCommand(), mcpCommand(), shellCommand(), hookCommand(),
+		haltCommand(), resumeCommand(), auditCommand(), undoCommand(), classifyCommand(), doctorCommand(),
+		group("mandate", "Approve things in advance, and take that back",
+			mandateGrantCommand(), mandateListCommand(), mandateRevokeCommand()),
+		group("policy", "Write, check and accept policy.toml", policyInitCommand(), policyCheckCommand(), policyAcceptCommand()),
 		group("screen", "Work with the screen binding", screenDiffCommand()),
 	)
-	root.AddCommand(slices.Concat(desktopCommands(), mcpCommands(), authorityCommands(), shellCommands(), auditCommands())...)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return action.Invalid("%v (see `%s --help`)", err, cmd.CommandPath())
@@ -89,25 +78,38 @@ func version() string {
 	return "(devel)"
 }
 
-func complain(err error) { fmt.Fprintln(os.Stderr, "guard:", safetext.Line(err.Error(), 1000)) }
+// command makes one that takes no arguments.
+func command(use, summary string) *cobra.Command {
+	return &cobra.Command{Use: use, Short: summary, Args: arguments(0, 0)}
+}
 
-func exitStatus(err error) int {
-	switch {
-	case err == nil:
-		return 0
-	case errors.Is(err, guard.ErrRefused):
-		return exitRefused
-	case errors.Is(err, action.ErrInvalid), errors.Is(err, policy.ErrInvalid):
-		return exitBadInput
-	default:
-		return exitFailure
-	}
+// withBody says what cmd does.
+func withBody(cmd *cobra.Command, body func(ctx context.Context, args []string) error) *cobra.Command {
+	cmd.RunE = func(_ *cobra.Command, args []string) error { return body(cmd.Context(), args) }
+	return cmd
+}
+
+// withHome is withBody for a command that has to start whatever state guard's files are in.
+func withHome(cmd *cobra.Command, body func(context.Context, []string, *gate.Home) error) *cobra.Command {
+	return withBody(cmd, func(ctx context.Context, args []string) error {
+		home, err := session.LocateHome("")
+		if err != nil {
+			return err
+		}
+		defer home.Close()
+		if _, err := os.Stat(home.Paths.Database); err != nil && session.Socket() != "" {
+			return action.Invalid("this would act on %s, which the host at $GUARD_SOCKET does not use; run it where the host runs",
+				home.Paths.StateDir)
+		}
+		return body(ctx, args, home)
+	})
 }
 
 // group makes a command that only holds others.
 func group(name, summary string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: summary, Args: cobra.ArbitraryArgs, SuggestionsMinimumDistance: 2}
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.AddCommand(commands...)
+	return withBody(cmd, func(_ context.Context, args []string) error {
 		if len(args) == 0 {
 			return cmd.Help()
 		}
@@ -115,9 +117,7 @@ func group(name, summary string, commands ...*cobra.Command) *cobra.Command {
 			return action.Invalid("unknown command %q; did you mean %q?", args[0], similar[0])
 		}
 		return action.Invalid("unknown command %q (see `%s --help`)", args[0], cmd.CommandPath())
-	}
-	cmd.AddCommand(commands...)
-	return cmd
+	})
 }
 
 // arguments makes a wrong number of arguments count as bad input.

@@ -35,29 +35,7 @@ The agent gets a private display. What only reads passes, and input goes through
 the gate. It sees the system and the working directory, read-only, and the
 network. The exit status is the agent's, or 3 if it was stopped for denials.`,
 		Example: "  guard run --env ANTHROPIC_API_KEY --write ./out -- python3 agent.py",
-		Args:    arguments(1, math.MaxInt), DisableFlagsInUseLine: true,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			options, err := hostOptions(cmp.Or(agent, desktop.CommandName(args)), display)
-			if err != nil {
-				return err
-			}
-			if options.Sandbox = host.Confined; unconfined {
-				options.Sandbox = host.Unconfined
-				complain(errors.New("warning: with --no-sandbox the agent can go round guard, and answer its prompts; the log will say so"))
-			}
-			// A signal is passed on to the agent, which may still need its display.
-			h, err := host.Start(context.WithoutCancel(cmd.Context()), options)
-			if err != nil {
-				return err
-			}
-			defer h.Close()
-			spec.Command = args
-			status, err := h.Run(spec)
-			if err == nil && status != 0 {
-				return reported(status)
-			}
-			return err
-		},
+		Args:    arguments(1, math.MaxInt),
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
@@ -67,7 +45,25 @@ network. The exit status is the agent's, or 3 if it was stopped for denials.`,
 	flags.StringArrayVar(&spec.Write, "write", nil, "let the agent write to this `folder` or file, unasked")
 	flags.StringArrayVar(&spec.Pass, "env", nil, "pass on the variable with this `name`")
 	flags.BoolVar(&unconfined, "no-sandbox", false, "do not confine the agent, which can then go round guard")
-	return cmd
+	return withBody(cmd, func(ctx context.Context, args []string) error {
+		options, err := hostOptions(cmp.Or(agent, desktop.CommandName(args)), display)
+		if err != nil {
+			return err
+		}
+		options.Sandbox = host.Confined
+		if unconfined {
+			options.Sandbox = host.Unconfined
+			complain(errors.New("warning: with --no-sandbox the agent can go round guard, and answer its prompts; the log will say so"))
+		}
+		// A signal is passed on to the agent, which may still need its display.
+		h, err := host.Start(context.WithoutCancel(ctx), options)
+		if err != nil {
+			return err
+		}
+		defer h.Close()
+		spec.Command = args
+		return exitWith(h.Run(spec))
+	})
 }
 
 func serveCommand() *cobra.Command {
@@ -82,34 +78,34 @@ under another user. Once ready, guard prints the variables that the agent needs.
 Keeping the agent from the real display and from guard's files is up to you.
 The exit status is 3 if serving was stopped for denials.`,
 		Example: "  guard serve --display :1 --dir /tmp/guard-agent --user agent",
-		Args:    arguments(0, 0), DisableFlagsInUseLine: true,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			options, err := hostOptions(agent, display)
-			if err != nil {
-				return err
-			}
-			if options.UIDs, err = userIDs(users); err != nil {
-				return err
-			}
-			options.Sandbox, options.Dir = host.External, dir
-			h, err := host.Start(cmd.Context(), options)
-			if err != nil {
-				return err
-			}
-			defer h.Close()
-			fmt.Fprint(cmd.OutOrStdout(), assignments(h.Env(h.Files)))
-			if <-h.Done(); cmd.Context().Err() != nil {
-				return nil
-			}
-			return h.Err()
-		},
+		Args:    arguments(0, 0),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&agent, "agent", "agent", "the agent's `name` in prompts, mandates and the log")
 	flags.StringVar(&display, "display", "", "the private display, such as `:1` (default: a free one)")
 	flags.StringVar(&dir, "dir", "", "the `folder` for the cookie and the socket (default: a new temporary one)")
 	flags.StringArrayVar(&users, "user", nil, "let this `user`, by name or number, connect too")
-	return cmd
+	return withBody(cmd, func(ctx context.Context, _ []string) error {
+		options, err := hostOptions(agent, display)
+		if err != nil {
+			return err
+		}
+		if options.UIDs, err = userIDs(users); err != nil {
+			return err
+		}
+		options.Sandbox, options.Dir = host.External, dir
+		h, err := host.Start(ctx, options)
+		if err != nil {
+			return err
+		}
+		defer h.Close()
+		fmt.Print(assignments(h.Env(h.Files)))
+		<-h.Done()
+		if ctx.Err() != nil {
+			return nil
+		}
+		return h.Err()
+	})
 }
 
 func hostOptions(agent, display string) (host.Options, error) {
@@ -122,10 +118,12 @@ func hostOptions(agent, display string) (host.Options, error) {
 	if display == "" {
 		return options, nil
 	}
-	number, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(display), ":"), ".0"), 10, 15)
-	if options.Number = int(number); err != nil {
+	digits := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(display), ":"), ".0")
+	number, err := strconv.ParseUint(digits, 10, 15)
+	if err != nil {
 		return options, action.Invalid("--display needs a display such as :1, not %s", safetext.Quote(display, 40))
 	}
+	options.Number = int(number)
 	return options, nil
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"image"
 	"strconv"
@@ -20,27 +21,25 @@ func screenDiffCommand() *cobra.Command {
 		Short: "Say whether an approval of one screenshot would hold for another",
 		Long:  "Say whether an approval of one screenshot would hold for another.\n\nExit status: 0 same, 3 changed, 2 bad input.",
 		Args:  arguments(2, 2), DisableFlagsInUseLine: true,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if !cmd.Flags().Changed("window") {
-				return action.Invalid("--window X,Y,W,H is required")
-			}
-			pair := screenstate.Pair{Before: args[0], After: args[1], Facts: facts, Window: window.Rectangle, Caret: caret.Rectangle}
-			before, after, err := pair.Load()
-			if err != nil {
-				return err
-			}
-			if change := screenstate.Compare(before, after); change != nil {
-				fmt.Fprintln(cmd.OutOrStdout(), "changed:", change)
-				return reported(exitRefused)
-			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), "same")
-			return err
-		},
 	}
 	cmd.Flags().Var(&window, "window", "the window's client area")
 	cmd.Flags().Var(&caret, "caret", "the text caret, which may blink")
 	cmd.Flags().StringVar(&facts, "facts", "", "a JSON `file` of the window's facts before and after")
-	return cmd
+	return withBody(cmd, func(_ context.Context, args []string) error {
+		if !cmd.Flags().Changed("window") {
+			return action.Invalid("--window X,Y,W,H is required")
+		}
+		pair := screenstate.Pair{Before: args[0], After: args[1], Facts: facts, Window: window.Rectangle, Caret: caret.Rectangle}
+		before, after, err := pair.Load()
+		if err != nil {
+			return err
+		}
+		if change := screenstate.Compare(before, after); change != nil {
+			fmt.Println("changed:", change)
+			return reported(exitRefused)
+		}
+		return say("same")
+	})
 }
 
 // box is a flag of the form X,Y,W,H.

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,21 +11,6 @@ import (
 	"guard/internal/desktop"
 	"guard/internal/door/shell"
 )
-
-// exitBlocked is the only status that makes Claude Code hold a tool back.
-const exitBlocked = 2
-
-func shellCommands() []*cobra.Command {
-	hooks := group("hook", "Judge an agent's tool calls as its hook", claudeCodeCommand())
-	unknownAgent := hooks.RunE
-	hooks.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) == 0 { // help and status 0 would let the tool run
-			return action.Invalid("usage: guard hook claude-code")
-		}
-		return unknownAgent(cmd, args)
-	}
-	return []*cobra.Command{shellCommand(), hooks}
-}
 
 func shellCommand() *cobra.Command {
 	var hasCommand, keeper bool
@@ -43,20 +27,6 @@ The streams and exit status are the command's. If guard refuses or ends it, guar
 says why on standard error and exits 3 (1 for a failure, 2 for bad input).`,
 		Example:               `  guard shell -c 'grep -rn TODO src | head'`,
 		DisableFlagsInUseLine: true,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if keeper {
-				return shell.Keep(cmd.Context(), args)
-			}
-			if !hasCommand || len(args) != 1 {
-				return action.Invalid("usage: %s, with the whole command as one argument", cmd.UseLine())
-			}
-			caller := gate.Caller{Agent: desktop.ProgramName(os.Getppid()), Execute: true}
-			status, err := shell.Run(cmd.Context(), shell.Job{Command: args[0], Caller: caller})
-			if err == nil && status != 0 {
-				return reported(status)
-			}
-			return err
-		},
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
@@ -65,36 +35,14 @@ says why on standard error and exits 3 (1 for a failure, 2 for bad input).`,
 	flags.BoolP("login", "l", false, "ignored, for programs that pass it: no start-up file is ever read")
 	flags.BoolVar(&keeper, shell.KeeperFlag, false, "")
 	flags.Lookup(shell.KeeperFlag).Hidden = true
-	return cmd
-}
-
-func claudeCodeCommand() *cobra.Command {
-	var deadline time.Duration
-	cmd := &cobra.Command{
-		Use:   "claude-code [--deadline DURATION]",
-		Short: "Judge the PreToolUse event on standard input",
-		Long: `Judge the PreToolUse event on standard input.
-
-With no objection it prints nothing and exits 0. After a refusal or any failure
-it says why on standard error and exits 2, which blocks the tool.
-
-Give it the matcher "Bash|Read|Grep" in Claude Code's settings, since Read and
-Grep can show a credential too.`,
-		Args: arguments(0, 0), DisableFlagsInUseLine: true,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if deadline <= 0 {
-				return action.Invalid("--deadline must be more than 0")
-			}
-			err := shell.Within(cmd.Context(), deadline, func(ctx context.Context) error {
-				return shell.ClaudeCode(ctx, cmd.InOrStdin())
-			})
-			if err != nil {
-				complain(err)
-				return reported(exitBlocked)
-			}
-			return nil
-		},
-	}
-	cmd.Flags().DurationVar(&deadline, "deadline", 55*time.Second, "block if there is no decision by then; keep it 5s under the hook's timeout")
-	return cmd
+	return withBody(cmd, func(ctx context.Context, args []string) error {
+		if keeper {
+			return shell.Keep(ctx, args)
+		}
+		if !hasCommand || len(args) != 1 {
+			return action.Invalid("usage: %s, with the whole command as one argument", cmd.UseLine())
+		}
+		caller := gate.Caller{Agent: desktop.ProgramName(os.Getppid()), Execute: true}
+		return exitWith(shell.Run(ctx, shell.Job{Command: args[0], Caller: caller}))
+	})
 }

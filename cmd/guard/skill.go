@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -20,16 +21,11 @@ On Linux guard drives the desktop itself. With --real, and on macOS, it stands
 in front of the real program. The exit status is the script's.`,
 		Example: `  guard skill scripts/jev/run.mjs --app thunar "tidy the Downloads folder"`,
 		Args:    arguments(1, math.MaxInt), DisableFlagsInUseLine: true,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			defer session.Attend()()
-			status, err := skill.Run(cmd.Context(), realBinary, args[0], args[1:])
-			if err == nil && status != 0 {
-				return reported(status)
-			}
-			return err
-		},
 	}
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringVar(&realBinary, "real", "", "the real agent-desktop `program` (default on macOS: the one on PATH)")
-	return cmd
+	return withBody(cmd, func(ctx context.Context, args []string) error {
+		defer session.Attend()()
+		return exitWith(skill.Run(ctx, realBinary, args[0], args[1:]))
+	})
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"guard/action"
 	"guard/audit"
@@ -19,6 +18,8 @@ import (
 	"guard/internal/safetext"
 	"guard/internal/store"
 )
+
+var errNegativeLimit = action.Invalid("--limit cannot be negative")
 
 // auditDatabase is the file that --db names, which must exist, or else this user's log.
 func auditDatabase(cmd *cobra.Command) (string, error) {
@@ -74,8 +75,10 @@ func addAuditFilter(cmd *cobra.Command) *auditFilter {
 	flags.StringVar(&f.until, "until", "", "only before `TIME`; a day counts whole")
 	flags.StringArrayVar(&f.Agents, "agent", nil, "only this agent's `NAME`")
 	flags.StringArrayVar(&f.Apps, "app", nil, "only in the application `NAME`")
-	flags.StringSliceVar(&f.classes, "class", nil, "only with one of these `CLASSES`; destructive is all but ordinary and unknown")
-	flags.StringSliceVar(&f.statuses, "status", nil, "only with one of these `STATUSES`: executed, allowed, dry_run, refused, failed")
+	flags.StringSliceVar(&f.classes, "class", nil,
+		"only with one of these `CLASSES`; destructive is all but ordinary and unknown")
+	flags.StringSliceVar(&f.statuses, "status", nil,
+		"only with one of these `STATUSES`: executed, allowed, dry_run, refused, failed")
 	flags.StringSliceVar(&f.reasons, "reason", nil, "only refused for one of these `REASONS`, such as user_denied")
 	flags.StringSliceVar(&f.deliveries, "delivery", nil, "only with one of these `DELIVERIES`, such as delivery_uncertain")
 	return f
@@ -88,7 +91,7 @@ func (f *auditFilter) addSinceAndRun(flags *pflag.FlagSet) {
 
 func (f *auditFilter) parse() error {
 	if f.Limit < 0 {
-		return action.Invalid("--limit cannot be negative")
+		return errNegativeLimit
 	}
 	for _, names := range [][]string{f.Agents, f.Runs, f.Apps} {
 		for i, name := range names {
@@ -97,15 +100,17 @@ func (f *auditFilter) parse() error {
 	}
 	now := time.Now()
 	var faults [6]error
-	f.Since, faults[0] = auditTime("since", f.since, now, review.Since)
-	f.Until, faults[1] = auditTime("until", f.until, now, review.Until)
-	f.Classes, faults[2] = auditChoices("class", f.classes, append(action.Classes(), "destructive")...)
-	f.Statuses, faults[3] = auditChoices("status", f.statuses, action.Executed, action.Allowed, action.DryRun, action.Refused, action.Failed)
-	f.Reasons, faults[4] = auditChoices("reason", f.reasons, action.UserDenied, action.PromptTimeout, action.NoPrompter, action.ApprovalNeeded,
-		action.PolicyForbids, action.ModeOff, action.Halted, action.WindowChanged, action.TargetChanged, action.ScreenChanged, action.ApprovalExpired,
-		action.AuthorityChanged, action.RecentlyDenied, action.RateLimited, action.ScreenLocked, action.PersonActive,
-		action.OverLimit, action.AuditUnavailable, action.Skipped)
-	f.Deliveries, faults[5] = auditChoices("delivery", f.deliveries,
+	f.Since, faults[0] = parseTime("since", f.since, now, review.Since)
+	f.Until, faults[1] = parseTime("until", f.until, now, review.Until)
+	f.Classes, faults[2] = parseChoices("class", f.classes, append(action.Classes(), "destructive")...)
+	f.Statuses, faults[3] = parseChoices("status", f.statuses,
+		action.Executed, action.Allowed, action.DryRun, action.Refused, action.Failed)
+	f.Reasons, faults[4] = parseChoices("reason", f.reasons,
+		action.UserDenied, action.PromptTimeout, action.NoPrompter, action.ApprovalNeeded, action.PolicyForbids,
+		action.ModeOff, action.Halted, action.WindowChanged, action.TargetChanged, action.ScreenChanged,
+		action.ApprovalExpired, action.AuthorityChanged, action.RecentlyDenied, action.RateLimited, action.ScreenLocked,
+		action.PersonActive, action.OverLimit, action.AuditUnavailable, action.Skipped)
+	f.Deliveries, faults[5] = parseChoices("delivery", f.deliveries,
 		action.NotDelivered, action.DeliveredUnverified, action.DeliveredVerified, action.DeliveryUncertain, action.LeftToAgent)
 	if slices.Contains(f.Classes, "destructive") {
 		f.Classes = append(f.Classes, review.Destructive()...)
@@ -116,19 +121,19 @@ func (f *auditFilter) parse() error {
 	return cmp.Or(faults[:]...)
 }
 
-// read runs work on the selected actions. Progress shows unless work streams to the terminal; quiet ends it.
-func (f *auditFilter) read(cmd *cobra.Command, streams bool, work func(s review.Selection, quiet func()) error) error {
+// read runs work on the selected actions. Progress shows unless work streams to the terminal; endProgress ends it.
+func (f *auditFilter) read(cmd *cobra.Command, streams bool, work func(s review.Selection, endProgress func()) error) error {
 	if err := f.parse(); err != nil {
 		return err
 	}
 	return readAudit(cmd, func(log *audit.Chain) error {
-		progress, quiet := auditProgress(streams && mayReachTerminal(os.Stdout))
-		defer quiet()
-		return work(review.Selection{Log: log, Filter: f.Filter, Progress: progress}, quiet)
+		progress, endProgress := showProgress(streams && mayReachTerminal(os.Stdout))
+		defer endProgress()
+		return work(review.Selection{Log: log, Filter: f.Filter, Progress: progress}, endProgress)
 	})
 }
 
-func auditTime(flag, text string, now time.Time, read func(string, time.Time) (time.Time, error)) (moment time.Time, err error) {
+func parseTime(flag, text string, now time.Time, read func(string, time.Time) (time.Time, error)) (moment time.Time, err error) {
 	if text == "" {
 		return moment, nil
 	}
@@ -138,8 +143,8 @@ func auditTime(flag, text string, now time.Time, read func(string, time.Time) (t
 	return moment, err
 }
 
-// auditChoices refuses a misspelt value, which would read as "nothing happened".
-func auditChoices[Choice ~string](flag string, given []string, known ...Choice) (chosen []Choice, err error) {
+// parseChoices refuses a misspelt value, which would read as "nothing happened".
+func parseChoices[Choice ~string](flag string, given []string, known ...Choice) (chosen []Choice, err error) {
 	for _, text := range given {
 		choice := Choice(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(text)), "-", "_"))
 		if !slices.Contains(known, choice) {
@@ -150,26 +155,18 @@ func auditChoices[Choice ~string](flag string, given []string, known ...Choice) 
 	return chosen, nil
 }
 
-// auditProgress shows progress on a terminal, unless results may be arriving there too.
-func auditProgress(contested bool) (audit.Progress, func()) {
+// showProgress shows progress on a terminal, unless results may be arriving there too.
+func showProgress(contested bool) (audit.Progress, func()) {
 	if contested || !onTerminal(os.Stderr) {
 		return audit.Quietly, func() {}
 	}
 	return review.ShowProgress(os.Stderr)
 }
 
-func onTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
-
-// mayReachTerminal counts a pipe, since a pager may be at its end.
-func mayReachTerminal(file *os.File) bool {
-	info, err := file.Stat()
-	return err != nil || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0 || onTerminal(file)
-}
-
 // writeAudit writes to the named file, or to standard output, but never over one of the log's files.
 func writeAudit(cmd *cobra.Command, path string, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
-		return write(cmd.OutOrStdout())
+		return write(os.Stdout)
 	}
 	if err := checkNotPartOfLog(cmd, path); err != nil {
 		return err

@@ -2,10 +2,9 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
-	"os/user"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,16 +17,19 @@ import (
 	"guard/internal/session"
 )
 
+// This file has the commands that follow, verify and prune the log, and acknowledge its loss.
+
 func auditTailCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "tail", Short: "Print the newest rows, or follow the log from a cursor", Args: arguments(0, 0)}
-	tail, flags := review.Tail{Warn: complain}, cmd.Flags()
+	cmd := command("tail", "Print the newest rows, or follow the log from a cursor")
+	tail, flags := review.Tail{Out: os.Stdout, Warn: complain}, cmd.Flags()
 	flags.BoolVarP(&tail.Follow, "follow", "f", false, "go on printing rows as they are written")
 	flags.BoolVar(&tail.JSON, "json", false, "print a JSON line for each row (default: unless printing to a terminal)")
 	flags.StringVar(&tail.Desktop, "desktop", "", "the `NAME` of this desktop in each line (default: the host's)")
-	flags.StringVar(&tail.CursorFile, "cursor-file", "", "resume from the cursor in `FILE`, and keep it there; with no such file, begin at the oldest row")
+	flags.StringVar(&tail.CursorFile, "cursor-file", "",
+		"resume from the cursor in `FILE`, and keep it there; with no such file, begin at the oldest row")
 	cursor := flags.String("cursor", "", "resume after the line with this `CURSOR`; start begins at the oldest row")
 	limit := flags.IntP("limit", "n", 10, "with no cursor, begin `N` actions before the end")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+	return withBody(cmd, func(ctx context.Context, _ []string) (err error) {
 		if tail.Database, err = auditDatabase(cmd); err != nil {
 			return err
 		}
@@ -36,14 +38,14 @@ func auditTailCommand() *cobra.Command {
 		}
 		switch resumes := flags.Changed("cursor") || tail.CursorFile != ""; {
 		case *limit < 0:
-			err = action.Invalid("--limit cannot be negative")
+			err = errNegativeLimit
 		case resumes && flags.Changed("limit"), flags.Changed("cursor") && tail.CursorFile != "":
 			err = action.Invalid("give only one of --cursor, --cursor-file and --limit")
 		case tail.CursorFile != "":
 			tail.Cursor, err = review.ReadCursor(tail.CursorFile)
 		case !resumes:
 			err = readAudit(cmd, func(log *audit.Chain) (err error) {
-				tail.Cursor, err = log.Rewind(cmd.Context(), *limit)
+				tail.Cursor, err = log.Rewind(ctx, *limit)
 				return err
 			})
 		case *cursor != "start":
@@ -57,12 +59,11 @@ func auditTailCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if tail.Out = cmd.OutOrStdout(); !flags.Changed("json") {
+		if !flags.Changed("json") {
 			tail.JSON = !onTerminal(os.Stdout)
 		}
-		return tail.Run(cmd.Context())
-	}
-	return cmd
+		return tail.Run(ctx)
+	})
 }
 
 type auditVerdict struct {
@@ -72,16 +73,16 @@ type auditVerdict struct {
 }
 
 func auditVerifyCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "verify", Short: "Check that the log is as guard wrote it, and print its checkpoint", Args: arguments(0, 0)}
-	kept := cmd.Flags().StringArray("checkpoint", nil, "also hold the log to this `CHECKPOINT`, or to each one in this file")
+	cmd := command("verify", "Check that the log is as guard wrote it, and print its checkpoint")
+	checkpoints := cmd.Flags().StringArray("checkpoint", nil, "also hold the log to this `CHECKPOINT`, or to each one in this file")
 	save := cmd.Flags().String("save", "", "if the log verifies, add its checkpoint to `FILE`")
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	return withBody(cmd, func(ctx context.Context, _ []string) error {
 		if err := checkNotPartOfLog(cmd, *save); err != nil {
 			return err
 		}
 		var given []audit.Mark
-		for _, textOrPath := range *kept {
+		for _, textOrPath := range *checkpoints {
 			marks, err := review.Checkpoints(textOrPath)
 			if err != nil {
 				return err
@@ -90,9 +91,9 @@ func auditVerifyCommand() *cobra.Command {
 		}
 		var proof audit.Proof
 		err := readAudit(cmd, func(log *audit.Chain) (err error) {
-			progress, quiet := auditProgress(false)
-			defer quiet()
-			proof, err = log.Verify(cmd.Context(), given, progress)
+			progress, endProgress := showProgress(false)
+			defer endProgress()
+			proof, err = log.Verify(ctx, given, progress)
 			loss := checkNoLoss(cmd)
 			if loss != nil && err != nil {
 				return fmt.Errorf("%w. Besides, %w", loss, err)
@@ -101,7 +102,7 @@ func auditVerifyCommand() *cobra.Command {
 		})
 		if err != nil {
 			if *asJSON {
-				_ = printJSON(cmd.OutOrStdout(), auditVerdict{Message: err.Error()}) // err matters more
+				_ = printJSON(auditVerdict{Message: err.Error()}) // err matters more
 			}
 			return err
 		}
@@ -112,17 +113,17 @@ func auditVerifyCommand() *cobra.Command {
 		}
 		lines := review.Proved(proof)
 		if *asJSON {
-			return printJSON(cmd.OutOrStdout(), auditVerdict{true, proof.Head.String(), strings.Join(lines, " ")})
-		} else if proof.Head.Seq > 0 {
+			return printJSON(auditVerdict{true, proof.Head.String(), strings.Join(lines, " ")})
+		}
+		if proof.Head.Seq > 0 {
 			lines = append(lines, "Checkpoint: "+proof.Head.String())
 		}
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.Join(lines, "\n"))
-		return err
-	}
-	return cmd
+		return say("%s", strings.Join(lines, "\n"))
+	})
 }
 
-// checkNoLoss fails if this user's log took another's place, or is gone. A log that --db names answers only for itself.
+// checkNoLoss fails if this user's log took another's place, or is gone.
+// A log that --db names answers only for itself.
 func checkNoLoss(cmd *cobra.Command) error {
 	if cmd.Flag("db").Changed {
 		return nil
@@ -140,61 +141,54 @@ func checkNoLoss(cmd *cobra.Command) error {
 }
 
 func auditAcknowledgeCommand() *cobra.Command {
-	var way lastResort
-	return way.offerOn(&cobra.Command{
-		Use:   "acknowledge",
-		Short: "Stop reporting a log that has gone missing, once you confirm it in the prompt",
-		Args:  arguments(0, 0),
-		RunE: homeCommand(func(cmd *cobra.Command, _ []string, home *gate.Home) error {
-			if cmd.Flag("db").Changed {
-				return action.Invalid("--db: only this user's own log can be acknowledged as lost")
-			}
-			switch wasLost, err := way.gate(home).Acknowledge(cmd.Context()); {
-			case err != nil:
-				return way.suggest(cmd, err)
-			case wasLost:
-				return say(cmd, "Acknowledged. `guard policy check` says whether anything waits to be accepted again.")
-			default:
-				return say(cmd, "No log is missing.")
-			}
-		}).run,
+	cmd := command("acknowledge", "Stop reporting a log that has gone missing, once you confirm it in the prompt")
+	return withPrompt(cmd, func(ctx context.Context, _ *gate.Home, g *gate.Gate) error {
+		if cmd.Flag("db").Changed {
+			return action.Invalid("--db: only this user's own log can be acknowledged as lost")
+		}
+		switch wasLost, err := g.Acknowledge(ctx); {
+		case err != nil:
+			return err
+		case wasLost:
+			return say("Acknowledged. `guard policy check` says whether anything waits to be accepted again.")
+		default:
+			return say("No log is missing.")
+		}
 	})
 }
 
 func auditPruneCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "prune --before TIME", Short: "Erase old actions, and leave the rest verifiable", Args: arguments(0, 0)}
+	cmd := command("prune --before TIME", "Erase old actions, and leave the rest verifiable")
 	var prune review.Prune
 	before := cmd.Flags().String("before", "", "erase what is older than `TIME`: 90d, 2026-03-01, or RFC 3339")
 	cursorFile := cmd.Flags().String("cursor-file", "", "keep what the tail with this cursor `FILE` has not printed yet")
 	cmd.Flags().BoolVar(&prune.DryRun, "dry-run", false, "only say what would be erased")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+	return withBody(cmd, func(ctx context.Context, _ []string) (err error) {
 		if *before == "" {
 			return action.Invalid("usage: %s", cmd.UseLine())
 		}
-		if prune.Before, err = auditTime("before", *before, time.Now(), review.Since); err != nil {
+		if prune.Before, err = parseTime("before", *before, time.Now(), review.Since); err != nil {
 			return err
 		}
 		if *cursorFile != "" {
 			cursor, err := review.ReadCursor(*cursorFile)
-			if prune.Keep = &cursor; err != nil {
+			if err != nil {
 				return err
 			}
+			prune.Keep = &cursor
 		}
 		if prune.Database, err = auditDatabase(cmd); err != nil {
 			return err
 		}
 		prune.Copies = auditCopies(cmd)
-		prune.User = strconv.Itoa(os.Getuid())
-		if current, err := user.Current(); err == nil {
-			prune.User = current.Username
-		}
-		var quiet func()
-		prune.Progress, quiet = auditProgress(false)
-		told, err := prune.Run(cmd.Context())
-		if quiet(); told != "" {
-			fmt.Fprintln(cmd.OutOrStdout(), told)
+		prune.User = gate.UserName()
+		var endProgress func()
+		prune.Progress, endProgress = showProgress(false)
+		told, err := prune.Run(ctx)
+		endProgress()
+		if told != "" {
+			fmt.Println(told)
 		}
 		return err
-	}
-	return cmd
+	})
 }
