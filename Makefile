@@ -25,7 +25,7 @@ CURRENT_GTK := bin/gtk4
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 
 # The portable build is the macOS window prompt and capturer, on Linux.
-PORTABLE_TESTS := ./internal/portabletest ./internal/prompter/...
+PORTABLE_TESTS := ./internal/portabletest ./confirm/card ./internal/session ./internal/desktop/agentdesktop
 
 # These know no platform.
 CORE := ./gate ./risk/... ./policy ./audit ./screenstate ./confirm

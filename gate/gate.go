@@ -2,7 +2,7 @@
 // action.Action and calls Do; nothing else classifies, prompts or sends.
 // Start reading at path.go. The user's own commands, such as granting a mandate, are in user.go.
 //
-// Programs use it through guard.Open. Of its names only ErrRefused is promised to them.
+// Programs use it through guard.Open. None of its names is promised to them.
 package gate
 
 import (

@@ -43,6 +43,7 @@ func TestEveryPromisedNameOfTheLibraryStillWorks(t *testing.T) {
 	const want = `dry: dry_run, not_delivered, "", push button Delete, delete
 off the screen: action.ErrInvalid
 named: dry_run, not_delivered, "", push button Delete, delete
+well-formed: true
 real: refused, not_delivered, "user_denied", push button Delete, delete
 real: ErrRefused
 `

@@ -25,8 +25,24 @@ func main() {
 	try("dry", options, click)
 	try("off the screen", options, action.Action{Op: action.Click, At: image.Pt(-5, 1<<14)})
 	try("named", options, action.Action{Op: action.Click, At: at, Element: "", Verb: "", Begun: false})
+	chord, err := action.ParseChord("Tab")
+	if err != nil {
+		panic(err)
+	}
+	check(options,
+		action.Action{Op: action.DoubleClick, At: at, Claim: action.Claim{Confidence: new(0.5), Harmless: true}},
+		action.Action{Op: action.RightClick, At: at}, action.Action{Op: action.Move, At: at},
+		action.Action{Op: action.Drag, At: at, To: at.Add(image.Pt(9, 9))}, action.Action{Op: action.Scroll, At: at, Notches: image.Pt(0, 1)},
+		action.Action{Op: action.Key, Chord: chord}, action.Action{Op: action.Type, Text: "x"}, action.Action{Op: action.Launch, App: "true"})
 	options.Execute = true
 	try("real", options, click)
+}
+
+func check(options guard.Options, actions ...action.Action) {
+	if g, err := guard.Open(options); err == nil {
+		fmt.Println("well-formed:", g.Check(actions...) == nil)
+		g.Close()
+	}
 }
 
 func try(name string, options guard.Options, a action.Action) {
@@ -42,6 +58,7 @@ func try(name string, options guard.Options, a action.Action) {
 		outcomes, err = g.Do(context.Background(), a)
 		for _, o := range outcomes {
 			fmt.Printf("%s: %s, %s, %q, %s %s, %s\n", name, o.Status, o.Delivery, o.Reason, o.Target.Role, o.Target.Name, o.Class)
+			fmt.Fprintln(os.Stderr, o.Message)
 		}
 	}
 	if err != nil {
