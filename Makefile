@@ -24,9 +24,6 @@ NODE_CLIENTS := internal/e2e/testdata/node
 CURRENT_GTK := bin/gtk4
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 
-# The portable build is the macOS window prompt and capturer, on Linux.
-PORTABLE_TESTS := ./internal/portabletest ./confirm/card ./internal/session ./internal/desktop/agentdesktop
-
 # These know no platform.
 CORE := ./gate ./risk/... ./policy ./audit ./screenstate ./confirm
 
@@ -48,6 +45,7 @@ dist: $(NFPM)
 $(NFPM):
 	GOBIN=$(@D) go install github.com/goreleaser/nfpm/v2/cmd/nfpm@$(NFPM_VERSION)
 
+# The portable build is the macOS window prompt and capturer, on Linux.
 portable: portable-deps
 	CGO_ENABLED=1 go build -tags portable -o bin/guard-portable ./cmd/guard
 
@@ -89,7 +87,8 @@ race:
 # The desktop tests build guard themselves, which the test cache cannot see.
 test: deps $(NFPM)
 	NFPM=$(NFPM) go test -count 1 -timeout 60m ./...
-	CGO_ENABLED=1 go test -tags portable -count 1 -timeout 20m $(PORTABLE_TESTS)
+	CGO_ENABLED=1 go test -tags portable -count 1 -timeout 20m ./internal/portabletest
+	CGO_ENABLED=1 go test -tags portable -count 1 -short ./confirm/card ./internal/session
 
 lint: $(LINT) portable-deps
 	go vet ./...

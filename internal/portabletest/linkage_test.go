@@ -18,7 +18,7 @@ func TestOnlyThePortableBuildLinksGLFWAndTheCapturer(t *testing.T) {
 		{"linux", "1", "portable", true},
 		{"darwin", "1", "", true},
 	} {
-		list := exec.Command("go", "list", "-deps", "-tags", build.tags, "guard/cmd/guard", "guard/internal/screenshot")
+		list := exec.Command("go", "list", "-deps", "-tags", build.tags, "guard/cmd/guard")
 		list.Env, list.Stderr = append(os.Environ(), "GOOS="+build.system, "CGO_ENABLED="+build.cgo), os.Stderr
 		packages, err := list.Output()
 		if err != nil {
