@@ -100,7 +100,7 @@ func TestAnIndicatorThatComesOrGoesSpoilsNoApproval(t *testing.T) {
 	allowSlowly(s.propose("click", d.delete))
 	s.awaitGone(d.file)
 
-	_, stop := s.startPresence()
+	_, stop := s.startIndicator()
 	s.awaitIndicator("guarded")
 	r := s.propose("launch", "rm "+made).prompts()
 	stop()

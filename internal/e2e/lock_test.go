@@ -76,7 +76,7 @@ func TestALockTakesTheCardAwayAndGetsTheKeys(t *testing.T) {
 
 func TestTheIndicatorWaitsBehindALock(t *testing.T) {
 	s := newSession(t)
-	home, _ := s.startPresence()
+	home, _ := s.startIndicator()
 	s.awaitIndicator("guarded")
 	first := s.indicatorWindows()[0]
 	locker := s.lock("i3lock --nofork")

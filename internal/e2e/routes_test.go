@@ -72,7 +72,7 @@ func TestAHarmlessWordDoesNotSubmitAForm(t *testing.T) {
 		}
 		p.wouldAsk(action.Purchase, "Forward", "click", p.control("entry", "CVC").Box().Max.Add(image.Pt(20, -10)))
 		p.wouldAsk(action.Delete, "Next step", "click", p.control("push button", "Next step"))
-		if log := p.start("", "audit", "export").exits(0).stdout.String(); !strings.Contains(log, "Next") || strings.Contains(log, "499") {
+		if log := p.start("", "audit", "export").exits(0).stdout.String(); !strings.Contains(log, "Next") || strings.Contains(log, "499.00") || strings.Contains(log, "charged") {
 			p.Errorf("the log must name the button, and hold none of its form's text:\n%s", log)
 		}
 		p.quietly("click", p.control("entry", "Card number"))

@@ -23,7 +23,7 @@ import (
 	"guard/internal/testdesk"
 )
 
-func (s *session) startPresence() (home *gate.Home, stop func()) {
+func (s *session) startIndicator() (home *gate.Home, stop func()) {
 	s.Helper()
 	home, err := gated.OpenHome(s.desk.Getenv("GUARD_HOME"))
 	s.must(err)
@@ -54,8 +54,8 @@ func (s *session) awaitIndicator(looks string) {
 func TestTheHotkeyHaltsWhateverHoldsTheKeyboard(t *testing.T) {
 	s := newSession(t)
 	s.zenity("Name", "--entry")
-	_, stopFirst := s.startPresence()
-	home, _ := s.startPresence()
+	_, stopFirst := s.startIndicator()
+	home, _ := s.startIndicator()
 	halts := func(chord string) {
 		s.Helper()
 		s.awaitIndicator("guarded")
@@ -96,7 +96,7 @@ func TestTheHotkeyHaltsWhateverHoldsTheKeyboard(t *testing.T) {
 func TestTheHotkeyFollowsThePolicy(t *testing.T) {
 	s := newSession(t)
 	s.setPolicy(`halt_hotkey = "ctrl+shift+h"`)
-	home, stop := s.startPresence()
+	home, stop := s.startIndicator()
 	s.awaitIndicator("guarded")
 	s.must(s.person.Press("ctrl+shift+h"))
 	s.await("the halt", home.Halted)
@@ -113,7 +113,7 @@ func TestTheHotkeyWorksWhereThePromptIs(t *testing.T) {
 	s.must(err)
 	t.Cleanup(s.person.Close)
 	s.setPolicy(`prompt_display = "` + server.Display + `"`)
-	home, _ := s.startPresence()
+	home, _ := s.startIndicator()
 	s.awaitIndicator("guarded")
 	s.must(s.person.Press("ctrl+alt+Escape"))
 	s.await("the halt", home.Halted)
@@ -135,24 +135,24 @@ func TestTheIndicatorDisturbsNothing(t *testing.T) {
 	// The first host starts while a prompt is up.
 	d, spot := covered("First")
 	r := s.propose("click", spot).prompts()
-	s.startPresence()
+	s.startIndicator()
 	r.allow().exits(0)
 	s.awaitGone(d.file)
 	s.awaitIndicator("guarded")
 
 	// A click goes through it, to the right target, while other hosts come and go.
 	d, spot = covered("Second")
-	_, stopSecond := s.startPresence()
+	_, stopSecond := s.startIndicator()
 	s.await("a second indicator", func() bool { return len(s.indicatorWindows()) == 2 })
 	r = s.propose("click", spot).prompts()
 	stopSecond()
-	s.startPresence()
+	s.startIndicator()
 	r.allow().exits(0).judged(action.Delete, "Delete")
 	s.awaitGone(d.file)
 
 	// The focus stays where it was, and a key is not taken to be for a menu.
 	d = s.zenity("Third", "--entry")
-	s.startPresence()
+	s.startIndicator()
 	s.await("a third indicator", func() bool { return len(s.indicatorWindows()) == 3 })
 	s.quietly("type", "abc")
 	s.approved("key", "Return")
@@ -163,7 +163,7 @@ func TestTheIndicatorComesBack(t *testing.T) {
 	s := newSession(t)
 	d := s.question("Confirm")
 	s.tool("xdotool", "windowmove", "--sync", d.window, 500, 0)
-	s.startPresence()
+	s.startIndicator()
 	s.awaitIndicator("guarded")
 	conn, err := xgb.NewConnDisplay(s.desk.Display)
 	s.must(err)
@@ -209,14 +209,14 @@ func BenchmarkPresenceIdle(b *testing.B) {
 
 func TestTheIndicatorNeverCoversAPrompt(t *testing.T) {
 	s := newSessionOfSize(t, image.Pt(800, 480))
-	s.startPresence()
+	s.startIndicator()
 	s.awaitIndicator("guarded")
 	r := s.guardShell("touch made" + strings.Repeat("\necho a line", 40)).prompts()
 	card, err := s.person.AwaitPrompt(s.patiently())
 	if s.must(err); !image.Pt(400, 19).In(card) {
 		t.Fatalf("the prompt at %v does not reach the indicator", card)
 	}
-	s.startPresence()
+	s.startIndicator()
 	s.must(s.person.AwaitLive(s.patiently()))
 	if shown := s.indicatorWindows(); len(shown) != 1 {
 		t.Errorf("an indicator appeared over the prompt: %v", shown)
