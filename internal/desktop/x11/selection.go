@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -248,7 +249,7 @@ func (w *selectionWatch) take() (selectionData, error) {
 func (d *Display) PlanCopy(text string) (func() error, error) {
 	// Its output streams stay closed, or the caller would wait for the process that it leaves behind.
 	server := exec.Command("xclip", "-selection", "clipboard", "-in")
-	server.Stdin = strings.NewReader(text)
+	server.Stdin, server.Env = strings.NewReader(text), append(os.Environ(), d.Environment()...)
 	return func() error {
 		if err := server.Run(); err != nil {
 			return fmt.Errorf("cannot set the clipboard with xclip: %w", err)
