@@ -25,10 +25,13 @@ type reading struct {
 	terminal proc.Terminal
 }
 
+// ErrAimedAtPrompt refuses a step that would reach a card.
+var ErrAimedAtPrompt = action.Refuse(action.PolicyForbids, "this is aimed at guard's own prompt, which only a person may answer")
+
 // refusePrompt keeps input from the prompt of a guard that has another home, and so takes no turns with this one.
 func (d *Desktop) refusePrompt(p Place) error {
 	if w := p.receiver(); w.Kind != NoWindow && slices.Contains(d.display.Class(w), confirm.WindowClass) {
-		return action.Refuse(action.PolicyForbids, "this is aimed at guard's own prompt, which only a person may answer")
+		return ErrAimedAtPrompt
 	}
 	return nil
 }

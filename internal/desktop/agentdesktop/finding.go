@@ -8,6 +8,7 @@ import (
 
 	"guard/action"
 	"guard/confirm"
+	"guard/internal/desktop"
 	"guard/risk"
 	"guard/screenstate"
 )
@@ -121,7 +122,7 @@ func refusePrompt(windows ...window) error {
 	for _, w := range windows {
 		isGuard := w.PID == os.Getpid() || w.App == confirm.WindowClass || w.App == "guard"
 		if isGuard || strings.HasPrefix(w.Title, confirm.WindowClass) {
-			return action.Refuse(action.PolicyForbids, "this is aimed at guard's own prompt, which only a person may answer")
+			return desktop.ErrAimedAtPrompt
 		}
 	}
 	return nil

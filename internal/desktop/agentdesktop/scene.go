@@ -166,7 +166,9 @@ func (s *scene) awaitApproved(ctx context.Context, approved screenstate.State) e
 		if err == nil {
 			err = screenstate.Compare(approved, now.State)
 		}
-		if _, differs := errors.AsType[*screenstate.Change](err); !differs || lastTry {
+		_, differs := errors.AsType[*screenstate.Change](err)
+		cardStillUp := errors.Is(err, desktop.ErrAimedAtPrompt)
+		if !differs && !cardStillUp || lastTry {
 			return err
 		}
 		if mayRefocus && s.returnFocus(ctx) {

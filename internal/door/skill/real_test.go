@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"guard/action"
 	"guard/audit"
@@ -233,4 +234,15 @@ func TestKeyForAFieldInABackgroundWindowIsNotSent(t *testing.T) {
 	if reply := s.run("type", field, "a\n"); reply.OK || strings.Contains(s.read("commands.log"), `"press"`) {
 		t.Errorf("got %+v after\n%s", reply.Error, s.read("commands.log"))
 	}
+}
+
+func TestAnAllowedStepWaitsForTheCardToClose(t *testing.T) {
+	t.Parallel()
+	s := newStage(t)
+	s.decision = confirm.Allowed
+	s.meanwhile = func() {
+		s.turnOn("prompt")
+		time.AfterFunc(700*time.Millisecond, func() { _ = os.Remove(filepath.Join(s.fakeDir, "switches", "prompt")) })
+	}
+	s.ok("mouse-click", "--xy", "500,100")
 }
