@@ -27,9 +27,9 @@ type Home struct {
 	places    *places.Map
 }
 
-// NewHome touches no file, so that a halt works whatever is broken.
-func NewHome(paths store.Paths) *Home {
-	db := store.At(paths.Database)
+// NewHome touches no file, so that a halt works whatever is broken. db is the one at paths.Database.
+// Only guard's own packages can make one, so no other program gets a gate with a prompter of its own.
+func NewHome(paths store.Paths, db *store.DB) *Home {
 	h := &Home{Paths: paths, Authority: authority.New(paths, db), places: places.New(paths)}
 	h.Log = audit.New(db, func() bool {
 		// A policy that cannot be read may be one that forbids labels.

@@ -67,7 +67,7 @@ func newOffice(t testing.TB, policyText string) *office {
 	o.clock.Store(&authority.Moment{Wall: morning, Boot: "first", Uptime: time.Hour})
 	paths, err := store.Locate(t.TempDir())
 	o.must(err)
-	o.home = gate.NewHome(paths)
+	o.home = gate.NewHome(paths, store.At(paths.Database))
 	t.Cleanup(func() { o.must(o.home.Close()) })
 	o.home.Authority.Clock = o.clock.now
 	o.edit(policyText)

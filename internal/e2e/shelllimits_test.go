@@ -86,7 +86,7 @@ func (s *session) descendants(pid int) (found []int) {
 func TestKillingOneOfGuardsProcessesSetsNoCommandFree(t *testing.T) {
 	s := newSession(t)
 	s.writeProgram("ticker", tickerScript)
-	const command, warden, keeper = tickingCommand + "; sleep 1000", 0, 1
+	const command, reaper, keeper = tickingCommand + "; sleep 1000", 0, 1
 	s.grantCommand(command)
 
 	r := s.guardShell(command)
@@ -98,7 +98,7 @@ func TestKillingOneOfGuardsProcessesSetsNoCommandFree(t *testing.T) {
 
 	r = s.guardShell(command)
 	s.awaitTicking()
-	s.must(syscall.Kill(s.descendants(r.program.PID)[warden], syscall.SIGKILL))
+	s.must(syscall.Kill(s.descendants(r.program.PID)[reaper], syscall.SIGKILL))
 	s.tool(guardBinary, "halt")
 	r.ended(3).says("halted")
 	s.await("the tickers to end", s.tickersGone)

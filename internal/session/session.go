@@ -99,7 +99,7 @@ func LocateHome(dir string) (*gate.Home, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gate.NewHome(paths), nil
+	return gate.NewHome(paths, store.At(paths.Database)), nil
 }
 
 // Attend holds the halt hotkey for a door whose sessions are in other processes, and come and go.

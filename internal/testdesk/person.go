@@ -79,7 +79,7 @@ func (p *Person) AwaitLive(ctx context.Context) error {
 // Allow waits for a prompt, presses Alt+A once that is live (Alt+C first, if
 // there is a box to tick), and returns when that prompt is gone.
 func (p *Person) Allow(ctx context.Context) error {
-	return p.answer(ctx, func(seen sight) ([]stroke, error) {
+	return p.answer(ctx, func(seen promptImage) ([]stroke, error) {
 		switch seen.offer {
 		case boxToTick:
 			return p.chord("alt+c")
@@ -93,7 +93,7 @@ func (p *Person) Allow(ctx context.Context) error {
 
 // ClickAllow is Allow with the mouse.
 func (p *Person) ClickAllow(ctx context.Context) error {
-	return p.answer(ctx, func(seen sight) ([]stroke, error) {
+	return p.answer(ctx, func(seen promptImage) ([]stroke, error) {
 		switch seen.offer {
 		case boxToTick:
 			return p.click(seen.box), nil
@@ -110,12 +110,12 @@ func (p *Person) Deny(ctx context.Context) error { return p.DenyWith(ctx, "Escap
 
 // DenyWith is Deny by another chord, such as "alt+s" or the halt hotkey.
 func (p *Person) DenyWith(ctx context.Context, chord string) error {
-	return p.answer(ctx, func(sight) ([]stroke, error) { return p.chord(chord) })
+	return p.answer(ctx, func(promptImage) ([]stroke, error) { return p.chord(chord) })
 }
 
 // AllowForAWhile is Allow by Alt+M, which takes the offer of a mandate.
 func (p *Person) AllowForAWhile(ctx context.Context) error {
-	return p.answer(ctx, func(seen sight) ([]stroke, error) {
+	return p.answer(ctx, func(seen promptImage) ([]stroke, error) {
 		if seen.offer != allowButton {
 			return nil, nil
 		}
@@ -124,7 +124,7 @@ func (p *Person) AllowForAWhile(ctx context.Context) error {
 }
 
 // answer reacts to each look at one prompt, until it is gone.
-func (p *Person) answer(ctx context.Context, react func(sight) ([]stroke, error)) error {
+func (p *Person) answer(ctx context.Context, react func(promptImage) ([]stroke, error)) error {
 	first, err := p.awaitPrompt(ctx)
 	if err != nil {
 		return err
@@ -161,7 +161,7 @@ func (p *Person) answer(ctx context.Context, react func(sight) ([]stroke, error)
 	})
 }
 
-func (p *Person) awaitPrompt(ctx context.Context) (seen sight, err error) {
+func (p *Person) awaitPrompt(ctx context.Context) (seen promptImage, err error) {
 	err = until(ctx, "a prompt", func() (bool, error) {
 		window, err := p.findPrompt()
 		if err == nil {

@@ -30,8 +30,8 @@ type prompt struct {
 
 const seenMark = xproto.AtomCutBuffer7
 
-// sight is what one look at a prompt shows, in screen coordinates.
-type sight struct {
+// promptImage is what one look at a prompt shows, in screen coordinates.
+type promptImage struct {
 	prompt
 	offer      offer
 	allow, box image.Point
@@ -113,14 +113,14 @@ func (p *Person) stillShowing(shown prompt) bool {
 // look reads the foot of the card: the button at the right is Allow, blue when
 // live, and an amber box at the left wants ticking. It returns errNoPrompt if
 // no such button can be seen.
-func (p *Person) look(shown prompt) (sight, error) {
+func (p *Person) look(shown prompt) (promptImage, error) {
 	area := shown.bounds
 	area.Min.Y += area.Dy() / 2
 	picture, err := p.capture(area)
 	if offScreen := xgb.Error(nil); errors.As(err, &offScreen) {
-		return sight{}, errNoPrompt
+		return promptImage{}, errNoPrompt
 	} else if err != nil {
-		return sight{}, err
+		return promptImage{}, err
 	}
 	// Find the button's lower edge, going up from the margin beneath it.
 	column, bottom := area.Max.X-area.Dx()/10, area.Max.Y-5
@@ -133,7 +133,7 @@ func (p *Person) look(shown prompt) (sight, error) {
 		top--
 	}
 	if top == area.Min.Y || bottom-top < 12 || !p.stillShowing(shown) {
-		return sight{}, errNoPrompt
+		return promptImage{}, errNoPrompt
 	}
 	row, left, right := bottom-(bottom-top)/6, column, column
 	for left > area.Min.X && picture.RGBAAt(left, row) != background {
@@ -142,7 +142,7 @@ func (p *Person) look(shown prompt) (sight, error) {
 	for right < area.Max.X && picture.RGBAAt(right, row) != background {
 		right++
 	}
-	seen := sight{prompt: shown, allow: image.Pt((left+right)/2, (top+bottom)/2)}
+	seen := promptImage{prompt: shown, allow: image.Pt((left+right)/2, (top+bottom)/2)}
 	if isBlue(picture.RGBAAt(right-(right-left)/8, row)) {
 		seen.offer = allowButton
 		return seen, nil

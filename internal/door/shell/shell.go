@@ -7,7 +7,6 @@
 package shell
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -73,6 +72,7 @@ func authorise(
 		return nil, err
 	}
 	defer home.Close()
-	caller.Origin = cmp.Or(caller.Origin, origin)
+	// A keeper is told its caller by another process, which may set only the terms.
+	caller = gate.Caller{Agent: caller.Agent, Run: caller.Run, Origin: origin, Execute: true}.Under(caller)
 	return session.Authorise(ctx, session.NewLocal(home, nil, session.PrompterFor(""), caller), p, run)
 }
