@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,6 +107,9 @@ func TestOnlyTheGateJudgesAStep(t *testing.T) {
 	eachShippedFile(t, func(path string, source []byte) {
 		if bytes.Contains(source, []byte("risk.Classify(")) && !isAmong(path, "gate/ policy/ cmd/guard/") {
 			t.Errorf("%s classifies", path)
+		}
+		if isAmong(path, "internal/door/") && regexp.MustCompile(`\.(Authority|Log)\.|\.Ask\(`).Match(source) {
+			t.Errorf("%s is a door, and reaches the authority, the log or the person", path)
 		}
 	})
 }
