@@ -6,110 +6,130 @@ import "image"
 type Control struct {
 	// Where there is no element, Role is "terminal", "title bar",
 	// "window decoration", "desktop", "application" or empty.
-	Role Role
+	Role Role `json:"role"`
 	// Name and Description are labels; never the contents of a field.
-	Name        string
-	Description string
+	Name        string `json:"name"`
+	Description string `json:"description"`
 	// Hidden is the name that a page gives a control which shows something
 	// else. Name then holds the text that shows.
-	Hidden string
+	Hidden string `json:"hidden"`
 	// Bounds is in device pixels of the screen; empty when not known.
-	Bounds image.Rectangle
+	Bounds image.Rectangle `json:"bounds"`
+	// Section names the menu of the menu bar, or the tool bar, that the control is in.
+	Section string `json:"section"`
 	// Editable is set for a field that accepts typing, and Multiline when
 	// Return starts a new line in it.
-	Editable  bool
-	Multiline bool
+	Editable  bool `json:"editable"`
+	Multiline bool `json:"multiline"`
 	// Clickable is set when the element handles clicks itself, whatever its role.
-	Clickable bool
+	Clickable bool `json:"clickable"`
 	// Submits is set for a page's button that may submit its form, and Default
 	// for the one that surely does.
-	Submits, Default bool
+	Submits bool `json:"submits"`
+	Default bool `json:"default"`
 }
 
 // Form is the form that a page's control is in or, without one, what is beside it.
 type Form struct {
 	// Text is what it says, apart from its buttons and what its fields hold.
 	// A page may repeat what was typed, so it is shown and never logged.
-	Text   string
-	Fields []Control
+	Text   string    `json:"text"`
+	Fields []Control `json:"fields"`
 	// Loose is set where there is no form element, so these may have nothing to do with the control.
-	Loose bool
+	Loose bool `json:"loose"`
 }
 
 // Target is the local evidence about what an action would hit. Its strings
-// come from applications and are untrusted.
+// come from applications and are untrusted. Its JSON is what guard classify reads.
 type Target struct {
 	// Control is under the point, or holds the keyboard focus.
 	Control
 	// Ancestors enclose Control, nearest first.
-	Ancestors []Control
+	Ancestors []Control `json:"ancestors"`
 	// App is the program that owns the window, by its process.
-	App string
+	App string `json:"app"`
 	// Window is the title of the window, or of a menu's owner.
-	Window string
+	Window string `json:"window"`
 	// Origin is the web origin, such as "https://example.org", inside a page.
-	Origin string
+	Origin string `json:"origin"`
 	// InDialog is set inside a dialog, and DialogText is what its labels say.
-	InDialog   bool
-	DialogText string
+	InDialog   bool   `json:"in_dialog"`
+	DialogText string `json:"dialog_text"`
 	// Form is set for a page's control that is in one, or that goes on from what is beside it.
-	Form *Form
+	Form *Form `json:"form"`
 	// Blank is set when the screen shows nothing near the point that the
 	// application has not described.
-	Blank bool
+	Blank bool `json:"blank"`
 	// OpensOnClick is set in a file manager that opens an item on one click.
-	OpensOnClick bool
+	OpensOnClick bool `json:"opens_on_click"`
 	// ClickMayOpen is set where the click is made by a program that opens what it cannot press.
-	ClickMayOpen bool
+	ClickMayOpen bool `json:"click_may_open"`
 	// Chooser is set in a dialog that chooses files, where its role does not say so.
-	Chooser bool
+	Chooser bool `json:"chooser"`
 	// Upload is set in a chooser whose files go to the page at Origin.
-	Upload bool
+	Upload bool `json:"upload"`
+	// InDocument is set when Control is, or is inside, the view of the window's document.
+	InDocument bool `json:"in_document"`
+	// Revising is set in a dialog that guard saw an editing command bring up.
+	Revising bool `json:"revising"`
 	// Row has the texts of the cells in Control's row.
-	Row []string
+	Row []string `json:"row"`
 	// Selection names the selected items of the list or pane.
-	Selection []string
+	Selection []string `json:"selection"`
 	// Status is the text of the window's status bar, the only account of the
 	// selection in a pane whose items have no elements.
-	Status string
+	Status string `json:"status"`
 	// Reaches lists the other controls that may fire: those with the chord as
 	// mnemonic or accelerator; for Return, the dialog's default button or the
 	// buttons of the field's form; for an arrow key, the choices that it may
 	// make; for the pointer, those that may hold the point too.
-	Reaches []Control
+	Reaches []Control `json:"reaches"`
 	// HoldsProgram is set when Return may run what an address bar holds: a
 	// script in a browser's, or anything but a folder in a file manager's.
-	HoldsProgram bool
+	HoldsProgram bool `json:"holds_program"`
 	// HoldsPasted is set when the step may go to an address that holds pasted text.
-	HoldsPasted bool
+	HoldsPasted bool `json:"holds_pasted"`
 	// Fetches is set when the step may enter a formula that fetches an address.
-	Fetches bool
+	Fetches bool `json:"fetches"`
 	// ForeignClipboard is set when the step pastes or reads what the agent did not put on the clipboard,
 	// and has not been allowed.
-	ForeignClipboard bool
+	ForeignClipboard bool `json:"foreign_clipboard"`
 	// Running names the program in a terminal's foreground, and AtPrompt is set
 	// only when that is a shell which is waiting for a command line.
-	Running  string
-	AtPrompt bool
+	Running  string `json:"running"`
+	AtPrompt bool   `json:"at_prompt"`
+	// Line is set in a terminal when guard itself typed all of the line that is at the prompt, or that is running.
+	Line *CommandLine `json:"line"`
 	// FocusUnsure is set when earlier input should have moved the focus and
 	// was not seen to, so Control may be stale.
-	FocusUnsure bool
+	FocusUnsure bool `json:"focus_unsure"`
 	// FocusLeapt adds that the input was Tab or a click, which may have taken it to a control of any kind.
-	FocusLeapt bool
+	FocusLeapt bool `json:"focus_leapt"`
 	// Blind, when not empty, says why the control could not be read and what
 	// would fix that.
-	Blind string
+	Blind string `json:"blind"`
 	// Files are the files and folders that the step bears on.
-	Files []File
+	Files []File `json:"files"`
 	// Drop is what lies under the end of a drag.
-	Drop *Target
+	Drop *Target `json:"drop"`
 	// Installed is set when a launch names a desktop entry, with no
 	// arguments, or when a shell command's programs are all the system's own.
-	Installed bool
+	Installed bool `json:"installed"`
 	// FromPixels is set when Name was read from the screen by OCR.
-	FromPixels bool
+	FromPixels bool `json:"from_pixels"`
 	// CommandDigest identifies a shell command by its meaning.
-	CommandDigest string
+	CommandDigest string `json:"command_digest"`
+}
+
+// CommandLine is a line at a shell's prompt. Its text was typed, so it is shown and never logged.
+type CommandLine struct {
+	Text string `json:"text"`
+	// Started is set once Return has been pressed on it, for as long as it runs.
+	Started bool `json:"started"`
+	// Installed is set if its programs are all the system's own, and the shell gives none of their names another meaning.
+	Installed bool `json:"installed"`
+	// Blind, if not empty, says why what would run cannot be told.
+	Blind string `json:"blind"`
 }
 
 // Use says what a step has to do with a file.
@@ -134,21 +154,22 @@ const (
 // File is a file or folder that a step bears on.
 type File struct {
 	// Path is absolute, and may lead through links. It is empty if guard cannot establish it.
-	Path string
-	Use  Use
+	Path string `json:"path"`
+	Use  Use    `json:"use"`
 
 	// The gate finds out the rest.
 
 	// Secret is set for a credential, or a folder of them.
-	Secret bool
+	Secret bool `json:"secret"`
 	// RunsLater is set where what is saved or placed would run, or steer a program.
-	RunsLater bool
-	// Recoverable is set for a save to a new file, or to one that has a kept copy.
+	RunsLater bool `json:"runs_later"`
+	// Recoverable is set for a document that is new, or has a kept copy.
 	// Otherwise Unkept says why not.
-	Recoverable bool
-	Unkept      string
+	Recoverable bool   `json:"recoverable"`
+	Unkept      string `json:"unkept"`
 	// Gutted is set for a save of a document that has lost most of its content, and Unseen where that cannot be told.
-	Gutted, Unseen bool
+	Gutted bool `json:"gutted"`
+	Unseen bool `json:"unseen"`
 }
 
 // Contents is as much of an open document as shows how much of it is left.

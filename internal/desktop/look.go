@@ -36,6 +36,9 @@ type scene struct {
 	typed    *fieldWatch
 	document document
 	picked   fileUse
+	// line is the command line that the step bears on in a terminal, and lineFiles what running it would reach.
+	line      *action.CommandLine
+	lineFiles []action.File
 	// These are gathered once and stay out of the reading, so a recheck compares what it always does.
 	blank, opensOnClick bool
 	// uploadsTo is the site that a chooser's files would go to.
@@ -54,7 +57,8 @@ func (s *scene) Target() action.Target {
 // evidence is the target without what the clipboards add.
 func (s *scene) evidence(label pixelLabel) action.Target {
 	t := s.Finding.Target
-	t.Files = slices.Concat(t.Files, s.document.files, s.picked.files)
+	t.Files = slices.Concat(t.Files, s.document.files, s.picked.files, s.lineFiles)
+	t.Line = s.line
 	t.Blank, t.OpensOnClick, t.Chooser, t.Fetches = s.blank, s.opensOnClick, s.picked.chooser, s.picked.fetches
 	t.FocusLeapt = t.FocusUnsure && !s.previous.Doubt.Nearby
 	if s.uploadsTo != "" {

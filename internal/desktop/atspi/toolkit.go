@@ -1,0 +1,62 @@
+package atspi
+
+import (
+	"fmt"
+	"strings"
+)
+
+// toolkit selects among the ways in which implementations of AT-SPI differ.
+type toolkit int
+
+const (
+	plainToolkit toolkit = iota
+	// gtk3 is plain, and known well enough for some shortcuts.
+	gtk3
+	// gtk4 gives bounds relative to the window and misplaces a control's padding,
+	// and marks controls visible but never showing.
+	gtk4
+	// qt is plain, but uses one role in a sense of its own.
+	qt
+	// browser has trees too large to walk, and answers hit tests from a cache
+	// while it asks the page.
+	browser
+)
+
+func toolkitOf(name, version string) toolkit {
+	switch name = strings.ToLower(name); {
+	case name == "gtk" && strings.HasPrefix(version, "3."):
+		return gtk3
+	case name == "gtk" && !strings.HasPrefix(version, "2."):
+		return gtk4
+	case name == "qt":
+		return qt
+	case name == "chromium" || name == "gecko":
+		return browser
+	default:
+		return plainToolkit
+	}
+}
+
+// picks is true of the versions of GTK 4 whose hit test is the one that delivers
+// a click. Later ones compare boxes, and name rows that are scrolled out of view.
+func (t toolkit) picks(version string) bool {
+	var minor int
+	_, err := fmt.Sscanf(version, "4.%d", &minor)
+	return t == gtk4 && err == nil && minor <= 12
+}
+
+// coordinates is the AT-SPI coordinate type that the toolkit gets right.
+func (t toolkit) coordinates() uint32 {
+	const screen, window = 0, 1
+	if t == gtk4 {
+		return window
+	}
+	return screen
+}
+
+func (t toolkit) showing() states {
+	if t == gtk4 {
+		return stateVisible
+	}
+	return stateShowing
+}
