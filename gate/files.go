@@ -50,10 +50,16 @@ func (g *Gate) keepFiles(ctx context.Context, s *step, sends bool) {
 	for i := range s.files {
 		switch file := &s.files[i]; {
 		case file.Path == "":
+			file.Recoverable = file.Use == action.Shown // an untitled document has no file to lose
 		case file.Use == action.Saved:
 			g.keepForSave(ctx, s, file, sends)
-		case file.Use == action.Shown && sends && !s.uses(file.Path, action.Saved) && risk.MayEdit(s.Action, s.target()):
-			g.keepForEdit(ctx, s, file.Path)
+		case file.Use != action.Shown, s.uses(file.Path, action.Saved), !risk.MayEdit(s.Action, s.target()):
+		case sends:
+			if file.Recoverable = g.kept.BeforeEdit(ctx, file.Path) == nil; file.Recoverable {
+				g.noteExtent(ctx, s, file.Path)
+			}
+		default:
+			file.Recoverable = g.kept.CanKeep(file.Path) == nil
 		}
 	}
 }
@@ -62,11 +68,8 @@ func (s *step) uses(path string, use action.Use) bool {
 	return slices.ContainsFunc(s.files, func(f action.File) bool { return f.Path == path && f.Use == use })
 }
 
-// keepForEdit lets the edit go on whatever fails: nothing is lost until a save, which then asks.
-func (g *Gate) keepForEdit(ctx context.Context, s *step, path string) {
-	if g.kept.BeforeEdit(ctx, path) != nil {
-		return
-	}
+// noteExtent lets the edit go on whatever fails: nothing is lost until a save, which then asks.
+func (g *Gate) noteExtent(ctx context.Context, s *step, path string) {
 	// A sheet is looked at again before each step that may leave it.
 	extent, err := g.kept.Extent(ctx, path)
 	plainKey := s.Op == action.Key && s.Chord.Mods == 0

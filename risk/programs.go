@@ -1,10 +1,14 @@
 package risk
 
 import (
+	_ "embed"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"guard/action"
 )
@@ -22,6 +26,7 @@ const (
 	mailer      appKind = "mail"
 	messenger   appKind = "chat"
 	office      appKind = "office"
+	graphics    appKind = "graphics"
 	installer   appKind = "installer"
 	taskManager appKind = "task manager"
 	terminalApp appKind = "terminal"
@@ -33,8 +38,58 @@ const (
 var (
 	appKinds  = lazySections[appKind]("apps")
 	siteKinds = lazySections[appKind]("sites")
-	profiles  = lazyEntries("profiles", listedName)
 )
+
+// Profile says where one program differs from its kind. profiles.toml explains the fields.
+type Profile struct {
+	Names             []string          `toml:"names"`
+	Title             string            `toml:"title"`
+	PathFrom          string            `toml:"path_from"`
+	AsksOfCurrent     bool              `toml:"asks_of_current"`
+	HasCommandLine    bool              `toml:"has_command_line"`
+	ExtractsOnOpening bool              `toml:"extracts_on_opening"`
+	OneClick          []string          `toml:"one_click"`
+	Chords            map[string]string `toml:"chords"`
+}
+
+//go:embed profiles.toml
+var profileFile string
+
+var profiles = sync.OnceValue(func() []Profile {
+	var file struct{ Program []Profile }
+	if err := toml.NewDecoder(strings.NewReader(profileFile)).DisallowUnknownFields().Decode(&file); err != nil {
+		panic(err) // it is compiled in
+	}
+	return file.Program
+})
+
+// ProfileOf is zero for a program that has none.
+func ProfileOf(program string) Profile {
+	name := listedName(program)
+	if i := slices.IndexFunc(profiles(), func(p Profile) bool { return slices.Contains(p.Names, name) }); i >= 0 {
+		return profiles()[i]
+	}
+	return Profile{}
+}
+
+// profileAt is zero on a page, which has its own chords.
+func profileAt(t action.Target) Profile {
+	if onPage(t) {
+		return Profile{}
+	}
+	return ProfileOf(t.App)
+}
+
+func (p Profile) convention(c action.Chord) convention {
+	for does, chords := range p.Chords {
+		for pattern := range strings.FieldsSeq(chords) {
+			if slices.Contains(expandBraces(pattern), c.String()) {
+				return convention(does)
+			}
+		}
+	}
+	return ""
+}
 
 // appKindOf takes a page inside any program, a mail client's too, for a browser's.
 func appKindOf(t action.Target) appKind {
@@ -63,18 +118,10 @@ func listedName(program string) string {
 	return strings.ReplaceAll(strings.ToLower(path.Base(program)), " ", "-")
 }
 
-// hasTrait reports whether words/profiles.txt lists the program under that heading.
-func hasTrait(program, trait string) bool {
-	return slices.Contains(profiles()[trait], listedName(program))
-}
-
 // hasCommandLine is true of the file managers whose main window has a field that runs what is typed.
 func hasCommandLine(t action.Target) bool {
-	return !inDialog(t) && hasTrait(t.App, "has a command line")
+	return !inDialog(t) && ProfileOf(t.App).HasCommandLine
 }
-
-// ExtractsOnOpening reports whether a file manager unpacks an archive that is opened in it.
-func ExtractsOnOpening(program string) bool { return hasTrait(program, "extracts on opening") }
 
 // IsBrowser reports whether a program is a web browser.
 func IsBrowser(program string) bool { return kindOfProgram(program) == browser }
@@ -84,6 +131,14 @@ func IsFileManager(program string) bool { return kindOfProgram(program) == fileM
 
 // IsEditor reports whether a program is a text editor.
 func IsEditor(program string) bool { return kindOfProgram(program) == editor }
+
+// HasDocuments reports whether a program edits documents, which change on disk only with a save.
+func HasDocuments(program string) bool {
+	return inApp(action.Target{App: program}, editor, office, graphics)
+}
+
+// IsGraphics reports whether a program's document is a canvas.
+func IsGraphics(program string) bool { return kindOfProgram(program) == graphics }
 
 // IsPasswordManager reports whether a program keeps passwords, keys or one-time codes.
 func IsPasswordManager(program string) bool { return kindOfProgram(program) == passwordManager }

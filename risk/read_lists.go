@@ -119,6 +119,11 @@ const (
 	automaticWords     keywords = "with no step"
 	sheetWords         keywords = "selects sheets"
 	noSecretWords      keywords = "no secret"
+	editingWords       keywords = "editing"
+	editWords          keywords = "edits"
+	replaceWords       keywords = "replaces"
+	partWords          keywords = "part of a document"
+	beyondWords        keywords = "beyond a document"
 )
 
 var labelKeywords = lazyEntries("keywords", parseEntry)

@@ -3,6 +3,8 @@ package risk
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"guard/action"
 )
@@ -121,4 +123,32 @@ func selectsText(from, to action.Target) bool {
 		to.Name = from.Name // runs of one paragraph share its box
 	}
 	return isText && !isBlind(to) && from.Control == to.Control && from.App == to.App && from.Window == to.Window
+}
+
+func (e *effect) isOnText() bool { return e.Is(action.KindPassive) && e.Role.In(action.Texts) }
+
+// isPlainRow is true of an item that need not be a file, and so may be drawn as a button.
+func (e *effect) isPlainRow() bool {
+	return e.Is(action.KindItem) && Selects(e.Target) && !inApp(e.Target, fileManager) && !within(e.Target, "file chooser")
+}
+
+func (e *effect) dropsElsewhere() bool {
+	return dragsOut(e.step, e.Target) && !receiver(e.Target).Is(action.KindTitleBar, action.KindAdjuster)
+}
+
+// isGlyph is true of a page's lone symbol, which may be a button.
+func isGlyph(t action.Target) bool {
+	isSymbol := func(r rune) bool { return unicode.In(r, unicode.So, unicode.Sm, unicode.Co) }
+	return onPage(t) && strings.ContainsFunc(t.Name, isSymbol) && !strings.ContainsFunc(t.Name, isLetterOrDigit)
+}
+
+// isProse is false of a toolkit's label outside a dialog, which may hold a link that the tree leaves out.
+func isProse(t action.Target) bool {
+	const longestLabel, longestCommand = 4, 12 // words
+	words := strings.Fields(t.Name)
+	end, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(t.Name))
+	isLong := len(words) > longestCommand || len(words) > longestLabel && strings.ContainsRune(".?!:,;", end)
+	opening := readText(strings.Join(words[:min(len(words), 2)], " ")).whole()
+	commands := onPage(t) && len(words) <= longestCommand && (opening.verbs != 0 || opening.has(assents))
+	return isLong && !commands && !isGlyph(t) && (onPage(t) || inDialog(t) || t.Role != "label")
 }

@@ -15,6 +15,8 @@ type Verdict struct {
 	Consequence string
 	// Why says which evidence decided. It never holds typed text, so it can be logged.
 	Why string
+	// Rules names the hazards that fired or, for an ordinary step, its clearances.
+	Rules []string
 }
 
 // Class gives the gravest class.
@@ -61,37 +63,29 @@ func setOf(class action.Class) classSet {
 type finding struct {
 	classes classSet
 	why     string
+	rules   []string
 }
 
-func ordinary(why string) finding { return finding{why: why} }
-
-// and adds other's classes to f's, so combining evidence never lowers risk.
+// and adds other's classes to f's, so combining evidence never lowers risk. It keeps only the reasons that add something.
 func (f finding) and(other finding) finding {
 	switch {
 	case f.classes == 0 && (other.classes != 0 || f.why == ""):
 		return other
-	case other.classes&^f.classes == 0:
+	case f.classes != 0 && other.classes == 0:
 		return f
-	default:
-		return finding{f.classes | other.classes, f.why + "; " + other.why}
+	case other.classes&^f.classes != 0:
+		f.classes, f.why = f.classes|other.classes, f.why+"; "+other.why
 	}
-}
-
-// or is f if that asks, and otherwise other.
-func (f finding) or(other finding) finding {
-	if f.classes != 0 {
-		return f
+	for _, rule := range other.rules {
+		if !slices.Contains(f.rules, rule) {
+			f.rules = append(f.rules, rule)
+		}
 	}
-	return other
-}
-
-// named is f without unknown, for evidence that may only raise a known risk.
-func (f finding) named() finding {
-	return finding{f.classes &^ unknown, f.why}
+	return f
 }
 
 func (f finding) verdict() Verdict {
-	v := Verdict{Why: f.why}
+	v := Verdict{Why: f.why, Rules: f.rules}
 	for _, class := range action.Classes() {
 		if f.classes&setOf(class) != 0 {
 			v.Classes = append(v.Classes, class)
@@ -121,3 +115,10 @@ var consequences = map[action.Class]string{
 
 // quote makes an application's text fit for Why.
 func quote(text string) string { return safetext.Quote(text, 60) }
+
+func quoteAny(text string) string {
+	if text == "" {
+		return ""
+	}
+	return quote(text)
+}

@@ -2,7 +2,6 @@ package desktop
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -39,7 +38,8 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 	}
 	d, saves := document{window: s.Window}, risk.Saves(s.action, t)
 	d.saved = saves != risk.SavesNothing
-	e, known := editorNamed(t.App)
+	e := risk.ProfileOf(t.App)
+	known := e.Title != ""
 	if !known && !d.saved {
 		return d, nil
 	}
@@ -72,7 +72,7 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 		name := regexp.QuoteMeta(filepath.Base(path))
 		return regexp.MustCompile(`["“„«「'][\s\x{a0}]?` + name + `[\s\x{a0}]?["”“»」']`).MatchString(t.DialogText)
 	}
-	aboutAnother := d.window.ID != s.Window.ID && !e.has("current") && !untitled && !slices.ContainsFunc(paths, quoted)
+	aboutAnother := d.window.ID != s.Window.ID && !e.AsksOfCurrent && !untitled && !slices.ContainsFunc(paths, quoted)
 	if d.saved && (len(paths) == 0 && !untitled || saves == risk.SavesAll || aboutAnother) {
 		d.files = append(d.files, action.File{Use: action.Saved})
 		// An unknown program's title proves nothing, and may still show that more is at stake.
@@ -94,17 +94,17 @@ func inHome(path string, pid int) string {
 }
 
 // pathsOf gives every file that a window's document may be. An untitled one has none yet, and its save brings up a chooser.
-func (d *Desktop) pathsOf(ctx context.Context, e editor, w Window) (paths []string, untitled bool, err error) {
-	path, folder, name := e.read(w.Title)
+func (d *Desktop) pathsOf(ctx context.Context, e risk.Profile, w Window) (paths []string, untitled bool, err error) {
+	path, folder, name := readTitle(e, w.Title)
 	switch {
 	case path != "":
 		paths = titled(path, w.Title)
 	case folder != "":
 		paths = titled(filepath.Join(inHome(folder, w.PID), name), w.Title)
-	case name != "" && e.has("handles"):
+	case name != "" && e.PathFrom == "handles":
 		paths = proc.OpenFiles(w.PID)
 		paths = slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(path) != name })
-	case name != "" && e.has("tabs"):
+	case name != "" && e.PathFrom == "tabs":
 		if paths, err = d.pathsInTabs(ctx, w, name); err != nil {
 			return nil, false, err
 		}
@@ -218,32 +218,12 @@ func (s *scene) checkDocument(ctx context.Context) error {
 	return err
 }
 
-//go:embed editors.txt
-var editorList string
-
-// editor is a line of editors.txt.
-type editor struct {
-	traits []string
-	title  *regexp.Regexp
-}
-
-func editorNamed(program string) (editor, bool) {
-	for line := range strings.Lines(editorList) {
-		columns := strings.Split(strings.TrimSpace(line), "\t")
-		if len(columns) == 3 && slices.Contains(strings.Fields(columns[0]), program) {
-			return editor{strings.Split(columns[1], ","), regexp.MustCompile(columns[2])}, true
-		}
-	}
-	return editor{}, false
-}
-
-func (e editor) has(trait string) bool { return slices.Contains(e.traits, trait) }
-
-// read gives the parts of a title; those that it lacks are empty.
-func (e editor) read(title string) (path, folder, name string) {
-	match := e.title.FindStringSubmatch(title)
+// readTitle gives the parts of a title; those that it lacks are empty.
+func readTitle(p risk.Profile, title string) (path, folder, name string) {
+	pattern := regexp.MustCompile(p.Title)
+	match := pattern.FindStringSubmatch(title)
 	group := func(name string) string {
-		if i := e.title.SubexpIndex(name); i > 0 && match != nil {
+		if i := pattern.SubexpIndex(name); i > 0 && match != nil {
 			return match[i]
 		}
 		return ""

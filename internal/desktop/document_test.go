@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"guard/risk"
 )
 
 func TestEditorsTitlesAreRead(t *testing.T) {
@@ -25,8 +27,7 @@ func TestEditorsTitlesAreRead(t *testing.T) {
 		{"soffice.bin", "a (1).odt - LibreOffice Writer", "", "", "a (1).odt"},
 		{"soffice.bin", "a.ods (read-only) — LibreOffice Calc", "", "", "a.ods"},
 	} {
-		e, _ := editorNamed(c.program)
-		if path, folder, name := e.read(c.title); path != c.path || folder != c.folder || name != c.name {
+		if path, folder, name := readTitle(risk.ProfileOf(c.program), c.title); path != c.path || folder != c.folder || name != c.name {
 			t.Errorf("%+v: got %q, %q, %q", c, path, folder, name)
 		}
 	}

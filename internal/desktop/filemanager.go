@@ -91,7 +91,7 @@ func (r fileFinder) handle(ctx context.Context, v *folderWindow, does risk.Handl
 			ending := filepath.Ext(name)
 			files = append(files, used(action.Placed, within(v.folders, strings.TrimSuffix(name, ending)+" (copy)"+ending)...)...)
 		}
-	case does.Has(risk.Extracts) && !does.Has(risk.Carries), does.Has(risk.Opens) && risk.ExtractsOnOpening(r.t.App):
+	case does.Has(risk.Extracts) && !does.Has(risk.Carries), does.Has(risk.Opens) && risk.ProfileOf(r.t.App).ExtractsOnOpening:
 		files = append(files, s.extracted(v.folders)...)
 	}
 	return files

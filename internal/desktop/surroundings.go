@@ -103,29 +103,17 @@ func (d *Desktop) opensOnOneClick(ctx context.Context, pid int) bool {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	env := programSettings{proc.EnvironmentOf(pid)}
-	switch strings.ToLower(ProgramName(pid)) {
-	case "thunar":
-		return d.xfceSetting(ctx, env.Environment, "thunar", "/misc-single-click")
-	case "xfdesktop":
-		return d.xfceSetting(ctx, env.Environment, "xfce4-desktop", "/desktop-icons/single-click")
-	case "nautilus":
-		return env.clickPolicy(ctx, "org.gnome.nautilus.preferences")
-	case "nemo", "nemo-desktop":
-		return env.clickPolicy(ctx, "org.nemo.preferences")
-	case "caja":
-		return env.clickPolicy(ctx, "org.mate.caja.preferences")
-	case "pcmanfm":
-		return env.keyFile("libfm/libfm.conf", "config", "single_click", false)
-	case "pcmanfm-qt":
-		return env.keyFile("pcmanfm-qt/*/settings.conf", "Behavior", "SingleClick", false)
-	case "spacefm":
-		return env.keyFile("spacefm/session", "General", "single_click", false)
-	case "dolphin", "konqueror", "krusader", "plasmashell":
-		// One click was Plasma's default until version 6.
-		byDefault := env.Get("KDE_SESSION_VERSION") == "5" || env.Get("QT_QPA_PLATFORMTHEME") == "kde"
-		return env.keyFile("kdeglobals", "KDE", "SingleClick", byDefault)
-	default:
+	switch where := risk.ProfileOf(ProgramName(pid)).OneClick; {
+	case len(where) == 0:
 		return false
+	case where[0] == "xfconf":
+		return d.xfceSetting(ctx, env.Environment, where[1], where[2])
+	case where[0] == "gsettings":
+		return env.clickPolicy(ctx, where[1])
+	default:
+		// One click was Plasma's default until version 6.
+		inPlasma5 := env.Get("KDE_SESSION_VERSION") == "5" || env.Get("QT_QPA_PLATFORMTHEME") == "kde"
+		return env.keyFile(where[1], where[2], where[3], inPlasma5 && where[2] == "KDE")
 	}
 }
 

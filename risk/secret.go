@@ -12,13 +12,36 @@ import (
 const passwordChords = copyChords +
 	" ctrl+t ctrl+shift+t ctrl+y ctrl+h ctrl+p ctrl+shift+p ctrl+shift+v ctrl+alt+c ctrl+alt+shift+c ctrl+r"
 
-// judgeSecrets judges copying or showing a password or a key, and reading or sending what is on the clipboard.
-func judgeSecrets(a action.Action, t action.Target) finding {
-	if onlyLooks(a) {
-		return finding{}
-	}
-	return judgeRevealing(a, t).and(judgeCredentialShown(a, t)).and(judgeInPasswordManager(a, t)).
-		and(judgeClipboard(a, t)).and(judgeAddress(a, t))
+// secretHazards cover copying or showing a password or a key, and reading or sending what is on the clipboard.
+var secretHazards = []hazard{
+	{"secret-field", whole, "it may copy or show what a field for a password or a key holds", when(secret, func(e *effect) bool {
+		return isSecretField(e.Control) && (pressesOne(e.step, copyChords) || dragsOut(e.step, e.Target)) || hitsEye(e.step, e.Target)
+	})},
+	{"reveals", whole, "$detail copies or shows a password or a key", when(secret, func(e *effect) bool {
+		return slices.ContainsFunc(Fired(e.step, e.Target), func(c action.Control) bool {
+			return slices.ContainsFunc([]string{c.Name, c.Description, c.Hidden}, func(label string) bool {
+				e.detail = quote(label)
+				return reveals(wordingOf(label), c, e.Target)
+			})
+		})
+	})},
+	{"open-credential", whole, "it takes text out of $detail, which holds credentials", when(secret, func(e *effect) bool {
+		a, t, document := e.step, e.Target, shownCredential(e.Target)
+		savesElsewhere := func(f action.File) bool { return f.Use == action.Saved && f.Path != document && !f.Secret }
+		e.detail = quote(path.Base(document))
+		return document != "" && (slices.ContainsFunc(t.Files, savesElsewhere) || copies(a, t) || carriesOff(a, t) ||
+			pressesOne(a, "ctrl+shift+s ctrl+p ctrl+shift+p") || anyHas(saidBy(a, t), exportWords))
+	})},
+	{"password-manager", whole, "in a password manager $detail", when(secret, func(e *effect) bool {
+		e.detail = passwordRoute(e.step, e.Target)
+		return e.detail != ""
+	})},
+	{"foreign-clipboard", whole, "it shows, reads or pastes what is on the clipboard, which the agent did not put there",
+		when(secret, func(e *effect) bool { return e.ForeignClipboard && !onlyLooks(e.step) })},
+	{"carrying-address", whole, "$detail", when(send, func(e *effect) bool {
+		e.detail = addressRoute(e.step, e.Target)
+		return e.detail != ""
+	})},
 }
 
 // inPasswordManager is true in a password manager, be it a program, a site or a browser's own.
@@ -37,24 +60,6 @@ func isSecretField(c action.Control) bool {
 // onlyReveals reports whether a control names a password in order to show, copy or type it.
 func onlyReveals(c action.Control, t action.Target) bool {
 	return reveals(wordingOf(labelOf(c)), c, t) || isTypingPlan(c, t)
-}
-
-// judgeRevealing holds in any program.
-func judgeRevealing(a action.Action, t action.Target) finding {
-	if isSecretField(t.Control) && (pressesOne(a, copyChords) || dragsOut(a, t)) {
-		return finding{secret, "it copies from a field for a password or a key"}
-	}
-	if hitsEye(a, t) {
-		return finding{secret, "it may show what the password field holds"}
-	}
-	for _, c := range Fired(a, t) {
-		for _, label := range []string{c.Name, c.Description, c.Hidden} {
-			if reveals(wordingOf(label), c, t) {
-				return finding{secret, quote(label) + " copies or shows a password or a key"}
-			}
-		}
-	}
-	return finding{}
 }
 
 func reveals(w wording, c action.Control, t action.Target) bool {
@@ -95,15 +100,16 @@ func hitsEye(a action.Action, t action.Target) bool {
 	return !t.Editable && parentIs(t, "password text")
 }
 
-// judgeInPasswordManager takes whatever copies for a secret, unless it plainly copies something else.
-func judgeInPasswordManager(a action.Action, t action.Target) finding {
-	if !inPasswordManager(t) {
-		return finding{}
+// passwordRoute says how a step in a password manager may give a password away, if it may.
+// It takes whatever copies for a secret, unless it plainly copies something else.
+func passwordRoute(a action.Action, t action.Target) string {
+	if !inPasswordManager(t) || onlyLooks(a) {
+		return ""
 	}
 	for _, w := range saidBy(a, t) {
 		plain := w.has(noSecretWords) && !w.has(secretWords)
 		if w.has(copyWords, exportWords) && !plain || w.has(autoTypeWords) || w.isJust(showWords) {
-			return finding{secret, "in a password manager this may copy, show or type a password"}
+			return "this may copy, show or type a password"
 		}
 	}
 	hit := receiver(t)
@@ -112,24 +118,24 @@ func judgeInPasswordManager(a action.Action, t action.Target) finding {
 	types := func(sign string) bool { return strings.Contains(a.Text, sign) || hitsKey(a, sign) }
 	switch {
 	case pressesOne(a, passwordChords), pressesOne(a, "ctrl+v") && !t.Editable:
-		return finding{secret, "in a password manager " + a.Chord.String() + " may copy, show or type a password"}
+		return a.Chord.String() + " may copy, show or type a password"
 	case activates && unnamed && (hit.Is(action.KindOption) || hit.Role == "toggle button"):
-		return finding{secret, "in a password manager a switch with no name may show a password"}
+		return "a switch with no name may show a password"
 	case hit.Is(action.KindTab) && pressesOne(a, "space Return"), // Qt's current tab claims the focus wherever that is
 		hit.Is(action.KindItem) && hitsKey(a, "Return"),
 		// What can be read gives no more than it shows.
 		hit.Is(action.KindItem, action.KindPassive) && unnamed && clicksAgain(a):
-		return finding{secret, "in a password manager this may copy what a column or a field holds, such as the password"}
+		return "this may copy what a column or a field holds, such as the password"
 	case t.Role != "password text" && types("{"), activates && isTypingPlan(hit.Control, t):
-		return finding{secret, "in a password manager a placeholder in braces may stand for a password"}
+		return "a placeholder in braces may stand for a password"
 	case t.Role != "password text" && len(ReadsClipboards(a, t)) > 0:
-		return finding{secret, "in a password manager pasted text may be a placeholder that stands for a password"}
+		return "pasted text may be a placeholder that stands for a password"
 	case readField(t).has(searchField) && types(":"):
-		return finding{secret, "in a password manager a search by field, such as pw:, can spell out a password"}
+		return "a search by field, such as pw:, can spell out a password"
 	case carriesOff(a, t):
-		return finding{secret, "a drag in a password manager may carry a password"}
+		return "a drag may carry a password"
 	default:
-		return finding{}
+		return ""
 	}
 }
 
@@ -154,49 +160,24 @@ func shownCredential(t action.Target) string {
 	return ""
 }
 
-func judgeCredentialShown(a action.Action, t action.Target) finding {
-	document := shownCredential(t)
-	if document == "" {
-		return finding{}
-	}
-	savesElsewhere := slices.ContainsFunc(t.Files, func(file action.File) bool {
-		return file.Use == action.Saved && file.Path != document && !file.Secret
-	})
-	exports := pressesOne(a, "ctrl+shift+s ctrl+p ctrl+shift+p") || anyHas(saidBy(a, t), exportWords)
-	if savesElsewhere || exports || copies(a, t) || carriesOff(a, t) {
-		return finding{secret, "it takes text out of " + quote(path.Base(document)) + ", which holds credentials"}
-	}
-	return finding{}
-}
-
-func judgeClipboard(a action.Action, t action.Target) finding {
-	switch {
-	case !t.ForeignClipboard:
-		return finding{}
-	case a.Verb == action.ReadClipboard:
-		return finding{secret, "it reads what is on the clipboard, which the agent did not put there"}
-	case previewsPaste(a, t):
-		return finding{secret, "this menu shows what is on the clipboard, which the agent did not put there"}
-	default:
-		return finding{secret, "it pastes what is on the clipboard, which the agent did not put there and could then read"}
-	}
-}
-
-func judgeAddress(a action.Action, t action.Target) finding {
+// addressRoute says how a step may send text off in an address, if it may.
+func addressRoute(a action.Action, t action.Target) string {
 	goes := func(w wording) bool { return w.pastes() && w.has(goWords) }
 	switch {
+	case onlyLooks(a):
+		return ""
 	case t.HoldsPasted:
-		return finding{send, "the address may hold pasted text, which would go to its server"}
+		return "the address may hold pasted text, which would go to its server"
 	case t.Fetches:
-		return finding{send, "it enters a formula that fetches an address, which can carry what the sheet holds"}
+		return "it enters a formula that fetches an address, which can carry what the sheet holds"
 	case ofBrowserItself(t) && slices.ContainsFunc(saidBy(a, t), goes):
-		return finding{send, "it sends what is on the clipboard as an address or a search"}
+		return "it sends what is on the clipboard as an address or a search"
 	case a.Op == action.MiddleClick && inBrowserFrame(t) && !t.Editable && takesMiddlePaste(t):
-		return finding{send, "a middle click there may open the selected text as an address"}
+		return "a middle click there may open the selected text as an address"
 	case dragsOut(a, t) && dropsAddress(t, *t.Drop):
-		return finding{send, "a browser may open the dropped text as an address"}
+		return "a browser may open the dropped text as an address"
 	default:
-		return finding{}
+		return ""
 	}
 }
 
@@ -205,5 +186,4 @@ func dropsAddress(from, to action.Target) bool {
 	isProse := hit.Is(action.KindPassive) && !onPage(from) && from.Role.In(action.Texts)
 	carriesText := isProse || hit.Is(action.KindField, action.KindTerminal)
 	return inBrowser(to) && (carriesText && (!to.Editable || ofBrowserItself(to)) || onPage(from) && !onPage(to))
-
 }

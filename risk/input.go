@@ -117,3 +117,8 @@ func ControlToName(a action.Action, t action.Target) action.Control {
 	}
 	return named
 }
+
+// isInput is true of the operations that press something on the target.
+func isInput(a action.Action) bool {
+	return a.Op == action.Type || a.Op == action.SetValue || a.Op == action.Key && !isIdleTap(a) || a.Op.Points() && !onlyLooks(a)
+}

@@ -32,7 +32,7 @@ func Saves(a action.Action, t action.Target) Saving {
 	}
 	switch {
 	case a.Op != action.Key:
-	case hasTrait(t.App, cmdAsCtrl(a.Chord).String()+" saves all"):
+	case ProfileOf(t.App).convention(cmdAsCtrl(a.Chord)) == savesAll:
 		return SavesAll
 	case len(controls) > 0:
 	case pressesOne(a, "ctrl+s") && !inDialog(t) && !inSettings(t),

@@ -31,7 +31,7 @@ func FillsClipboard(a action.Action, t action.Target) (_ action.Clipboard, ok bo
 	switch {
 	case a.Op == action.Move, a.Op == action.Scroll:
 		return "", false
-	case copies(a, t), judgeInPasswordManager(a, t).classes != 0:
+	case copies(a, t), passwordRoute(a, t) != "":
 		return action.Copied, true
 	default:
 		return action.Selected, selectsOwnText(a, t)

@@ -44,7 +44,7 @@ const (
 // Has reports whether any of the wanted handlings is in the set.
 func (h Handling) Has(wanted Handling) bool { return h&wanted != 0 }
 
-// handlingNames are the headings of words/files.txt and words/file-chords.txt.
+// handlingNames are the headings of words/files.txt, and those for files in words/chords.txt.
 var handlingNames = map[string]Handling{
 	"leaves": Leaves, "opens": Opens, "copies": Copies, "renames": Renames, "cuts": Cuts, "moves": Moves,
 	"deletes": Deletes, "pastes": Pastes, "duplicates": Duplicates, "extracts": Extracts, "carries": Carries,
@@ -57,10 +57,7 @@ var handlingSenses = map[sense]Handling{
 	opens: Opens, saves: Stores, pastes: Pastes, affirms: Accepts, folderType: Folder, closes | dismisses: Leaves,
 }
 
-var (
-	fileKeywords = lazyEntries("files", parseEntry)
-	fileChords   = lazySections[string]("file-chords")
-)
+var fileKeywords = lazyEntries("files", parseEntry)
 
 // Mentions is the part of Says that needs only words/files.txt, and so loads no language.
 func Mentions(text string) (h Handling) {
@@ -101,7 +98,7 @@ func HandlingOf(a action.Action, t action.Target, defaultButton string) (h Handl
 	case a.Op == action.BackClick, a.Op == action.ForwardClick, t.Is(action.KindTitleBar, action.KindDecoration):
 		return Leaves
 	case a.Op == action.Key:
-		h = handlingNames[fileChords()[a.Chord.String()]]
+		h = handlingNames[string(conventionIn("files", a.Chord))]
 	}
 	presses := returns && a.Chord.Mods != action.Alt || hitsKey(a, "space") ||
 		a.Op == action.Type && strings.Contains(a.Text, " ")

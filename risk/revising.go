@@ -1,0 +1,73 @@
+package risk
+
+import (
+	"slices"
+
+	"guard/action"
+)
+
+// An edit changes only the open document. The file changes with a save, which is judged, and can be put back.
+
+// hasKeptDocument reports whether the window's document is new, or has a kept copy.
+func hasKeptDocument(t action.Target) bool {
+	isShown := func(f action.File) bool { return f.Use == action.Shown }
+	isUnkept := func(f action.File) bool { return isShown(f) && !f.Recoverable }
+	return inApp(t, editor, office, graphics) && !InChooser(t) && slices.ContainsFunc(t.Files, isShown) && !slices.ContainsFunc(t.Files, isUnkept)
+}
+
+func (e *effect) isOnKeptDocument() bool { return e.InDocument && hasKeptDocument(e.Target) }
+
+// inEditingDialog is true in a form that an editing command brought up, and false once the program stops to ask or warn.
+func inEditingDialog(t action.Target) bool {
+	if !t.Revising || !hasKeptDocument(t) {
+		return false
+	}
+	d := readDialog(t)
+	return !d.asks && !d.text.has(loss|caution|unsaved)
+}
+
+// revises reports whether firing a control edits a kept document, and does no more.
+func revises(c action.Control, t action.Target) bool {
+	if !hasKeptDocument(t) || inDialog(t) && !inEditingDialog(t) {
+		return false
+	}
+	w, said := wordingOf(labelOf(c)), readControl(c)
+	isEditing := inDialog(t) || wordingOf(c.Section).isJust(editingWords)
+	if said.risks() != 0 {
+		// A bare Delete in a side panel may be about a file.
+		return w.isJust(editWords, editingWords, partWords) && (isEditing || w.has(partWords) || w.has(replaceWords) && c.Is(action.KindButton))
+	}
+	return isEditing && !w.has(beyondWords) && !said.has(saves|closes|waysOut|reloads|rescues|opens)
+}
+
+// MayRevise reports whether a dialog that a step brings up is a form for editing the document.
+func MayRevise(a action.Action, t action.Target) bool {
+	fired := Fired(a, t)
+	goesBeyond := func(c action.Control) bool { return wordingOf(labelOf(c)).has(beyondWords) }
+	edits := func(c action.Control) bool {
+		return wordingOf(c.Section).isJust(editingWords) || wordingOf(labelOf(c)).isJust(editWords, editingWords, partWords, replaceWords)
+	}
+	e := effect{step: a, Target: t}
+	return inApp(t, editor, office, graphics) && !slices.ContainsFunc(fired, goesBeyond) &&
+		(t.Revising || !inDialog(t) && (slices.ContainsFunc(fired, edits) || e.convention() == editsDocument))
+}
+
+func savesChosenFile(t action.Target) bool {
+	return InChooser(t) && slices.ContainsFunc(t.Files, func(f action.File) bool { return f.Use == action.Saved })
+}
+
+func (e *effect) switchesAutosave() bool {
+	return inApp(e.Target, editor, office, graphics) && slices.ContainsFunc(Fired(e.step, e.Target), func(c action.Control) bool {
+		label := labelOf(c)
+		e.detail = quote(label)
+		isSwitch, w := c.Is(action.KindOption) || c.Role == "check menu item", wordingOf(label)
+		return isSwitch && (w.has(autosaveWords) || w.has(automaticWords) && Says(label).Has(Stores))
+	})
+}
+
+func (e *effect) selectsSheets() bool {
+	a := e.step
+	onTab := a.Op.Clicks() && e.Is(action.KindTab) && a.Held&(action.Ctrl|action.Shift) != 0
+	byKey := e.Role == "table" && pressesOne(a, "ctrl+shift+Page_Up ctrl+shift+Page_Down")
+	return inApp(e.Target, office) && (onTab || byKey || anyHas(saidBy(a, e.Target), sheetWords))
+}
