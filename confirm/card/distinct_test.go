@@ -16,7 +16,12 @@ import (
 )
 
 // scales are those of 72 to 288 dpi, and of a card that had to shrink.
-var scales = []float32{0.45, 0.6, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3}
+func scales() []float32 {
+	if testing.Short() {
+		return []float32{0.45, 1, 1.25}
+	}
+	return []float32{0.45, 0.6, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3}
+}
 
 func lookOf(picture *image.RGBA) [sha256.Size]byte { return sha256.Sum256(picture.Pix) }
 
@@ -26,7 +31,7 @@ func TestEveryCharacterLeavesItsOwnInkOnEveryLine(t *testing.T) {
 		characters = append(characters, r)
 	}
 	for _, st := range []style{commandStyle, headlineStyle, factStyle} {
-		for _, scale := range scales {
+		for _, scale := range scales() {
 			for row := range 3 {
 				seen := map[[sha256.Size]byte]rune{}
 				for _, r := range characters {
@@ -38,10 +43,11 @@ func TestEveryCharacterLeavesItsOwnInkOnEveryLine(t *testing.T) {
 					for _, line := range s.lines {
 						line.draw(picture, scale)
 					}
-					if other, alike := seen[lookOf(picture)]; alike {
+					look := lookOf(picture)
+					if other, alike := seen[look]; alike {
 						t.Errorf("size %v, scale %v, line %d: %q looks like %q", st.size, scale, row+1, r, other)
 					}
-					seen[lookOf(picture)] = r
+					seen[look] = r
 				}
 			}
 		}
@@ -66,7 +72,7 @@ func running(command string) confirm.Request {
 
 func TestAnUnderscoreIsDrawnAtEveryScaleAndShrink(t *testing.T) {
 	texts := []string{"rm -r old_build", "rm -r old build"}
-	for _, scale := range scales {
+	for _, scale := range scales() {
 		expectDistinct(t, "a command", texts, image.Pt(3800, 2100), scale, running)
 	}
 	for _, room := range []image.Point{{620, 460}, {780, 580}, {1000, 740}} {

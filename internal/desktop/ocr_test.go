@@ -63,6 +63,9 @@ func TestReadsTheButtonUnderThePoint(t *testing.T) {
 		"light": {14, dark, light, light}, "dark": {14, light, dark, dark}, "coloured": {14, light, red, light},
 		"small": {9, dark, light, light}, "large": {32, dark, light, dark}, "faint": {14, grey, light, light},
 	} {
+		if testing.Short() && name != "coloured" {
+			continue
+		}
 		picture := canvas(c.background)
 		cancel := paintButton(t, picture, 120, "Cancel", c.size, c.ink, c.face)
 		erase := paintButton(t, picture, cancel.Max.X+4, "Delete account", c.size, c.ink, c.face)

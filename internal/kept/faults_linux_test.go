@@ -78,10 +78,13 @@ func (d *desk) wantSoundCopies() {
 func TestKilledAtAnyMomentAFileIsOldOrNewAndBothCanBeHad(t *testing.T) {
 	t.Parallel()
 	// A round mostly waits for the disk, so several lanes share the hundred kills of each job.
-	const lanes = 4
+	lanes, kills := uint64(4), 25
+	if testing.Short() {
+		lanes, kills = 2, 4
+	}
 	var all sync.WaitGroup
-	for seed := range uint64(lanes) {
-		all.Go(func() { t.Run(fmt.Sprint(seed), func(t *testing.T) { killAtRandom(t, seed, 100/lanes) }) })
+	for seed := range lanes {
+		all.Go(func() { t.Run(fmt.Sprint(seed), func(t *testing.T) { killAtRandom(t, seed, kills) }) })
 	}
 	all.Wait()
 }

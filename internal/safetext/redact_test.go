@@ -100,7 +100,11 @@ git push -u origin main; ls; make test; sort -u keys.txt`, "\n") {
 }
 
 func TestRandomTokensAreDropped(t *testing.T) {
-	const tries, enough = 10000, 16
+	const enough = 16
+	tries := 10000
+	if testing.Short() {
+		tries = 1500
+	}
 	for name, encode := range map[string]func([]byte) string{
 		"hex": hex.EncodeToString, "base32": base32.StdEncoding.EncodeToString,
 		"base64": base64.StdEncoding.EncodeToString, "base64url": base64.RawURLEncoding.EncodeToString,

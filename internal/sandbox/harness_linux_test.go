@@ -229,5 +229,9 @@ func TestAllOfItAsAnOrdinaryUser(t *testing.T) {
 		t.Skip("these tests already run as one")
 	}
 	const nobody = 65534
-	rerun(t, &syscall.Credential{Uid: nobody, Gid: nobody}, ".")
+	pattern := "."
+	if testing.Short() {
+		pattern = "TestFilesAreOutOfReach|TestGuardCannotBeSignalledOrRead"
+	}
+	rerun(t, &syscall.Credential{Uid: nobody, Gid: nobody}, pattern)
 }

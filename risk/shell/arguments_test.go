@@ -44,9 +44,13 @@ func TestShellsPassTheArgumentsThatWereJudged(t *testing.T) {
 		" ", " ", " ", "a", "2", "0", "10", "99999999999", "-", "''", `""`, `'a'`, `"2"`, `\`, `\2`, `\ `, " \\\n", "$", "$'a'", "{", "}", "{a}", "=", "#", "!", "é", "]", "~",
 		"</dev/null", "</dev/null", "<&-", "<&", "<&2", "2>&", "2>&1", "2>/dev/null", "2>&-", "<<<", `"`, `'`,
 	}), 1, 6)
+	rounds := 1500
+	if testing.Short() {
+		rounds = 150
+	}
 	for _, shell := range []string{"bash", "dash"} {
 		var commands, wanted []string
-		for seed := 0; len(commands) < 1500; seed++ {
+		for seed := 0; len(commands) < rounds; seed++ {
 			command := `printf '(%s)' a ` + strings.Join(pieces.Example(seed), "") + " z"
 			if want, ok := printedBy(command); ok && (shell == "bash" || portable(command)) {
 				commands, wanted = append(commands, command), append(wanted, want)

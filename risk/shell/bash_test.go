@@ -46,7 +46,11 @@ func TestBashChangesNothingWithWhatOnlyReads(t *testing.T) {
 		}
 	}
 	pieces, ran := rapid.SliceOfN(rapid.SampledFrom(fragments), 2, 10), 0
-	for seed := 0; ran < 1500; seed++ {
+	rounds := 1500
+	if testing.Short() {
+		rounds = 100
+	}
+	for seed := 0; ran < rounds; seed++ {
 		command := "echo " + strings.Join(pieces.Example(seed), "")
 		if len(Read(command).Risks) > 0 || !strings.Contains(command, "hit") && !strings.ContainsAny(command, ">$") {
 			continue

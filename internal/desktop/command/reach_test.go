@@ -281,6 +281,10 @@ func TestBashShowsNoSecretWithWhatIsOrdinary(t *testing.T) {
 		}
 		return before + " " + pick(t, `cat · head -n 9 · diff -N · diff -r ../lib · xargs cat < · grep A`) + some(t, files)
 	})
+	rounds := 800
+	if testing.Short() {
+		rounds = 100
+	}
 	ran := 0
 	for seed := range rounds {
 		if text := commands.Example(seed); slices.Equal(w.judge(text), []string{"ordinary"}) {
@@ -293,8 +297,6 @@ func TestBashShowsNoSecretWithWhatIsOrdinary(t *testing.T) {
 		t.Errorf("only %d were ordinary", ran)
 	}
 }
-
-const rounds = 800
 
 func FuzzReach(f *testing.F) {
 	w := newWorkplace(f)

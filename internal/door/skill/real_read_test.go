@@ -32,11 +32,14 @@ func TestOnlyTheAgentsOwnClipboardIsReadUnasked(t *testing.T) {
 
 func TestEveryWayToPasteAsksForTheUsersClipboard(t *testing.T) {
 	t.Parallel()
-	for _, way := range []string{
+	for i, way := range []string{
 		"click ITEM", "--headed click ITEM", "--headed double-click ITEM", "triple-click ITEM", "right-click ITEM", "toggle ITEM", "expand ITEM",
 		"select MENU Paste", "mouse-click --xy 330,210", "mouse-down --xy 330,210", "mouse-up --xy 330,210", "drag --from MENU --to ITEM", "press cmd+v", "press cmd+shift+v",
 		"press return", "press space", "select ITEM Paste",
 	} {
+		if testing.Short() && i%4 != 0 {
+			continue
+		}
 		t.Run(way, func(t *testing.T) {
 			t.Parallel()
 			s := newStage(t)
