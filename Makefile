@@ -78,11 +78,13 @@ demo: build
 	@go build -o bin/demo ./internal/demo
 	@bin/demo bin/guard demo-prompt.png
 
+# Many tests wait, so more packages run at once than there are cores. make lint vets.
 quick:
-	go test -short -count 1 $(QUICK_TESTS)
+	GOGC=400 go test -short -vet=off -p 4 -count 1 $(QUICK_TESTS)
 
+# By default the detector holds each process that a test starts for a second at its exit.
 race:
-	CGO_ENABLED=1 go test -race -short -count 1 -timeout 30m $(QUICK_TESTS)
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -short -vet=off -count 1 -timeout 30m $(QUICK_TESTS)
 
 # The desktop tests build guard themselves, which the test cache cannot see.
 test: deps $(NFPM)
