@@ -34,6 +34,8 @@ type Request struct {
 	Capture image.Image
 	// Outline is the target in screen coordinates; it may be empty.
 	Outline image.Rectangle
+	// LeftOut lists the parts of Capture that may change without voiding the answer.
+	LeftOut []LeftOut
 	Timeout time.Duration
 	// FromPixels is set when the target's name was read from the screen by OCR.
 	FromPixels bool
@@ -51,6 +53,13 @@ type Request struct {
 	Mandate string
 	// HaltHotkey, if set, denies and asks for a halt. A prompt holds the keyboard, so nothing else could hear it.
 	HaltHotkey action.Chord
+}
+
+// LeftOut is one kind of thing that changes by itself, and where, in screen coordinates.
+type LeftOut struct {
+	// What is in guard's words, such as "a caret".
+	What  string
+	Boxes []image.Rectangle
 }
 
 // Decision is how a prompt ended. Its zero value does not allow.

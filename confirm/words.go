@@ -31,7 +31,7 @@ type Fact struct {
 
 // Words is a request as a person reads it, with outside text spelt so that different texts look different.
 type Words struct {
-	Asker, Headline, Consequence, Object, Warning, IgnoredClaim, PixelNotice, Notice Phrase
+	Asker, Headline, Consequence, Object, Warning, IgnoredClaim, PixelNotice, LeftOut, Notice Phrase
 	// ObjectIsWhole is set where there is no picture, as for a command to launch. Object must then all be seen.
 	ObjectIsWhole bool
 	Facts         []Fact
@@ -57,6 +57,11 @@ func NewWords(r Request, drawable func(rune) bool) *Words {
 	w.Facts = w.facts(r)
 	w.IgnoredClaim = w.ignoredClaim(r.Claim)
 	w.PixelNotice = fixedIf(r.FromPixels, "The target’s name was read from pixels, and may be wrong.")
+	var leftOut []string
+	for _, part := range r.LeftOut {
+		leftOut = append(leftOut, part.What)
+	}
+	w.LeftOut = fixedIf(len(leftOut) > 0, "Dashes mark what may change without voiding your answer: "+strings.Join(leftOut, ", ")+".")
 	w.Notice = w.plain(r.Notice)
 	return w
 }

@@ -8,6 +8,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -17,6 +18,7 @@ import (
 	"guard/internal/safetext"
 	"guard/policy"
 	"guard/risk"
+	"guard/screenstate"
 )
 
 // This file puts a step into words for the person, the caller and the log.
@@ -132,7 +134,7 @@ func (s *step) request(agent string) confirm.Request {
 		r.Outline = around(s.At)
 	}
 	if len(s.shown.Pixels) > 0 {
-		r.Capture = collage(s.shown.Pixels)
+		r.Capture, r.LeftOut = collage(s.shown.Pixels), leftOut(*s.shown)
 	}
 	return r
 }
@@ -222,6 +224,24 @@ func (g *Gate) waiting(ctx context.Context, message string) string {
 func (g *Gate) editWaits(ctx context.Context) bool {
 	policies, err := g.home.Authority.Policies(ctx)
 	return err == nil && policies.Waiting()
+}
+
+// leftOut lists all that screenstate.Compare forgives in a state's windows.
+func leftOut(state screenstate.State) (parts []confirm.LeftOut) {
+	offWindows := func(box image.Rectangle) bool {
+		return !slices.ContainsFunc(state.Pixels, func(window *image.RGBA) bool { return box.Overlaps(window.Rect) })
+	}
+	for _, part := range []confirm.LeftOut{
+		{What: "something that keeps moving", Boxes: state.Motion.Boxes()},
+		{What: "a caret", Boxes: []image.Rectangle{state.Caret, state.Field}},
+		{What: "a focus ring", Boxes: []image.Rectangle{state.Ring}},
+		{What: "a scroll bar or tooltip", Boxes: slices.Clone(state.Transient)},
+	} {
+		if part.Boxes = slices.DeleteFunc(part.Boxes, offWindows); len(part.Boxes) > 0 {
+			parts = append(parts, part)
+		}
+	}
+	return parts
 }
 
 // collage puts a menu or dialog together with its owner, which shows what it is about.

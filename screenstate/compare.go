@@ -3,7 +3,8 @@
 // the window and its controls, the window's pixels, and the whole screen's
 // perceptual hash, which alone would miss 10.00 becoming 70.00.
 //
-// Start at State and Compare. Scale is the screen as an agent is sent it, and Pair reads states from saved files.
+// Start at State and Compare. Watch finds what moves by itself, Scale is the screen as an agent is sent it,
+// and Pair reads states from saved files.
 package screenstate
 
 import (
@@ -32,9 +33,16 @@ type State struct {
 	// Field is the focused field, if its text and caret position are among
 	// Controls. One caret-shaped difference inside it is taken for the blink.
 	Field image.Rectangle
+	// Ring is the reach of the focused control, in a toolkit whose focus ring goes
+	// by itself. One ring-shaped difference inside it is taken for that.
+	Ring image.Rectangle
+	// Motion is left out, and so must be shown to the person.
+	Motion Motion
 	// Transient lists the tooltips and scroll bars, which come and go by
 	// themselves. Give them only when Controls describes the window.
 	Transient []image.Rectangle
+	// Covered lists the places of guard's indicators, where nothing of the window shows.
+	Covered []image.Rectangle
 	// Screen is the Hash of the whole screen.
 	Screen uint64
 }
@@ -53,6 +61,8 @@ type Change struct {
 	Reason action.Reason
 	// What quotes nothing from the screen.
 	What string
+	// Area holds the pixels that differ; it is empty if something else does.
+	Area image.Rectangle
 }
 
 func (c *Change) Error() string { return c.What }
@@ -61,19 +71,19 @@ func (c *Change) Error() string { return c.What }
 func Compare(before, after State) error {
 	switch {
 	case before.Window.ID != after.Window.ID || before.Window.PID != after.Window.PID:
-		return &Change{action.WindowChanged, "a different window would receive the input"}
+		return &Change{Reason: action.WindowChanged, What: "a different window would receive the input"}
 	case before.Window.Bounds != after.Window.Bounds:
-		return &Change{action.WindowChanged, "the window moved or changed size"}
+		return &Change{Reason: action.WindowChanged, What: "the window moved or changed size"}
 	case before.Window.Title != after.Window.Title:
-		return &Change{action.WindowChanged, "the window's title changed"}
+		return &Change{Reason: action.WindowChanged, What: "the window's title changed"}
 	case before.Focus != after.Focus:
-		return &Change{action.WindowChanged, "the keyboard focus moved to another window"}
+		return &Change{Reason: action.WindowChanged, What: "the keyboard focus moved to another window"}
 	case before.Target != after.Target:
-		return &Change{action.TargetChanged, "a different control would receive the input"}
+		return &Change{Reason: action.TargetChanged, What: "a different control would receive the input"}
 	case !slices.Equal(before.Controls, after.Controls):
-		return &Change{action.ScreenChanged, "the text or state of a control in the window changed"}
+		return &Change{Reason: action.ScreenChanged, What: "the text or state of a control in the window changed"}
 	}
-	if err := comparePixels(before, after); err != nil {
+	if err := comparePixels(before, after, noiseFloor); err != nil {
 		return err
 	}
 	return compareHashes(before.Screen, after.Screen)
@@ -88,25 +98,45 @@ const (
 	// A caret is at least this many times as tall as it is wide.
 	caretSlenderness = 5
 	maxCaretWidth    = 6
+	// A focus ring is 2 pixels wide, and 4 at twice the scale.
+	ringWidth, maxRingRadius = 5, 24
 )
 
-func comparePixels(before, after State) error {
-	if !slices.EqualFunc(before.Pixels, after.Pixels, func(a, b *image.RGBA) bool { return a.Rect == b.Rect }) {
-		return &Change{action.WindowChanged, "the window or its owner moved or changed size"}
+// Still is a stricter Compare, for two looks in quick succession: a slow pulse changes by a level or two.
+func Still(before, after State) bool {
+	return Compare(before, after) == nil && comparePixels(before, after, 0) == nil
+}
+
+func comparePixels(before, after State, floor byte) error {
+	if !sameAreas(before.Pixels, after.Pixels) {
+		return &Change{Reason: action.WindowChanged, What: "the window or its owner moved or changed size"}
 	}
-	masks := slices.Concat(before.Transient, after.Transient)
+	masks := slices.Concat(before.Transient, after.Transient, before.Covered, after.Covered, before.Motion.Boxes())
 	if !before.Caret.Empty() {
 		masks = append(masks, before.Caret.Inset(-caretMargin))
 	}
-	var changed image.Rectangle
-	for i := range before.Pixels {
-		changed = changed.Union(difference(before.Pixels[i], after.Pixels[i], masks))
+	// changedIn is the smallest box round the unmasked pixels that differ, and that pass the test.
+	changedIn := func(test func(image.Point) bool) (box image.Rectangle) {
+		for i := range before.Pixels {
+			eachDifference(before.Pixels[i], after.Pixels[i], floor, func(point image.Point) {
+				if !point.In(box) && test(point) && !slices.ContainsFunc(masks, point.In) {
+					box = box.Union(image.Rectangle{Min: point, Max: point.Add(image.Pt(1, 1))})
+				}
+			})
+		}
+		return box
 	}
-	if changed.Empty() || isCaret(changed, before.Field) {
+	changed := changedIn(func(image.Point) bool { return true })
+	isRing := func() bool { return fitsRing(changed, before.Ring) && changedIn(insideRing(changed)).Empty() }
+	if changed.Empty() || isCaret(changed, before.Field) || isRing() {
 		return nil
 	}
-	return &Change{action.ScreenChanged, fmt.Sprintf("the window's pixels changed in the %s area at %d,%d",
-		sizeText(changed.Size()), changed.Min.X, changed.Min.Y)}
+	what := fmt.Sprintf("the window's pixels changed in the %s area at %d,%d", sizeText(changed.Size()), changed.Min.X, changed.Min.Y)
+	return &Change{Reason: action.ScreenChanged, What: what, Area: changed}
+}
+
+func sameAreas(a, b []*image.RGBA) bool {
+	return slices.EqualFunc(a, b, func(a, b *image.RGBA) bool { return a.Rect == b.Rect })
 }
 
 // isCaret goes by shape, since Qt and Chromium do not say where their caret is.
@@ -114,9 +144,24 @@ func isCaret(changed, field image.Rectangle) bool {
 	return changed.In(field) && changed.Dx() <= maxCaretWidth && changed.Dy() >= caretSlenderness*changed.Dx()
 }
 
-// difference is the smallest box around every unmasked pixel that differs.
-func difference(a, b *image.RGBA, masks []image.Rectangle) image.Rectangle {
-	var box image.Rectangle
+// fitsRing is false of a letter or an icon, which may be hollow too but is far smaller than its control.
+func fitsRing(changed, reach image.Rectangle) bool {
+	return changed.In(reach) && 3*changed.Dx() >= reach.Dx() && 3*changed.Dy() >= reach.Dy() && min(changed.Dx(), changed.Dy()) >= 4*ringWidth
+}
+
+// insideRing tests for what a ring with that box encloses. Its corners may be as round as a pill's.
+func insideRing(box image.Rectangle) func(image.Point) bool {
+	radius := min(box.Dx()/2, box.Dy()/2, maxRingRadius)
+	core, hole := box.Inset(radius), radius-ringWidth
+	return func(p image.Point) bool {
+		x, y := max(core.Min.X-p.X, p.X+1-core.Max.X, 0), max(core.Min.Y-p.Y, p.Y+1-core.Max.Y, 0)
+		return x*x+y*y < hole*hole
+	}
+}
+
+// eachDifference visits the pixels that differ by more than floor in a channel.
+func eachDifference(a, b *image.RGBA, floor byte, visit func(image.Point)) {
+	differs := func(a, b byte) bool { return max(a, b)-min(a, b) > floor }
 	area := a.Rect
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		rowA := a.Pix[a.PixOffset(area.Min.X, y):][:4*area.Dx()]
@@ -125,19 +170,12 @@ func difference(a, b *image.RGBA, masks []image.Rectangle) image.Rectangle {
 			continue
 		}
 		for i := 0; i < len(rowA); i += 4 {
-			if !differs(rowA[i], rowB[i]) && !differs(rowA[i+1], rowB[i+1]) && !differs(rowA[i+2], rowB[i+2]) {
-				continue
-			}
-			point := image.Pt(area.Min.X+i/4, y)
-			if !slices.ContainsFunc(masks, point.In) {
-				box = box.Union(image.Rectangle{Min: point, Max: point.Add(image.Pt(1, 1))})
+			if differs(rowA[i], rowB[i]) || differs(rowA[i+1], rowB[i+1]) || differs(rowA[i+2], rowB[i+2]) {
+				visit(image.Pt(area.Min.X+i/4, y))
 			}
 		}
 	}
-	return box
 }
-
-func differs(a, b byte) bool { return max(a, b)-min(a, b) > noiseFloor }
 
 // Copy gives an area of a picture in memory of its own, at the same coordinates.
 func Copy(source image.Image, area image.Rectangle) *image.RGBA {

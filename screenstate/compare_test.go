@@ -37,8 +37,8 @@ func TestRealPairs(t *testing.T) {
 		dir := filepath.Dir(path)
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			var c struct {
-				Expect, Why   string
-				Window, Caret [4]int
+				Expect, Why           string
+				Window, Caret, Target [4]int
 			}
 			data, err := os.ReadFile(path)
 			if err := errors.Join(err, json.Unmarshal(data, &c)); err != nil {
@@ -53,6 +53,10 @@ func TestRealPairs(t *testing.T) {
 			wantChange := c.Expect == "changed" || slices.Contains(harmlessButRefused, filepath.Base(dir))
 			if change := screenstate.Compare(before, after); (change != nil) != wantChange {
 				t.Errorf("%s: got %v", c.Why, change)
+			}
+			before.Field, before.Ring = box(c.Window), box(c.Target).Inset(-18)
+			if c.Expect == "changed" && screenstate.Compare(before, after) == nil {
+				t.Errorf("%s: it passes for a caret or a focus ring", c.Why)
 			}
 		})
 	}

@@ -61,7 +61,7 @@ func sumOfPixels(pixels []byte) (sum uint64) {
 func compareHashes(before, after uint64) error {
 	if distance := bits.OnesCount64(before ^ after); distance > maxHashDistance {
 		what := fmt.Sprintf("the rest of the screen changed (hash distance %d, limit %d)", distance, maxHashDistance)
-		return &Change{action.ScreenChanged, what}
+		return &Change{Reason: action.ScreenChanged, What: what}
 	}
 	return nil
 }

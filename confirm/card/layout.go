@@ -79,6 +79,7 @@ func (c *layout) layOut(request confirm.Request, maxHeight float32) {
 	c.addWhole(words)
 	c.addPanel(factStyle.in(cautionColour), cautionPanel, words.Warning, 3)
 	previewTop := c.height
+	c.addText(noteStyle.in(cautionColour), words.LeftOut, 2)
 	c.addFacts(words.Facts)
 	c.addText(noteStyle, words.IgnoredClaim, 2)
 	c.addText(noteStyle.in(cautionColour), words.PixelNotice, 2)
@@ -94,7 +95,7 @@ func (c *layout) layOut(request confirm.Request, maxHeight float32) {
 		unscaled := float32(request.Capture.Bounds().Dy())/c.scale + 2*gap
 		height := min(usualPreview, unscaled, float32(math.Floor(float64(spare))))
 		well := box{margin, previewTop, c.textWidth(), max(height, smallestPreview)}
-		c.preview = preview{request.Capture, request.Outline, well}
+		c.preview = newPreview(request, well)
 		c.body.makeRoom(previewTop, well.h+gap)
 		c.body.panel(well, wellColour, panelRadius)
 		c.height += well.h + gap

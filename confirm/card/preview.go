@@ -6,8 +6,11 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	"golang.org/x/image/draw"
+
+	"guard/confirm"
 )
 
 const (
@@ -16,11 +19,20 @@ const (
 	cropZoom    = 0.9
 )
 
-// preview shows the capture in a well, with the target outlined.
+// preview shows the capture in a well, with the target outlined and dashes round what is not compared.
 type preview struct {
 	capture image.Image
 	target  image.Rectangle
+	leftOut []image.Rectangle
 	well    box
+}
+
+func newPreview(request confirm.Request, well box) preview {
+	p := preview{capture: request.Capture, target: request.Outline, well: well}
+	for _, part := range request.LeftOut {
+		p.leftOut = append(p.leftOut, part.Boxes...)
+	}
+	return p
 }
 
 // crop chooses the part of a window to show in room pixels, and its zoom: the
@@ -47,9 +59,23 @@ func (p preview) draw(frame *image.RGBA, scale float32) {
 	if p.capture == nil {
 		return
 	}
-	well := p.well.pixels(scale)
 	stroke := max(2, int(2.5*scale))
-	source, zoom := crop(p.capture.Bounds(), p.target, well.Inset(2*stroke).Size())
+	well, window := p.well.pixels(scale).Inset(2*stroke), p.capture.Bounds()
+	source, zoom := crop(window, p.target, well.Size())
+	// What is left out must be seen, so if the crop loses any of it the whole window goes beside that.
+	if slices.ContainsFunc(p.leftOut, func(box image.Rectangle) bool { return !box.Intersect(window).In(source) }) {
+		side := well
+		side.Min.X = well.Max.X - well.Dx()/3
+		well.Max.X = side.Min.X - 3*stroke
+		whole, small := crop(window, image.Rectangle{}, side.Size())
+		p.drawPart(frame, side, whole, small, max(1, stroke/2))
+		source, zoom = crop(window, p.target, well.Size())
+	}
+	p.drawPart(frame, well, source, zoom, stroke)
+}
+
+// drawPart puts a part of the capture in the middle of well.
+func (p preview) drawPart(frame *image.RGBA, well, source image.Rectangle, zoom float64, stroke int) {
 	zoomed := func(point image.Point) image.Point {
 		point = point.Sub(source.Min)
 		return image.Pt(int(math.Round(float64(point.X)*zoom)), int(math.Round(float64(point.Y)*zoom)))
@@ -63,6 +89,11 @@ func (p preview) draw(frame *image.RGBA, scale float32) {
 		draw.CatmullRom.Scale(frame, shown, p.capture, source, draw.Over, nil)
 	default: // a kernel would read every pixel of a huge window, for a thumbnail
 		draw.ApproxBiLinear.Scale(frame, shown, p.capture, source, draw.Over, nil)
+	}
+	for _, box := range p.leftOut {
+		if box = box.Intersect(source); !box.Empty() {
+			dashes(frame, image.Rectangle{zoomed(box.Min), zoomed(box.Max)}.Add(corner), stroke)
+		}
 	}
 	if target := p.target.Intersect(source); !target.Empty() {
 		ring := image.Rectangle{zoomed(target.Min), zoomed(target.Max)}.Add(corner)
@@ -79,4 +110,18 @@ func outline(dst *image.RGBA, area image.Rectangle, width int, colour color.Colo
 	fill(dst, image.Rect(outer.Min.X, area.Max.Y, outer.Max.X, outer.Max.Y), colour)
 	fill(dst, image.Rect(outer.Min.X, area.Min.Y, area.Min.X, area.Max.Y), colour)
 	fill(dst, image.Rect(area.Max.X, area.Min.Y, outer.Max.X, area.Max.Y), colour)
+}
+
+// dashes is outline in amber and black, which shows on any background.
+func dashes(dst *image.RGBA, area image.Rectangle, width int) {
+	outline(dst, area, width, color.Black)
+	outer, dash := area.Inset(-width), 3*width
+	for x := outer.Min.X; x < outer.Max.X; x += dash + dash/2 {
+		fill(dst, image.Rect(x, outer.Min.Y, min(x+dash, outer.Max.X), area.Min.Y), cautionColour)
+		fill(dst, image.Rect(x, area.Max.Y, min(x+dash, outer.Max.X), outer.Max.Y), cautionColour)
+	}
+	for y := outer.Min.Y; y < outer.Max.Y; y += dash + dash/2 {
+		fill(dst, image.Rect(outer.Min.X, y, area.Min.X, min(y+dash, outer.Max.Y)), cautionColour)
+		fill(dst, image.Rect(area.Max.X, y, outer.Max.X, min(y+dash, outer.Max.Y)), cautionColour)
+	}
 }

@@ -43,8 +43,8 @@ func (s *scene) awaitNotices(ctx context.Context) error {
 	return s.desktop.display.AwaitNotices(ctx, time.Now().Add(left))
 }
 
-// captureStill records the screen once it is still, since a frame from the middle
-// of an animation would never be seen again.
+// captureStill records the screen once it is still but for what keeps moving, since a frame from
+// the middle of a fade would never be seen again.
 func (s *scene) captureStill(ctx context.Context) (_ screenstate.State, err error) {
 	if err := Pause(ctx, fadeTime-s.previous.age()); err != nil {
 		return screenstate.State{}, err
@@ -52,7 +52,14 @@ func (s *scene) captureStill(ctx context.Context) (_ screenstate.State, err erro
 	if s.pointer, err = s.desktop.display.Pointer(); err != nil {
 		return screenstate.State{}, err
 	}
-	for giveUp := time.Now().Add(repaintPatience); ; {
+	quiet, watches := s.motionPause()
+	for giveUp := time.Now().Add(repaintPatience); ; watches = true {
+		var motion screenstate.Motion
+		if watches {
+			if motion, err = s.watch(ctx, quiet); err != nil {
+				return screenstate.State{}, err
+			}
+		}
 		started := time.Now()
 		state, now, err := s.observe(ctx)
 		if err != nil {
@@ -61,14 +68,14 @@ func (s *scene) captureStill(ctx context.Context) (_ screenstate.State, err erro
 		if err := s.compare(now); err != nil {
 			return screenstate.State{}, err
 		}
-		if err := Pause(ctx, stillTime-time.Since(started)); err != nil {
+		if err := Pause(ctx, s.stillFor()-time.Since(started)); err != nil {
 			return screenstate.State{}, err
 		}
 		later, err := s.refresh(state)
 		if err != nil {
 			return screenstate.State{}, err
 		}
-		if screenstate.Compare(state, later) == nil || started.After(giveUp) {
+		if state.Motion = motion; screenstate.Still(state, later) || watches && started.After(giveUp) {
 			s.adopt(now)
 			return state, nil
 		}
@@ -88,13 +95,12 @@ func (s *scene) observe(ctx context.Context) (screenstate.State, reading, error)
 	}
 	state := screenstate.State{
 		Window: now.identity(), Focus: now.Focus, Target: now.control(),
-		Controls: now.Facts.Controls, Field: now.Facts.Field, Screen: hash,
+		Controls: now.Facts.Controls, Field: now.Facts.Field, Ring: now.Facts.Ring, Transient: now.Facts.ScrollBars, Screen: hash,
 	}
 	for _, area := range s.areas(now.Place) {
 		state.Pixels = append(state.Pixels, screenstate.Copy(screen, area.Intersect(screen.Rect)))
 	}
-	passing, err := s.passing(state)
-	state.Transient = slices.Concat(passing, now.Facts.ScrollBars)
+	state, err = s.withPassing(state)
 	return state, now, err
 }
 
@@ -112,9 +118,7 @@ func (s *scene) refresh(state screenstate.State) (screenstate.State, error) {
 		}
 		state.Pixels = append(state.Pixels, window)
 	}
-	passing, err := s.passing(state)
-	state.Transient = slices.Concat(state.Transient, passing)
-	return state, err
+	return s.withPassing(state)
 }
 
 // areas lists the windows whose pixels are bound: the target's, its owner, and where a drag ends.
@@ -139,19 +143,20 @@ func (s *scene) areas(p Place) []image.Rectangle {
 	return areas
 }
 
-// passing finds the windows that come and go by themselves: the application's
+// withPassing adds the windows that come and go by themselves: the application's
 // own tooltips, under a resting pointer, and the indicator of any guard.
-func (s *scene) passing(state screenstate.State) ([]image.Rectangle, error) {
+func (s *scene) withPassing(state screenstate.State) (screenstate.State, error) {
 	display := s.desktop.display
 	overlays, err := display.Overlays()
-	var boxes []image.Rectangle
 	for _, w := range overlays {
-		isTooltip := w.Kind == Tooltip && w.PID == state.Window.PID && len(state.Controls) > 0
-		if isTooltip || w.Kind == Panel && slices.Contains(display.Class(w), confirm.IndicatorClass) {
-			boxes = append(boxes, w.Frame)
+		switch {
+		case w.Kind == Tooltip && w.PID == state.Window.PID && len(state.Controls) > 0:
+			state.Transient = append(slices.Clip(state.Transient), w.Frame)
+		case w.Kind == Panel && slices.Contains(display.Class(w), confirm.IndicatorClass):
+			state.Covered = append(slices.Clip(state.Covered), w.Frame)
 		}
 	}
-	return boxes, err
+	return state, err
 }
 
 // screen hashes the screen without the indicator's place: on a plain screen it alone would change the hash.

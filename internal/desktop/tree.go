@@ -125,6 +125,8 @@ type Facts struct {
 	Field image.Rectangle
 	// ScrollBars are the toolkit's own, which GTK fades in and out on a timer.
 	ScrollBars []image.Rectangle
+	// Ring is the reach of the focused control, in a toolkit whose focus ring goes on a timer.
+	Ring image.Rectangle
 }
 
 // BlankArea is the part of the screen that must be blank for a container to be only that.

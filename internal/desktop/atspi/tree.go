@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -159,7 +160,7 @@ func (r *reader) facts(surfaces []surface) desktop.Facts {
 	for _, s := range surfaces {
 		nodes := r.walk(s.root, anywhere)
 		for _, list := range filter(nodes, (*node).opaque) {
-			for _, item := range r.selection(list) {
+			for _, item := range r.boundItems(list) {
 				nodes = append(nodes, r.walk(item, anywhere)...)
 			}
 		}
@@ -175,8 +176,12 @@ func (r *reader) facts(surfaces []surface) desktop.Facts {
 			facts.Controls = append(facts.Controls, string(digest[:]))
 			switch {
 			case n.editable() && n.has(stateFocused):
+				field := cmp.Or(n.enclosing("document text"), n)
+				r.load(box, field)
+				facts.Field = s.boxOf(field)
+			case r.toolkit == gtk4 && n.has(stateFocused) && n != s.root:
 				r.load(box, n)
-				facts.Field = s.boxOf(n)
+				facts.Ring = r.reach(s, n)
 			case n.is("scroll bar") && r.toolkit != browser:
 				r.load(box, n)
 				facts.ScrollBars = append(facts.ScrollBars, s.boxOf(n))
@@ -184,6 +189,18 @@ func (r *reader) facts(surfaces []surface) desktop.Facts {
 		}
 	}
 	return facts
+}
+
+// boundItems is what counts of a node that makes its children on demand: a text's paragraphs in view, or else the selection.
+func (r *reader) boundItems(list *node) []*node {
+	const mostParagraphs = 300
+	if list.is("document text") {
+		if r.load(childCount, list); list.count <= mostParagraphs {
+			r.load(children, list)
+			return r.showing(list.children)
+		}
+	}
+	return r.selection(list)
 }
 
 // contents gives, for each node that holds text of its own, that text and its caret.
