@@ -21,6 +21,8 @@ type Terminal struct {
 	Interactive bool
 	// Unsettled is set while a shell has input to read, or is at work on it.
 	Unsettled bool
+	// Shells has a process for each tab: the shell that is in the foreground, or else what started the program that is.
+	Shells []int
 }
 
 // TerminalOf looks at the terminal that is process pid. name names a process's program.
@@ -34,6 +36,7 @@ func TerminalOf(pid int, name func(pid int) string) Terminal {
 		}
 		t := readTab(leader, name)
 		s.Tabs++
+		s.Shells = append(s.Shells, t.shell)
 		s.Raw = s.Raw || t.raw && !t.atPrompt
 		s.Unsettled = s.Unsettled || t.atPrompt && t.working
 		s.Interactive = s.Interactive || t.raw && !t.inShell
@@ -57,6 +60,7 @@ type tab struct {
 	atPrompt, raw, working bool
 	// inShell is set while the foreground is an interactive shell's own group.
 	inShell bool
+	shell   int
 }
 
 var (
@@ -81,6 +85,9 @@ func readTab(leader Process, name func(pid int) string) tab {
 	// A shell that runs a script does no job control.
 	shell := foreground[0]
 	t := tab{raw: modes.Lflag&unix.ICANON == 0, inShell: isShell(name(shell.PID)) && shell.ignores(unix.SIGTTOU)}
+	if t.shell = shell.Parent; t.inShell {
+		t.shell = shell.PID
+	}
 	for _, p := range foreground {
 		if t.program = name(p.PID); !isShell(t.program) {
 			return t
