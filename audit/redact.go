@@ -14,7 +14,9 @@ import (
 type redaction struct {
 	// private is set in a window whose every text may be a secret, and withheld then holds those that are known.
 	private, terminal bool
-	withheld          []string
+	// entersLine is set for Return, whose reason may quote what was typed.
+	entersLine bool
+	withheld   []string
 	// harmless are the action's texts that hold no secret.
 	harmless []string
 }
@@ -38,6 +40,7 @@ func (i Intent) redacted() (Intent, redaction) {
 	// A command's app is the programs that it runs, and its window a folder. A grant names a program, and is in no window.
 	if i.Operation != action.Shell && (i.Window != "" || i.Target != action.Label{}) {
 		r.terminal = i.Target.Role == "terminal" || risk.IsTerminal(i.App) || risk.IsTerminal(i.DropApp)
+		r.entersLine = i.Operation == action.Key && strings.HasPrefix(i.Detail, "Return")
 		// A panel's buttons bear the titles of other programs' windows.
 		listsWindows := strings.HasSuffix(i.App, "panel") && i.Target.Role == "toggle button"
 		r.private = r.terminal || listsWindows || risk.IsPasswordManager(i.App) || risk.IsPasswordManager(i.DropApp)
@@ -82,7 +85,7 @@ func (r redaction) quotation(text string) string {
 		return whole == text || !r.private && strings.Contains(whole, head) && strings.Contains(whole, tail)
 	}):
 		return text
-	case r.terminal && isProgramName(text) && !slices.Contains(r.withheld, text): // the one that got the input
+	case r.terminal && !r.entersLine && isProgramName(text) && !slices.Contains(r.withheld, text): // the one that got the input
 		return text
 	case r.private:
 		return "…"

@@ -66,6 +66,8 @@ func (p Proposal) coverable() bool {
 		return false
 	case p.Action.Op == action.Shell:
 		return t.CommandDigest != ""
+	case t.Line != nil && !t.Line.Started && !slices.Contains(p.Classes, action.Execute): // leave to delete is none to run any rm
+		return false
 	case p.Action.Op == action.Launch: // its application is whatever the agent calls it
 		return false
 	}

@@ -21,8 +21,8 @@ func (s *Survey) RunsLater(path string) bool {
 func (s *Survey) searchedByPrograms(resolved string) bool {
 	onPath := func(folder string) bool { return folder == resolved || folder == filepath.Dir(resolved) }
 	holds := func(folder string) bool { return Within(resolved, folder) && !Within(s.home, folder) }
-	return slices.ContainsFunc(listedIn("PATH"), onPath) ||
-		slices.ContainsFunc(append(listedIn("XDG_CONFIG_DIRS"), listedIn("XDG_DATA_DIRS")...), holds)
+	return slices.ContainsFunc(s.listedIn("PATH"), onPath) ||
+		slices.ContainsFunc(append(s.listedIn("XDG_CONFIG_DIRS"), s.listedIn("XDG_DATA_DIRS")...), holds)
 }
 
 func executable(path string) bool {

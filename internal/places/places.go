@@ -24,6 +24,8 @@ func New(paths store.Paths) *Map { return &Map{paths} }
 // Survey answers for many paths at one moment: it looks for links to them only once.
 // It is for one goroutine.
 type Survey struct {
+	// Variables are another program's, which move places as this one's do. They are set before the first question.
+	Variables map[string]string
 	// home is resolved. Without one, files are known by their names alone.
 	home string
 	// targets holds what each path that was passed is a link to.
@@ -55,7 +57,7 @@ func (m *Map) Survey() *Survey {
 
 func (s *Survey) findMoved() (moved []alias) {
 	for _, line := range linesOf("moved") {
-		for _, place := range listedIn(line[0]) {
+		for _, place := range s.listedIn(line[0]) {
 			moved = append(moved, alias{place, filepath.Join(s.home, line[1])})
 		}
 	}
@@ -63,8 +65,8 @@ func (s *Survey) findMoved() (moved []alias) {
 }
 
 // listedIn resolves the absolute paths that a variable such as PATH lists.
-func listedIn(variable string) (paths []string) {
-	for _, path := range filepath.SplitList(os.Getenv(variable)) {
+func (s *Survey) listedIn(variable string) (paths []string) {
+	for _, path := range append(filepath.SplitList(os.Getenv(variable)), filepath.SplitList(s.Variables[variable])...) {
 		if filepath.IsAbs(path) {
 			paths = append(paths, Resolve(path))
 		}
