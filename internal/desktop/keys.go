@@ -24,6 +24,10 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 			return action.NotDelivered, err
 		}
 	}
+	allSent, err := s.followLine(ctx)
+	if err != nil {
+		return action.NotDelivered, err
+	}
 	watch := s.typed
 	text := []rune(s.action.Text)
 	stopped := func(sent int, cause error) (action.Delivery, error) {
@@ -70,6 +74,7 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 	if err := keyboard.AwaitUnseen(ctx, s.Window); err != nil {
 		return action.DeliveryUncertain, err
 	}
+	allSent()
 	if watch.exact {
 		return action.DeliveredVerified, nil
 	}
@@ -117,8 +122,15 @@ func (s *scene) pressChord(ctx context.Context, lastCheck func() error) (action.
 			return action.NotDelivered, err
 		}
 	}
+	lastCheck, err := s.checkLine(lastCheck)
+	if err != nil {
+		return action.NotDelivered, err
+	}
+	sent, err := s.followLine(ctx)
+	if err != nil {
+		return action.NotDelivered, err
+	}
 	var delivery action.Delivery
-	var err error
 	if s.action.Hold == 0 || !s.mayRepeat(s.Finding.Target) {
 		delivery, err = s.pressKey(key, lastCheck)
 	} else {
@@ -133,6 +145,7 @@ func (s *scene) pressChord(ctx context.Context, lastCheck func() error) (action.
 	if err := d.keyboard.AwaitUnseen(ctx, s.Window); err != nil {
 		return action.DeliveryUncertain, err
 	}
+	sent()
 	return delivery, nil
 }
 

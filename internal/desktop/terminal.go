@@ -46,7 +46,7 @@ func (d *Desktop) readTerminal(ctx context.Context, s *reading, byPointer bool) 
 	return err
 }
 
-// awaitPrompt gives a short command or a completion that the last step started time to end.
+// awaitPrompt gives a short command or a completion that the last step started time to end, and then reads the line.
 func (s *scene) awaitPrompt(ctx context.Context) error {
 	const patience = time.Second
 	if !usesKeys(s.action.Op) {
@@ -60,6 +60,7 @@ func (s *scene) awaitPrompt(ctx context.Context) error {
 		}
 		s.adopt(now)
 	}
+	s.line, s.lineFiles = s.ownLine()
 	return nil
 }
 

@@ -78,13 +78,16 @@ func TestATerminalsTitleIsNotLogged(t *testing.T) {
 			s.enter("true login ann " + canary)
 			s.awaitActive(canary)
 			s.awaitTyping(action.Ordinary, "")
-			s.quietly("type", "ls")
+			// A password that is typed at a prompt is neither kept while it is pending, nor logged as a program's name.
+			s.quietly("type", strings.ToLower(canary))
+			s.expectStored()
+			s.returnIs(action.Execute, strings.ToLower(canary))
 			s.propose("key", "Return").deny()
 			for _, y := range []int{-8, 200} { // its title bar, and its text
 				s.start("", "act", "click", s.insideWindow(canary, 200, y)).exits(0)
 			}
 			s.closeInVain()
-			s.expectStored(`"app":"`+program, "Return in a terminal runs the command line")
+			s.expectStored(`"app":"`+program, "may do more than read")
 		})
 	}
 }

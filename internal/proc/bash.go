@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -74,17 +75,22 @@ func BashOf(pid int) (b Bash, err error) {
 			m.fail("it is at work")
 		}
 	})
-	var program, directory error
-	b.Program, program = os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
-	b.Directory, directory = os.Readlink(fmt.Sprintf("/proc/%d/cwd", pid))
-	b.Program = strings.TrimSuffix(b.Program, " (deleted)") // by an upgrade
+	var gone error
+	b.Program = programOf(pid)
+	b.Directory, gone = os.Readlink(fmt.Sprintf("/proc/%d/cwd", pid))
 	b.Files = slices.DeleteFunc(OpenFiles(pid), func(path string) bool { return strings.HasPrefix(path, "/dev/") })
-	return b, errors.Join(err, program, directory)
+	return b, errors.Join(err, gone)
+}
+
+// programOf is empty for a process that has gone, or is another user's.
+func programOf(pid int) string {
+	path, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
+	return strings.TrimSuffix(path, " (deleted)") // by an upgrade
 }
 
 func inBash(pid int, look func(*image)) error {
-	if !isLikeUs(pid) {
-		return errors.New("cannot read the shell: it is another user's, sees other files, or is not on its terminal")
+	if filepath.Base(programOf(pid)) != "bash" || !isLikeUs(pid) {
+		return errors.New("cannot read the shell: it is not bash, is another user's, sees other files, or is not on its terminal")
 	}
 	m, err := openImage(pid)
 	if err == nil {

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -10,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"github.com/creack/pty"
 )
 
 // shellOnPty is a real shell, with the test for its terminal.
@@ -22,24 +21,13 @@ type shellOnPty struct {
 
 func startShell(t *testing.T, user *syscall.Credential, argv ...string) shellOnPty {
 	t.Helper()
-	must := func(err error) {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	keyboard, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
-	must(err)
-	must(unix.IoctlSetPointerInt(int(keyboard.Fd()), unix.TIOCSPTLCK, 0))
-	number, err := unix.IoctlGetInt(int(keyboard.Fd()), unix.TIOCGPTN)
-	must(err)
-	screen, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
-	must(err)
-	defer screen.Close()
 	shell := exec.Command(argv[0], argv[1:]...)
 	shell.Dir, shell.Env = "/", []string{"PATH=/usr/bin:/bin", "TERM=xterm", "HISTFILE=", "HOME=" + t.TempDir(), "LANG=C.UTF-8"}
-	shell.Stdin, shell.Stdout, shell.Stderr = screen, screen, screen
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Credential: user}
-	must(shell.Start())
+	keyboard, err := pty.Start(shell)
+	if err != nil {
+		t.Fatal(err)
+	}
 	go io.Copy(io.Discard, keyboard)
 	t.Cleanup(func() { shell.Process.Kill(); shell.Wait(); keyboard.Close() })
 	return shellOnPty{t, keyboard, shell.Process.Pid}

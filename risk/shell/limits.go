@@ -25,8 +25,8 @@ const (
 
 // demand is what a command's text shows of how much it may take.
 type demand struct {
-	// endless, if not empty, says why the command may never end.
-	endless string
+	// endless, if not empty, says why the command may take without end, and waits why it may only wait so.
+	endless, waits string
 	// words is every word.
 	words []word
 }
@@ -34,11 +34,11 @@ type demand struct {
 func (d *demand) note(name string, args []word) {
 	switch {
 	case name == "sleep" && secondsIn(args) > MaxTime.Seconds():
-		d.endless = "“sleep” may take long"
+		d.waits = "“sleep” may take long"
 	case name == "seq" && numbersIn(args) > maxNumbers:
 		d.endless = "“seq” may count very far"
 	case name == "tail" && anyMatches(args, `^(-[a-zA-Z0-9]*[fF]|--f)`):
-		d.endless = "“tail” follows a file"
+		d.waits = "“tail” follows a file"
 	case name == "printf" && anyMatches(args, `%-?[0-9]{7}`):
 		d.endless = "“printf” pads very widely"
 	case name == "xargs" && parallelism(args) > MaxProcesses:
@@ -87,7 +87,10 @@ func parallelism(args []word) float64 {
 }
 
 // Endless says why the command's text shows no end. It is empty if nothing there does.
-func (r Reading) Endless() string {
+func (r Reading) Endless() string { return cmp.Or(r.Greedy(), r.demand.waits) }
+
+// Greedy is Endless, but for a command that only waits.
+func (r Reading) Greedy() string {
 	count := 0
 	for _, w := range r.demand.words {
 		braced := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: w.text}}}

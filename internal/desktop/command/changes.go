@@ -1,7 +1,6 @@
 package command
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -53,7 +52,7 @@ func (c call) other(name string, args []string) {
 	case "dd":
 		for _, arg := range args {
 			if file, writes := strings.CutPrefix(arg, "of="); writes {
-				c.change(action.Placed, inHome(file))
+				c.change(action.Placed, c.inHome(file))
 			} else {
 				c.anyProgram(name, []string{arg})
 			}
@@ -65,9 +64,9 @@ func (c call) other(name string, args []string) {
 	}
 }
 
-func inHome(name string) string {
+func (c call) inHome(name string) string {
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		return os.Getenv("HOME") + "/" + rest
+		return c.env.get("HOME") + "/" + rest
 	}
 	return name
 }

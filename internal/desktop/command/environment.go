@@ -10,12 +10,22 @@ import (
 	"guard/risk/shell"
 )
 
+// variables are those of the shell that would run a command. Nil stands for this process's environment.
+type variables map[string]string
+
+func (v variables) get(name string) string {
+	if v == nil {
+		return os.Getenv(name)
+	}
+	return v[name]
+}
+
 // searchPath is $PATH as bash reads it, spelt so that env and xargs read it the same.
-func searchPath() string {
+func (v variables) searchPath() string {
 	// Bash's own default ends in the current directory.
-	dirs := filepath.SplitList(cmp.Or(os.Getenv("PATH"), "/usr/local/bin:/usr/bin:/bin"))
+	dirs := filepath.SplitList(cmp.Or(v.get("PATH"), "/usr/local/bin:/usr/bin:/bin"))
 	for i, dir := range dirs {
-		dirs[i] = new(resolver).expandHome(dir)
+		dirs[i] = (&resolver{env: v}).expandHome(dir)
 	}
 	return strings.Join(dirs, string(os.PathListSeparator))
 }
@@ -37,7 +47,7 @@ func loaderSettings() []string {
 // Environment is this process's, without what would make the command other than it was judged to be.
 // Each of settings, as NAME=value, replaces a variable.
 func (p Proposal) Environment(settings ...string) []string {
-	onlyReads, path := p.OnlyReads(), searchPath()
+	onlyReads, path := p.OnlyReads(), variables(nil).searchPath()
 	// No program that appears on PATH after the last check may stand in for the system's.
 	if onlyReads && !shell.Read(p.Command).UsesPath {
 		path = strings.Join(systemDirectories, string(os.PathListSeparator))
@@ -72,12 +82,16 @@ func (p Proposal) Inheriting() Proposal {
 			p.Blind = name + " is set, which may change what the command does"
 		}
 	}
-	why := reading.Endless()
+	return p.unlimited(reading.Endless(), "that the agent runs itself")
+}
+
+// unlimited doubts a command that would run unasked, and that may take without end for some reason, or for its files.
+func (p Proposal) unlimited(why, where string) Proposal {
 	if p.endless {
 		why = "it reads a device, or a file with no end in sight"
 	}
 	if why != "" && p.OnlyReads() {
-		p.Blind = why + ", and guard cannot limit a command that the agent runs itself"
+		p.Blind = why + ", and guard cannot limit a command " + where
 	}
 	return p
 }

@@ -2,7 +2,6 @@ package command
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -336,7 +335,7 @@ func (r *reach) simple(node *syntax.CallExpr, s *state, outer, in input) lines {
 func (c call) changeDirectory(args []string) {
 	targets := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return among(arg, "-L -P -e --") })
 	if len(targets) == 0 {
-		targets = []string{os.Getenv("HOME")}
+		targets = []string{c.env.get("HOME")}
 	}
 	sure := len(targets) == 1 && len(args) <= 1
 	if targets[0] == "-" {

@@ -251,7 +251,7 @@ func (c call) diff(args []string) {
 
 // mention notes a word that may or may not name a file.
 func (c call) mention(name string) {
-	for _, file := range c.locate(inHome(name)) {
+	for _, file := range c.locate(c.inHome(name)) {
 		if places.Exists(file) || strings.Contains(name, "/.") {
 			c.use(file, action.Opened)
 		} else if strings.Contains(name, "/") || c.places.Own(c.dir) {

@@ -2,7 +2,7 @@
 // that will run it finds its programs; the side that holds the gate keys its digest.
 //
 // Start at Resolve. resolve.go finds the programs, and reach.go the files: flow.go follows the statements,
-// words.go expands their words, and programs.go says what each program does with them.
+// words.go expands their words, and programs.go says what each program does with them. typed.go does the same for a line at a prompt.
 package command
 
 import (
@@ -59,12 +59,16 @@ func (p Proposal) Action() action.Action { return action.Action{Op: action.Shell
 // Resolve looks up a command's programs as bash would in dir, with this process's environment.
 func Resolve(text, dir string) (Proposal, error) {
 	p, err := resolvePrograms(text, dir)
-	if err == nil {
-		r := reachOf(text, p.Directory)
-		p.Files, p.Blind, p.endless = r.files(), cmp.Or(p.Blind, r.lost), r.endless
-		p.own, p.guarded = len(r.own) > 0, len(r.own)+len(r.secret) > 0 || r.lost != ""
+	if err != nil {
+		return p, err
 	}
-	return p, err
+	return p.reaching(reachOf(text, p.Directory)), nil
+}
+
+func (p Proposal) reaching(r *reach) Proposal {
+	p.Files, p.Blind, p.endless = r.files(), cmp.Or(p.Blind, r.lost), r.endless
+	p.own, p.guarded = len(r.own) > 0, len(r.own)+len(r.secret) > 0 || r.lost != ""
+	return p
 }
 
 // Guarded reports whether the command reaches a credential or one of guard's own files, or may.
@@ -73,7 +77,9 @@ func (p Proposal) Guarded() bool { return p.guarded }
 // ReachesOwn foresees that the gate will refuse the command for one of guard's own files.
 func (p Proposal) ReachesOwn() bool { return p.own }
 
-func resolvePrograms(text, dir string) (Proposal, error) {
+func resolvePrograms(text, dir string) (Proposal, error) { return setting{}.resolvePrograms(text, dir) }
+
+func (s setting) resolvePrograms(text, dir string) (Proposal, error) {
 	p := Proposal{Command: text, Installed: true}
 	err := p.Action().Validate()
 	if err != nil {
@@ -83,7 +89,7 @@ func resolvePrograms(text, dir string) (Proposal, error) {
 		return Proposal{}, fmt.Errorf("%w: cannot run a command in that directory: %w", action.ErrInvalid, err)
 	}
 	reading, sum := shell.Read(text), sha256.New()
-	r := resolver{directories: []string{p.Directory}}
+	r := resolver{directories: []string{p.Directory}, env: s.env}
 	fmt.Fprintf(sum, "%q %q\n", p.Directory, loaderSettings())
 	if reading.UsesHome {
 		fmt.Fprintf(sum, "%q\n", r.expandHome("~"))
@@ -99,7 +105,7 @@ func resolvePrograms(text, dir string) (Proposal, error) {
 		}
 	}
 	p.Blind = r.blind
-	if !readsUTF8() && strings.ContainsFunc(text, func(c rune) bool { return c > unicode.MaxASCII }) {
+	if !s.env.readsUTF8() && strings.ContainsFunc(text, func(c rune) bool { return c > unicode.MaxASCII }) {
 		p.Blind = "the locale is not UTF-8, so bash may split its characters otherwise"
 	}
 	p.Resolution = fmt.Sprintf("%x", sum.Sum(nil))
@@ -119,8 +125,8 @@ func realDirectory(dir string) (string, error) {
 }
 
 // readsUTF8 is false where the second byte of a character may be a backslash, as in Shift JIS.
-func readsUTF8() bool {
-	locale := strings.ToLower(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG"), "C"))
+func (v variables) readsUTF8() bool {
+	locale := strings.ToLower(cmp.Or(v.get("LC_ALL"), v.get("LC_CTYPE"), v.get("LANG"), "C"))
 	return locale == "c" || locale == "posix" || strings.Contains(strings.ReplaceAll(locale, "-", ""), "utf8")
 }
 
@@ -156,16 +162,20 @@ func (p Proposal) Target(stateDir string) (action.Target, error) {
 	if p.Blind != "" { // even a comment may count, as it does in a tool's input
 		meaning = "verbatim " + p.Command
 	}
-	files := make([]action.File, len(p.Files))
-	for i, file := range p.Files {
-		files[i] = action.File{Path: file.Path, Use: file.Use, Secret: file.Secret, RunsLater: file.RunsLater}
-	}
 	digest, err := keyedDigest(stateDir, meaning, p.Directory, p.Resolution, p.Tool)
 	return action.Target{
 		Control: action.Control{Role: "command"},
 		App:     cmp.Or(p.Tool, strings.Join(names, ", "), "bash"), Window: p.Directory,
-		CommandDigest: digest, Installed: p.Installed, Blind: p.Blind, Files: files,
+		CommandDigest: digest, Installed: p.Installed, Blind: p.Blind, Files: p.files(),
 	}, err
+}
+
+func (p Proposal) files() []action.File {
+	files := make([]action.File, len(p.Files))
+	for i, file := range p.Files {
+		files[i] = action.File{Path: file.Path, Use: file.Use, Secret: file.Secret, RunsLater: file.RunsLater}
+	}
+	return files
 }
 
 // OnlyReads foresees that the gate will call the command ordinary, unless for a file that it reads. It decides nothing.

@@ -42,6 +42,7 @@ type File struct {
 // For a command that only reads it errs towards too many, and says where it is lost.
 // For any other it finds what the words show.
 type reach struct {
+	setting
 	places *places.Survey
 	// own, secret and later hold the first of each kind.
 	// named holds other paths that the words give, since a host has folders of its own.
@@ -58,15 +59,30 @@ type reach struct {
 	judged   map[File]bool
 }
 
-func reachOf(text, dir string) (r *reach) {
+// setting is what a command finds when it begins. The zero value is what this process would give it.
+type setting struct {
+	env variables
+	// private names the variables of which a program that it starts may see another value.
+	private map[string]bool
+	// open lists the files that it can read without naming them.
+	open []string
+}
+
+func reachOf(text, dir string) *reach { return setting{}.reachOf(text, dir) }
+
+func (s setting) reachOf(text, dir string) (r *reach) {
 	paths, _ := store.Locate("") // the usual folders are still known
-	r = &reach{places: places.New(paths).Survey(), judged: map[File]bool{}}
+	r = &reach{setting: s, places: places.New(paths).Survey(), judged: map[File]bool{}}
+	r.places.Variables = s.env
 	defer func() {
 		if recover() != nil { // the expander panics on syntax that it lacks
 			r.lose(unforeseen)
 		}
 	}()
-	r.script(text, &state{dirs: []string{dir}, previous: []string{os.Getenv("OLDPWD")}}, input{lines: anyLines})
+	for _, path := range s.open {
+		r.note(path, action.Opened)
+	}
+	r.script(text, &state{dirs: []string{dir}, previous: []string{s.env.get("OLDPWD")}}, input{lines: anyLines})
 	return r
 }
 

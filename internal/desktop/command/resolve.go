@@ -29,13 +29,14 @@ type resolver struct {
 	// directories lists wherever the command may be, since any cd may fail or be passed over.
 	directories []string
 	blind       string
+	env         variables
 }
 
 func (r *resolver) expandHome(name string) string {
 	if !strings.HasPrefix(name, "~") {
 		return name
 	}
-	if home := os.Getenv("HOME"); filepath.IsAbs(home) && (name == "~" || name[1] == '/') {
+	if home := r.env.get("HOME"); filepath.IsAbs(home) && (name == "~" || name[1] == '/') {
 		return home + name[1:]
 	}
 	r.blind = "which folder a ~ stands for cannot be told"
@@ -103,7 +104,7 @@ func (r *resolver) identify(name string) (identity string, own bool) {
 }
 
 func (r *resolver) search(name string) string {
-	for _, dir := range filepath.SplitList(searchPath()) {
+	for _, dir := range filepath.SplitList(r.env.searchPath()) {
 		paths := r.candidates(cmp.Or(dir, ".") + "/" + name)
 		if len(paths) > 1 {
 			r.blind = "PATH holds a relative folder, and the command changes directory"

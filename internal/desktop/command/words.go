@@ -141,12 +141,14 @@ func isSecretVariable(name, value string) bool {
 
 func (r *reach) valuesOf(p *syntax.ParamExp, v *variable) lines {
 	name := p.Param.Value
-	value := os.Getenv(name)
+	value := r.env.get(name)
 	switch {
 	case name == "IFS", len(name) > 1 && allDigits(name):
 		r.lose(unforeseen)
 	case among(name, bashNumbers):
 		return just(anyNumber)
+	case v.inherited && r.private[name]:
+		r.lose("it uses a variable that the shell has not exported")
 	case among(name, bashTexts), strings.HasPrefix(name, "BASH"), value == "" && among(name, "SHELL TERM PATH"):
 		return just(anyWords)
 	case (name == "@" || name == "*") && len(v.values()) > 2:
@@ -187,7 +189,7 @@ func (w *words) configs(yield func(dir string, config *expand.Config) bool) {
 				case isTilde && strings.Trim(user, "+-0123456789") == "":
 					return "/" + anyText
 				case name == "HOME" && chosen[name] == "":
-					return os.Getenv(name)
+					return w.env.get(name)
 				case name == "IFS":
 					return ""
 				}

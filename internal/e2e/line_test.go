@@ -1,0 +1,119 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"guard/action"
+)
+
+// usersBash has Debian's settings for a new user, with its other colour aliases switched on.
+func (s *session) usersBash(program string) {
+	s.Helper()
+	s.write(".bashrc", strings.ReplaceAll(s.read("/etc/skel/.bashrc"), "#alias", "alias")+"\nalias tac='rm'\n")
+	s.terminal(program, "bash")
+}
+
+// returnIs makes a dry run of Return.
+func (s *session) returnIs(class action.Class, said string) {
+	s.Helper()
+	s.start("", "act", "--json", "key", "Return").exits(0).judged(class, "").mentions(said)
+}
+
+const unseenLine = "Return in a terminal runs the command line"
+
+func TestALineThatGuardTypedIsJudgedAsACommand(t *testing.T) {
+	for _, program := range []string{"xterm", "xfce4-terminal"} {
+		t.Run(program, func(t *testing.T) {
+			s := newSession(t)
+			old, kept := s.write("logs/old.bak", "x"), s.write("logs/app.log", "ERROR disk\n")
+			s.write("logs/.env", "A=1\n")
+			s.usersBash(program)
+			s.quietly("type", "cd lo\t\n")
+			s.quietly("type", "ll | grep -c loh\bg\n")
+			s.quietly("type", "tail -f app.log\n")
+			s.awaitTyping(action.Execute, "tail")
+			s.quietly("key", "ctrl+c")
+			s.awaitTyping(action.Ordinary, "")
+
+			for line, class := range map[string]action.Class{"cat .env": action.Secret, "tac app.log": action.Delete, "echo !!": action.Execute} {
+				s.quietly("type", line)
+				s.returnIs(class, "")
+				s.quietly("key", "ctrl+u")
+			}
+			s.propose("type", "cat "+s.desk.Getenv("GUARD_HOME")+"/audit.db\n").exits(3).refused(action.PolicyForbids)
+			s.quietly("key", "ctrl+c")
+
+			// It is the line that counts, and not the order of its keys.
+			s.quietly("type", "ls old.bak")
+			s.quietly("key", "Home")
+			s.quietly("type", "rm -f ")
+			s.propose("key", "Return").allow().exits(0).judged(action.Delete, "")
+			s.awaitGone(old)
+			s.expectKept(kept)
+		})
+	}
+}
+
+func TestALineThatIsNotAllGuardsAsks(t *testing.T) {
+	s := newSession(t)
+	s.usersBash("xterm")
+	s.tool("xdotool", "type", "echo ")
+	s.quietly("type", "ls")
+	s.returnIs(action.Execute, unseenLine)
+	s.quietly("key", "ctrl+u")
+	s.quietly("type", "ls")
+	s.returnIs(action.Ordinary, "")
+	s.tool("xdotool", "type", " -l")
+	s.returnIs(action.Execute, unseenLine)
+	s.start("", "act", "--json", "key", "ctrl+c").exits(0).judged(action.Discard, "")
+
+	s.enter("")
+	s.awaitTyping(action.Ordinary, "")
+	s.quietly("key", "Up")
+	s.returnIs(action.Execute, unseenLine)
+
+	s.enter(` \`)
+	s.awaitTyping(action.Ordinary, "")
+	s.quietly("type", "ls")
+	s.returnIs(action.Execute, unseenLine)
+
+	s.enter("; tail -f /dev/null")
+	s.awaitTyping(action.Execute, "tail")
+	s.start("", "act", "--json", "key", "ctrl+c").exits(0).judged(action.Discard, "")
+}
+
+func TestAnAllowedLineThatComesToReachACredentialIsNotRun(t *testing.T) {
+	s := newSession(t)
+	s.write("docs/notes", "x")
+	s.usersBash("xterm")
+	asking := s.propose("type", "cat docs/.e* docs/notes >copy\n").prompts()
+	s.write("docs/.env", "A=1\n")
+	asking.allow().refused(action.TargetChanged)
+	if exists(s.inHome("copy")) {
+		t.Error("the line ran")
+	}
+}
+
+func TestALineInAnotherTabMakesReturnAsk(t *testing.T) {
+	s := newSession(t)
+	s.launch("xfce4-terminal", "--disable-server", "-T", "Shell", "-e", "bash --norc", "--tab", "-T", "Shell", "-e", "bash --norc")
+	s.awaitActive("Shell")
+	s.awaitTyping(action.Ordinary, "")
+	s.quietly("type", "ls\n")
+	s.tool("xdotool", "type", "rm x")
+	s.tool("xdotool", "key", "ctrl+Next")
+	s.quietly("type", "ls")
+	s.returnIs(action.Execute, unseenLine)
+}
+
+func TestALineTypedThroughTheRelayIsJudged(t *testing.T) {
+	s := newSession(t)
+	old := s.write("logs/old.bak", "x")
+	s.usersBash("xterm")
+	typing := s.hosted("xdotool type 'cd logs' && xdotool key Return l s Return && xdotool type 'rm old.bak' && xdotool key Return")
+	typing.prompts()
+	s.expectKept(old)
+	typing.allow().exits(0)
+	s.awaitGone(old)
+}
