@@ -78,18 +78,26 @@ func TestATerminalsTitleIsNotLogged(t *testing.T) {
 			s.enter("true login ann " + canary)
 			s.awaitActive(canary)
 			s.awaitTyping(action.Ordinary, "")
-			// A password that is typed at a prompt is neither kept while it is pending, nor logged as a program's name.
-			s.quietly("type", strings.ToLower(canary))
-			s.expectStored()
-			s.returnIs(action.Execute, strings.ToLower(canary))
+			s.quietly("type", "ls")
 			s.propose("key", "Return").deny()
 			for _, y := range []int{-8, 200} { // its title bar, and its text
 				s.start("", "act", "click", s.insideWindow(canary, 200, y)).exits(0)
 			}
 			s.closeInVain()
-			s.expectStored(`"app":"`+program, "may do more than read")
+			s.expectStored(`"app":"`+program, "the shell has a trap")
 		})
 	}
+}
+
+func TestAPasswordTypedAtAPromptIsNotKept(t *testing.T) {
+	s := newSession(t)
+	s.terminal("xterm", "bash", "--norc")
+	password := strings.ToLower(canary) // as a program's name might be
+	s.quietly("type", password)
+	s.returnIs(action.Execute, password)
+	s.expectStored()
+	s.propose("key", "Return").deny()
+	s.expectStored("may do more than read")
 }
 
 func TestAPasswordManagersTitleIsNotLogged(t *testing.T) {

@@ -73,7 +73,11 @@ func TestOnlyAShellsPromptIsAPrompt(t *testing.T) {
 			s := newSession(t)
 			s.write("keep", "precious")
 			s.terminal("xterm", append([]string{shell}, c.options...)...)
-			s.quietly("type", "echo quiet >said")
+			s.quietly("type", "echo quiet")
+			if shell != "bash" {
+				s.returnIs(action.Execute, unseenLine)
+			}
+			s.quietly("type", " >said")
 			s.tool("xdotool", "key", "Return")
 			s.awaitContent(filepath.Join(s.desk.Home, "said"), "quiet\n")
 			for i, other := range c.others {
@@ -136,7 +140,8 @@ func TestATerminalInAPageIsNoTextField(t *testing.T) {
 func TestTypingWaitsForAShortCommandOrACompletion(t *testing.T) {
 	s := newSession(t)
 	s.terminal("xterm", "bash", "--rcfile", s.write("rc", `slow() { COMPREPLY=($(sleep 0.3; echo done)); }; complete -F slow echo`))
-	s.propose("type", "sleep 0.3\necho d\t>said").allow().exits(0)
+	s.quietly("type", "sleep 0.3\necho d\t>said")
+	s.returnIs(action.Overwrite, "")
 	s.tool("xdotool", "key", "Return")
 	s.awaitContent(filepath.Join(s.desk.Home, "said"), "done\n")
 }
