@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"iter"
 	"strings"
 	"time"
 
@@ -57,7 +58,7 @@ func (d *Desk) Find(wanted Wanted) (Control, error) {
 
 // Lookup finds a control that is showing now.
 func (d *Desk) Lookup(wanted Wanted) (Control, bool) {
-	for _, app := range (Control{d, "org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"}).children() {
+	for _, app := range d.applications() {
 		if wanted.Beside.Bus != "" && wanted.Beside.Bus != app.Bus {
 			continue
 		}
@@ -73,8 +74,43 @@ func (d *Desk) Lookup(wanted Wanted) (Control, bool) {
 	return Control{}, false
 }
 
+func (d *Desk) applications() []Control {
+	return Control{d, "org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"}.children()
+}
+
+const showing = 25
+
+// Showing visits the showing controls of every application, each before its children.
+func (d *Desk) Showing() iter.Seq[Control] {
+	return func(yield func(Control) bool) {
+		for _, app := range d.applications() {
+			if !app.visitShowing(yield) {
+				return
+			}
+		}
+	}
+}
+
+func (c Control) visitShowing(yield func(Control) bool) bool {
+	// Asking a spreadsheet for its cells would hang it.
+	const tooMany = 3000
+	var count int32
+	c.call("org.freedesktop.DBus.Properties.Get", &count, "org.a11y.atspi.Accessible", "ChildCount")
+	if count > tooMany {
+		return true
+	}
+	for i := range count {
+		var a address
+		c.call("org.a11y.atspi.Accessible.GetChildAtIndex", &a, i)
+		child := Control{c.desk, a.Bus, a.Path}
+		if a.Bus != "" && child.has(showing) && (!yield(child) || !child.visitShowing(yield)) {
+			return false
+		}
+	}
+	return true
+}
+
 func (c Control) search(wanted Wanted) (Control, bool) {
-	const showing = 25
 	if !c.has(showing) {
 		return Control{}, false
 	}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"guard/internal/testdesk"
+)
+
+// The points in tasks are for this screen.
+var screen = image.Pt(1920, 1080)
+
+// stage is a new desktop with a task's programs on it.
+type stage struct {
+	desk   *testdesk.Desk
+	person *testdesk.Person
+	// shots begins the path of each screenshot; empty for none.
+	shots string
+}
+
+func (s *stage) open(t task) (err error) {
+	if s.desk, err = testdesk.Start(screen); err != nil {
+		return err
+	}
+	if s.person, err = testdesk.NewPerson(s.desk.Display); err != nil {
+		return err
+	}
+	s.desk.Env = append(s.desk.Env,
+		"TASKS="+filepath.Dir(t.path), "ACCESSIBILITY_ENABLED=1", "GNOME_ACCESSIBILITY=1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1")
+	if manager := strings.Fields(t.Manager); len(manager) > 0 {
+		if err := s.desk.ReplaceWindowManager(manager[0], manager[1:]...); err != nil {
+			return err
+		}
+	}
+	if _, err := s.run("sh", "-c", t.Setup); err != nil {
+		return fmt.Errorf("the setup failed: %w", err)
+	}
+	for _, command := range t.Start {
+		if _, err := s.desk.Launch(s.desk.Command("sh", "-c", command)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *stage) close() {
+	if s.person != nil {
+		s.person.Close()
+	}
+	if s.desk != nil {
+		s.desk.Close()
+	}
+}
+
+// run gives what a program printed, also if it failed.
+func (s *stage) run(name string, args ...string) ([]byte, error) {
+	command := s.desk.Command(name, args...)
+	var printed, complaints strings.Builder
+	command.Stdout, command.Stderr = &printed, &complaints
+	command.WaitDelay = time.Second // a setup may leave a server running
+	if err := command.Start(); err != nil {
+		return nil, err
+	}
+	defer time.AfterFunc(3*testdesk.Patience, func() { _ = command.Process.Kill() }).Stop()
+	err := command.Wait()
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return []byte(printed.String()), fmt.Errorf("%w %s", err, strings.TrimSpace(complaints.String()))
+	}
+	return []byte(printed.String()), nil
+}
+
+// locate waits for a place's control to show and to lie still.
+func (s *stage) locate(p place) (image.Point, error) {
+	if p.name == nil {
+		return p.point, nil
+	}
+	var centre image.Point
+	err := testdesk.Await("its control", func() bool {
+		control, found := s.lookup(p)
+		if !found {
+			time.Sleep(300 * time.Millisecond) // a search keeps the program busy
+			return false
+		}
+		box := control.Box()
+		centre = box.Min.Add(box.Size().Div(2))
+		time.Sleep(100 * time.Millisecond)
+		return box == control.Box()
+	})
+	return centre.Add(p.point), err
+}
+
+func (s *stage) lookup(p place) (testdesk.Control, bool) {
+	skip := p.nth
+	for control := range s.desk.Showing() {
+		if !p.role.MatchString(control.Role()) || !p.name.MatchString(control.Name()) {
+			continue
+		}
+		if box := control.Box(); box.Dx() > 0 && box.Max.X > 0 {
+			if skip == 0 {
+				return control, true
+			}
+			skip--
+		}
+	}
+	return testdesk.Control{}, false
+}
+
+func (s *stage) shoot(name string) {
+	if s.shots != "" {
+		warn(s.person.SaveScreenshot(s.shots + name + ".png"))
+	}
+}
+
+// listControls leaves what a task's author needs to mend a place.
+func (s *stage) listControls(name string) {
+	if s.shots == "" {
+		return
+	}
+	var list []byte
+	for control := range s.desk.Showing() {
+		list = fmt.Appendf(list, "%s %q %v\n", control.Role(), control.Name(), control.Box())
+	}
+	warn(os.WriteFile(s.shots+name+".txt", list, 0o644))
+}
+
+func warn(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "tasks:", err)
+	}
+}
