@@ -30,7 +30,7 @@ CORE := ./gate ./risk/... ./policy ./audit ./screenstate ./confirm
 # With -short, a test in these that needs a desktop skips.
 QUICK_TESTS = $(shell go list ./... | grep -v -e /e2e -e /portabletest)
 
-.PHONY: install dist build portable cross deps portable-deps demo quick race test lint bench
+.PHONY: install dist build portable cross deps portable-deps demo quick race test lint bench tasks
 
 # -buildvcs gives --version its tag or commit, whatever GOFLAGS says.
 build:
@@ -108,3 +108,9 @@ bench: deps
 	go test -run '^$$' -bench . -benchtime 10x ./internal/kept
 	go test -run '^$$' -bench Audit -benchtime 1x -timeout 60m ./cmd/guard
 	go test -run '^$$' -bench HostSoak -benchtime 1x -timeout 60m ./internal/e2e
+
+# TASKS takes the player's flags and patterns: docs/tasks.md.
+tasks: build
+	@go build -o bin/tasks ./internal/tasks
+	@scripts/install-packages $(DEMO_PACKAGES) gvfs x11-utils tesseract-ocr tesseract-ocr-eng $$(bin/tasks -packages $(TASKS))
+	@bin/tasks -guard bin/guard $(TASKS)
