@@ -82,8 +82,8 @@ var clearances = []clearance{
 	}},
 	{"finding-field", submit, "the fields there only go to a place, search or rename", func(e *effect) bool {
 		t := e.Target
-		return !t.Multiline && !inDialog(t) && t.Role != "password text" &&
-			(inApp(t, fileManager) || within(t, "tool bar") && (inApp(t, editor) || hasKeptDocument(t)))
+		return !inDialog(t) && t.Role != "password text" &&
+			(inApp(t, fileManager) || !t.Multiline && within(t, "tool bar") && (inApp(t, editor) || hasKeptDocument(t)))
 	}},
 
 	// Dialogs

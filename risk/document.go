@@ -47,6 +47,8 @@ func savedBy(c action.Control, t action.Target) Saving {
 	switch {
 	case said.ellipsis, c.Is(action.KindOption), inSettings(t):
 		return SavesNothing
+	case c.Is(action.KindMenuItem) && inApp(t, graphics) && Says(c.Name).Has(Stores) && withoutNames(c.Name) != c.Name:
+		return SavesAll // "Export to photo.png" names a file, but not its folder
 	case choosesFormat(c, t) && !strings.Contains(c.Name, ownFormat):
 		return SavesCurrent
 	case answersDialog(c, t):

@@ -1,8 +1,8 @@
 package risk
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"guard/action"
 )
@@ -10,15 +10,12 @@ import (
 // fire reduces firing the control, by what its label says and where it stands.
 func (e effect) fire() {
 	label := labelOf(e.Control)
-	e.fired, e.said, e.it = true, readLabel(label), quote(label)
+	e.fired, e.said, e.it = true, readLabel(label), cmp.Or(quoteAny(label), "a control with no name")
 	switch said := e.said; {
 	case e.Is(action.KindOpener):
 		e.is(point)
-	case label == "":
-		e.it = "a control with no name"
-		e.is(activate)
 	case isBrowserMenu(label, e.Target), choosesFormat(e.Control, e.Target),
-		e.Is(action.KindMenuItem) && strings.Trim(label, "0123456789") == "":
+		e.Is(action.KindMenuItem) && label != "" && isNumber(label):
 		e.is(choose)
 	case revises(e.Control, e.Target):
 		e.is(revise)
@@ -60,6 +57,9 @@ func (e effect) use() {
 	goesAhead := takesUp || said.has(verbSenses|opens)
 	switch onlyShows := said.has(looks|page) && !goesAhead; {
 	case onlyShows, d.isPutOffBy(said):
+	case !d.asks && !d.isNotice && said.isOnly(acts) && said.has(leads) && len(said.phrases) == 1:
+		e.DialogText, e.InDialog, e.read = withoutCaptions(e.DialogText), true, nil // Export exports, whatever the form's fields are called
+		e.unlabelled().maybe().is(agree)
 	case !restores && (d.asks && (goesAhead || !d.readable) || d.isNotice && goesAhead):
 		e.unlabelled().is(agree) // a program does not stop to ask or tell about nothing
 	default:

@@ -18,6 +18,8 @@ func (e effect) typing() {
 		e.key()
 	case takesText(e.Target):
 		e.is(edit)
+	case e.isOnKeptDocument():
+		e.is(revise)
 	default:
 		e.is(shortcut)
 		if e.reached(); e.Fires() {
@@ -42,6 +44,9 @@ func (e effect) key() {
 		return
 	}
 	switch e.step.Chord = cmdAsCtrl(c); {
+	case e.isOnKeptDocument() && (!e.Editable && (c.Types() || pressesOne(e.step, "Return")) || c.Key == "Return" && e.convention() == editsDocument):
+		e.is(revise) // on a canvas, keys choose tools and fill in text
+		e.reached()
 	case c.Key == "Return":
 		e.enter()
 	case isNavigation(e.step.Chord):

@@ -44,6 +44,8 @@ var (
 type Profile struct {
 	Names             []string          `toml:"names"`
 	Title             string            `toml:"title"`
+	Imported          string            `toml:"imported"`
+	ToolRole          action.Role       `toml:"tool_role"`
 	PathFrom          string            `toml:"path_from"`
 	AsksOfCurrent     bool              `toml:"asks_of_current"`
 	HasCommandLine    bool              `toml:"has_command_line"`
@@ -136,9 +138,6 @@ func IsEditor(program string) bool { return kindOfProgram(program) == editor }
 func HasDocuments(program string) bool {
 	return inApp(action.Target{App: program}, editor, office, graphics)
 }
-
-// IsGraphics reports whether a program's document is a canvas.
-func IsGraphics(program string) bool { return kindOfProgram(program) == graphics }
 
 // IsPasswordManager reports whether a program keeps passwords, keys or one-time codes.
 func IsPasswordManager(program string) bool { return kindOfProgram(program) == passwordManager }

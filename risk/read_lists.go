@@ -120,6 +120,7 @@ const (
 	sheetWords         keywords = "selects sheets"
 	noSecretWords      keywords = "no secret"
 	editingWords       keywords = "editing"
+	toolWords          keywords = "tools"
 	editWords          keywords = "edits"
 	replaceWords       keywords = "replaces"
 	partWords          keywords = "part of a document"

@@ -140,3 +140,7 @@ var (
 func withoutNames(text string) string {
 	return pathOrHost().ReplaceAllString(withoutQuotations(text), " ")
 }
+
+var caption = lazyRegexp(`(?m)^\S+( \S+)?[:：]$`)
+
+func withoutCaptions(text string) string { return caption().ReplaceAllString(text, "") }

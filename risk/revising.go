@@ -32,6 +32,10 @@ func revises(c action.Control, t action.Target) bool {
 		return false
 	}
 	w, said := wordingOf(labelOf(c)), readControl(c)
+	isTool := inApp(t, graphics) && (wordingOf(c.Section).isJust(toolWords) || len(w) == 0 && c.Role == ProfileOf(t.App).ToolRole)
+	if len(w) == 0 || isTool {
+		return isTool && !w.has(beyondWords)
+	}
 	isEditing := inDialog(t) || wordingOf(c.Section).isJust(editingWords)
 	if said.risks() != 0 {
 		// A bare Delete in a side panel may be about a file.
@@ -49,7 +53,8 @@ func MayRevise(a action.Action, t action.Target) bool {
 	}
 	e := effect{step: a, Target: t}
 	return inApp(t, editor, office, graphics) && !slices.ContainsFunc(fired, goesBeyond) &&
-		(t.Revising || !inDialog(t) && (slices.ContainsFunc(fired, edits) || e.convention() == editsDocument))
+		(t.Revising && (len(fired) > 0 || hitsKey(a, "Return")) ||
+			!inDialog(t) && (slices.ContainsFunc(fired, edits) || e.convention() == editsDocument))
 }
 
 func savesChosenFile(t action.Target) bool {

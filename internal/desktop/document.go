@@ -39,6 +39,9 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 	d, saves := document{window: s.Window}, risk.Saves(s.action, t)
 	d.saved = saves != risk.SavesNothing
 	e := risk.ProfileOf(t.App)
+	if e.Title == "" && risk.HasDocuments(t.App) {
+		e.Title, e.PathFrom = usualTitle, "recent"
+	}
 	known := e.Title != ""
 	if !known && !d.saved {
 		return d, nil
@@ -84,6 +87,9 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 	return d, nil
 }
 
+// usualTitle begins with the document's name or path, which may be marked as unsaved.
+const usualTitle = `^[*•]? ?(?:(?P<path>/.+?)|(?P<name>[^/]+?)) ?\*?(?: [—–-] [^—–]+)?$`
+
 var pathInTitle = regexp.MustCompile(`~?/[^\s()\[\]*]+`)
 
 func inHome(path string, pid int) string {
@@ -101,9 +107,11 @@ func (d *Desktop) pathsOf(ctx context.Context, e risk.Profile, w Window) (paths 
 		paths = titled(path, w.Title)
 	case folder != "":
 		paths = titled(filepath.Join(inHome(folder, w.PID), name), w.Title)
+	case name != "" && e.PathFrom == "recent":
+		paths = pathReaderOf(w.PID).recentIn(ProgramName(w.PID), name)
+		fallthrough
 	case name != "" && e.PathFrom == "handles":
-		paths = proc.OpenFiles(w.PID)
-		paths = slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(path) != name })
+		paths = append(paths, filter(proc.OpenFiles(w.PID), func(path string) bool { return filepath.Base(path) == name })...)
 	case name != "" && e.PathFrom == "tabs":
 		if paths, err = d.pathsInTabs(ctx, w, name); err != nil {
 			return nil, false, err
@@ -113,7 +121,7 @@ func (d *Desktop) pathsOf(ctx context.Context, e risk.Profile, w Window) (paths 
 		return nil, false, nil
 	}
 	slices.Sort(paths)
-	return slices.Compact(paths), len(paths) == 0 && folder == "" && risk.IsUntitled(name), nil
+	return slices.Compact(paths), len(paths) == 0 && folder == "" && (risk.IsUntitled(name) || isImported(e, w.Title)), nil
 }
 
 // titled gives the files that a path read from a title may stand for, since a name can look like the
@@ -229,4 +237,9 @@ func readTitle(p risk.Profile, title string) (path, folder, name string) {
 		return ""
 	}
 	return group("path"), group("folder"), group("name")
+}
+
+// isImported is true of a document that was read from a foreign format, and has no file of its own yet.
+func isImported(p risk.Profile, title string) bool {
+	return p.Imported != "" && regexp.MustCompile(p.Imported).MatchString(title)
 }

@@ -175,10 +175,16 @@ func (r fileFinder) dropped(ctx context.Context, from *folderWindow) ([]action.F
 	case !onPane:
 		folders = to.foldersNamed(under[0])
 	case to.Unsure:
-		folders = slices.Concat(folders, filter(to.everything(ctx, false).Paths, places.IsFolder))
+		all := to.everything(ctx, false).Paths
+		folders = slices.Concat(folders, filter(all, places.IsFolder))
+		if slices.ContainsFunc(all, takesDrops) {
+			files = append(files, used(action.Placed, "")...)
+		}
 	case under[0] != "":
 		if items := filter(to.pathsOf(under), places.IsFolder); len(items) > 0 {
 			folders = items
+		} else {
+			folders = nil // a file takes a drop too: a program runs with it, and an archive swallows it
 		}
 	}
 	names := filter(s.names(), func(name string) bool { return name != "" })
@@ -187,6 +193,12 @@ func (r fileFinder) dropped(ctx context.Context, from *folderWindow) ([]action.F
 	}
 	moved := filter(within(folders, names...), func(path string) bool { return !slices.Contains(s.Paths, path) })
 	return append(files, used(action.Placed, moved...)...), nil
+}
+
+// takesDrops is true of a file that would run with what is dropped on it.
+func takesDrops(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && (info.Mode()&0o111 != 0 || filepath.Ext(path) == ".desktop")
 }
 
 // foldersNamed finds the folders of a name that a side bar or a path bar may show.

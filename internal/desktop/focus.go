@@ -76,7 +76,7 @@ func (s *scene) sawFocusMove(ctx context.Context, d doubt) (bool, error) {
 		return false, nil
 	case s.Handle == d.Clicked:
 		return !activates(s.action), nil
-	case s.Handle == d.To, d.Not != "" && s.Handle != d.Not:
+	case slices.Contains(s.Enclosing, d.To), d.Not != "" && s.Handle != d.Not:
 		return true, nil
 	case d.To != "" || d.Not != "":
 		// A toolbar's button leaves the focus where it was. Text can prove that

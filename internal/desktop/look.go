@@ -20,6 +20,7 @@ type scene struct {
 	action  action.Action
 	reading
 	previous    history
+	aftermath   aftermath
 	secondClick bool
 	clipboards  clipboardUse
 	// mustEcho is set when only the first character's showing can prove where the focus is.
@@ -58,7 +59,7 @@ func (s *scene) Target() action.Target {
 func (s *scene) evidence(label pixelLabel) action.Target {
 	t := s.Finding.Target
 	t.Files = slices.Concat(t.Files, s.document.files, s.picked.files, s.lineFiles)
-	t.Line = s.line
+	t.Line, t.Revising = s.line, s.isRevising()
 	t.Blank, t.OpensOnClick, t.Chooser, t.Fetches = s.blank, s.opensOnClick, s.picked.chooser, s.picked.fetches
 	t.FocusLeapt = t.FocusUnsure && !s.previous.Doubt.Nearby
 	if s.uploadsTo != "" {
@@ -83,7 +84,7 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 	case action.Command:
 		return d.lookAtCommand(ctx, a)
 	}
-	s := &scene{desktop: d, action: a, previous: d.loadHistory()}
+	s := &scene{desktop: d, action: a, previous: d.loadHistory(), aftermath: d.loadAftermath()}
 	s.secondClick = a.Op == action.Click && s.previous.clickedAt(a.At) && s.previous.age() < d.display.DoubleClickTime()
 	for _, button := range buttonsOf(a) {
 		if err := d.display.CheckPress(button, a.Held); err != nil {
@@ -165,7 +166,7 @@ func (s *scene) readAfter(ctx context.Context, pause time.Duration) (reading, er
 
 // readFocus reads the control that has the window's keyboard, whatever the step is aimed at.
 func (s *scene) readFocus(ctx context.Context) (reading, error) {
-	return s.desktop.inspect(ctx, Place{Window: s.Window, Focus: s.Focus}, Query{})
+	return s.desktop.inspect(ctx, Place{Window: s.Window, Focus: s.Focus}, Query{Hints: s.aftermath.Hints})
 }
 
 func usesKeys(op action.Op) bool { return op == action.Key || op == action.Type }
@@ -173,7 +174,7 @@ func usesKeys(op action.Op) bool { return op == action.Key || op == action.Type 
 // read looks now. With facts it also reads all that an approval is bound to.
 func (s *scene) read(ctx context.Context, facts bool) (reading, error) {
 	a := s.action
-	q := Query{GoesOn: risk.NeedsContext, Facts: facts, Selection: facts || usesKeys(a.Op)}
+	q := Query{GoesOn: risk.NeedsContext, Hints: s.aftermath.Hints, Facts: facts, Selection: facts || usesKeys(a.Op)}
 	switch {
 	case a.Op.Points():
 		q.Point, q.Scrolls = &a.At, max(a.Notches.X, -a.Notches.X)+max(a.Notches.Y, -a.Notches.Y) > 1

@@ -16,7 +16,7 @@ import (
 
 // focused is the field that the step is in.
 func (r fileFinder) focused(v *folderWindow) Line {
-	if i := slices.IndexFunc(v.Entries, func(e Line) bool { return e.Handle == r.Handle }); i >= 0 {
+	if i := slices.IndexFunc(v.Entries, r.isThisField); i >= 0 {
 		return v.Entries[i]
 	}
 	if i := slices.IndexFunc(v.Entries, func(e Line) bool { return e.Focused }); i >= 0 {
@@ -47,7 +47,7 @@ func (r fileFinder) inNameField(ctx context.Context, v *folderWindow, does risk.
 		return files, true
 	}
 	// An editor in a list is no part of the tree, and renames when the focus leaves it. So each edit is judged by its result.
-	inPlace := r.t.Editable && r.isOn(v.Panes)
+	inPlace := r.t.Editable && (r.isOn(v.Panes) || v.last.Naming && !slices.ContainsFunc(v.Entries, r.isThisField))
 	types := a.Op == action.Type || a.Op == action.Key && (mayEdit(a.Chord) || a.Chord.Key == "Return")
 	unseen := types && v.last.Naming && !r.t.Editable && !r.inPopup()
 	if !inPlace && !unseen || a.Chord.Key == "Escape" {
@@ -230,3 +230,5 @@ func parentsOf(paths []string) (parents []string) {
 	}
 	return distinct(parents)
 }
+
+func (r fileFinder) isThisField(e Line) bool { return e.Handle == r.Handle }

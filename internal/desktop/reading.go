@@ -47,6 +47,7 @@ func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (reading, error
 		seen.Target.Blind = "there is no accessibility bus; `guard doctor` gives the fix"
 	} else {
 		q.Window, q.Popups, q.Focused = p.Window, p.Popups, p.Focus == p.Window.ID
+		q.Draws = risk.HasDocuments(program) && !risk.IsEditor(program) && p.Window.Kind == Normal
 		if seen.Finding, err = tree.Inspect(ctx, q); err != nil {
 			return reading{}, fmt.Errorf("cannot read the controls of %q: %w", program, err)
 		}

@@ -18,8 +18,9 @@ func (s *scene) Send(ctx context.Context, approved *screenstate.State, commit fu
 			return action.NotDelivered, cmp.Or(err, ErrClipboardChanged)
 		}
 	}
+	noteAftermath := s.watchAftermath(ctx)
 	delivery, err := s.send(ctx, approved, commit)
-	if delivery != action.NotDelivered && s.picked.visit != nil {
+	if err = errors.Join(err, noteAftermath(delivery)); delivery != action.NotDelivered && s.picked.visit != nil {
 		err = errors.Join(err, s.desktop.noteVisit(*s.picked.visit))
 	}
 	return delivery, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"image"
 	"path"
+	"time"
 
 	"guard/action"
 	"guard/internal/proc"
@@ -34,6 +35,13 @@ type Inspector interface {
 	Elements(context.Context, Query) ([]*Element, error)
 	// Entry reads a field of one line.
 	Entry(ctx context.Context, handle string) (Entry, error)
+	Listen(context.Context) (Listener, error)
+}
+
+// Listener gathers the controls that programs announce as showing or focused.
+type Listener interface {
+	// Close gives their handles, oldest first. If there is none yet, it waits for one as long as it has patience.
+	Close(ctx context.Context, patience time.Duration) []string
 }
 
 // Operator acts on a control by its handle, and so cannot land on another.
@@ -91,6 +99,10 @@ type Query struct {
 	Chord action.Chord
 	// GoesOn says whether a label, such as Next, takes its meaning from what is beside it. If nil, none does.
 	GoesOn func(label string) bool
+	// Hints are the handles of what was last announced or clicked, oldest first. Some controls can be found in no other way.
+	Hints []string
+	// Draws says that the program may draw its document on a canvas.
+	Draws bool
 	// Selection asks for the window's selection.
 	Selection bool
 	// Facts asks for every showing control.
@@ -107,6 +119,8 @@ type Finding struct {
 	Enclosing []string
 	// Lazy is set for Firefox, which gathers each kind of fact about its pages only after it is first asked for one.
 	Lazy bool
+	// Announces is set for a program that has controls which only a Listener finds.
+	Announces bool
 	// Lists is set in a dialog that has a list, and so may be a chooser.
 	Lists bool
 	// Field is set when the control accepts typing.

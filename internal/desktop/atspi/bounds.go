@@ -174,3 +174,16 @@ func (r *reader) wrapped(n *node) []*node {
 	}
 	return filter(parts, inGroup(action.Pictures))
 }
+
+// drift is how far a node is from where it says. Until the pointer has moved in its window, LibreOffice leaves the menu
+// bar out of its own controls' places, though not out of those of the GTK widgets among them.
+func (n *node) drift() image.Point {
+	if n.parent == nil || n.enclosing("root pane") == nil && !n.is("root pane") {
+		return image.Point{}
+	}
+	inherited := n.parent.drift()
+	if outer := n.parent.box.Add(inherited); !n.box.Empty() && (n.is("root pane") && n.box.Size() == outer.Size() || n.box == outer) {
+		return outer.Min.Sub(n.box.Min)
+	}
+	return inherited
+}

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,12 @@ func (r *reader) controls(nodes []*node, p projection) []action.Control {
 		if n.name != "" && r.mayEchoField(n) {
 			controls[i].Name = ""
 		}
+		if r.picks {
+			controls[i].Name = asMeant(controls[i].Name, n)
+		}
+		if n.in(action.MenuItems|action.Buttons) && r.toolkit != browser {
+			controls[i].Section = r.sectionOf(n)
+		}
 		switch {
 		case n.page() != nil && n.in(action.Pressables) && !n.is("menu"):
 			r.nameAsShown(&controls[i], n)
@@ -37,6 +44,32 @@ func (r *reader) controls(nodes []*node, p projection) []action.Control {
 		}
 	}
 	return controls
+}
+
+var className = regexp.MustCompile(`^(Gtk|Adw)[A-Z]\w+$`)
+
+// asMeant mends the names of early GTK 4, which calls a widget after its class, and a button "_Delete Delete".
+func asMeant(name string, n *node) string {
+	if half := len(name) / 2; n.in(action.Pressables) && half > 0 && strings.Replace(name[:half], "_", "", 1) == name[half+1:] {
+		return name[half+1:]
+	}
+	if className.MatchString(name) && !n.is("label") {
+		return ""
+	}
+	return name
+}
+
+// sectionOf names the menu of the menu bar, or the tool bar, that a control is in.
+func (r *reader) sectionOf(n *node) string {
+	if n.parent == nil {
+		r.climb(n, nil) // a search found it
+	}
+	section := first(n.ancestors(), func(p *node) bool { return p.is("tool bar") || p.parent != nil && p.parent.is("menu bar") })
+	if section == nil {
+		return ""
+	}
+	r.load(labels, section)
+	return section.name
 }
 
 func (n *node) control(p projection) action.Control {
@@ -79,7 +112,9 @@ func (r *reader) describe(s surface, n *node, inDialogWindow bool) action.Target
 	}
 	namedByParts := t.Clickable || n.is("table cell", "list item") || n.in(action.Buttons)
 	if namedByParts && t.Name == "" && t.Hidden == "" && !n.holdsTypedText() {
-		t.Name = r.itemName(n)
+		if t.Name = r.itemName(n); r.picks {
+			t.Name = asMeant(t.Name, n)
+		}
 	}
 	if n.is("table cell") && r.toolkit == gtk3 { // elsewhere a row may be one of a grid of files
 		t.Row = r.row(n)

@@ -48,7 +48,7 @@ func (r *reader) walkToHidden(root *node) []*node {
 func (r *reader) officeDocument(nodes []*node) *node {
 	inside := filter(childrenOf(filter(nodes, withRole("scroll pane"))), withState(stateVisible|stateEditable))
 	r.load(role, inside...)
-	return first(inside, withRole("document text", "document spreadsheet"))
+	return first(inside, withRole("document text", "document spreadsheet", "document presentation", "document frame"))
 }
 
 // sheetOf gives a spreadsheet's table, which has too many cells ever to be walked or searched.

@@ -20,8 +20,11 @@ func (r *reader) focus(s surface, q desktop.Query) *node {
 		claims = r.searchFocused(s.root)
 	} else {
 		nodes := r.walk(s.root, r.outsideClosedMenus)
-		claims = filter(nodes, withState(stateFocused|stateFocusable))
-		// Qt also marks the current tab and whatever passes the focus on, and LibreOffice a sheet beside
+		claims = filter(nodes, func(n *node) bool { return n.has(stateFocused|stateFocusable) && !r.isIdleTab(n) })
+		if len(claims) == 0 && r.toolkit == qt {
+			claims = r.unlistedFocus(s, q, nodes)
+		}
+		// Qt also marks whatever passes the focus on, and LibreOffice a sheet beside
 		// its cell's editor and a button that was clicked. A text's own claim is true.
 		texts := filter(claims, func(n *node) bool { return n.editable() && !n.isSheet() })
 		if document := r.officeDocument(nodes); document != nil && len(texts) == 0 {
@@ -34,8 +37,9 @@ func (r *reader) focus(s surface, q desktop.Query) *node {
 			claims = texts
 		}
 	}
-	// GTK 3 can leave a window with no focused widget, and then the window takes its shortcuts itself.
-	if len(claims) == 0 && r.toolkit == gtk3 && s.root.has(stateActive) && q.Chord.Mods&(action.Ctrl|action.Alt) != 0 {
+	// GTK can leave a window with no focused widget, and then the window takes its shortcuts itself.
+	isShortcut := q.Chord.Mods&(action.Ctrl|action.Alt) != 0 || q.Draws && q.Chord.Key != ""
+	if len(claims) == 0 && (r.toolkit == gtk3 || r.toolkit == gtk2) && s.root.has(stateActive) && isShortcut {
 		return s.root
 	}
 	innermost := filter(claims, func(outer *node) bool {
@@ -45,6 +49,31 @@ func (r *reader) focus(s surface, q desktop.Query) *node {
 		return nil
 	}
 	return innermost[0]
+}
+
+// isIdleTab is true of the current tab of a Qt bar that does not have the focus. Qt marks it in any case.
+func (r *reader) isIdleTab(n *node) bool {
+	return r.toolkit == qt && n.is("page tab") && n.parent != nil && !n.parent.has(stateFocused)
+}
+
+// unlistedFocus serves Qt, whose lists never claim the focus, and whose inline editors are in no list of children.
+// It goes by what was last announced or clicked. Without that, no item can be named.
+func (r *reader) unlistedFocus(s surface, q desktop.Query, nodes []*node) []*node {
+	for _, n := range r.announced(s, q) {
+		if r.climb(n, s.root); !slices.Contains(n.ancestors(), s.root) {
+			continue
+		}
+		if n.editable() && n.has(stateFocused) && !n.in(action.Rows) {
+			return []*node{n}
+		}
+		if list := first(n.chain(), (*node).opaque); list != nil && slices.Contains(nodes, list) {
+			return []*node{list}
+		}
+	}
+	if s.root.has(stateActive) && slices.ContainsFunc(nodes, (*node).opaque) {
+		return []*node{s.root}
+	}
+	return nil
 }
 
 var (

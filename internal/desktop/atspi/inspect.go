@@ -15,7 +15,7 @@ func (b *Bus) Inspect(ctx context.Context, q desktop.Query) (desktop.Finding, er
 	r.goesOn = q.GoesOn
 	r.askAhead(q)
 	found := r.inspect(q)
-	found.Lazy = r.lazy
+	found.Lazy, found.Announces = r.lazy, r.toolkit == qt || r.toolkit == gtk2
 	r.keepQuestions()
 	return found, r.err
 }
@@ -38,6 +38,9 @@ func (r *reader) surfaces(q desktop.Query) (window surface, popups []surface, wh
 	popups = make([]surface, len(q.Popups))
 	for i, popup := range q.Popups {
 		if popups[i], ok = r.matchPopup(tops, popup, window.projection); !ok {
+			popups[i], ok = r.matchPopup(r.unlistedPopups(window, q), popup, window.projection)
+		}
+		if !ok {
 			return window, nil, blindPopup
 		}
 	}
@@ -62,14 +65,17 @@ func (r *reader) inspect(q desktop.Query) desktop.Finding {
 		found, control = r.inspectFocus(q, window, popups)
 	}
 	if control != nil {
-		found.Handle = control.String()
+		if found.Handle = control.String(); control.parent != nil && control.parent.isSheet() {
+			found.Handle = control.parent.String() // a cell is made anew for each question, and its name tells it apart
+		}
+		found.Target.InDocument = len(popups) == 0 && (found.Target.InDocument || q.Draws && slices.ContainsFunc(control.chain(), isOwnDocument))
 		for _, n := range append(control.ancestors(), control) {
 			found.Enclosing = append(found.Enclosing, n.String())
 		}
 		if (q.Selection || window.root.is("file chooser") && control.is("push button")) && !control.editable() {
 			found.Target.Selection, found.Target.Status = r.selected(window, control)
 		}
-		if control.editable() && !control.isSheet() {
+		if control.editable() && !slices.ContainsFunc(control.chain()[:min(2, len(control.chain()))], (*node).isSheet) {
 			found.Field = &textField{bus: r.bus, address: control.ref, secret: control.is("password text")}
 		}
 	}
@@ -95,6 +101,9 @@ func (r *reader) inspectPoint(q desktop.Query, window surface, popups []surface)
 		return blind(blindPoint), nil
 	}
 	control := r.whole(top)
+	if found, ok := r.asCanvas(q, s, control); ok {
+		return found, control
+	}
 	if r.opaqueLeaf(control) {
 		return blind(blindEmpty), nil
 	}
@@ -136,7 +145,9 @@ func (r *reader) inspectFocus(q desktop.Query, window surface, popups []surface)
 	} else if control = r.focus(window, q); control == nil {
 		return blind(blindNoFocus), nil
 	}
-	if control = r.whole(control); r.opaqueLeaf(control) {
+	control = r.whole(control)
+	canvas, onCanvas := r.asCanvas(q, window, control)
+	if !onCanvas && r.opaqueLeaf(control) {
 		return blind(blindEmpty), nil
 	}
 	if control.in(action.Lists) && !control.isSheet() {
@@ -144,9 +155,18 @@ func (r *reader) inspectFocus(q desktop.Query, window surface, popups []surface)
 			control = selected[0]
 		}
 	}
-	t := r.describe(window, control, len(entries) == 0 && q.Window.Kind == desktop.Dialog)
+	shown := window
+	if i := slices.IndexFunc(popups, func(s surface) bool { return slices.Contains(control.chain(), s.root) }); i >= 0 {
+		shown = popups[i]
+	}
+	t := canvas.Target
+	if !onCanvas {
+		t = r.describe(shown, control, len(entries) == 0 && q.Window.Kind == desktop.Dialog)
+		// A window that takes the keys itself has only its document to give them to.
+		t.InDocument = q.Draws && control == window.root
+	}
 	if q.Chord != (action.Chord{}) {
-		t.Reaches = r.controls(slices.Compact(r.reached(window, control, entries, q.Chord)), window.projection)
+		t.Reaches = r.controls(slices.Compact(r.reached(window, control, entries, q.Chord)), shown.projection)
 	}
 	if t.Form == nil && q.Chord.Key == "Return" {
 		t.Form = r.form(control, t.Control, window.projection)
@@ -156,3 +176,16 @@ func (r *reader) inspectFocus(q desktop.Query, window surface, popups []surface)
 }
 
 func highlighted(n *node) bool { return n.has(stateSelected) || n.has(stateFocused) }
+
+func isOwnDocument(n *node) bool { return n.in(action.Documents) && n.page() == nil }
+
+// asCanvas takes a large control with nothing in it for the view of the document, in a program that draws one.
+func (r *reader) asCanvas(q desktop.Query, s surface, n *node) (found desktop.Finding, ok bool) {
+	if !q.Draws || len(q.Popups) > 0 || n == s.root || !n.is("canvas", "drawing area") && !r.opaqueLeaf(n) {
+		return found, false
+	}
+	r.load(box, n)
+	found.Target = r.describe(s, n, false)
+	found.Target.Role, found.Target.InDocument = "canvas", true
+	return found, 4*n.box.Dx()*n.box.Dy() > s.root.box.Dx()*s.root.box.Dy()
+}

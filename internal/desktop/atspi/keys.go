@@ -73,7 +73,7 @@ func (r *reader) submitters(window surface, focus *node, chord action.Chord) []*
 			return nil
 		}
 	}
-	candidates := filter(r.descend(scope, r.present, anywhere), withRole("push button"))
+	candidates := filter(r.descend(scope, r.present, func(n *node) bool { return !n.is("combo box") }), withRole("push button"))
 	// A toolkit's focused button yields to the default unless it has become the default.
 	if defaults := filter(candidates, withState(stateDefault)); len(defaults) > 0 {
 		return defaults

@@ -173,6 +173,7 @@ const (
 	stateSelected           states = 1 << 23
 	stateSensitive          states = 1 << 24
 	stateShowing            states = 1 << 25
+	stateTransient          states = 1 << 28
 	stateVisible            states = 1 << 30
 	stateManagesDescendants states = 1 << 31
 	stateIndeterminate      states = 1 << 32

@@ -2,7 +2,9 @@ package atspi
 
 import (
 	"image"
+	"slices"
 
+	"guard/action"
 	"guard/internal/desktop"
 )
 
@@ -10,6 +12,9 @@ import (
 // of its own or hang beneath the item that opened it, so it is found by the
 // space that it fills.
 func (r *reader) matchPopup(tops []*node, popup desktop.Window, owner projection) (surface, bool) {
+	if r.toolkit == gtk4 {
+		return r.matchPopover(tops, popup, owner)
+	}
 	var best *node
 	bestArea := popup.Visible.Dx() * popup.Visible.Dy() / 3
 	for _, top := range tops {
@@ -39,12 +44,45 @@ func (r *reader) matchPopup(tops []*node, popup desktop.Window, owner projection
 			// A long menu scrolls, so only its width has to fit.
 			inside := filled.Intersect(popup.Bounds)
 			fits := filled.Dx() <= inside.Dx()+sizeSlack && (container != top || filled.Dy() <= inside.Dy()+sizeSlack)
+			if r.toolkit == gtk2 && container.is("menu") { // one that has closed may still claim the same room
+				fits = fits && popup.Bounds.Inset(sizeSlack).In(filled) && filled.In(popup.Bounds.Inset(-sizeSlack))
+			}
 			if area := inside.Dx() * inside.Dy(); fits && area > bestArea {
 				best, bestArea = container, area
 			}
 		}
 	}
 	return surface{best, owner}, best != nil
+}
+
+// matchPopover goes by size, since GTK 4 gives a popover the origin of its parent.
+func (r *reader) matchPopover(tops []*node, popup desktop.Window, owner projection) (found surface, ok bool) {
+	for _, top := range tops {
+		nodes := r.walk(top, func(n *node) bool { return !n.in(action.Rows) })[1:]
+		r.load(box, nodes...)
+		for _, n := range nodes {
+			gap := popup.Bounds.Size().Sub(scaled(n.box.Size(), owner.scale))
+			if manhattan(gap) > int(2*owner.scale) || slices.Contains(n.ancestors(), found.root) {
+				continue
+			}
+			if found.root != nil {
+				return surface{}, false
+			}
+			found = surface{n, projection{scale: owner.scale, offset: popup.Bounds.Min.Sub(scaled(n.box.Min, owner.scale))}}
+		}
+	}
+	return found, found.root != nil
+}
+
+// unlistedPopups gives the menus and lists that hold what a program has announced.
+func (r *reader) unlistedPopups(window surface, q desktop.Query) (roots []*node) {
+	for _, n := range r.announced(window, q) {
+		r.climb(n, window.root)
+		if root := first(n.chain(), withRole("popup menu", "menu", "list", "window")); root != nil && !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
 }
 
 func (r *reader) span(nodes []*node, p projection) image.Rectangle {

@@ -32,7 +32,7 @@ func (p projection) boxOf(n *node) image.Rectangle {
 	if p.mixed && n.page() != nil {
 		return n.box
 	}
-	return p.toScreen(n.box)
+	return p.toScreen(n.box.Add(n.drift()))
 }
 
 func (p projection) toScreen(box image.Rectangle) image.Rectangle {

@@ -10,6 +10,8 @@ type toolkit int
 
 const (
 	plainToolkit toolkit = iota
+	// gtk2 marks the items of an open menu visible but never showing.
+	gtk2
 	// gtk3 is plain, and known well enough for some shortcuts.
 	gtk3
 	// gtk4 gives bounds relative to the window and misplaces a control's padding,
@@ -26,7 +28,9 @@ func toolkitOf(name, version string) toolkit {
 	switch name = strings.ToLower(name); {
 	case name == "gtk" && strings.HasPrefix(version, "3."):
 		return gtk3
-	case name == "gtk" && !strings.HasPrefix(version, "2."):
+	case name == "gail", name == "gtk" && strings.HasPrefix(version, "2."):
+		return gtk2
+	case name == "gtk":
 		return gtk4
 	case name == "qt":
 		return qt

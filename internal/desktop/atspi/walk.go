@@ -9,7 +9,11 @@ import (
 // showing keeps the nodes that are on screen, with their state and role loaded.
 func (r *reader) showing(nodes []*node) []*node {
 	r.load(state, nodes...)
-	nodes = filter(nodes, withState(r.toolkit.showing()))
+	inMenu := func(n *node) bool {
+		return r.toolkit == gtk2 && n.has(stateVisible) && n.parent != nil && n.parent.is("menu")
+	}
+	r.load(box, filter(nodes, inMenu)...)
+	nodes = filter(nodes, func(n *node) bool { return n.has(r.toolkit.showing()) || inMenu(n) && !n.box.Empty() })
 	r.load(role, nodes...)
 	return nodes
 }
@@ -109,7 +113,7 @@ func (r *reader) search(root *node, rule matchRule, limit int32) []*node {
 
 // itemsOfBar lists the items of a menu bar's menus, open or not.
 func (r *reader) itemsOfBar(bar *node) []*node {
-	if r.toolkit == gtk3 {
+	if r.toolkit == gtk3 || r.toolkit == gtk2 {
 		if items := r.search(bar, anyOf(inGroup(action.MenuItems)), 0); len(items) > 0 {
 			return items
 		}
@@ -122,6 +126,8 @@ func (r *reader) itemsOfBar(bar *node) []*node {
 }
 
 // outsideClosedMenus spares a walk the many items that cannot be showing: GTK 3 selects a menu while it is open.
+// GTK 2's items keep their places once it has closed, so they are read only as a popup's.
 func (r *reader) outsideClosedMenus(n *node) bool {
-	return r.toolkit != gtk3 || !n.is("menu") || n.parent == nil || !n.parent.is("menu bar") || highlighted(n)
+	inBar := n.is("menu") && n.parent != nil && n.parent.is("menu bar")
+	return !inBar || r.toolkit != gtk2 && (r.toolkit != gtk3 || highlighted(n))
 }

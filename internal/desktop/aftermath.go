@@ -1,0 +1,93 @@
+package desktop
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"time"
+
+	"guard/action"
+	"guard/risk"
+)
+
+// aftermath is what earlier steps were seen to bring up, which a later look could not find out. It holds no text.
+type aftermath struct {
+	// Hints are Query.Hints.
+	Hints []string `json:"hints,omitempty"`
+	// Document is the window whose document was last edited by a command, and Forms the dialogs that such commands brought up.
+	Document uint32   `json:"document,omitempty"`
+	Forms    []uint32 `json:"forms,omitempty"`
+	// Before is set for the one step after such a command: the windows that were there already.
+	Before []uint32 `json:"before,omitempty"`
+}
+
+func (d *Desktop) loadAftermath() (a aftermath) {
+	data, _ := os.ReadFile(d.state + ".aftermath")
+	_ = json.Unmarshal(data, &a) // without it guard only knows less
+	return a
+}
+
+// isRevising reports whether the step is in a dialog that an editing command brought up.
+func (s *scene) isRevising() bool {
+	a, id := s.aftermath, s.Window.ID
+	isNew := len(a.Before) > 0 && !slices.Contains(a.Before, id)
+	return a.Document != 0 && a.Document == s.document.window.ID && id != a.Document && (isNew || slices.Contains(a.Forms, id))
+}
+
+// watchAftermath goes before the input, and what it gives after.
+func (s *scene) watchAftermath(ctx context.Context) (note func(action.Delivery) error) {
+	const mostHints, mostForms = 16, 8
+	next, t := s.aftermath, s.evidence(pixelLabel{})
+	if s.action.Op == action.Move || s.action.Op == action.Scroll {
+		return func(action.Delivery) error { return nil }
+	}
+	if t.Revising && !slices.Contains(next.Forms, s.Window.ID) {
+		next.Forms = last(mostForms, append(next.Forms, s.Window.ID))
+	}
+	if next.Before = nil; s.document.window.ID != 0 && risk.MayRevise(s.action, t) {
+		windows, _ := s.desktop.display.Clients() // then no dialog counts as new
+		for _, w := range windows {
+			next.Before = append(next.Before, w.ID)
+		}
+		next.Document = s.document.window.ID
+	}
+	var listener Listener
+	if tree, err := s.desktop.controlTree(ctx); err == nil && s.Announces {
+		listener, _ = tree.Listen(ctx) // then what is announced stays unknown
+	}
+	if leaps(s.action.Chord) || s.action.Op.Points() && !s.inPopup() {
+		next.Hints = nil
+	}
+	if s.Announces && s.action.Op.Points() && risk.Selects(t) {
+		next.Hints = append(next.Hints, s.Handle) // its list takes the focus
+	}
+	return func(delivery action.Delivery) error {
+		if listener != nil {
+			next.Hints = last(mostHints, append(next.Hints, listener.Close(ctx, s.announcingTime(t, delivery))...))
+		}
+		if delivery == action.NotDelivered || reflect.DeepEqual(next, s.aftermath) {
+			return nil
+		}
+		if err := overwrite(s.desktop.state+".aftermath", next); err != nil {
+			return fmt.Errorf("cannot note what the input brought up: %w", err)
+		}
+		return nil
+	}
+}
+
+// announcingTime is how long to wait for the menu or the editor that a step is expected to bring up.
+func (s *scene) announcingTime(t action.Target, delivery action.Delivery) time.Duration {
+	a := s.action
+	opensMenu := a.Op == action.RightClick || a.Chord.Key == "Menu" || a.Chord == action.Chord{Mods: action.Shift, Key: "F10"} ||
+		a.Op == action.Drag && risk.IsFileManager(t.App) || a.Op == action.Click && t.Role == "push button menu" ||
+		a.Chord.Key == "Tab" && !t.Editable
+	if delivery != action.NotDelivered && (opensMenu || a.Chord.Key == "F2" || s.inPopup() && risk.HandlingOf(a, t, "").Has(risk.Renames)) {
+		return focusPatience
+	}
+	return 0
+}
+
+func last[T any](count int, all []T) []T { return all[max(0, len(all)-count):] }
