@@ -24,7 +24,7 @@ type Control struct {
 	// Clickable is set when the element handles clicks itself, whatever its role.
 	Clickable bool `json:"clickable"`
 	// Submits is set for a page's button that may submit its form, and Default
-	// for the one that surely does.
+	// for the one that Return surely fires.
 	Submits bool `json:"submits"`
 	Default bool `json:"default"`
 }

@@ -76,7 +76,7 @@ func (s *step) regroup(execute bool) []proposal {
 		return nil // sent whole, since a prompt may have outlasted the double-click time
 	case s.Begun:
 		return as(action.Click)
-	case risk.Selects(t):
+	case risk.Selects(t) && !t.InDocument:
 		// Only once an item is selected does its window say what it is.
 		return as(action.Click, s.Op)
 	case s.decision.Effect == policy.Send && !takesDoubleClick(t) && s.Op == action.TripleClick:
@@ -89,9 +89,10 @@ func (s *step) regroup(execute bool) []proposal {
 	}
 }
 
-// takesDoubleClick is true where a double click is a gesture of its own: on text, and on a title bar.
+// takesDoubleClick is true where a double click is a gesture of its own: on text, a document, a toolkit's tab and a title bar.
 func takesDoubleClick(t action.Target) bool {
-	return t.Editable || !t.Clickable && slices.Contains([]action.Role{"label", "static", "text", "terminal", "title bar"}, t.Role)
+	isView := t.InDocument && !t.Fires() || t.Role == "page tab" && t.Origin == ""
+	return t.Editable || isView || !t.Clickable && slices.Contains([]action.Role{"label", "static", "text", "terminal", "title bar"}, t.Role)
 }
 
 func (s *step) outcome() action.Outcome {

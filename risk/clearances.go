@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -73,6 +74,11 @@ var clearances = []clearance{
 
 	// Controls and chords
 	{"everyday-control", activate, "$it is an everyday control", (*effect).isRecognised},
+	{"named-choice", activate, "$it is only a name in a harmless menu", (*effect).isNameInMenu},
+	{"form-option", activate, "$it is an option in $dialog, which is harmless", func(e *effect) bool {
+		d := e.dialog()
+		return e.Is(action.KindOption) && inDialog(e.Target) && !inBrowser(e.Target) && d.isHarmlessForm() && !d.title.has(page)
+	}},
 	{"plain-choice", choose, "$it only picks a number, a format or the browser's menu", func(e *effect) bool { return e.fired }},
 	{"everyday-chord", shortcut, "$it is an everyday shortcut", (*effect).isEverydayChord},
 	{"looks-up", submit, "Return only looks up what is in $label", func(e *effect) bool {
@@ -80,10 +86,11 @@ var clearances = []clearance{
 		isPlace := purpose.has(locationField) && !onPage(e.Target) && readText(labelOf(e.Control)).whole().risks() == 0
 		return !e.Multiline && (purpose.has(searchField) || isPlace)
 	}},
-	{"finding-field", submit, "the fields there only go to a place, search or rename", func(e *effect) bool {
+	{"finding-field", submit, "the fields there only go to a place, search, rename or address", func(e *effect) bool {
 		t := e.Target
 		return !inDialog(t) && t.Role != "password text" &&
-			(inApp(t, fileManager) || !t.Multiline && within(t, "tool bar") && (inApp(t, editor) || hasKeptDocument(t)))
+			(inApp(t, fileManager) || !t.Multiline && within(t, "tool bar") && (inApp(t, editor) || hasKeptDocument(t)) ||
+				!t.Multiline && inApp(t, mailer))
 	}},
 
 	// Dialogs
@@ -92,6 +99,10 @@ var clearances = []clearance{
 			return inDialog(e.Target) && !e.Multiline && (e.dialog().isHarmless() || inEditingDialog(e.Target))
 		}
 		return e.dialog().isHarmless() && !e.said.has(waysOut)
+	}},
+	{"harmless-form", agree, "$it in a form that loses nothing", func(e *effect) bool {
+		pattern := profileAt(e.Target).HarmlessForm
+		return pattern != "" && e.Form != nil && !inDialog(e.Target) && regexp.MustCompile(pattern).MatchString(e.Form.Text)
 	}},
 	{"rescues-work", agree, "$it keeps the work in $dialog", (*effect).rescuesWork},
 	{"backs-out", decline, "$it backs out", func(e *effect) bool { return e.said.isOnly(dismisses) || e.saysNo() }},

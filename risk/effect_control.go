@@ -161,6 +161,19 @@ func (e *effect) isRecognised() bool {
 	}
 }
 
+// isNameInMenu is true of a folder under Move To, or a language under Spelling: the menu says what is done with it.
+func (e *effect) isNameInMenu() (takesName bool) {
+	for _, menu := range e.Ancestors {
+		if menu.Role.In(action.MenuItems) || menu.Role == "popup menu" {
+			if readControl(menu).risks() != 0 {
+				return false
+			}
+			takesName = takesName || wordingOf(menu.Name).isJust(namingWords)
+		}
+	}
+	return takesName && e.Is(action.KindMenuItem) && e.Name != "" && !inBrowser(e.Target) && e.said.risks() == 0 && !e.said.has(closes|saves)
+}
+
 // says is true of a recognised label with one of the senses.
 func (e *effect) says(wanted sense) bool { return e.said.has(wanted) && e.isRecognised() }
 

@@ -54,7 +54,7 @@ func (e effect) key() {
 	case c.Types() && e.Editable:
 		e.is(edit)
 		e.maybe().reached()
-	case c.Types() && c.Key == "space":
+	case c.Types() && c.Key == "space" && (e.convention() != everyday || firesOnClick(receiver(e.Target))):
 		e.space()
 		e.maybe().reached()
 	default:
@@ -160,6 +160,9 @@ func (e effect) enter() {
 	case Selects(e.Target):
 		e.on(hit).is(open)
 		e.defaultButton()
+	case hit.Is(action.KindOption) && !onPage(hit) && len(e.Reaches) == 1 && e.Reaches[0].Default:
+		e.maybe().click() // a toolkit's check box leaves Return to the default button
+		e.reached()
 	case hit.Is(action.KindOption, action.KindOpener, action.KindTab), actsAsButton(hit):
 		e.click()
 		e.defaultButton()

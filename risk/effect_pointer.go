@@ -45,7 +45,7 @@ func (e effect) click() {
 }
 
 func (e effect) doubleClick() {
-	if Selects(e.Target) {
+	if Selects(e.Target) && !e.InDocument {
 		e.on(receiver(e.Target)).is(open)
 	} else {
 		e.click()

@@ -45,6 +45,7 @@ type Profile struct {
 	Names             []string          `toml:"names"`
 	Title             string            `toml:"title"`
 	Imported          string            `toml:"imported"`
+	HarmlessForm      string            `toml:"harmless_form"`
 	ToolRole          action.Role       `toml:"tool_role"`
 	PathFrom          string            `toml:"path_from"`
 	AsksOfCurrent     bool              `toml:"asks_of_current"`
@@ -76,7 +77,7 @@ func ProfileOf(program string) Profile {
 
 // profileAt is zero on a page, which has its own chords.
 func profileAt(t action.Target) Profile {
-	if onPage(t) {
+	if onForeignPage(t) {
 		return Profile{}
 	}
 	return ProfileOf(t.App)
@@ -93,9 +94,14 @@ func (p Profile) convention(c action.Chord) convention {
 	return ""
 }
 
-// appKindOf takes a page inside any program, a mail client's too, for a browser's.
+// onForeignPage is false of the pages that a mail program's own windows are made of.
+func onForeignPage(t action.Target) bool {
+	return onPage(t) && (kindOfProgram(t.App) != mailer || !strings.HasPrefix(t.Origin, "about:") && !strings.HasPrefix(t.Origin, "chrome:"))
+}
+
+// appKindOf takes a page inside any program, such as a message, for a browser's.
 func appKindOf(t action.Target) appKind {
-	if onPage(t) {
+	if onForeignPage(t) {
 		return browser
 	}
 	return kindOfProgram(t.App)

@@ -121,6 +121,7 @@ const (
 	noSecretWords      keywords = "no secret"
 	editingWords       keywords = "editing"
 	toolWords          keywords = "tools"
+	namingWords        keywords = "takes a name"
 	editWords          keywords = "edits"
 	replaceWords       keywords = "replaces"
 	partWords          keywords = "part of a document"

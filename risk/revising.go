@@ -36,7 +36,7 @@ func revises(c action.Control, t action.Target) bool {
 	if len(w) == 0 || isTool {
 		return isTool && !w.has(beyondWords)
 	}
-	isEditing := inDialog(t) || wordingOf(c.Section).isJust(editingWords)
+	isEditing := inEditingDialog(t) || wordingOf(c.Section).isJust(editingWords)
 	if said.risks() != 0 {
 		// A bare Delete in a side panel may be about a file.
 		return w.isJust(editWords, editingWords, partWords) && (isEditing || w.has(partWords) || w.has(replaceWords) && c.Is(action.KindButton))
@@ -44,7 +44,7 @@ func revises(c action.Control, t action.Target) bool {
 	return isEditing && !w.has(beyondWords) && !said.has(saves|closes|waysOut|reloads|rescues|opens)
 }
 
-// MayRevise reports whether a dialog that a step brings up is a form for editing the document.
+// MayRevise reports whether a dialog or a popup that a step brings up is a form for editing the document.
 func MayRevise(a action.Action, t action.Target) bool {
 	fired := Fired(a, t)
 	goesBeyond := func(c action.Control) bool { return wordingOf(labelOf(c)).has(beyondWords) }
@@ -52,9 +52,16 @@ func MayRevise(a action.Action, t action.Target) bool {
 		return wordingOf(c.Section).isJust(editingWords) || wordingOf(labelOf(c)).isJust(editWords, editingWords, partWords, replaceWords)
 	}
 	e := effect{step: a, Target: t}
-	return inApp(t, editor, office, graphics) && !slices.ContainsFunc(fired, goesBeyond) &&
-		(t.Revising && (len(fired) > 0 || hitsKey(a, "Return")) ||
-			!inDialog(t) && (slices.ContainsFunc(fired, edits) || e.convention() == editsDocument))
+	switch {
+	case !inApp(t, editor, office, graphics), slices.ContainsFunc(fired, goesBeyond):
+		return false
+	case t.Revising:
+		return len(fired) > 0 || hitsKey(a, "Return")
+	case t.InDocument && len(fired) == 0 && (a.Op == action.Click || a.Op == action.DoubleClick):
+		return true // on a chart, a shape or a filter's arrow
+	default:
+		return !inDialog(t) && (slices.ContainsFunc(fired, edits) || e.convention() == editsDocument)
+	}
 }
 
 func savesChosenFile(t action.Target) bool {

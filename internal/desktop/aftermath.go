@@ -30,9 +30,9 @@ func (d *Desktop) loadAftermath() (a aftermath) {
 	return a
 }
 
-// isRevising reports whether the step is in a dialog that an editing command brought up.
+// isRevising reports whether the step is in a dialog or a popup that an editing command brought up.
 func (s *scene) isRevising() bool {
-	a, id := s.aftermath, s.Window.ID
+	a, id := s.aftermath, s.receiver().ID
 	isNew := len(a.Before) > 0 && !slices.Contains(a.Before, id)
 	return a.Document != 0 && a.Document == s.document.window.ID && id != a.Document && (isNew || slices.Contains(a.Forms, id))
 }
@@ -44,8 +44,8 @@ func (s *scene) watchAftermath(ctx context.Context) (note func(action.Delivery) 
 	if s.action.Op == action.Move || s.action.Op == action.Scroll {
 		return func(action.Delivery) error { return nil }
 	}
-	if t.Revising && !slices.Contains(next.Forms, s.Window.ID) {
-		next.Forms = last(mostForms, append(next.Forms, s.Window.ID))
+	if t.Revising && !slices.Contains(next.Forms, s.receiver().ID) {
+		next.Forms = last(mostForms, append(next.Forms, s.receiver().ID))
 	}
 	if next.Before = nil; s.document.window.ID != 0 && risk.MayRevise(s.action, t) {
 		windows, _ := s.desktop.display.Clients() // then no dialog counts as new
@@ -62,7 +62,7 @@ func (s *scene) watchAftermath(ctx context.Context) (note func(action.Delivery) 
 		next.Hints = nil
 	}
 	if s.Announces && s.action.Op.Points() && risk.Selects(t) {
-		next.Hints = append(next.Hints, s.Handle) // its list takes the focus
+		next.Hints = append(next.Hints, s.parent()) // its list takes the focus
 	}
 	return func(delivery action.Delivery) error {
 		if listener != nil {

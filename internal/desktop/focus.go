@@ -29,8 +29,8 @@ type doubt struct {
 	// insert white space instead of moving on.
 	Indents bool `json:"indents,omitempty"`
 	Length  int  `json:"length,omitempty"`
-	// Optional is set for an arrow key in a toolkit's own list, which has
-	// nowhere to go at either end. Unlike a browser, a toolkit answers only
+	// Optional is set for an arrow key in a toolkit's own list, which has nowhere
+	// to go at either end, and for Tab among a time's parts. Unlike a browser, a toolkit answers only
 	// after it has handled the key, so there waiting does prove something.
 	Optional bool `json:"optional,omitempty"`
 	// After a click, To is the handle of the field that was clicked, or Not
@@ -97,7 +97,7 @@ func (s *scene) sawFocusMove(ctx context.Context, d doubt) (bool, error) {
 func (s *scene) doubtAfter(ctx context.Context, approved bool) (*doubt, error) {
 	t := s.Finding.Target
 	switch op := s.action.Op; {
-	case clicksLeft(op) && t.Editable, op == action.Focus && s.Handle != "" && s.action.Verb != ScrollTo:
+	case clicksLeft(op) && t.Is(action.KindField), op == action.Focus && s.Handle != "" && s.action.Verb != ScrollTo:
 		return &doubt{Window: s.Window.ID, To: s.Handle}, nil
 	case op == action.Click && t.Origin != "":
 		return s.doubtAfterPageClick(ctx)
@@ -111,7 +111,8 @@ func (s *scene) doubtAfter(ctx context.Context, approved bool) (*doubt, error) {
 		return nil, nil
 	}
 	d := &doubt{Window: s.Window.ID, From: s.focusDigest(), Nearby: !leaps(s.action.Chord)}
-	d.Optional = d.Nearby && t.Origin == "" && risk.Selects(t)
+	inList := risk.Selects(t) || t.Role.In(action.Lists) || t.Role == "frame"
+	d.Optional = t.Origin == "" && (d.Nearby && inList || t.Role == "spin button")
 	if s.action.Chord.Key != "Tab" || !t.Multiline {
 		return d, nil
 	}
@@ -146,7 +147,7 @@ func activates(a action.Action) bool {
 var keepArrows = []action.Role{"slider", "spin button", "scroll bar", "combo box"}
 
 func movesFocus(chord action.Chord, t action.Target) bool {
-	if t.Role == "terminal" {
+	if t.Role == "terminal" || t.InDocument && chord.Key != "F6" && !t.Multiline {
 		return false
 	}
 	switch chord.Key {

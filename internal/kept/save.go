@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -18,6 +19,8 @@ const (
 	quiet = 100 * time.Millisecond
 	// longestWrite ends the wait for a write that is still under way.
 	longestWrite = 30 * time.Second
+	// longestPause is how long a draft may stay as it is.
+	longestPause = 3 * time.Second
 	// lateWrite is how long after a save that was not seen to write a change may yet be that save's.
 	lateWrite = time.Minute
 )
@@ -83,10 +86,15 @@ func namesBeside(path string) map[string]bool {
 	return names
 }
 
+// isDraft is false of a file that has been written and left, as a lock file or a copy under another name is.
+func isDraft(file fs.FileInfo) bool {
+	return file.Size() == 0 || time.Since(file.ModTime()) < longestPause
+}
+
 // underWay reports whether the program has begun a file beside this one, as it does to rename over it, or has just done so.
 func (w watch) underWay(last Version) bool {
 	for name := range namesBeside(last.Path) {
-		if !w.beside[name] {
+		if draft, err := os.Lstat(filepath.Join(filepath.Dir(last.Path), name)); !w.beside[name] && (err != nil || isDraft(draft)) {
 			return true
 		}
 	}

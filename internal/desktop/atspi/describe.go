@@ -32,7 +32,7 @@ func (r *reader) controls(nodes []*node, p projection) []action.Control {
 		switch {
 		case n.page() != nil && n.in(action.Pressables) && !n.is("menu"):
 			r.nameAsShown(&controls[i], n)
-			controls[i].Submits, controls[i].Default = n.is("push button") && r.maySubmit(n), n.has(stateDefault)
+			controls[i].Submits = n.is("push button") && r.maySubmit(n)
 		case n.page() != nil && n.editable() && n.name != "" && !n.in(action.Values):
 			r.nameAsLabelled(&controls[i], n)
 		case n.in(action.Values) && n.name == "":
@@ -79,7 +79,7 @@ func (n *node) control(p projection) action.Control {
 	}
 	return action.Control{
 		Role: role, Name: n.name, Description: n.help, Bounds: p.boxOf(n),
-		Editable: n.editable(), Multiline: n.editable() && (n.has(stateMultiline) || n.isSheet()),
+		Default: n.has(stateDefault), Editable: n.editable(), Multiline: n.editable() && (n.has(stateMultiline) || n.isSheet()),
 	}
 }
 
@@ -125,6 +125,8 @@ func (r *reader) describe(s surface, n *node, inDialogWindow bool) action.Target
 	}
 	if dialog != nil {
 		t.InDialog, t.DialogText = true, r.dialogText(dialog)
+	} else if n.has(stateDefault) && n.page() == nil {
+		t.Form = r.formInWindow(n)
 	}
 	return t
 }
@@ -217,6 +219,18 @@ func (r *reader) dialogText(dialog *node) string {
 		text = dialog.name + "\n" + text // a page's dialog has no window title
 	}
 	return clipped(text)
+}
+
+// formInWindow gives the labels round a default button that is in no dialog.
+func (r *reader) formInWindow(button *node) *action.Form {
+	const mostLevels = 3
+	outer := button.ancestors()
+	for _, scope := range outer[:min(len(outer), mostLevels)] {
+		if text := r.dialogText(scope); text != "" {
+			return &action.Form{Text: text, Loose: true}
+		}
+	}
+	return nil
 }
 
 func (r *reader) names(nodes []*node) []string {

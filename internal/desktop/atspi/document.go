@@ -46,7 +46,9 @@ func (r *reader) walkToHidden(root *node) []*node {
 
 // officeDocument finds LibreOffice's view of a document, which is often not marked as showing.
 func (r *reader) officeDocument(nodes []*node) *node {
-	inside := filter(childrenOf(filter(nodes, withRole("scroll pane"))), withState(stateVisible|stateEditable))
+	inside := childrenOf(filter(nodes, withRole("scroll pane")))
+	r.load(state, inside...)
+	inside = filter(inside, withState(stateVisible|stateEditable))
 	r.load(role, inside...)
 	return first(inside, withRole("document text", "document spreadsheet", "document presentation", "document frame"))
 }

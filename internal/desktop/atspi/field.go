@@ -95,13 +95,13 @@ func (b *Bus) Addresses(ctx context.Context, q desktop.Query) (all []string) {
 
 // operate runs f on the element with a handle.
 func (b *Bus) operate(ctx context.Context, handle string, f func(*reader, *node) bool) (bool, error) {
-	address, ok := parseHandle(handle)
-	if !ok {
-		return false, errors.New("the element's handle is malformed")
-	}
 	r, done := b.read(ctx)
 	defer done()
-	succeeded := f(r, r.node(address))
+	n := r.resolve(handle)
+	if n == nil {
+		return false, errors.New("the element has gone")
+	}
+	succeeded := f(r, n)
 	return succeeded, r.err
 }
 

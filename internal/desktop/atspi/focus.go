@@ -28,7 +28,7 @@ func (r *reader) focus(s surface, q desktop.Query) *node {
 		// its cell's editor and a button that was clicked. A text's own claim is true.
 		texts := filter(claims, func(n *node) bool { return n.editable() && !n.isSheet() })
 		if document := r.officeDocument(nodes); document != nil && len(texts) == 0 {
-			texts = r.focusInDocument(document)
+			texts = innermost(r.focusInDocument(document))
 		}
 		if len(texts) == 1 {
 			if texts[0].has(stateMultiline) && kateTitle.MatchString(q.Window.Title) && r.takesCommands(nodes, claims) {
@@ -42,13 +42,16 @@ func (r *reader) focus(s surface, q desktop.Query) *node {
 	if len(claims) == 0 && (r.toolkit == gtk3 || r.toolkit == gtk2) && s.root.has(stateActive) && isShortcut {
 		return s.root
 	}
-	innermost := filter(claims, func(outer *node) bool {
-		return !slices.ContainsFunc(claims, func(inner *node) bool { return slices.Contains(inner.ancestors(), outer) })
-	})
-	if len(innermost) != 1 {
+	if claims = innermost(claims); len(claims) != 1 {
 		return nil
 	}
-	return innermost[0]
+	return claims[0]
+}
+
+func innermost(nodes []*node) []*node {
+	return filter(nodes, func(outer *node) bool {
+		return !slices.ContainsFunc(nodes, func(inner *node) bool { return slices.Contains(inner.ancestors(), outer) })
+	})
 }
 
 // isIdleTab is true of the current tab of a Qt bar that does not have the focus. Qt marks it in any case.
@@ -154,6 +157,9 @@ func (r *reader) selectedByState(list *node) []*node {
 	r.load(children, list)
 	r.load(state, list.children...)
 	selected := filter(list.children, withState(stateSelected))
+	if showing := filter(selected, withState(stateShowing)); len(showing) > 0 && list.is("tree") {
+		selected = showing // a hidden column's cells come first
+	}
 	selected = selected[:min(len(selected), maxSelection)]
 	r.load(role, selected...)
 	return selected

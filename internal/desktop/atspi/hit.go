@@ -152,32 +152,12 @@ func (r *reader) headers(table *node) []*node {
 // childrenAt asks the toolkit what is at a point, and next to it.
 func (r *reader) childrenAt(s surface, n *node, point image.Point) (found []*node) {
 	for _, probe := range s.probes(point) {
-		if child := r.lasting(n, r.childAt(n, probe.Sub(n.drift()))); !slices.Contains(found, child) {
+		if child := r.childAt(n, probe.Sub(n.drift())); !slices.Contains(found, child) {
 			r.climb(child, n)
 			found = append(found, child)
 		}
 	}
 	return found
-}
-
-// lasting gives a list's own node for a cell, since Qt's hit test makes a new one each time.
-func (r *reader) lasting(list, cell *node) *node {
-	if r.toolkit != qt || cell == list {
-		return cell
-	}
-	index, own := int32(-1), ref{}
-	r.call(cell.ref, "Accessible.GetIndexInParent", &index)
-	if r.load(state|box, cell); index < 0 || !cell.has(stateTransient) {
-		return cell
-	}
-	r.call(list.ref, "Accessible.GetChildAtIndex", &own, index)
-	if r.wait(); own.null() {
-		return cell
-	}
-	if r.load(box, r.node(own)); r.node(own).box != cell.box {
-		return cell
-	}
-	return r.node(own)
 }
 
 // childAt is n itself when no child is under the point.

@@ -15,6 +15,15 @@ func (b *Bus) Inspect(ctx context.Context, q desktop.Query) (desktop.Finding, er
 	r.goesOn = q.GoesOn
 	r.askAhead(q)
 	found := r.inspect(q)
+	if r.picks && found.Target.Blind == blindEmpty {
+		// Early GTK 4 describes a widget only once its parent has been asked for its children.
+		for _, top := range r.topLevels(q.Window.PID) {
+			r.walk(top, anywhere)
+		}
+		clear(r.nodes)
+		clear(r.ahead)
+		found = r.inspect(q)
+	}
 	found.Lazy, found.Announces = r.lazy, r.toolkit == qt || r.toolkit == gtk2
 	r.keepQuestions()
 	return found, r.err
@@ -65,17 +74,13 @@ func (r *reader) inspect(q desktop.Query) desktop.Finding {
 		found, control = r.inspectFocus(q, window, popups)
 	}
 	if control != nil {
-		if found.Handle = control.String(); control.parent != nil && control.parent.isSheet() {
-			found.Handle = control.parent.String() // a cell is made anew for each question, and its name tells it apart
-		}
+		found.Handle = r.handles(control)[0]
 		found.Target.InDocument = len(popups) == 0 && (found.Target.InDocument || q.Draws && slices.ContainsFunc(control.chain(), isOwnDocument))
-		for _, n := range append(control.ancestors(), control) {
-			found.Enclosing = append(found.Enclosing, n.String())
-		}
+		found.Enclosing = r.handles(append(control.ancestors(), control)...)
 		if (q.Selection || window.root.is("file chooser") && control.is("push button")) && !control.editable() {
 			found.Target.Selection, found.Target.Status = r.selected(window, control)
 		}
-		if control.editable() && !slices.ContainsFunc(control.chain()[:min(2, len(control.chain()))], (*node).isSheet) {
+		if control.editable() && !control.isSheet() && !r.isFleeting(control) {
 			found.Field = &textField{bus: r.bus, address: control.ref, secret: control.is("password text")}
 		}
 	}
@@ -187,5 +192,7 @@ func (r *reader) asCanvas(q desktop.Query, s surface, n *node) (found desktop.Fi
 	r.load(box, n)
 	found.Target = r.describe(s, n, false)
 	found.Target.Role, found.Target.InDocument = "canvas", true
-	return found, 4*n.box.Dx()*n.box.Dy() > s.root.box.Dx()*s.root.box.Dy()
+	// A sheet's headers of rows and columns stand beside it.
+	isHeader := n.parent != nil && n.parent.is("scroll pane") && r.officeDocument([]*node{n.parent}) != nil
+	return found, isHeader || 4*n.box.Dx()*n.box.Dy() > s.root.box.Dx()*s.root.box.Dy()
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"strconv"
+	"strings"
 
 	"github.com/godbus/dbus/v5"
 
@@ -69,6 +71,44 @@ func (r *reader) node(address ref) *node {
 		}
 	}
 	return n
+}
+
+// isFleeting is true of the cells that Qt and LibreOffice make anew for each question.
+func (r *reader) isFleeting(n *node) bool {
+	return n.has(stateTransient) && n.parent != nil && (r.toolkit == qt || n.parent.isSheet())
+}
+
+// handles gives each node's address or, for a fleeting one, its parent's and its place there.
+func (r *reader) handles(nodes ...*node) []string {
+	all, places := make([]string, len(nodes)), make([]int32, len(nodes))
+	for i, n := range nodes {
+		if r.isFleeting(n) {
+			r.call(n.ref, "Accessible.GetIndexInParent", &places[i])
+		}
+	}
+	r.wait()
+	for i, n := range nodes {
+		if all[i] = n.String(); r.isFleeting(n) {
+			all[i] = fmt.Sprint(n.parent, "#", places[i])
+		}
+	}
+	return all
+}
+
+// resolve is nil for a handle that leads nowhere.
+func (r *reader) resolve(handle string) *node {
+	handle, place, isPlaced := strings.Cut(handle, "#")
+	address, ok := parseHandle(handle)
+	if index, err := strconv.ParseInt(place, 10, 32); ok && isPlaced && err == nil {
+		list := address
+		address = ref{}
+		r.call(list, "Accessible.GetChildAtIndex", &address, int32(index))
+		r.wait()
+	}
+	if !ok || address.null() {
+		return nil
+	}
+	return r.node(address)
 }
 
 // nodesAt leaves out the addresses that lead nowhere.
@@ -175,6 +215,9 @@ func (r *reader) load(wanted parts, nodes ...*node) {
 		}
 		if missing&role != 0 {
 			n.role = r.toolkit.roleName(got.role)
+		}
+		if r.toolkit == qt && n.is("spin button") && n.has(stateFocusable) {
+			n.states |= stateEditable // Qt 5 does not say so
 		}
 		if b := got.box; b.Width > 0 && b.Height > 0 && b.X > math.MinInt32 { // GTK 3 puts there what it cannot place
 			n.box = image.Rect(0, 0, int(b.Width), int(b.Height)).Add(image.Pt(int(b.X), int(b.Y)))

@@ -39,12 +39,8 @@ func (b *Bus) Elements(ctx context.Context, q desktop.Query) ([]*desktop.Element
 
 // byHandle finds a node again; nil if it has gone or is no longer showing.
 func (r *reader) byHandle(handle string, s surface) *node {
-	address, ok := parseHandle(handle)
-	if !ok {
-		return nil
-	}
-	n := r.node(address)
-	if len(r.showing([]*node{n})) == 0 {
+	n := r.resolve(handle)
+	if n == nil || len(r.showing([]*node{n})) == 0 {
 		return nil
 	}
 	r.climb(n, s.root)
@@ -66,10 +62,10 @@ func (r *reader) tree(s surface) *desktop.Element {
 		}
 	}
 	r.wait()
-	elements := map[*node]*desktop.Element{}
+	elements, handles := map[*node]*desktop.Element{}, r.handles(nodes...)
 	for i, n := range nodes {
 		e := &desktop.Element{
-			Control: n.control(s.projection), Handle: n.String(), Value: values[i],
+			Control: n.control(s.projection), Handle: handles[i], Value: values[i],
 			Disabled: !n.has(stateSensitive), Focusable: n.has(stateFocusable), Focused: n.has(stateFocused | stateFocusable),
 			Selected: n.has(stateSelected), Checkable: n.has(stateCheckable),
 			Checked: n.has(stateChecked), Pressed: n.has(statePressed),
