@@ -145,6 +145,9 @@ func HasDocuments(program string) bool {
 	return inApp(action.Target{App: program}, editor, office, graphics)
 }
 
+// IsGraphics reports whether a program's document is a canvas.
+func IsGraphics(program string) bool { return kindOfProgram(program) == graphics }
+
 // IsPasswordManager reports whether a program keeps passwords, keys or one-time codes.
 func IsPasswordManager(program string) bool { return kindOfProgram(program) == passwordManager }
 
