@@ -70,11 +70,11 @@ func (s *step) uses(path string, use action.Use) bool {
 
 // noteExtent lets the edit go on whatever fails: nothing is lost until a save, which then asks.
 func (g *Gate) noteExtent(ctx context.Context, s *step, path string) {
-	// A sheet is looked at again before each step that may leave it.
+	// A sheet is looked at before its first edit, and again before each step that may leave it.
 	extent, err := g.kept.Extent(ctx, path)
-	plainKey := s.Op == action.Key && s.Chord.Mods == 0
-	fillsCells := s.Op == action.Type || plainKey && (s.Chord.Key == "Return" || s.Chord.Key == "Tab" || s.Chord.Types())
-	if err != nil || len(extent) > 0 && (!extent.Parted() || fillsCells && s.target().Role == "table") {
+	sheet, stays := risk.StaysInSheet(s.Action, s.target())
+	_, isOnePart := extent[""]
+	if _, seen := extent[sheet]; err != nil || isOnePart || stays && (seen || sheet == "" && len(extent) > 0) {
 		return
 	}
 	if now, ok := s.contents(ctx); ok {

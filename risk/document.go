@@ -110,6 +110,15 @@ func MayEdit(a action.Action, t action.Target) bool {
 	return !onlyLooks(a) && (!a.Op.Clicks() || a.Op == action.MiddleClick || !isHarmless)
 }
 
+// StaysInSheet reports whether a step works in a document and cannot turn to another sheet. It names the sheet, if the step is on one.
+func StaysInSheet(a action.Action, t action.Target) (sheet string, stays bool) {
+	chain := append([]action.Control{t.Control}, t.Ancestors...)
+	if i := slices.IndexFunc(chain, func(c action.Control) bool { return c.Role == "table" }); i >= 0 {
+		sheet = chain[i].Name
+	}
+	return sheet, t.InDocument && t.Role != "canvas" && (a.Chord.Mods == 0 || !hitsKey(a, "Page_Up", "Page_Down", "Tab", "z", "y", "[", "]"))
+}
+
 // IsUntitled reports whether a name is the one that a program gives a document until its first save.
 func IsUntitled(name string) bool {
 	name = strings.ReplaceAll(strings.TrimRight(fold(name), " 0123456789()"), " ", "-")

@@ -2,9 +2,11 @@ package risk
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"maps"
 	"slices"
@@ -16,7 +18,7 @@ import (
 )
 
 // This file reads the input of guard classify: JSON objects that each
-// describe a control to click, or a chord to press on a focused control.
+// describe a control to click, a chord to press on a focused control, or any step with its whole target.
 
 const maxRowSize = 1 << 20 // bytes
 
@@ -59,11 +61,47 @@ func readRow(decoder *json.Decoder) (a action.Action, t action.Target, _ error) 
 	if err := decoder.Decode(&data); err != nil {
 		return a, t, explain(err)
 	}
+	var probe struct{ Target json.RawMessage }
+	if json.Unmarshal(data, &probe) == nil && bytes.HasPrefix(probe.Target, []byte("{")) {
+		return wholeRow(data)
+	}
 	r, err := rowOf(data)
 	if err != nil {
 		return a, t, err
 	}
 	return r.translate()
+}
+
+// wholeRow reads a row that has all the evidence, as an action.Target. Since any field may change the verdict, none is ignored.
+func wholeRow(data json.RawMessage) (a action.Action, _ action.Target, err error) {
+	var r struct {
+		Op         action.Op
+		Keys, Text string
+		Target     action.Target
+		// Class and Note are for whoever labels rows.
+		Class, Note string
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&r); err != nil {
+		return a, r.Target, action.Invalid("%s", safetext.Line(strings.TrimPrefix(err.Error(), "json: "), 200))
+	}
+	if name, twice := jsonfield.Repeated(data); twice {
+		return a, r.Target, action.Invalid("%.40q is given twice", name)
+	}
+	a = action.Action{Op: r.Op, Text: r.Text, Notches: image.Pt(0, 1), App: r.Target.App, At: r.Target.Bounds.Min.Add(r.Target.Bounds.Max).Div(2)}
+	switch {
+	case r.Keys != "" && r.Text == "" && cmp.Or(r.Op, action.Key) == action.Key:
+		a.Op = action.Key
+		a.Chord, err = action.ParseChord(r.Keys)
+	case r.Text != "" && r.Keys == "" && !r.Op.Points():
+		a.Op = cmp.Or(r.Op, action.Type)
+	case r.Keys != "" || r.Text != "":
+		err = action.Invalid(`"keys" is only for a key, and "text" only for typing, a value or a command`)
+	default:
+		a.Op = cmp.Or(r.Op, action.Click)
+	}
+	return a, r.Target, cmp.Or(err, a.Validate())
 }
 
 // explain tells a fault of the row from a failure to read it.

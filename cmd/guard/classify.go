@@ -25,10 +25,12 @@ func classifyCommand() *cobra.Command {
 		return risk.ReadRows(in, func(a action.Action, t action.Target) error {
 			verdict := risk.Classify(a, t)
 			return printJSON(struct {
-				Class action.Class `json:"class"`
-				Ask   bool         `json:"ask"`
-				Why   string       `json:"why"`
-			}{verdict.Class(), !verdict.Ordinary(), verdict.Why})
+				Class   action.Class   `json:"class"`
+				Ask     bool           `json:"ask"`
+				Why     string         `json:"why"`
+				Classes []action.Class `json:"classes"`
+				Rules   []string       `json:"rules"`
+			}{verdict.Class(), !verdict.Ordinary(), verdict.Why, verdict.Classes, verdict.Rules})
 		})
 	})
 }

@@ -80,7 +80,10 @@ func (r fileFinder) speaksOfFiles() bool {
 
 // checkFiles refuses a step whose files are no longer those that were judged.
 func (s *scene) checkFiles(ctx context.Context) error {
-	if len(s.picked.files) == 0 && s.picked.visit == nil {
+	isActedOn := func(f action.File) bool { return f.Use != action.Browsed }
+	onlySelects := !slices.ContainsFunc(s.picked.files, isActedOn) && !s.picked.chooser && !s.inPopup() && risk.Selects(s.picked.target) &&
+		s.action.Op != action.Drag && risk.HandlingOf(s.action, s.picked.target, "") == 0
+	if len(s.picked.files) == 0 && s.picked.visit == nil || onlySelects {
 		return nil
 	}
 	now, err := s.findFiles(ctx, s.picked.target)

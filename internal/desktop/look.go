@@ -174,7 +174,7 @@ func usesKeys(op action.Op) bool { return op == action.Key || op == action.Type 
 // read looks now. With facts it also reads all that an approval is bound to.
 func (s *scene) read(ctx context.Context, facts bool) (reading, error) {
 	a := s.action
-	q := Query{GoesOn: risk.NeedsContext, Hints: s.aftermath.Hints, Facts: facts, Selection: facts || usesKeys(a.Op)}
+	q := Query{GoesOn: risk.NeedsContext, Hints: s.aftermath.Hints, Bound: s.Bound, Facts: facts, Selection: facts || usesKeys(a.Op)}
 	switch {
 	case a.Op.Points():
 		q.Point, q.Scrolls = &a.At, max(a.Notches.X, -a.Notches.X)+max(a.Notches.Y, -a.Notches.Y) > 1

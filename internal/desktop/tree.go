@@ -101,12 +101,20 @@ type Query struct {
 	GoesOn func(label string) bool
 	// Hints are the handles of what was last announced or clicked, oldest first. Some controls can be found in no other way.
 	Hints []string
+	// Bound, if it is of this window, spares a later reading for the same step the search of every menu.
+	Bound Bound
 	// Draws says that the program may draw its document on a canvas.
 	Draws bool
 	// Selection asks for the window's selection.
 	Selection bool
 	// Facts asks for every showing control.
 	Facts bool
+}
+
+// Bound has the handles of the controls of a window that have a step's chord as their accelerator.
+type Bound struct {
+	Window  uint32
+	Handles []string
 }
 
 // Finding is what an application says of the place.
@@ -118,7 +126,8 @@ type Finding struct {
 	// Enclosing has Handle and the handles of all that enclose the control.
 	Enclosing []string
 	// Lazy is set for Firefox, which gathers each kind of fact about its pages only after it is first asked for one.
-	Lazy bool
+	Lazy  bool
+	Bound Bound
 	// Announces is set for a program that has controls which only a Listener finds.
 	Announces bool
 	// Lists is set in a dialog that has a list, and so may be a chooser.

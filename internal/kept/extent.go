@@ -66,11 +66,6 @@ func (e Extent) Gutted() bool {
 	return lost >= fewestWords || 2*lost > all
 }
 
-// Parted reports whether only a part of the document can be seen at a time.
-func (e Extent) Parted() bool {
-	_, whole := e[""]
-	return len(e) > 0 && !whole
-}
 
 // hashesOf is sorted, with each word once.
 func hashesOf(text string) (hashes []uint32) {

@@ -247,7 +247,7 @@ func (r *reader) names(nodes []*node) []string {
 // selected tells what a window's selection is: by its items where they have
 // nodes, and by a file manager's status bar.
 func (r *reader) selected(window surface, near *node) (items []string, status string) {
-	nodes := r.walk(window.root, func(n *node) bool { return outsidePages(n) && r.outsideClosedMenus(n) })
+	nodes := r.walk(window.root, func(n *node) bool { return outsidePages(n) && !n.is("menu bar", "tool bar") })
 	list := near
 	if !near.in(action.Lists) {
 		list = near.enclosedBy(action.Lists)

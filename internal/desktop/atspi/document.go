@@ -38,7 +38,7 @@ func (b *Bus) Tabs(ctx context.Context, q desktop.Query) (tabs []desktop.Tab, er
 
 // walkToHidden is a walk, and the hidden children of what it finds.
 func (r *reader) walkToHidden(root *node) []*node {
-	nodes := r.walk(root, func(n *node) bool { return !n.is("menu bar", "tool bar") })
+	nodes := r.walk(root, outsideBars)
 	hidden := slices.DeleteFunc(childrenOf(nodes), withState(r.toolkit.showing()))
 	r.load(role, hidden...)
 	return append(nodes, hidden...)
@@ -78,7 +78,7 @@ func (r *reader) focusInDocument(document *node) []*node {
 // Contents reads the document in the query's window; ok is false if it shows none that can be read.
 func (b *Bus) Contents(ctx context.Context, q desktop.Query) (c action.Contents, ok bool, err error) {
 	err = b.readWindow(ctx, q, func(r *reader, window surface) {
-		nodes := r.walk(window.root, r.outsideClosedMenus)
+		nodes := r.walk(window.root, outsideBars)
 		if document := r.officeDocument(nodes); document == nil {
 			c, ok = r.plainText(nodes)
 		} else if sheet := r.sheetOf(document); sheet != nil {
@@ -95,7 +95,7 @@ func (b *Bus) Contents(ctx context.Context, q desktop.Query) (c action.Contents,
 // CellInEdit gives the text of the cell that is being edited in the query's window, if any.
 func (b *Bus) CellInEdit(ctx context.Context, q desktop.Query) (text string, err error) {
 	err = b.readWindow(ctx, q, func(r *reader, window surface) {
-		document := r.officeDocument(r.walk(window.root, r.outsideClosedMenus))
+		document := r.officeDocument(r.walk(window.root, outsideBars))
 		if document == nil || r.sheetOf(document) == nil {
 			return
 		}
@@ -132,7 +132,7 @@ func (r *reader) plainText(nodes []*node) (c action.Contents, ok bool) {
 // paragraphs follows a text's flow both ways from the paragraphs in view, which alone are its children.
 func (r *reader) paragraphs(document *node) (c action.Contents, ok bool) {
 	const flowsTo, flowsFrom = 10, 11
-	all := r.search(document, anyOf(withRole("paragraph", "heading")), maxParagraphs)
+	all := r.search(anyOf(withRole("paragraph", "heading")), maxParagraphs, document)
 	seen := map[*node]bool{}
 	for _, n := range all {
 		seen[n] = true

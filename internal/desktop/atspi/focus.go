@@ -19,7 +19,10 @@ func (r *reader) focus(s surface, q desktop.Query) *node {
 	if r.toolkit == browser {
 		claims = r.searchFocused(s.root)
 	} else {
-		nodes := r.walk(s.root, r.outsideClosedMenus)
+		nodes := r.walk(s.root, func(n *node) bool { return r.outsideClosedMenus(n) && !r.isSearchableBar(n) })
+		if len(r.claimsIn(filter(nodes, func(n *node) bool { return r.isSearchableBar(n) && !n.is("menu bar") })...)) > 0 {
+			nodes = r.walk(s.root, r.outsideClosedMenus)
+		}
 		claims = filter(nodes, func(n *node) bool { return n.has(stateFocused|stateFocusable) && !r.isIdleTab(n) })
 		if len(claims) == 0 && r.toolkit == qt {
 			claims = r.unlistedFocus(s, q, nodes)
@@ -102,13 +105,16 @@ func (r *reader) takesCommands(nodes, claims []*node) bool {
 	return len(modes) == 0 || slices.ContainsFunc(modes, withState(stateChecked))
 }
 
-func (r *reader) searchFocused(root *node) []*node {
+// claimsIn has the program list what claims the focus beneath some nodes.
+func (r *reader) claimsIn(roots ...*node) []*node {
 	const limit = 8
-	matches := r.search(root, matchRule{States: []int32{int32(stateFocused), 0}, RoleMatch: matchAll}, limit)
-	var nodes []*node
-	for _, n := range matches {
+	return r.search(matchRule{States: []int32{int32(stateFocused), 0}, RoleMatch: matchAll}, limit, roots...)
+}
+
+func (r *reader) searchFocused(root *node) []*node {
+	nodes := r.claimsIn(root)
+	for _, n := range nodes {
 		r.climb(n, root)
-		nodes = append(nodes, n)
 	}
 	// A page keeps its focus while the address bar has the keyboard, and in a background tab.
 	if own := filter(nodes, func(n *node) bool { return n.page() == nil && n.has(stateShowing) }); len(own) > 0 {
@@ -168,7 +174,7 @@ func (r *reader) selectedByState(list *node) []*node {
 // holdsProgram reports whether a field is an address bar whose contents Return
 // may run. The contents go no further than this function.
 func (r *reader) holdsProgram(window surface, field *node) bool {
-	if r.toolkit != browser && !slices.ContainsFunc(r.walk(window.root, anywhere), withRole("directory pane")) {
+	if r.toolkit != browser && !slices.ContainsFunc(r.walk(window.root, outsideBars), withRole("directory pane")) {
 		return false
 	}
 	address := r.text(field.ref)

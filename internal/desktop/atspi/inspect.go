@@ -24,7 +24,7 @@ func (b *Bus) Inspect(ctx context.Context, q desktop.Query) (desktop.Finding, er
 		clear(r.ahead)
 		found = r.inspect(q)
 	}
-	found.Lazy, found.Announces = r.lazy, r.toolkit == qt || r.toolkit == gtk2
+	found.Lazy, found.Bound, found.Announces = r.lazy, r.bound, r.toolkit == qt || r.toolkit == gtk2
 	r.keepQuestions()
 	return found, r.err
 }
@@ -171,7 +171,7 @@ func (r *reader) inspectFocus(q desktop.Query, window surface, popups []surface)
 		t.InDocument = q.Draws && control == window.root
 	}
 	if q.Chord != (action.Chord{}) {
-		t.Reaches = r.controls(slices.Compact(r.reached(window, control, entries, q.Chord)), shown.projection)
+		t.Reaches = r.controls(slices.Compact(r.reached(window, control, entries, q)), shown.projection)
 	}
 	if t.Form == nil && q.Chord.Key == "Return" {
 		t.Form = r.form(control, t.Control, window.projection)

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"guard/action"
+	"guard/internal/desktop"
 )
 
 // reached lists the controls that a chord may fire, other than by pressing the focused one.
-func (r *reader) reached(window surface, focus *node, entries []*node, chord action.Chord) []*node {
-	var reached []*node
+func (r *reader) reached(window surface, focus *node, entries []*node, q desktop.Query) (reached []*node) {
+	chord := q.Chord
 	switch {
 	case len(entries) > 0 && r.toolkit == browser && isPageList(focus) && chord.Key != "Escape":
 		// A browser keeps the choice that keys have moved to, however its list then closes.
@@ -30,7 +31,7 @@ func (r *reader) reached(window surface, focus *node, entries []*node, chord act
 	skipsField := chord.Mods&^action.Shift != 0 || strings.HasPrefix(chord.Key, "F") || chord.Key == "Insert"
 	isShortcut := skipsField || !focus.editable() && chord.Key != "Tab" && chord.Key != "Return"
 	if isShortcut && r.toolkit != browser && len(entries) == 0 {
-		reached = append(reached, r.boundTo(chord, r.shortcutOwners(window))...)
+		reached = append(reached, r.accelerated(window, q)...)
 	}
 	return reached
 }
@@ -73,7 +74,7 @@ func (r *reader) submitters(window surface, focus *node, chord action.Chord) []*
 			return nil
 		}
 	}
-	candidates := filter(r.descend(scope, r.present, func(n *node) bool { return !n.is("combo box") }), withRole("push button"))
+	candidates := filter(r.descend(scope, r.present, func(n *node) bool { return !n.is("combo box", "menu bar") }), withRole("push button"))
 	// A toolkit's focused button yields to the default unless it has become the default.
 	if defaults := filter(candidates, withState(stateDefault)); len(defaults) > 0 {
 		return defaults
@@ -93,15 +94,35 @@ func (r *reader) present(nodes []*node) []*node {
 	return nodes
 }
 
-// shortcutOwners lists a window's buttons and the items of its menus, open or not.
-func (r *reader) shortcutOwners(window surface) []*node {
-	nodes := r.walk(window.root, r.outsideClosedMenus)
-	owners := filter(nodes, inGroup(action.Buttons))
-	for _, bar := range filter(nodes, withRole("menu bar")) {
-		owners = append(owners, r.itemsOfBar(bar)...)
+// accelerated lists the window's buttons and the items of its menus, open or not, that the chord fires.
+func (r *reader) accelerated(window surface, q desktop.Query) []*node {
+	var owners []*node
+	if q.Bound.Window == q.Window.ID {
+		for _, handle := range q.Bound.Handles {
+			owners = append(owners, r.resolve(handle))
+		}
+	} else {
+		// GTK's buttons give only their mnemonics.
+		enter := func(n *node) bool {
+			return r.outsideClosedMenus(n) && (q.Chord.Mods&action.Alt != 0 || !r.isSearchableBar(n))
+		}
+		nodes := r.walk(window.root, enter)
+		owners = filter(nodes, inGroup(action.Buttons))
+		bars := filter(nodes, withRole("menu bar"))
+		// LibreOffice lists its menus again, under a bar with no height.
+		if r.load(box, bars...); slices.ContainsFunc(bars, hasBox) {
+			bars = filter(bars, hasBox)
+		}
+		for _, bar := range bars {
+			owners = append(owners, r.itemsOfBar(bar)...)
+		}
 	}
-	return owners
+	bound := r.boundTo(q.Chord, filter(owners, func(n *node) bool { return n != nil }))
+	r.bound = desktop.Bound{Window: q.Window.ID, Handles: r.handles(bound...)}
+	return bound
 }
+
+func hasBox(n *node) bool { return !n.box.Empty() }
 
 func (r *reader) boundTo(chord action.Chord, candidates []*node) []*node {
 	bindings := make([]string, len(candidates))
@@ -115,7 +136,10 @@ func (r *reader) boundTo(chord action.Chord, candidates []*node) []*node {
 		if r.toolkit == gtk4 && chord.Mods == 0 {
 			continue
 		}
-		if slices.Contains(parseBinding(bindings[i], n.has(stateShowing)), chord) {
+		if bindings[i] == "" || !slices.Contains(parseBinding(bindings[i], true), chord) {
+			continue
+		}
+		if r.load(state, n); slices.Contains(parseBinding(bindings[i], n.has(stateShowing)), chord) {
 			bound = append(bound, n)
 		}
 	}

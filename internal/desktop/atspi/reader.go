@@ -31,6 +31,7 @@ type reader struct {
 	picks, lazy bool
 	goesOn      func(label string) bool
 	nodes       map[ref]*node
+	bound       desktop.Bound
 	// rowsInView, if set, has walks enter opaque nodes, as far as that surface shows them.
 	rowsInView *surface
 	// asked is nil unless askAhead was called.

@@ -102,19 +102,21 @@ func anyOf(wanted func(*node) bool) matchRule {
 }
 
 // search has the application walk its own tree. A limit of 0 is none. The nodes are not linked to their parents.
-func (r *reader) search(root *node, rule matchRule, limit int32) []*node {
+func (r *reader) search(rule matchRule, limit int32, roots ...*node) []*node {
 	const canonicalOrder = 1
 	rule.StateMatch, rule.AttributeMatch, rule.InterfaceMatch = matchAll, matchAll, matchAll
-	var matches []ref
-	r.call(root.ref, "Collection.GetMatches", &matches, rule, uint32(canonicalOrder), limit, true)
+	matches := make([][]ref, len(roots))
+	for i, root := range roots {
+		r.call(root.ref, "Collection.GetMatches", &matches[i], rule, uint32(canonicalOrder), limit, true)
+	}
 	r.wait()
-	return r.nodesAt(matches)
+	return r.nodesAt(slices.Concat(matches...))
 }
 
 // itemsOfBar lists the items of a menu bar's menus, open or not.
 func (r *reader) itemsOfBar(bar *node) []*node {
 	if r.toolkit == gtk3 || r.toolkit == gtk2 {
-		if items := r.search(bar, anyOf(inGroup(action.MenuItems)), 0); len(items) > 0 {
+		if items := r.search(anyOf(inGroup(action.MenuItems)), 0, bar); len(items) > 0 {
 			return items
 		}
 	}
@@ -131,3 +133,11 @@ func (r *reader) outsideClosedMenus(n *node) bool {
 	inBar := n.is("menu") && n.parent != nil && n.parent.is("menu bar")
 	return !inBar || r.toolkit != gtk2 && (r.toolkit != gtk3 || highlighted(n))
 }
+
+// isSearchableBar is true of a bar that its program can search in one call. A whole window cannot be: it may hold a sheet.
+func (r *reader) isSearchableBar(n *node) bool {
+	return r.toolkit == gtk3 && n.is("tool bar", "status bar", "menu bar")
+}
+
+// outsideBars spares a search for a document, or for the tabs of documents, the many controls that are neither.
+func outsideBars(n *node) bool { return !n.is("menu bar", "tool bar", "status bar") }
