@@ -126,6 +126,8 @@ type CommandLine struct {
 	Text string `json:"text"`
 	// Started is set once Return has been pressed on it, for as long as it runs.
 	Started bool `json:"started"`
+	// Paged is set while it is only being shown by less, with that program's own keys.
+	Paged bool `json:"paged"`
 	// Installed is set if its programs are all the system's own, and the shell gives none of their names another meaning.
 	Installed bool `json:"installed"`
 	// Blind, if not empty, says why what would run cannot be told.

@@ -71,7 +71,11 @@ func (g *Gate) look(ctx context.Context, s *step) (err error) {
 	if refusal == nil {
 		g.keepFiles(ctx, s, g.caller.Execute && s.policy.Mode.Sends())
 	}
-	s.verdict = risk.Classify(s.Action, s.target())
+	t := s.target()
+	if s.typedBefore > 0 && (!g.caller.Execute || !s.policy.Mode.Sends()) {
+		t.Line = nil // it lacks the text that was only rehearsed
+	}
+	s.verdict = risk.Classify(s.Action, t)
 	return refusal
 }
 

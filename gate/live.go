@@ -31,7 +31,7 @@ func (s *step) streams() bool {
 	_, canContinue := s.scene.(typist)
 	t := s.target()
 	return s.live != nil && s.Op == action.Type && canContinue && s.decision.Effect == policy.Send &&
-		s.verdict.Ordinary() && !s.names() && (t.Editable || t.Role == "terminal")
+		s.verdict.Ordinary() && !s.names() && (t.Editable || t.Role == "terminal" && t.Line == nil)
 }
 
 // names is true of typing that renames a file as it goes, where each character changes what was judged.

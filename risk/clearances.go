@@ -55,6 +55,7 @@ var clearances = []clearance{
 	{"blank", point, "the screen is blank there", func(e *effect) bool { return e.Is(action.KindPassive) && e.Role != "image" && e.Blank }},
 
 	// Editing
+	{"pages-own-line", edit, "it only turns the page, or ends the pager, of a line that guard typed", (*effect).pagesOwnLine},
 	{"types", edit, "it only edits a text", func(e *effect) bool {
 		maySubmit := e.step.Op == action.SetValue && !e.Multiline && strings.ContainsAny(e.step.Text, "\r\n")
 		return takesText(e.Target) && !maySubmit

@@ -1,6 +1,8 @@
 package risk
 
 import (
+	"strings"
+
 	"guard/action"
 	"guard/risk/shell"
 )
@@ -41,6 +43,19 @@ func (e *effect) commandLine() action.CommandLine {
 
 func (e *effect) entersOwnLine() bool {
 	return e.Is(action.KindTerminal) && e.AtPrompt && e.Line != nil && !e.Line.Started && pressesOne(e.step, "Return")
+}
+
+// TurnsPage is true of a key that less takes for no command or answer that changes anything, whatever it is waiting for.
+// An arrow is none: its escape sequence has an O, which answers “Overwrite?”.
+func TurnsPage(a action.Action) bool {
+	if a.Op == action.Type {
+		return len(a.Text) == 1 && strings.Contains(" bfgjkq", a.Text)
+	}
+	return a.Hold == 0 && pressesOne(a, "space b f g j k q Page_Down Page_Up")
+}
+
+func (e *effect) pagesOwnLine() bool {
+	return e.Is(action.KindTerminal) && e.Line != nil && e.Line.Paged && TurnsPage(e.step)
 }
 
 // stopsOwnLine is true of ctrl+c on a line of guard's that has not begun, or that only reads.

@@ -295,7 +295,8 @@ var inputHazards = []hazard{
 var commandHazards = []hazard{
 	// Only a shell's prompt holds input back until Return. Another program may act on any key, click or notch of the wheel.
 	{"busy-terminal", navigate | point | edit | drop | shortcut, "that may act on it at once", when(execute, func(e *effect) bool {
-		return e.isBusyTerminal() && (isInput(e.step) || e.step.Op == action.Scroll) && (e.kind != shortcut || e.convention() == everyday)
+		reaches := (isInput(e.step) || e.step.Op == action.Scroll) && (e.kind != shortcut || e.convention() == everyday)
+		return e.isBusyTerminal() && reaches && !e.pagesOwnLine()
 	})},
 	{"unseen-line", run, "Return in a terminal runs the command line", when(execute, func(e *effect) bool {
 		return e.Is(action.KindTerminal) && hitsKey(e.step, "Return") && !e.entersOwnLine()

@@ -27,3 +27,16 @@ func TestProgramsAreKnownByKind(t *testing.T) {
 		}
 	}
 }
+
+func TestAPagerIsClearedOnlyForKeysThatTurnItsPages(t *testing.T) {
+	other := on("terminal", "", blind)
+	other.Running, other.Line = "less", &action.CommandLine{Text: "less a", Started: true, Installed: true}
+	pager := other
+	pager.Line = &action.CommandLine{Text: "less a", Started: true, Installed: true, Paged: true}
+	for _, a := range []action.Action{typing("q"), typing(" "), key("space"), key("j"), key("Page_Down")} {
+		check(t, []example{{a, pager, "ordinary"}, {a, other, "execute"}})
+	}
+	for _, a := range []action.Action{typing("qq"), typing("v"), key("s"), key("Down"), key("Return"), click} {
+		check(t, []example{{a, pager, "execute"}})
+	}
+}

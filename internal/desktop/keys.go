@@ -24,6 +24,9 @@ func (s *scene) typeText(ctx context.Context, lastCheck func() error) (_ action.
 			return action.NotDelivered, err
 		}
 	}
+	if lastCheck, err = s.checkLine(lastCheck); err != nil {
+		return action.NotDelivered, err
+	}
 	allSent, err := s.followLine(ctx)
 	if err != nil {
 		return action.NotDelivered, err

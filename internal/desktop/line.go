@@ -13,6 +13,7 @@ import (
 	"guard/action"
 	"guard/internal/desktop/command"
 	"guard/internal/proc"
+	"guard/risk"
 )
 
 // What a line holds is read from its shell. Whose it is comes from guard's record of its own keys.
@@ -62,9 +63,10 @@ func (s *scene) presses(chords string) bool {
 	return s.action.Op == action.Key && slices.Contains(strings.Fields(chords), s.action.Chord.String())
 }
 
-// ownLine is the line that Return would run or ctrl+c would stop, if it is all guard's, and the files that it would reach.
+// ownLine is the line that Return would run, ctrl+c stop or a key page through, if it is all guard's, and the files that it would reach.
 func (s *scene) ownLine() (*action.CommandLine, []action.File) {
-	if s.terminal.Tabs == 0 || !s.presses("Return ctrl+c") {
+	pages := s.terminal.Interactive && risk.TurnsPage(s.action)
+	if s.terminal.Tabs == 0 || !pages && !s.presses("Return ctrl+c") {
 		return nil, nil
 	}
 	record := s.loadLine()
@@ -78,7 +80,7 @@ func (s *scene) ownLine() (*action.CommandLine, []action.File) {
 		}
 	}
 	b, err := proc.BashOf(record.Shell)
-	started := b.Running && b.Read == record.Read+len("\r") && s.presses("ctrl+c")
+	started := b.Running && b.Read == record.Read+len("\r") && !s.presses("Return")
 	if err != nil || !started && (!s.terminal.AtPrompt || !record.owns(record.Shell, b.Editor)) {
 		return nil, nil
 	}
@@ -86,7 +88,7 @@ func (s *scene) ownLine() (*action.CommandLine, []action.File) {
 	if line == nil || s.presses("Return") {
 		return line, files
 	}
-	line.Started = started
+	line.Started, line.Paged = started, pages && command.Paged(*line, proc.Foreground(record.Shell))
 	return line, nil
 }
 
@@ -119,7 +121,8 @@ const lineKeys = `BackSpace Delete Left Right Home End Tab alt+b alt+f alt+d alt
 // there is no record, so a line with a key still on its way is never taken for whole.
 func (s *scene) followLine(ctx context.Context) (sent func(), err error) {
 	nothing := func() {}
-	if s.terminal.Tabs == 0 || s.presses("Return ctrl+c") || s.action.Op == action.Key && s.action.Chord.Key == "" {
+	staysInPager := s.line != nil && s.line.Paged && s.action.Text != "q" && !s.presses("q")
+	if s.terminal.Tabs == 0 || staysInPager || s.presses("Return ctrl+c") || s.action.Op == action.Key && s.action.Chord.Key == "" {
 		return nothing, nil
 	}
 	record := s.loadLine()

@@ -43,6 +43,7 @@ func TestALineThatGuardTypedIsJudgedAsACommand(t *testing.T) {
 			}
 			s.propose("type", "cat "+s.desk.Getenv("GUARD_HOME")+"/audit.db\n").exits(3).refused(action.PolicyForbids)
 			s.quietly("key", "ctrl+c")
+			s.start("", "act", "--json", "type", "rm app.log\n").exits(0).judged(action.Execute, "") // a dry run types nothing
 
 			// It is the line that counts, and not the order of its keys.
 			s.quietly("type", "ls old.bak")
@@ -105,6 +106,47 @@ func TestALineInAnotherTabMakesReturnAsk(t *testing.T) {
 	s.tool("xdotool", "key", "ctrl+Next")
 	s.quietly("type", "ls")
 	s.returnIs(action.Execute, unseenLine)
+}
+
+func TestAPagerThatGuardStartedTurnsItsPagesUnasked(t *testing.T) {
+	s := newSession(t)
+	s.write("notes", strings.Repeat("line\n", 200))
+	s.usersBash("xterm")
+	keyIs := func(key string, class action.Class) {
+		s.Helper()
+		s.start("", "act", "--json", "key", key).exits(0).judged(class, "")
+	}
+	awaitPager := func() {
+		s.Helper()
+		s.await("the pager", func() bool {
+			return s.start("", "act", "--json", "key", "j").exits(0).decisive().Class == action.Ordinary
+		})
+		s.awaitTyping(action.Execute, "not at a shell's prompt")
+	}
+	for _, line := range []string{"less notes\n", "man ./notes\n"} {
+		s.approved("type", line)
+		awaitPager()
+		s.quietly("key", "space")
+		s.quietly("key", "Page_Up")
+		for _, key := range []string{"v", "s", "Down", "Return"} {
+			keyIs(key, action.Execute)
+		}
+		s.quietly("type", "q")
+		s.awaitTyping(action.Ordinary, "")
+	}
+
+	// The relay lets no other key follow one that turns a page.
+	s.approved("type", "less notes\n")
+	awaitPager()
+	typing := s.hosted("xdotool type jv").prompts()
+	s.must(s.person.Deny(s.patiently()))
+	s.await("xdotool", typing.program.Ended)
+	s.tool("xdotool", "key", "q")
+	s.awaitTyping(action.Ordinary, "")
+
+	s.enter("less notes")
+	s.awaitTyping(action.Execute, "less")
+	keyIs("q", action.Execute)
 }
 
 func TestALineTypedThroughTheRelayIsJudged(t *testing.T) {

@@ -76,20 +76,20 @@ func BashOf(pid int) (b Bash, err error) {
 		}
 	})
 	var gone error
-	b.Program = programOf(pid)
+	b.Program = Program(pid)
 	b.Directory, gone = os.Readlink(fmt.Sprintf("/proc/%d/cwd", pid))
 	b.Files = slices.DeleteFunc(OpenFiles(pid), func(path string) bool { return strings.HasPrefix(path, "/dev/") })
 	return b, errors.Join(err, gone)
 }
 
-// programOf is empty for a process that has gone, or is another user's.
-func programOf(pid int) string {
+// Program is the real path of what a process runs. It is empty for a process that has gone, or is another user's.
+func Program(pid int) string {
 	path, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
 	return strings.TrimSuffix(path, " (deleted)") // by an upgrade
 }
 
 func inBash(pid int, look func(*image)) error {
-	if filepath.Base(programOf(pid)) != "bash" || !isLikeUs(pid) {
+	if filepath.Base(Program(pid)) != "bash" || !isLikeUs(pid) {
 		return errors.New("cannot read the shell: it is not bash, is another user's, sees other files, or is not on its terminal")
 	}
 	m, err := openImage(pid)

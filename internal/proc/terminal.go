@@ -135,6 +135,17 @@ func readModes(p Process) (modes *unix.Termios, unread bool, err error) {
 	return modes, unread, err
 }
 
+// Foreground lists the processes that a shell has given its terminal to.
+func Foreground(shell int) (pids []int) {
+	p, _ := processOf(shell)
+	for _, member := range family(p)[1:] {
+		if member.Group == p.Foreground {
+			pids = append(pids, member.PID)
+		}
+	}
+	return pids
+}
+
 // family lists p and its descendants on the same terminal, parents first.
 func family(p Process) []Process {
 	all := []Process{p}

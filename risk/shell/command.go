@@ -65,7 +65,7 @@ func (r *reader) command(c command) {
 		r.steer(name, args, c.depth)
 	case found.Builtin && name == "cd":
 		r.changeDirectory(args)
-	case onlyReads(name, args):
+	case onlyReads(name, args), r.pagersRead && among(name, "less man") && allSettled(args) && !anyMatches(args, `^[-+]`):
 	case found.Builtin && among(name, "printf test [ set wait"):
 		r.doubt(quote(name) + " may set or evaluate a variable")
 	case name == "find":

@@ -47,6 +47,13 @@ func (r Reading) Runs(name string) bool {
 	return slices.ContainsFunc(r.Programs, func(p Program) bool { return path.Base(p.Name) == name })
 }
 
+// OnlyShows reports whether the command would only read, if less and man did.
+func OnlyShows(command string) bool {
+	r := &reader{pagersRead: true}
+	r.script(command, 0)
+	return len(r.Risks) == 0
+}
+
 // Risk is one reason to ask.
 type Risk struct {
 	Class action.Class
@@ -83,6 +90,7 @@ type reader struct {
 	// is no harm in a command that only reads, and makes any other unknown.
 	unsettled             string
 	inLoop, usesTemporary bool
+	pagersRead            bool
 }
 
 func (r *reader) has(class action.Class) bool {

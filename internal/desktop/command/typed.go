@@ -77,6 +77,11 @@ var plainAlias = regexp.MustCompile(`^[\w./+-]+( +[\w./+=,:%@-]+)*$`)
 
 const reservedWords = `! [[ ]] { } case coproc do done elif else esac fi for function if in select then time until while`
 
+func (t typed) isAlias(word string) bool {
+	_, is := t.Aliases[word]
+	return is
+}
+
 // withoutAliases writes out the first word of each command. It leaves the line as it is where that would not be all.
 func (t typed) withoutAliases() (text, doubt string) {
 	const unread = "one of its words is an alias that guard cannot write out"
@@ -84,7 +89,7 @@ func (t typed) withoutAliases() (text, doubt string) {
 	if err != nil || !slices.Contains(t.options(), "expand_aliases") {
 		return t.Line, "" // the reading of its text doubts the first
 	}
-	if slices.ContainsFunc(strings.Fields(reservedWords), func(word string) bool { return t.Aliases[word] != "" }) {
+	if slices.ContainsFunc(strings.Fields(reservedWords), t.isAlias) {
 		return t.Line, "the shell has an alias for one of its own reserved words"
 	}
 	firstWords := map[int]string{}

@@ -111,6 +111,38 @@ func TestALineIsJudgedInItsOwnShell(t *testing.T) {
 	}
 }
 
+func TestOnlyLessWithItsOwnKeysIsAPager(t *testing.T) {
+	w := newWorkplace(t)
+	paged := func(line string, argv ...string) bool {
+		program := exec.Command("env", argv...)
+		program.Dir, program.Env = w.home, append(os.Environ(), "TERM=xterm")
+		terminal, err := pty.Start(program)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer func() { program.Process.Kill(); program.Wait(); terminal.Close() }()
+		terminal.Read(make([]byte, 1)) // it has started once it prints
+		return Paged(action.CommandLine{Text: line, Installed: true}, []int{program.Process.Pid})
+	}
+	if !paged("grep x a | less", "less", ".bashrc") || !paged("man ls", "LESS=-ix8RmPm Manual page kill(1)$PM k$", "less", ".bashrc") {
+		t.Error("less is no pager")
+	}
+	for _, line := range []string{"make | less", "less a; rm a", "less -k keys a", "less +F a", "less $F", "man -P vim ls"} {
+		if paged(line, "less", ".bashrc") {
+			t.Errorf("%q is only shown", line)
+		}
+	}
+	w.write("keys", "")
+	for _, argv := range []string{"tail -f", "LESSKEYIN=keys less", "LESS=-Rkkeys less", "LESS=-Pa$-kkeys less", "less -kkeys"} {
+		if paged("man ls", strings.Fields(argv+" .bashrc")...) {
+			t.Errorf("%q has the keys of less", argv)
+		}
+	}
+	if w.write(".lesskey", "q shell rm x\\n\n"); paged("less a", "less", ".bashrc") {
+		t.Error("a file of keys is overlooked")
+	}
+}
+
 func FuzzWritingOutAliases(f *testing.F) {
 	for _, seed := range []string{"ll", "a=b ll|ll $(ll `ll`)", "l\\\nl", "é; ll <(ll)", "cat <<x\n$(ll)\nx"} {
 		f.Add(seed)
