@@ -49,7 +49,7 @@ func (e *effect) entersOwnLine() bool {
 // An arrow is none: its escape sequence has an O, which answers “Overwrite?”.
 func TurnsPage(a action.Action) bool {
 	if a.Op == action.Type {
-		return len(a.Text) == 1 && strings.Contains(" bfgjkq", a.Text)
+		return len(a.Text) == 1 && strings.ContainsAny(a.Text, " bfgjkq")
 	}
 	return a.Hold == 0 && pressesOne(a, "space b f g j k q Page_Down Page_Up")
 }

@@ -28,15 +28,17 @@ func startShell(t *testing.T, user *syscall.Credential, argv ...string) shellOnP
 	if err != nil {
 		t.Fatal(err)
 	}
-	go io.Copy(io.Discard, keyboard)
-	t.Cleanup(func() { shell.Process.Kill(); shell.Wait(); keyboard.Close() })
+	go func() { _, _ = io.Copy(io.Discard, keyboard) }()
+	t.Cleanup(func() { _, _, _ = shell.Process.Kill(), shell.Wait(), keyboard.Close() })
 	return shellOnPty{t, keyboard, shell.Process.Pid}
 }
 
 // after sends keys, and waits for the shell to be as it should.
 func (s shellOnPty) after(keys string, holds func(Bash, error) bool) {
 	s.Helper()
-	s.keyboard.WriteString(keys)
+	if _, err := s.keyboard.WriteString(keys); err != nil {
+		s.Fatal(err)
+	}
 	for giveUp := time.Now().Add(30 * time.Second); ; time.Sleep(2 * time.Millisecond) {
 		var b Bash
 		var err error

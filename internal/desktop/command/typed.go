@@ -261,7 +261,8 @@ func (t typed) hooks() string {
 		return "the shell has a trap that runs with each command"
 	case len(t.reading.Directories) == 0:
 		return ""
-	case substitutes.MatchString(t.env["PS0"] + t.env["PS1"]), t.isSpecial("PROMPT_COMMAND"), !quietHook.MatchString(t.env["PROMPT_COMMAND"]):
+	case substitutes.MatchString(t.env["PS0"] + t.env["PS1"]), t.isSpecial("PROMPT_COMMAND"),
+		!quietHook.MatchString(t.env["PROMPT_COMMAND"]):
 		return "the shell's prompt runs a command, which may obey the folder that it changes to"
 	}
 	return ""

@@ -25,8 +25,8 @@ func (w workplace) atPrompt(startUp string) proc.Bash {
 	if err != nil {
 		w.Fatal(err)
 	}
-	defer func() { shell.Process.Kill(); shell.Wait(); terminal.Close() }()
-	go io.Copy(io.Discard, terminal)
+	defer func() { _, _, _ = shell.Process.Kill(), shell.Wait(), terminal.Close() }()
+	go func() { _, _ = io.Copy(io.Discard, terminal) }()
 	for giveUp := time.Now().Add(30 * time.Second); time.Now().Before(giveUp); time.Sleep(2 * time.Millisecond) {
 		var b proc.Bash
 		if b, err = proc.BashOf(shell.Process.Pid); err == nil && b.Ready {
@@ -120,8 +120,10 @@ func TestOnlyLessWithItsOwnKeysIsAPager(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer func() { program.Process.Kill(); program.Wait(); terminal.Close() }()
-		terminal.Read(make([]byte, 1)) // it has started once it prints
+		defer func() { _, _, _ = program.Process.Kill(), program.Wait(), terminal.Close() }()
+		if _, err := terminal.Read(make([]byte, 1)); err != nil { // it has started once it prints
+			t.Fatal(err)
+		}
 		return Paged(action.CommandLine{Text: line, Installed: true}, []int{program.Process.Pid})
 	}
 	if !paged("grep x a | less", "less", ".bashrc") || !paged("man ls", "LESS=-ix8RmPm Manual page kill(1)$PM k$", "less", ".bashrc") {
