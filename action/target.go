@@ -119,7 +119,20 @@ type Target struct {
 	FromPixels bool `json:"from_pixels"`
 	// CommandDigest identifies a shell command by its meaning.
 	CommandDigest string `json:"command_digest"`
+	// Undescribed is set with Blind when that is only because the window's own program shows nothing there.
+	Undescribed Extent `json:"undescribed"`
+	// LabelUnread is set when there is text at the point, and OCR could not be run on it.
+	LabelUnread bool `json:"label_unread"`
 }
+
+// Extent says how much a program leaves undescribed.
+type Extent string
+
+// The extents.
+const (
+	WholeProgram Extent = "program"
+	PartOfWindow Extent = "part"
+)
 
 // CommandLine is a line at a shell's prompt. Its text was typed, so it is shown and never logged.
 type CommandLine struct {

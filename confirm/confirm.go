@@ -15,9 +15,10 @@ import (
 
 // Request is one question. Its strings are untrusted; the prompt bounds and clears them.
 type Request struct {
-	Agent  string
-	App    string
-	Window string
+	Agent string
+	// App is the process, by which rules name a program, and Program the name under which that is installed, if any.
+	App, Program string
+	Window       string
 	// Origin is the web origin, inside a page.
 	Origin string
 	// Operation is in guard's words, such as "Click" or "Press shift+Delete".
@@ -29,11 +30,16 @@ type Request struct {
 	Why         string
 	// Object is the dialog's question or the selected files; it may be empty.
 	Object string
-	Claim  action.Claim
+	// Things names the files, the recipients or the ends of a drag.
+	Things []Things
+	// Line is a terminal's command line. LineAsShown is set unless guard knows it for having typed it all.
+	Line        string
+	LineAsShown bool
+	Claim       action.Claim
 	// Capture is the target's window, with bounds in screen coordinates; nil for a launch.
 	Capture image.Image
-	// Outline is the target in screen coordinates; it may be empty.
-	Outline image.Rectangle
+	// Outline is the target in screen coordinates, and Destination the end of a drag; they may be empty.
+	Outline, Destination image.Rectangle
 	// LeftOut lists the parts of Capture that may change without voiding the answer.
 	LeftOut []LeftOut
 	Timeout time.Duration
@@ -51,8 +57,16 @@ type Request struct {
 	Notice string
 	// Mandate, if not empty, offers to allow this for 30 minutes, and says what that covers.
 	Mandate string
+	// Habit, if not empty, offers to make the control ordinary for good, and says what that covers. Mandate comes first.
+	Habit string
 	// HaltHotkey, if set, denies and asks for a halt. A prompt holds the keyboard, so nothing else could hear it.
 	HaltHotkey action.Chord
+}
+
+// Things is a row that names what a step is done to. Label is in guard's words.
+type Things struct {
+	Label string
+	Names []string
 }
 
 // LeftOut is one kind of thing that changes by itself, and where, in screen coordinates.
@@ -81,8 +95,8 @@ type Answer struct {
 	Stop bool
 	// Halt is set with Denied when the person asked for every agent to be halted.
 	Halt bool
-	// Mandate is set with Allowed when the person also took the request's offer.
-	Mandate bool
+	// Mandate or Remember is set with Allowed when the person also took the request's offer of a Mandate or a Habit.
+	Mandate, Remember bool
 }
 
 // WindowClass is the class of the prompt's window and, where it has one, its title.

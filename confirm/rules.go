@@ -26,6 +26,7 @@ const (
 	KeyAltC
 	KeyAltS
 	KeyAltM
+	KeyAltR
 	// KeyHalt is the request's HaltHotkey.
 	KeyHalt
 )
@@ -53,10 +54,11 @@ const (
 	TickBox
 	StopButton
 	MandateButton
+	RememberButton
 )
 
 var shortcuts = map[Gesture]Control{
-	KeyEscape: DenyButton, KeyAltA: AllowButton, KeyAltC: TickBox, KeyAltS: StopButton, KeyAltM: MandateButton,
+	KeyEscape: DenyButton, KeyAltA: AllowButton, KeyAltC: TickBox, KeyAltS: StopButton, KeyAltM: MandateButton, KeyAltR: RememberButton,
 }
 
 // ControlState is how a control is to be shown.
@@ -69,8 +71,8 @@ type Rules struct {
 
 	timeout   time.Duration
 	needsTick bool
-	// canStop, canMandate and canHalt are the further answers on offer.
-	canStop, canMandate, canHalt bool
+	// These are the further answers on offer.
+	canStop, canMandate, canRemember, canHalt bool
 
 	shownAt   time.Time // zero until the prompt is visible
 	ticked    bool
@@ -83,11 +85,12 @@ type Rules struct {
 // NewRules gives the rules for a request that has not been shown yet.
 func NewRules(request Request) *Rules {
 	return &Rules{
-		timeout:    request.Timeout,
-		needsTick:  needsTick(request.Classes),
-		canStop:    request.CanStop,
-		canMandate: request.Offers(MandateButton),
-		canHalt:    request.HaltHotkey != action.Chord{},
+		timeout:     request.Timeout,
+		needsTick:   needsTick(request.Classes),
+		canStop:     request.CanStop,
+		canMandate:  request.Offers(MandateButton),
+		canRemember: request.Offers(RememberButton),
+		canHalt:     request.HaltHotkey != action.Chord{},
 	}
 }
 
@@ -100,6 +103,8 @@ func (r Request) Offers(target Control) bool {
 		return r.CanStop
 	case MandateButton:
 		return r.Mandate != "" && !needsTick(r.Classes)
+	case RememberButton:
+		return r.Habit != "" && r.Mandate == "" && !needsTick(r.Classes)
 	default:
 		return target == AllowButton || target == DenyButton
 	}
@@ -146,8 +151,8 @@ func (r *Rules) activate(target Control, in Input) {
 	switch target {
 	case DenyButton, StopButton:
 		r.answer = &Answer{Decision: Denied, Device: in.Device, Stop: target == StopButton}
-	case AllowButton, MandateButton:
-		r.answer = &Answer{Decision: Allowed, Device: in.Device, Mandate: target == MandateButton}
+	case AllowButton, MandateButton, RememberButton:
+		r.answer = &Answer{Decision: Allowed, Device: in.Device, Mandate: target == MandateButton, Remember: target == RememberButton}
 	case TickBox:
 		r.ticked = !r.ticked
 	}
@@ -170,6 +175,8 @@ func (r *Rules) live(target Control, now time.Time) bool {
 		return r.canStop
 	case MandateButton:
 		return awake && r.canMandate
+	case RememberButton:
+		return awake && r.canRemember
 	default:
 		return false
 	}

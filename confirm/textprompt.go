@@ -2,6 +2,7 @@ package confirm
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -10,11 +11,12 @@ import (
 // A terminal cannot tell a fresh press from auto-repeat or from other typing,
 // so each step there is a word instead of a key.
 const (
-	tickWord    = "agree"
-	allowWord   = "allow"
-	mandateWord = "mandate"
-	stopWord    = "stop"
-	haltWord    = "halt"
+	tickWord     = "agree"
+	allowWord    = "allow"
+	mandateWord  = "mandate"
+	rememberWord = "always"
+	stopWord     = "stop"
+	haltWord     = "halt"
 )
 
 const (
@@ -61,13 +63,16 @@ func (p *TextPrompt) Lines() []string {
 	}
 	add("", w.Headline(factLimit), w.Consequence(MaxText), w.Object(MaxText))
 	add("│ ", p.commandLines()...)
+	add("", w.LineNotice(MaxText))
 	add("", w.Details("")...)
 	add("", w.Warning(factLimit))
-	for _, f := range w.Facts {
+	for _, f := range slices.Concat(w.Things, w.Facts) {
 		add(fmt.Sprintf("%-13s", f.Label), f.Value(factLimit))
 	}
 	add("", w.IgnoredClaim(factLimit), w.PixelNotice(factLimit), w.Notice(MaxText))
-	add("", w.Offer("Entering "+mandateWord+" allows this, and"))
+	add("", w.Offer(func(offer Control) string {
+		return "Entering " + map[Control]string{MandateButton: mandateWord, RememberButton: rememberWord}[offer] + " allows this, and"
+	}))
 	if p.canStop {
 		add("", w.Label(StopButton)+": enter "+stopWord+".")
 	}
@@ -121,7 +126,7 @@ func (p *TextPrompt) Type(char rune, device string, at time.Time) {
 	case char == backspace || char == rubOut:
 		p.typed = p.typed[:max(0, len(p.typed)-1)]
 	case char == '\r' || char == '\n':
-		gestures := map[string]Gesture{word: gesture, mandateWord: KeyAltM, stopWord: KeyAltS, haltWord: KeyHalt}
+		gestures := map[string]Gesture{word: gesture, mandateWord: KeyAltM, rememberWord: KeyAltR, stopWord: KeyAltS, haltWord: KeyHalt}
 		if entered, ok := gestures[strings.ToLower(string(p.typed))]; ok {
 			p.Handle(Input{Gesture: entered, Device: device, Time: at})
 		}

@@ -1,6 +1,7 @@
 package confirm
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -16,6 +17,10 @@ const (
 	MaxText = 400
 	// maxWhole bounds a text that is never shortened on purpose.
 	maxWhole = 16 * MaxText
+	// maxLine is what is shown of a terminal's line, with its invisible characters spelt out.
+	maxLine = 6000
+	// maxNames is how many things one row names before it only counts them.
+	maxNames = 6
 )
 
 // Phrase words something with its outside text held to limit characters, so that a presenter can shorten that text
@@ -34,7 +39,10 @@ type Words struct {
 	Asker, Headline, Consequence, Object, Warning, IgnoredClaim, PixelNotice, LeftOut, Notice Phrase
 	// ObjectIsWhole is set where there is no picture, as for a command to launch. Object must then all be seen.
 	ObjectIsWhole bool
-	Facts         []Fact
+	// Things go above the picture, and Facts below it.
+	Things, Facts []Fact
+	// LineNotice says how far a terminal's line can be trusted.
+	LineNotice Phrase
 
 	request  Request
 	drawable func(rune) bool
@@ -54,7 +62,10 @@ func NewWords(r Request, drawable func(rune) bool) *Words {
 		w.Object = fixed(quote(w.whole(r.Object)))
 	}
 	w.Warning = w.quoted("The endpoint warns: ", r.Claim.Warning, "")
-	w.Facts = w.facts(r)
+	w.Things, w.Facts = w.things(r.Things), w.facts(r)
+	w.LineNotice = joined(" ",
+		fixedIf(r.LineAsShown, "This is the line as the terminal shows it. guard did not type it all, and something else may run."),
+		fixedIf(utf8.RuneCountInString(safetext.Verbatim(r.Line, drawable)) > maxLine, "The line is too long, and its middle is not shown."))
 	w.IgnoredClaim = w.ignoredClaim(r.Claim)
 	w.PixelNotice = fixedIf(r.FromPixels, "The target’s name was read from pixels, and may be wrong.")
 	var leftOut []string
@@ -85,6 +96,18 @@ func (w *Words) headline() Phrase {
 	return joined(" ", w.plain(w.request.Operation), w.quoted(preposition, w.request.Target.Name, ""))
 }
 
+func (w *Words) things(rows []Things) (facts []Fact) {
+	for _, row := range rows {
+		var names []Phrase
+		for _, name := range row.Names[:min(len(row.Names), maxNames)] {
+			names = append(names, w.quoted("", name, ""))
+		}
+		more := len(row.Names) - maxNames
+		facts = append(facts, Fact{row.Label, joined(" ", joined(", ", names...), fixedIf(more > 0, fmt.Sprintf("and %d more", more))), maxNames})
+	}
+	return facts
+}
+
 func (w *Words) facts(r Request) []Fact {
 	classes := make([]string, len(r.Classes))
 	for i, class := range r.Classes {
@@ -98,8 +121,12 @@ func (w *Words) facts(r Request) []Fact {
 	if r.Command != "" {
 		app, window, windowLines = "Programs", "Directory", 8 // the middle of a path matters too
 	}
+	program := w.quoted("", r.App, "")
+	if r.Program != "" {
+		program = joined(" ", w.quoted("", r.Program, ""), w.quoted("(process ", r.App, ")"))
+	}
 	return []Fact{
-		{app, w.quoted("", r.App, ""), 1},
+		{app, program, 2},
 		{window, w.quoted("", r.Window, ""), windowLines},
 		{"Site", w.quoted("", r.Origin, ""), 2},
 		{"Target", joined(" ", w.plain(r.Target.Role), w.quoted("", r.Target.Name, "")), targetLines},
@@ -135,12 +162,17 @@ func (w *Words) Details(bullet string) []string {
 	return details
 }
 
-// Offer says what a mandate would cover, where choice names the answer that takes it. It is empty if none is on offer.
-func (w *Words) Offer(choice string) string {
-	if !w.request.Offers(MandateButton) {
+// Offer says what a mandate or a remembered control would cover, where choice names the answer that takes it.
+// It is empty if neither is on offer.
+func (w *Words) Offer(choice func(Control) string) string {
+	switch r := w.request; {
+	case r.Offers(MandateButton):
+		return choice(MandateButton) + " also lets " + w.whole(r.Mandate) + "."
+	case r.Offers(RememberButton):
+		return choice(RememberButton) + " also lets " + w.whole(r.Habit) + ". That is written to policy.toml."
+	default:
 		return ""
 	}
-	return choice + " also lets " + w.whole(w.request.Mandate) + "."
 }
 
 // FontNotice says why characters are shown by number, if any are. Call it after Details and Offer.
@@ -160,6 +192,8 @@ func (w *Words) Label(target Control) string {
 		return "Deny and stop the agent"
 	case target == MandateButton:
 		return "Allow this for 30 minutes"
+	case target == RememberButton:
+		return "Always allow this control"
 	case slices.Contains(w.request.Classes, action.Purchase):
 		return "I understand that this spends money"
 	default:
@@ -227,7 +261,7 @@ func quote(text string) string {
 	return "“" + strings.NewReplacer("“", "‹U+201C›", "”", "‹U+201D›").Replace(text) + "”"
 }
 
-// CommandLines sets the command whole, in lines no wider than width. Unless it
+// CommandLines sets the command whole, or a terminal's line, in lines no wider than width. Unless it
 // is to flow, each of its own lines starts a new one.
 func (w *Words) CommandLines(width float32, advance func(rune) float32, flow bool) []string {
 	var lines []string
@@ -239,7 +273,11 @@ func (w *Words) CommandLines(width float32, advance func(rune) float32, flow boo
 		}
 		line, used = nil, 0
 	}
-	for _, r := range withCountableSpaces(safetext.Verbatim(w.request.Command, w.drawable)) {
+	command := safetext.Verbatim(cmp.Or(w.request.Command, w.request.Line), w.drawable)
+	if all := []rune(command); w.request.Command == "" && len(all) > maxLine {
+		command = string(all[:maxLine/2]) + "…" + string(all[len(all)-maxLine/2:])
+	}
+	for _, r := range withCountableSpaces(command) {
 		step := advance(r)
 		if used+step > width {
 			endLine()

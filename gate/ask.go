@@ -60,15 +60,24 @@ func (g *Gate) confirm(ctx context.Context, s *step) error {
 	if err := s.capture(ctx); err != nil {
 		return err
 	}
-	request, offer := s.request(g.caller.Agent), g.offer(s)
+	request, offer, habit := s.request(g.caller.Agent), g.offer(s), g.habit(s)
+	s.addParticulars(ctx, &request)
 	if offer != nil {
 		request.Mandate = offer.Terms()
+	} else if habit != nil {
+		request.Habit = habit.Terms()
 	}
 	answer, err := g.ask(ctx, s, request)
 	if err != nil {
 		return err
 	}
-	s.token = newToken(s.binding(g.caller.Agent, s.policy.Revision), g.now(), s.policy.ApprovalTTL)
+	answered := g.now()
+	if answer.Remember && request.Habit != "" {
+		if err := g.remember(ctx, s, *habit); err != nil {
+			return err
+		}
+	}
+	s.token = newToken(s.binding(g.caller.Agent, s.policy.Revision), answered, s.policy.ApprovalTTL)
 	if answer.Mandate && offer != nil {
 		return g.grantOffered(ctx, s, *offer)
 	}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"guard/action"
@@ -41,10 +42,19 @@ func (g *Gate) findMandate(ctx context.Context, s *step) (err error) {
 	return err
 }
 
+// sendsUnseen is true of a step under a mandate for the class unknown. No pixel was evidence for that but
+// its label's, so it gets an ordinary step's recheck, and goes through in a window that never rests.
+func (s *step) sendsUnseen() bool { return slices.Contains(s.verdict.Classes, action.Unknown) }
+
 // passUnderMandate is the way of an approved step, with the same recheck, and a use in place of the token.
 func (g *Gate) passUnderMandate(ctx context.Context, s *step) (err error) {
 	s.mandate = nil
-	if err := s.capture(ctx); err != nil {
+	if !s.sendsUnseen() {
+		err = s.capture(ctx)
+	} else if scene, ok := s.scene.(interface{ CheckLabel(context.Context) error }); ok {
+		err = scene.CheckLabel(ctx)
+	}
+	if err != nil {
 		return err
 	}
 	if s.mandate, err = g.home.Authority.Spend(ctx, g.proposed(s)); err != nil {
@@ -75,6 +85,29 @@ func (g *Gate) grantOffered(ctx context.Context, s *step, m policy.Mandate) erro
 	intent.Device, intent.PolicyRevision = s.device, s.policy.Revision
 	return g.recorded(ctx, intent, func() error {
 		return g.home.Authority.Grant(ctx, m, policy.DefaultMandateDuration, s.lease.CheckSignals)
+	})
+}
+
+// habit is the control that the prompt may offer to remember, if any.
+func (g *Gate) habit(s *step) *policy.Habit {
+	if h, ok := policy.HabitFor(g.proposed(s)); ok && g.mandateMayDecide(s) && h.CanWrite(g.home.Paths.Policy) {
+		return &h
+	}
+	return nil
+}
+
+// remember makes a control ordinary, as a person chose with a step's prompt. The step goes on under the new policy.
+func (g *Gate) remember(ctx context.Context, s *step, h policy.Habit) error {
+	intent := g.usersIntent(audit.Intent{
+		Operation: audit.OpAccept, Detail: "one rule, from the prompt", App: s.target().App, Object: "A new rule lets " + h.Terms() + ".",
+		Device: s.device, PolicyRevision: s.policy.Revision,
+	})
+	return g.recorded(ctx, intent, func() error {
+		revision, err := g.home.Authority.Remember(ctx, h, s.lease)
+		if err == nil {
+			s.policy.Revision = revision
+		}
+		return err
 	})
 }
 

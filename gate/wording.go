@@ -22,7 +22,7 @@ import (
 )
 
 // This file puts a step into words for the person, the caller and the log.
-// None of them is ever given typed text, and the caller never a command.
+// Nothing here is typed text, and the caller is never given a command. See particulars.go for what only the person gets.
 
 var verbs = map[action.Op]string{
 	action.Click: "Click", action.DoubleClick: "Double-click", action.RightClick: "Right-click", action.Move: "Move the pointer",
@@ -34,8 +34,9 @@ var verbs = map[action.Op]string{
 
 func (s *step) operation() action.Op { return cmp.Or(action.Op(s.Verb), s.Op) }
 
-func (s *step) label() action.Label {
-	c := s.control()
+func (s *step) label() action.Label { return labelOf(s.control()) }
+
+func labelOf(c action.Control) action.Label {
 	return action.Label{Role: string(c.Role), Name: cmp.Or(c.Name, c.Description, c.Hidden)}
 }
 
@@ -107,12 +108,12 @@ func (s *step) object() string {
 }
 
 func (s *step) request(agent string) confirm.Request {
-	t := s.target()
+	t, control := s.target(), s.shownControl()
 	r := confirm.Request{
 		Agent: agent, App: t.App, Window: t.Window, Origin: t.Origin,
-		Operation: verbs[s.Op] + s.holding(), FromPixels: t.FromPixels, Target: s.label(),
+		Operation: verbs[s.Op] + s.holding(), FromPixels: t.FromPixels, Target: labelOf(control),
 		Classes: s.verdict.Classes, Consequence: s.verdict.Consequence, Why: s.why(),
-		Object: s.object(), Claim: s.Claim, Outline: s.control().Bounds, Timeout: s.policy.PromptTimeout,
+		Object: s.object(), Claim: s.Claim, Outline: control.Bounds, Timeout: s.policy.PromptTimeout,
 	}
 	if t.Form != nil && (!t.Form.Loose || s.verdict.Class() == action.Purchase) {
 		r.Object = cmp.Or(r.Object, t.Form.Text)
@@ -130,8 +131,11 @@ func (s *step) request(agent string) confirm.Request {
 		r.Operation += " " + s.Chord.String() // a shortcut, so the person needs to know which
 	case !s.Op.Points():
 		r.Operation = strings.TrimSpace(r.Operation + " " + s.detail())
-	case t.Bounds.Empty():
-		r.Outline = around(s.At)
+	case s.Element == "" || t.Bounds.Empty():
+		r.Outline = outlineAt(control, s.At)
+	}
+	if t.Drop != nil {
+		r.Destination = outlineAt(t.Drop.Control, s.To)
 	}
 	if len(s.shown.Pixels) > 0 {
 		r.Capture, r.LeftOut = collage(s.shown.Pixels), leftOut(*s.shown)

@@ -53,7 +53,7 @@ type Proposal struct {
 
 // Grantable lists the classes that a mandate may hold, gravest first.
 func Grantable() []action.Class {
-	return except(action.Classes(), action.Purchase, action.Permission, action.Secret, action.Unknown, action.Ordinary)
+	return except(action.Classes(), action.Purchase, action.Permission, action.Secret, action.Ordinary)
 }
 
 // coverable is false for what a person must see each time.
@@ -64,6 +64,8 @@ func (p Proposal) coverable() bool {
 		return false
 	case p.Door == "mcp" && (p.Action.Op == action.Shell || slices.Contains(p.Classes, action.Execute)):
 		return false
+	case slices.Contains(p.Classes, action.Unknown):
+		return p.isUnseen()
 	case p.Action.Op == action.Shell:
 		return t.CommandDigest != ""
 	case t.Line != nil && !t.Line.Started && !slices.Contains(p.Classes, action.Execute): // leave to delete is none to run any rm
@@ -147,6 +149,9 @@ func (m Mandate) Checked() (_ Mandate, err error) {
 		if m.Origin, err = checkedOrigin(m.Origin); err != nil {
 			return m, err
 		}
+		if err := m.checkUnknown(); err != nil {
+			return m, err
+		}
 	}
 	for _, name := range []string{m.Agent, m.App, m.Origin, m.Label, m.Command} {
 		if utf8.RuneCountInString(name) > maxName {
@@ -210,6 +215,9 @@ func (m Mandate) Scope() string {
 		return "run the one command with the digest " + safetext.Line(m.Command, maxName)
 	}
 	scope := fmt.Sprintf("do anything of the class %s in %s", join(m.Classes, " or "), quoteName(m.App))
+	if only(action.Unknown, m.Classes) {
+		scope = "click, drag and type in " + quoteName(m.App) + " where guard cannot see what that does"
+	}
 	if m.Origin != "" {
 		scope += " on the site " + quoteName(m.Origin)
 	}

@@ -32,6 +32,7 @@ func mandateGrantCommand() *cobra.Command {
 		Short: "Let one agent do some things unasked for a while, once you confirm it in the prompt",
 		Example: `  guard mandate grant --agent tidy --app thunar --class delete --uses 10
   guard mandate grant --agent mailer --app chromium --origin https://mail.example.org --class send --for 2h
+  guard mandate grant --agent painter --app sketch.py --class unknown --uses 500
   guard mandate grant --agent claude-code --command 'make test'`,
 		Args: arguments(0, 0),
 	}
@@ -40,7 +41,7 @@ func mandateGrantCommand() *cobra.Command {
 	flags.StringVar(&m.App, "app", "", "the one application, as the audit log shows it")
 	flags.StringVar(&m.Origin, "origin", "", "in a browser, the one web origin, such as https://example.org")
 	flags.StringSliceVar(&classes, "class", nil,
-		"what it covers: execute, delete, overwrite, publish, send, discard or warning; may be repeated")
+		"what it covers: execute, delete, overwrite, publish, send, discard, warning, or unknown where a program shows nothing; may be repeated")
 	flags.StringVar(&m.Label, "label", "", "cover only the control with this label")
 	flags.StringVar(&script, "command", "", "cover this one shell command instead")
 	flags.StringVar(&directory, "dir", "", "where the command runs (default: here)")

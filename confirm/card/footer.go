@@ -49,7 +49,7 @@ func footerHeight(request confirm.Request) float32 {
 	if request.Offers(confirm.TickBox) {
 		height += tickRowHeight + gap
 	}
-	if request.Offers(confirm.StopButton) || request.Offers(confirm.MandateButton) {
+	if request.Offers(confirm.StopButton) || request.Offers(confirm.MandateButton) || request.Offers(confirm.RememberButton) {
 		height += wideButtonHeight + gap
 	}
 	return height
@@ -69,9 +69,11 @@ func newFooter(request confirm.Request, words *confirm.Words, top, width float32
 	if request.Offers(confirm.StopButton) {
 		controls[confirm.StopButton] = wide
 	}
-	if request.Offers(confirm.MandateButton) {
-		wide.x = width - margin - wide.w
-		controls[confirm.MandateButton] = wide
+	wide.x = width - margin - wide.w
+	for _, offer := range []confirm.Control{confirm.MandateButton, confirm.RememberButton} { // never both
+		if request.Offers(offer) {
+			controls[offer] = wide
+		}
 	}
 	return footer{top, box{margin, y, 140, buttonHeight}, controls, words}
 }
@@ -92,6 +94,8 @@ func (f footer) controlSheet(target confirm.Control, state confirm.ControlState)
 		return buttonSheet(at, factStyle, label, "Alt+S", denyColours, state)
 	case confirm.MandateButton:
 		return buttonSheet(at, factStyle, label, "Alt+M", denyColours, state)
+	case confirm.RememberButton:
+		return buttonSheet(at, factStyle, label, "Alt+R", denyColours, state)
 	default:
 		return tickSheet(at, label, state)
 	}

@@ -53,7 +53,7 @@ func fitCard(request confirm.Request, room image.Point, scale float32) *layout {
 		c = &layout{scale: scale, width: max(usualWidth, min(width, widestWidth)), lineLimit: lineLimit}
 		c.layOut(request, height)
 	}
-	if c.height > height && request.Command != "" {
+	if c.height > height && request.Command+request.Line != "" {
 		wide := &layout{scale: scale, width: commandWidth, lineLimit: 1}
 		wide.layOut(request, height)
 		if wide.shareThatFits(width, height) > c.shareThatFits(width, height) {
@@ -77,14 +77,18 @@ func (c *layout) layOut(request confirm.Request, maxHeight float32) {
 	c.addHeader(words, accent)
 	c.addText(strongStyle.in(accent), words.Consequence, 3)
 	c.addWhole(words)
+	c.addText(noteStyle.in(cautionColour), words.LineNotice, 3)
+	if len(words.Things) > 0 {
+		c.addFacts(thingStyle, words.Things)
+	}
 	c.addPanel(factStyle.in(cautionColour), cautionPanel, words.Warning, 3)
 	previewTop := c.height
 	c.addText(noteStyle.in(cautionColour), words.LeftOut, 2)
-	c.addFacts(words.Facts)
+	c.addFacts(factStyle, words.Facts)
 	c.addText(noteStyle, words.IgnoredClaim, 2)
 	c.addText(noteStyle.in(cautionColour), words.PixelNotice, 2)
 	c.addText(noteStyle.in(cautionColour), words.Notice, 2)
-	offer := words.Offer("“" + words.Label(confirm.MandateButton) + "”")
+	offer := words.Offer(func(button confirm.Control) string { return "“" + words.Label(button) + "”" })
 	c.addLinesOnPanel(noteStyle.in(textColour), panelColour, noteStyle.wrap(offer, c.panelWidth()))
 	c.addText(noteStyle.in(cautionColour), words.FontNotice(), 2)
 	c.height += 4
@@ -174,12 +178,12 @@ func (c *layout) addLinesOnPanel(st style, fill color.Color, lines []string) {
 	c.height += height + gap
 }
 
-func (c *layout) addFacts(facts []confirm.Fact) {
+func (c *layout) addFacts(st style, facts []confirm.Fact) {
 	width := c.textWidth() - factLabelWidth
 	for _, f := range facts {
-		if lines := c.fit(factStyle, f.Value, width, f.MaxLines); len(lines) > 0 {
+		if lines := c.fit(st, f.Value, width, f.MaxLines); len(lines) > 0 {
 			c.body.paragraph(factStyle.in(mutedColour), []string{f.Label}, margin, c.height, factLabelWidth)
-			c.height = c.body.paragraph(factStyle, lines, margin+factLabelWidth, c.height, width) + 2
+			c.height = c.body.paragraph(st, lines, margin+factLabelWidth, c.height, width) + 2
 		}
 	}
 	c.height += gap - 4

@@ -22,13 +22,16 @@ const (
 // preview shows the capture in a well, with the target outlined and dashes round what is not compared.
 type preview struct {
 	capture image.Image
+	// target takes in both ends. Only a drag has a second.
 	target  image.Rectangle
+	ends    [2]image.Rectangle
 	leftOut []image.Rectangle
 	well    box
 }
 
 func newPreview(request confirm.Request, well box) preview {
-	p := preview{capture: request.Capture, target: request.Outline, well: well}
+	p := preview{capture: request.Capture, ends: [2]image.Rectangle{request.Outline, request.Destination}, well: well}
+	p.target = request.Outline.Union(request.Destination)
 	for _, part := range request.LeftOut {
 		p.leftOut = append(p.leftOut, part.Boxes...)
 	}
@@ -95,11 +98,13 @@ func (p preview) drawPart(frame *image.RGBA, well, source image.Rectangle, zoom 
 			dashes(frame, image.Rectangle{zoomed(box.Min), zoomed(box.Max)}.Add(corner), stroke)
 		}
 	}
-	if target := p.target.Intersect(source); !target.Empty() {
-		ring := image.Rectangle{zoomed(target.Min), zoomed(target.Max)}.Add(corner)
-		// White inside red shows on any background.
-		outline(frame, ring, stroke+stroke/2, color.White)
-		outline(frame, ring.Inset(-stroke/2), stroke, outlineColour)
+	for i, colour := range []color.Color{outlineColour, allowColours.resting} {
+		if end := p.ends[i].Intersect(source); !end.Empty() {
+			ring := image.Rectangle{zoomed(end.Min), zoomed(end.Max)}.Add(corner)
+			// White inside a colour shows on any background.
+			outline(frame, ring, stroke+stroke/2, color.White)
+			outline(frame, ring.Inset(-stroke/2), stroke, colour)
+		}
 	}
 }
 

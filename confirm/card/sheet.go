@@ -122,6 +122,7 @@ var (
 	headlineStyle = style{bold, 20, 27, textColour}
 	strongStyle   = style{bold, 14, 20, textColour}
 	bodyStyle     = style{regular, 14, 20, textColour}
+	thingStyle    = style{bold, 13, 19, textColour}
 	factStyle     = style{regular, 13, 19, textColour}
 	commandStyle  = style{monospace, 12, 16, textColour}
 	noteStyle     = style{regular, 12, 17, mutedColour}

@@ -36,6 +36,8 @@ func (k keys) press(key *fyne.KeyEvent, modifiers fyne.KeyModifier) (confirm.Ges
 		return confirm.KeyAltS, true
 	case isLetter(key, fyne.KeyM, glfw.KeyM):
 		return confirm.KeyAltM, true
+	case isLetter(key, fyne.KeyR, glfw.KeyR):
+		return confirm.KeyAltR, true
 	default:
 		return 0, false
 	}

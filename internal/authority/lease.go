@@ -7,6 +7,8 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"guard/action"
@@ -73,6 +75,8 @@ type Lease struct {
 	policy    PolicyReader
 	revision  string
 	signals   signals
+	// amended, if set, has the revisions before and after the last rule that the call's own prompt added.
+	amended atomic.Pointer[[2]string]
 }
 
 // Begin takes a lease for an agent's call, which began under revision of the
@@ -81,7 +85,7 @@ type Lease struct {
 func (a *Authority) Begin(
 	ctx context.Context, agent, revision string, current PolicyReader, age time.Duration,
 ) (_ context.Context, _ *Lease, end func()) {
-	l := &Lease{a, policy.FoldName(agent), current, revision, a.signals()}
+	l := &Lease{authority: a, agent: policy.FoldName(agent), policy: current, revision: revision, signals: a.signals()}
 	a.mutex.Lock()
 	if last, ok := a.lastCalls[l.agent]; ok {
 		if gap, _ := a.Clock().since(last.ended); gap < streamGap {
@@ -136,6 +140,9 @@ func (l *Lease) Check() error {
 func (l *Lease) CheckUnder(current policy.Policy) error {
 	if err := l.CheckSignals(); err != nil || current.Revision == l.revision {
 		return err
+	}
+	if amended := l.amended.Load(); amended != nil && slices.Contains(amended[:], current.Revision) {
+		return nil
 	}
 	return action.Refuse(action.AuthorityChanged, "the policy changed after this was proposed")
 }

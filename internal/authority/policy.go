@@ -86,6 +86,25 @@ func (a *Authority) Accept(ctx context.Context, shown Policies) error {
 	return err
 }
 
+// Remember adds a rule to the user's file, and brings that alone into force. The call that holds the lease goes on.
+func (a *Authority) Remember(ctx context.Context, h policy.Habit, l *Lease) (revision string, _ error) {
+	if err := l.Check(); err != nil {
+		return "", err
+	}
+	if err := h.Write(a.paths.Policy); err != nil {
+		return "", err
+	}
+	p, err := a.update(ctx, func(p Policies) (policy.Policy, error) {
+		if err := l.CheckUnder(p.InForce); err != nil {
+			return p.InForce, err
+		}
+		next := p.InForce.With(h)
+		l.amended.Store(&[2]string{p.InForce.Revision, next.Revision})
+		return next, nil
+	})
+	return p.InForce.Revision, err
+}
+
 // update reads the files under the write lock, so that an old reading cannot undo a newer acceptance.
 func (a *Authority) update(ctx context.Context, choose func(Policies) (policy.Policy, error)) (p Policies, _ error) {
 	var declined error

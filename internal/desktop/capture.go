@@ -32,6 +32,12 @@ func (s *scene) Capture(ctx context.Context) (state screenstate.State, err error
 	return state, s.checkLabel(ctx)
 }
 
+// CheckLabel is all of Capture that a step needs whose pixels nobody is shown.
+func (s *scene) CheckLabel(ctx context.Context) (err error) {
+	defer s.desktop.explain(&err)
+	return s.checkLabel(ctx)
+}
+
 // awaitNotices goes before any reading of pixels, to keep out of it what the last step's keys brought up.
 func (s *scene) awaitNotices(ctx context.Context) error {
 	const patience = 1500 * time.Millisecond

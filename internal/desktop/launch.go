@@ -139,10 +139,8 @@ func findProgram(request string) (program, error) {
 // findEntry reads only the system's entries: with a text editor and ordinary
 // clicks, an agent could write one of the user's own.
 func findEntry(request string) (program, bool) {
-	home, _ := os.UserHomeDir() // without a home there is nothing to leave out
 	var byProgram []program
-	isSystems := func(dir string) bool { return home == "" || home == "/" || !strings.HasPrefix(dir, home+"/") }
-	for _, path := range entryFiles(filter(xdg.DataDirs, isSystems)) {
+	for _, path := range systemEntries() {
 		p, ok := readEntry(path)
 		switch {
 		case !ok:

@@ -46,6 +46,8 @@ type scene struct {
 	uploadsTo string
 	// label names the target if the gate has kept it; offered is the one that it was last shown.
 	label, offered pixelLabel
+	// unread is set if OCR failed.
+	unread bool
 }
 
 func (s *scene) Target() action.Target {
@@ -65,7 +67,7 @@ func (s *scene) evidence(label pixelLabel) action.Target {
 	if s.uploadsTo != "" {
 		t.Upload, t.Origin = true, s.uploadsTo
 	}
-	if label.Text != "" {
+	if t.LabelUnread = s.unread; label.Text != "" {
 		t.Name, t.Bounds, t.FromPixels = label.Text, label.Bounds.Inset(-4), true
 	}
 	return t

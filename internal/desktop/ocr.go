@@ -42,7 +42,7 @@ func (s *scene) ReadLabel(ctx context.Context) (named action.Target, cut, ok boo
 		return t, false, false
 	}
 	label, err := recognise(ctx, picture, at)
-	s.offered = pixelLabel{label, picture}
+	s.offered, s.unread = pixelLabel{label, picture}, err != nil
 	return clipboardUse{}.describe(s.evidence(s.offered)), label.Cut, err == nil && label.Text != ""
 }
 

@@ -40,16 +40,33 @@ func findLine(picture *image.RGBA, point image.Point) (textLine, bool) {
 	glyphs := slices.DeleteFunc(marks.boxes[1:], func(box image.Rectangle) bool {
 		return !box.Inset(-1).In(faceBox) || box.Dy() > tallestText
 	})
+	glyphs, inBevel := withoutBevels(glyphs, point)
 	if len(glyphs) == 0 {
 		return textLine{}, false
 	}
 	l.bounds = slices.MinFunc(glyphs, func(a, b image.Rectangle) int { return distance(point, a) - distance(point, b) })
-	isButton := faceBox.Inset(-1).In(picture.Rect)
+	isButton := inBevel || faceBox.Inset(-1).In(picture.Rect)
 	if !isButton && distance(point, l.bounds) > nearMiss {
 		return textLine{}, false
 	}
 	l.bounds = extendLine(l.bounds, glyphs)
 	return l, l.bounds.Dy() >= shortestText
+}
+
+// withoutBevels allows for a button whose face is the window's own colour and whose edge is open, as Tk's is.
+// Its shadow is a mark with room round the letters in it. If one holds the point, only its letters are kept.
+func withoutBevels(marks []image.Rectangle, point image.Point) (glyphs []image.Rectangle, inBevel bool) {
+	const room = 3
+	var button image.Rectangle
+	for _, mark := range marks {
+		isLetter := func(inner image.Rectangle) bool { return inner.Dy() >= shortestText && inner.Inset(-room).In(mark) }
+		if !slices.ContainsFunc(marks, isLetter) {
+			glyphs = append(glyphs, mark)
+		} else if point.In(mark.Inset(-room)) && (!inBevel || mark.In(button)) {
+			button, inBevel = mark, true
+		}
+	}
+	return slices.DeleteFunc(glyphs, func(glyph image.Rectangle) bool { return inBevel && !glyph.In(button) }), inBevel
 }
 
 // extendLine adds the glyphs on the same line, up to a gap wider than a space.

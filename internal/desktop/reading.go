@@ -45,6 +45,7 @@ func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (reading, error
 		return reading{}, context.Cause(ctx)
 	} else if err != nil {
 		seen.Target.Blind = "there is no accessibility bus; `guard doctor` gives the fix"
+		seen.Target.Undescribed = action.WholeProgram
 	} else {
 		q.Window, q.Popups, q.Focused = p.Window, p.Popups, p.Focus == p.Window.ID
 		q.Draws = risk.HasDocuments(program) && !risk.IsEditor(program) && p.Window.Kind == Normal
@@ -54,6 +55,10 @@ func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (reading, error
 	}
 	if seen.Target.Blind != "" && risk.IsBareTerminal(program) && !claimed && p.receiver().Kind == Normal && !p.Diverted {
 		seen.Target.Control = action.Control{Role: "terminal", Bounds: p.Window.Bounds}
+	}
+	// What runs a shell may be a terminal, whatever it is called.
+	if seen.Target.Undescribed != "" && proc.TerminalOf(p.Window.PID, ProgramName).Tabs > 0 {
+		seen.Target.Undescribed = ""
 	}
 	if seen.Target.Editable && webTerminal.MatchString(seen.Target.Name) {
 		seen.Target.Role, seen.Field = "terminal", nil

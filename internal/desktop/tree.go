@@ -35,6 +35,8 @@ type Inspector interface {
 	Elements(context.Context, Query) ([]*Element, error)
 	// Entry reads a field of one line.
 	Entry(ctx context.Context, handle string) (Entry, error)
+	// CaretLine reads the line on which a terminal shows its caret.
+	CaretLine(ctx context.Context, handle string) (string, error)
 	Listen(context.Context) (Listener, error)
 }
 

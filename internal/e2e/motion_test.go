@@ -4,6 +4,7 @@ import (
 	"image/color"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"guard/action"
 )
@@ -99,6 +100,25 @@ func TestAnAllowLandsBesideAToolkitsSpinner(t *testing.T) {
 			s.awaitGone(file)
 		})
 	}
+}
+
+func TestAFocusRingThatGoesIsNoChange(t *testing.T) {
+	s := newSession(t)
+	file := s.write("old.txt", "old")
+	s.launch("env", "GSK_RENDERER=cairo", "nautilus", "--select", file)
+	s.awaitActive("Home")
+	s.await("the file to be selected", func() bool {
+		return s.start("", "act", "--json", "key", "shift+Delete").exits(0).decisive().Target.Role == "table cell"
+	})
+	s.tool("xdotool", "key", "shift+Delete")
+	s.await("the dialog", func() bool {
+		return s.start("", "act", "--json", "key", "space").exits(0).decisive().Target.Role == "push button"
+	})
+	s.tool("xdotool", "key", "Tab", "Tab")
+	r := s.propose("key", "space").outlines()
+	time.Sleep(3 * time.Second) // the person reads, and meanwhile the ring goes
+	r.allow().exits(0)
+	s.awaitGone(file)
 }
 
 func TestAnAllowLandsInAnEditor(t *testing.T) {

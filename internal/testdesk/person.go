@@ -114,12 +114,17 @@ func (p *Person) DenyWith(ctx context.Context, chord string) error {
 }
 
 // AllowForAWhile is Allow by Alt+M, which takes the offer of a mandate.
-func (p *Person) AllowForAWhile(ctx context.Context) error {
+func (p *Person) AllowForAWhile(ctx context.Context) error { return p.allowWith(ctx, "alt+m") }
+
+// AllowForGood is Allow by Alt+R, which has the control remembered.
+func (p *Person) AllowForGood(ctx context.Context) error { return p.allowWith(ctx, "alt+r") }
+
+func (p *Person) allowWith(ctx context.Context, chord string) error {
 	return p.answer(ctx, func(seen promptImage) ([]stroke, error) {
 		if seen.offer != allowButton {
 			return nil, nil
 		}
-		return p.chord("alt+m")
+		return p.chord(chord)
 	})
 }
 

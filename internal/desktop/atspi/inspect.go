@@ -29,7 +29,10 @@ func (b *Bus) Inspect(ctx context.Context, q desktop.Query) (desktop.Finding, er
 	return found, r.err
 }
 
-func blind(why string) desktop.Finding { return desktop.Finding{Target: action.Target{Blind: why}} }
+func blind(why string) desktop.Finding {
+	extent := map[string]action.Extent{blindNoTree: action.WholeProgram, blindEmpty: action.PartOfWindow}[why]
+	return desktop.Finding{Target: action.Target{Blind: why, Undescribed: extent}}
+}
 
 // surfaces finds a query's window and popups in the tree, or says why it cannot.
 func (r *reader) surfaces(q desktop.Query) (window surface, popups []surface, why string) {

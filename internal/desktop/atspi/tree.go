@@ -176,8 +176,10 @@ func (r *reader) facts(surfaces []surface) desktop.Facts {
 				r.load(box, field)
 				facts.Field = s.boxOf(field)
 			case r.toolkit == gtk4 && n.has(stateFocused) && n != s.root:
-				r.load(box, n)
-				facts.Ring = r.reach(s, n)
+				const outside = 8 // a ring may stand off its control
+				if r.load(box, n); !n.box.Empty() {
+					facts.Ring = r.reach(s, n).Inset(-scaled(image.Pt(outside, 0), s.scale).X)
+				}
 			case n.is("scroll bar") && r.toolkit != browser:
 				r.load(box, n)
 				facts.ScrollBars = append(facts.ScrollBars, s.boxOf(n))

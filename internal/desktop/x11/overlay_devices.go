@@ -177,6 +177,7 @@ const (
 	engravedA = 38
 	engravedC = 54
 	engravedM = 58
+	engravedR = 27
 	engravedS = 39
 
 	leftButton = 1
@@ -199,6 +200,7 @@ type heldDevice struct {
 func newHeldDevice(d Device, keymap DeviceKeymap, haltHotkey action.Chord) *heldDevice {
 	made := &heldDevice{Device: d, keymap: keymap, keysDown: map[xproto.Keycode]bool{}, altKeys: map[xproto.Keycode]confirm.Gesture{}}
 	// Should a layout put two of them on one key, the later and more modest answer wins.
+	made.altKeys[letterKey(keymap, 'r', engravedR)] = confirm.KeyAltR
 	made.altKeys[letterKey(keymap, 'm', engravedM)] = confirm.KeyAltM
 	made.altKeys[letterKey(keymap, 'a', engravedA)] = confirm.KeyAltA
 	made.altKeys[letterKey(keymap, 'c', engravedC)] = confirm.KeyAltC
