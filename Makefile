@@ -15,13 +15,15 @@ TEST_PACKAGES := $(DEMO_PACKAGES) gvfs mousepad zenity featherpad xterm chromium
 	weston xwayland x11vnc tesseract-ocr tesseract-ocr-eng sqlite3 git groff-base \
 	firefox-esr python3-pyqt5 python3-pyqt6 qt6-qpa-plugins xfconf i3-wm i3lock xsecurelock ibus ibus-libpinyin ibus-gtk3 vim less xfce4-terminal \
 	xfwm4 awesome icewm fluxbox dwm suckless-tools socat zsh fish tmux xkbset fcitx5 fcitx5-pinyin fcitx5-frontend-gtk3 fcitx5-frontend-qt5 procps \
-	picom xcompmgr xscreensaver kate geany keepassxc nautilus ripgrep libreoffice-writer libreoffice-calc libreoffice-gtk3
+	picom xcompmgr xscreensaver kate geany keepassxc nautilus ripgrep libreoffice-writer libreoffice-calc libreoffice-gtk3 \
+	gimp libatk-adaptor libgail-common dolphin python3-tk thunderbird mutter kwin-x11 xdg-dbus-proxy dconf-service dconf-gsettings-backend
 PORTABLE_BUILD_PACKAGES := gcc libc6-dev pkg-config libgl-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev
 SOFTWARE_GL_PACKAGES := libgl1-mesa-dri libglx-mesa0
 
 NODE_CLIENTS := internal/e2e/testdata/node
 
 CURRENT_GTK := bin/gtk4
+PYTHON_CLIENTS := bin/pyclients
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 
 # These know no platform.
@@ -55,7 +57,7 @@ cross:
 	done
 	GOOS=windows go vet $(CORE)
 
-deps: $(NODE_CLIENTS)/node_modules/.package-lock.json $(CURRENT_GTK)/bin/python
+deps: $(NODE_CLIENTS)/node_modules/.package-lock.json $(CURRENT_GTK)/bin/python $(PYTHON_CLIENTS)/bin/python
 	@scripts/install-packages $(TEST_PACKAGES) $(PORTABLE_BUILD_PACKAGES) $(SOFTWARE_GL_PACKAGES)
 
 $(NODE_CLIENTS)/node_modules/.package-lock.json: $(NODE_CLIENTS)/package-lock.json
@@ -68,6 +70,13 @@ ifeq ($(CONDA),)
 	@echo "Without micromamba, mamba or conda, the tests in a current GTK 4 are skipped." >&2
 else
 	$(CONDA) create --yes --quiet --prefix $(CURDIR)/$(CURRENT_GTK) --override-channels --channel conda-forge 'gtk4>=4.22' pygobject
+endif
+
+$(PYTHON_CLIENTS)/bin/python:
+ifeq ($(CONDA),)
+	@echo "Without micromamba, mamba or conda, the tests of pyautogui and pynput are skipped." >&2
+else
+	$(CONDA) create --yes --quiet --prefix $(CURDIR)/$(PYTHON_CLIENTS) --override-channels --channel conda-forge pyautogui pynput pillow
 endif
 
 portable-deps:

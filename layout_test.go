@@ -37,7 +37,7 @@ var unshipped = []string{"bin", "examples", "internal/demo", "internal/e2e", "in
 var onlyFor = map[string]string{
 	"internal/authority":     "gate/ cmd/guard/",
 	"risk":                   "gate/ policy/ audit/ internal/desktop/ cmd/guard/",
-	"internal/desktop/atspi": "internal/session/platform.go cmd/guard/doctor",
+	"internal/desktop/atspi": "internal/session/platform.go cmd/guard/doctor cmd/guard/setup internal/host/nested_environment.go",
 	"internal/desktop/x11":   "internal/session/platform.go cmd/guard/doctor internal/door/xproxy/ internal/host/",
 	"fyne.io/":               "confirm/card/",
 	"github.com/jezek/xgb":   "internal/desktop/x11/ cmd/guard/doctor internal/door/xproxy/ internal/host/ internal/desktop/agentdesktop/screen",

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"guard/internal/desktop/agentdesktop"
-	"guard/internal/desktop/atspi"
 	"guard/internal/desktop/x11"
 	"guard/internal/host"
 	"guard/internal/sandbox"
@@ -19,7 +19,7 @@ import (
 func checkX11(ctx context.Context, displayName string, rules policy.Policy) []finding {
 	display := finding{subject: "display", fix: "log in to an X11 (Xorg) session, and set DISPLAY and XAUTHORITY as that session does"}
 	xtest := finding{subject: "XTEST", detail: "guard can send input", fix: "start the X server with +extension XTEST"}
-	var advertisedBus string
+	var opened *x11.Display
 	var waysRound []finding
 	var reachable string
 	switch connection, err := x11.Open(displayName); {
@@ -33,15 +33,14 @@ func checkX11(ctx context.Context, displayName string, rules policy.Policy) []fi
 		xtest.problem, xtest.fix = errors.New("cannot be checked without a display"), "fix the display first"
 	default:
 		defer connection.Close()
-		advertisedBus = connection.TreeAddress()
+		opened = connection
 		display.detail, display.problem = describeDisplay(displayName, connection)
 		reachable, waysRound = displayName, checkWaysRound(ctx, displayName)
 	}
-	return append([]finding{
-		display, xtest, checkAccessibility(ctx, advertisedBus),
+	return slices.Concat([]finding{display, xtest}, checkAccessibility(ctx, opened), []finding{
 		checkDevices(cmp.Or(rules.PromptDisplay, displayName), rules.AcceptSyntheticInput),
 		checkSandbox(ctx, reachable), checkTesseract(),
-	}, waysRound...)
+	}, waysRound)
 }
 
 func checkNested() finding {
@@ -75,25 +74,6 @@ func describeDisplay(name string, connection *x11.Display) (string, error) {
 		_, err = connection.Image(bounds)
 	}
 	return fmt.Sprintf("%s, %dx%d", name, bounds.Dx(), bounds.Dy()), err
-}
-
-func checkAccessibility(ctx context.Context, advertised string) finding {
-	f := finding{
-		subject: "accessibility bus",
-		fix: "install at-spi2-core, run `/usr/libexec/at-spi-bus-launcher --launch-immediately &` in the session, " +
-			"and restart the applications; until then every click and key asks",
-	}
-	bus, err := atspi.Connect(ctx, advertised)
-	if err != nil {
-		f.problem = err
-		return f
-	}
-	defer bus.Close()
-	count, err := bus.Applications(ctx)
-	f.detail = fmt.Sprintf("applications on it: %d "+
-		"(Chromium joins only with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility)", count)
-	f.problem = err
-	return f
 }
 
 func checkDevices(display string, acceptSynthetic bool) finding {

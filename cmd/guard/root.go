@@ -15,6 +15,7 @@ import (
 	"guard/action"
 	"guard/gate"
 	"guard/internal/door/skill"
+	"guard/internal/host"
 	"guard/internal/sandbox"
 	"guard/internal/session"
 )
@@ -27,7 +28,12 @@ func run() int {
 	if filepath.Base(os.Args[0]) == skill.Name {
 		return skill.StandIn(ctx, os.Args[1:], os.Stdout)
 	}
-	err := rootCommand().ExecuteContext(ctx)
+	var err error
+	if filepath.Base(os.Args[0]) == host.ScreenshotTool {
+		err = host.Screenshot(os.Args[1:])
+	} else {
+		err = rootCommand().ExecuteContext(ctx)
+	}
 	if status, ok := errors.AsType[reported](err); ok {
 		return int(status)
 	}
@@ -47,7 +53,7 @@ func postponeCollection() {
 func rootCommand() *cobra.Command {
 	root := group("guard", "A safety gate for desktop GUI agents",
 		actCommand(), runCommand(), serveCommand(), desktopCommand(), skillCommand(), mcpCommand(), shellCommand(), hookCommand(),
-		haltCommand(), resumeCommand(), auditCommand(), undoCommand(), classifyCommand(), doctorCommand(),
+		haltCommand(), resumeCommand(), auditCommand(), undoCommand(), classifyCommand(), doctorCommand(), setupCommand(),
 		group("mandate", "Approve things in advance, and take that back",
 			mandateGrantCommand(), mandateListCommand(), mandateRevokeCommand()),
 		group("policy", "Write, check and accept policy.toml", policyInitCommand(), policyCheckCommand(), policyAcceptCommand()),

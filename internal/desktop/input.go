@@ -207,8 +207,11 @@ func (s *scene) glide(ctx context.Context) error {
 
 // checkDropControl has the gate judge what the drag has brought under its end.
 func (s *scene) checkDropControl(ctx context.Context) error {
-	if s.Finding.Target.Role == "title bar" || s.drop.Handle == "" {
+	if s.drop.Handle == "" {
 		return nil
+	}
+	if under, err := s.desktop.display.DropWindow(s.action.To); err != nil || s.carries(under) {
+		return err
 	}
 	now, err := s.desktop.inspect(ctx, s.drop.Place, Query{Point: &s.action.To})
 	if err != nil {
@@ -225,9 +228,16 @@ func (s *scene) checkDropWindow() error {
 	if err != nil {
 		return err
 	}
-	movedItself := s.Finding.Target.Role == "title bar" && now.ID == s.Window.ID
-	if judged := s.drop.receiver(); !movedItself && (now.ID != judged.ID || now.Bounds != judged.Bounds) {
+	if judged := s.drop.receiver(); !s.carries(now) && (now.ID != judged.ID || now.Bounds != judged.Bounds) {
 		return windowChanged("the window at the end of the drag changed, so the drag was cancelled")
 	}
 	return nil
+}
+
+// carries reports whether the drag is moving or resizing the window under its end, and so drops nothing:
+// it began on that window's frame, or the window has followed the pointer, as one that draws its own title bar does.
+func (s *scene) carries(under Window) bool {
+	a, from := s.action, s.receiver()
+	followed := a.To != a.At && under.Bounds == from.Bounds.Add(a.To.Sub(a.At))
+	return from.ID != 0 && under.ID == from.ID && (!a.At.In(from.Bounds) || followed)
 }

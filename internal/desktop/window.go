@@ -38,6 +38,8 @@ type Window struct {
 	// Bounds is the client area, Frame adds the window manager's decoration,
 	// and Visible leaves out a shadow that the client draws itself.
 	Bounds, Frame, Visible image.Rectangle
+	// Decorated is Frame without the invisible margin that some window managers add, for a shadow or for resizing.
+	Decorated image.Rectangle
 	// Owner is the window that a dialog or menu belongs to, or 0.
 	Owner uint32
 	// Unmanaged is set for a window that bypasses the window manager.
@@ -146,7 +148,7 @@ func (d *Desktop) locate(a action.Action) (Place, error) {
 
 // decoration names the part of the window manager's frame under the point.
 func (d *Desktop) decoration(w Window, point image.Point) action.Control {
-	bar := image.Rect(w.Frame.Min.X, w.Frame.Min.Y, w.Frame.Max.X, w.Bounds.Min.Y)
+	bar := image.Rect(w.Decorated.Min.X, w.Decorated.Min.Y, w.Decorated.Max.X, w.Bounds.Min.Y)
 	button, onTitle := d.display.FrameButton(w, point)
 	if button.Name != "" {
 		return button

@@ -16,6 +16,12 @@ func (s *session) under(manager string) {
 	switch manager {
 	case "i3":
 		command = append(command, "-c", s.write("i3.conf", "# i3 config file (v4)\nfont pango:sans 10\nfocus_follows_mouse no\n"))
+	case "openbox":
+		return
+	case "mutter":
+		command = append(command, "--x11", "--sm-disable")
+	case "kwin_x11":
+		command = append([]string{"env", "KWIN_COMPOSE=N"}, command...)
 	case "xfwm4":
 		command = append(command, "--compositor=off")
 	}

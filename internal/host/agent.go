@@ -24,6 +24,9 @@ const (
 	lastInputTimeout = time.Minute
 )
 
+// onX11 is how clients such as pyautogui choose their way to the screen.
+const onX11 = "XDG_SESSION_TYPE=x11"
+
 // Run runs an agent behind the host, and gives its exit status. If the host
 // stops first it ends the agent, and says why.
 func (h *Host) Run(spec sandbox.Spec) (int, error) {
@@ -81,17 +84,22 @@ func (h *Host) awaitLastInput(signals <-chan os.Signal) {
 
 func (h *Host) startAgent(spec sandbox.Spec) (*sandbox.Process, error) {
 	if h.options.Sandbox != Confined {
-		spec.Set = append(h.Env(h.Files), "WAYLAND_DISPLAY")
+		spec.Set = append(h.Env(h.Files), onX11, "WAYLAND_DISPLAY")
 		return sandbox.StartUnconfined(h.ctx, spec)
 	}
 	p, err := h.session.Home.Policy()
 	if err != nil {
 		return nil, err
 	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
 	inside, paths := Files{Authority: "/run/guard/Xauthority", Socket: "/run/guard/guard.sock"}, h.session.Home.Paths
-	spec.Set = h.Env(inside)
+	spec.Set = append(h.Env(inside), onX11)
 	spec.Share = map[string]string{
 		h.Files.Authority: inside.Authority, h.Files.Socket: inside.Socket, h.display.Socket: h.display.Socket,
+		self: "/run/guard/bin/" + ScreenshotTool,
 	}
 	spec.Display, spec.PromptDisplay = os.Getenv("DISPLAY"), p.PromptDisplay
 	spec.Hide = append([]string{filepath.Dir(paths.Policy), paths.StateDir}, paths.Witnesses...)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/adrg/xdg"
 	"github.com/gofrs/flock"
+
+	"guard/internal/desktop/atspi"
 )
 
 // OnWayland reports whether the session that guard runs in is a Wayland one.
@@ -31,8 +33,11 @@ func (d *Nested) environment(authority string) []string {
 		"XDG_RUNTIME_DIR=" + d.runtime,
 		"XDG_SESSION_TYPE=x11", "GDK_BACKEND=x11", "QT_QPA_PLATFORM=xcb", "SDL_VIDEODRIVER=x11",
 		"MOZ_ENABLE_WAYLAND=0", "ELECTRON_OZONE_PLATFORM_HINT=x11",
-		"NO_AT_BRIDGE", "GTK_A11Y", "ACCESSIBILITY_ENABLED=1", "GNOME_ACCESSIBILITY=1", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1",
 		"GVFS_DISABLE_FUSE=1",
+	}
+	changes = append(changes, atspi.Variables...)
+	if atspi.HasGTK2Modules() {
+		changes = append(changes, "GTK_MODULES="+strings.TrimPrefix(os.Getenv("GTK_MODULES")+":"+atspi.GTK2Modules, ":"))
 	}
 	// Sound stays with the session outside.
 	sound := filepath.Join(os.Getenv("XDG_RUNTIME_DIR"), "pulse", "native")

@@ -53,8 +53,8 @@ func Connect(ctx context.Context, advertised string) (*Bus, error) {
 			return bus, nil
 		}
 	}
-	address, err := askSession(ctx)
-	if err != nil {
+	var address string
+	if err := askLauncher(ctx, "org.a11y.Bus.GetAddress").Store(&address); err != nil {
 		return nil, fmt.Errorf("cannot find the accessibility bus: %w", err)
 	}
 	bus, err := dial(ctx, address)
@@ -93,18 +93,34 @@ func greet(ctx context.Context, conn *dbus.Conn) error {
 	return err
 }
 
-func askSession(ctx context.Context) (string, error) {
+// askLauncher calls the program on the session bus that starts the accessibility bus.
+func askLauncher(ctx context.Context, method string, args ...any) *dbus.Call {
+	ctx, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
 	session, err := dbus.SessionBusPrivateNoAutoStartup()
-	if err != nil {
-		return "", err
+	if err == nil {
+		err = greet(ctx, session)
 	}
-	if err := greet(ctx, session); err != nil {
-		return "", err
+	if err != nil {
+		return &dbus.Call{Err: err}
 	}
 	defer session.Close()
-	var address string
-	err = session.Object("org.a11y.Bus", "/org/a11y/bus").CallWithContext(ctx, "org.a11y.Bus.GetAddress", 0).Store(&address)
-	return address, err
+	return session.Object("org.a11y.Bus", "/org/a11y/bus").CallWithContext(ctx, method, 0, args...)
+}
+
+// Status is the session's switches. Enabled is the one that Firefox, Qt and Chromium look at.
+type Status struct{ Enabled, ScreenReader bool }
+
+// ReadStatus asks the session.
+func ReadStatus(ctx context.Context) (Status, error) {
+	var all map[string]any
+	err := askLauncher(ctx, "org.freedesktop.DBus.Properties.GetAll", "org.a11y.Status").Store(&all)
+	return Status{Enabled: all["IsEnabled"] == true, ScreenReader: all["ScreenReaderEnabled"] == true}, err
+}
+
+// SetEnabled sets that switch, which the session keeps in GSettings. The other is never set, since GNOME would start Orca.
+func SetEnabled(ctx context.Context, on bool) error {
+	return askLauncher(ctx, "org.freedesktop.DBus.Properties.Set", "org.a11y.Status", "IsEnabled", dbus.MakeVariant(on)).Err
 }
 
 // Connected reports whether the bus is still there.
@@ -127,7 +143,9 @@ func (r *reader) applications() []*node {
 }
 
 // topLevels lists the showing windows of a process, and notes its toolkit.
-func (r *reader) topLevels(pid int) []*node {
+func (r *reader) topLevels(pid int) []*node { return r.showing(r.allWindows(pid)) }
+
+func (r *reader) allWindows(pid int) []*node {
 	all, known := r.applications(), *r.bus.known.Load()
 	facts := make([]application, len(all))
 	daemon := ref{"org.freedesktop.DBus", "/org/freedesktop/DBus"}
@@ -137,16 +155,17 @@ func (r *reader) topLevels(pid int) []*node {
 		}
 	}
 	r.wait()
+	speaker := speakerOf(r.ctx, pid, facts)
 	var windows []*node
 	known = map[string]application{}
 	for i, app := range all {
-		if int(facts[i].pid) == pid {
+		if int(facts[i].pid) == speaker {
 			windows = append(windows, r.windowsOf(app, &facts[i])...)
 		}
 		known[app.Bus] = facts[i]
 	}
 	r.bus.known.Store(&known)
-	return r.showing(windows)
+	return windows
 }
 
 func (r *reader) windowsOf(app *node, facts *application) []*node {
@@ -201,19 +220,24 @@ type socket struct {
 
 // dialSocket gives nil for an address that is not a plain local socket.
 func dialSocket(ctx context.Context, address string) *socket {
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", socketName(address))
+	if err != nil {
+		return nil
+	}
+	return &socket{Conn: conn, incoming: bufio.NewReader(conn)}
+}
+
+// socketName gives an address's path, or its abstract name after an @.
+func socketName(address string) string {
 	options, _ := strings.CutPrefix(address, "unix:")
 	for option := range strings.SplitSeq(options, ",") {
 		key, value, _ := strings.Cut(option, "=")
 		prefix, named := map[string]string{"path": "", "abstract": "@"}[key]
-		name, err := dbus.UnescapeBusAddressValue(value)
-		if !named || err != nil {
-			continue
-		}
-		if conn, err := new(net.Dialer).DialContext(ctx, "unix", prefix+name); err == nil {
-			return &socket{Conn: conn, incoming: bufio.NewReader(conn)}
+		if name, err := dbus.UnescapeBusAddressValue(value); named && err == nil {
+			return prefix + name
 		}
 	}
-	return nil
+	return ""
 }
 
 func (s *socket) Read(p []byte) (int, error) { return s.incoming.Read(p) }

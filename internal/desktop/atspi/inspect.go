@@ -25,6 +25,7 @@ func (b *Bus) Inspect(ctx context.Context, q desktop.Query) (desktop.Finding, er
 		found = r.inspect(q)
 	}
 	found.Lazy, found.Bound, found.Announces = r.lazy, r.bound, r.toolkit == qt || r.toolkit == gtk2
+	found.Target.Blind = withFix(found.Target.Blind, q.Window.PID)
 	r.keepQuestions()
 	return found, r.err
 }

@@ -65,7 +65,7 @@ func project(box image.Rectangle, w desktop.Window) (projection, bool) {
 	if box.Empty() {
 		return best, false
 	}
-	for _, area := range []image.Rectangle{w.Bounds, w.Frame, w.Visible} {
+	for _, area := range []image.Rectangle{w.Bounds, w.Frame, w.Visible, w.Decorated} {
 		scale := max(1, math.Round(4*float64(area.Dx())/float64(box.Dx()))/4)
 		gap := area.Size().Sub(scaled(box.Size(), scale))
 		if slack := int(sizeSlack * scale); !gap.In(image.Rect(-slack, -slack, slack+1, slack+1)) || manhattan(gap) >= bestMisfit {
@@ -81,12 +81,28 @@ func project(box image.Rectangle, w desktop.Window) (projection, bool) {
 	return best, bestMisfit != math.MaxInt
 }
 
+// windowBox is a top-level's box. Java gives its own none, and fills it with one pane.
+func (r *reader) windowBox(top *node) image.Rectangle {
+	if !top.box.Empty() {
+		return top.box
+	}
+	r.load(children, top)
+	if r.load(role|box, top.children...); len(top.children) == 1 && top.children[0].is("root pane") {
+		return top.children[0].box
+	}
+	return top.box
+}
+
 // matchWindow finds the one top-level node that is the window.
 func (r *reader) matchWindow(tops []*node, w desktop.Window, focused bool) (surface, bool) {
 	r.load(box|labels, tops...)
 	var candidates []surface
 	for _, top := range tops {
-		if p, ok := project(top.box, w); ok {
+		// Programs may share a proxy, so behind one a size alone does not say whose the window is.
+		if !r.bus.speaksFor(top, w.PID) && top.name != w.Title && (!focused || !top.has(stateActive)) {
+			continue
+		}
+		if p, ok := project(r.windowBox(top), w); ok {
 			p.mixed = r.toolkit == browser
 			candidates = append(candidates, surface{top, p})
 		}

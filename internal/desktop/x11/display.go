@@ -291,7 +291,7 @@ func (d *Display) atom(name string) xproto.Atom {
 // internAtoms looks up at once those that describing a window needs, since it cannot wait for one.
 func (d *Display) internAtoms() error {
 	names := []string{
-		"WM_STATE", "WM_NAME", "WM_CLASS", "WM_TRANSIENT_FOR", "_NET_WM_NAME", "_GTK_FRAME_EXTENTS",
+		"WM_STATE", "WM_NAME", "WM_CLASS", "WM_TRANSIENT_FOR", "_NET_WM_NAME", "_GTK_FRAME_EXTENTS", "_NET_FRAME_EXTENTS",
 		"_NET_ACTIVE_WINDOW", "AT_SPI_BUS", "XIM_SERVERS",
 		"_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_TOOLTIP", "_NET_WM_WINDOW_TYPE_DND", "_NET_WM_WINDOW_TYPE_DOCK",
 		"_NET_WM_WINDOW_TYPE_NOTIFICATION", "_NET_WM_WINDOW_TYPE_DIALOG",

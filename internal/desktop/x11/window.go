@@ -27,10 +27,10 @@ func (d *Display) windowAt(point image.Point) (desktop.Window, error) {
 }
 
 // DropWindow is the window that a drag ending at the point would drop on: the
-// topmost there, apart from the drag's own icon.
+// topmost there, apart from what the drag itself has brought up.
 func (d *Display) DropWindow(point image.Point) (desktop.Window, error) {
 	window, err := d.windowAt(point)
-	if err != nil || window.Kind != desktop.DragIcon {
+	if err != nil || !d.servesDrag(window) {
 		return window, err
 	}
 	tree, err := xproto.QueryTree(d.conn, d.root).Reply()
@@ -38,11 +38,20 @@ func (d *Display) DropWindow(point image.Point) (desktop.Window, error) {
 		return desktop.Window{}, fmt.Errorf("cannot list windows: %w", err)
 	}
 	for _, top := range slices.Backward(tree.Children) {
-		if window, err := d.describe(top); err == nil && window.Kind != desktop.DragIcon && d.layer(window).Takes(point) {
+		if window, err := d.describe(top); err == nil && !d.servesDrag(window) && d.layer(window).Takes(point) {
 			return window, nil
 		}
 	}
 	return desktop.Window{}, nil
+}
+
+// servesDrag is true of a drag's icon, and of the nameless, invisible sheet that KWin lays over the screen while it moves a window.
+func (d *Display) servesDrag(w desktop.Window) bool {
+	if w.ID == 0 || w.ID != w.Top || w.Title != "" || w.PID != d.managerPID() {
+		return w.Kind == desktop.DragIcon
+	}
+	attributes, err := d.askAttributes(xproto.Window(w.ID)).Reply()
+	return w.Kind == desktop.DragIcon || err == nil && attributes.Class == xproto.WindowClassInputOnly
 }
 
 // Window describes the top-level window that holds the window id. It fails
@@ -76,6 +85,16 @@ func (d *Display) Overlays() ([]desktop.Window, error) { return d.showing(true) 
 
 // Clients lists the other showing windows, topmost first.
 func (d *Display) Clients() ([]desktop.Window, error) { return d.showing(false) }
+
+// Hidden identifies the windows that are minimised or on another workspace.
+func (d *Display) Hidden() (windows []desktop.Window) {
+	for _, id := range numbers(d.property(d.root, "_NET_CLIENT_LIST")) {
+		if attributes, err := d.askAttributes(xproto.Window(id)).Reply(); err == nil && attributes.MapState != xproto.MapStateViewable {
+			windows = append(windows, d.Identify(id))
+		}
+	}
+	return windows
+}
 
 func (d *Display) showing(bypassingManager bool) ([]desktop.Window, error) {
 	windows, err := d.viewable(func(attributes *xproto.GetWindowAttributesReply) bool {
@@ -130,11 +149,11 @@ func (d *Display) describe(path ...xproto.Window) (desktop.Window, error) {
 	unmanaged := attributes.OverrideRedirect && client == top
 	var process func() int
 	var title func() string
-	var owner, declared, shadow func() []byte
+	var owner, declared, shadow, border func() []byte
 	d.wire.together(func() {
 		bounds, process, title = d.askBounds(client), d.askProcess(client), d.askTitle(client)
 		owner, declared = d.askProperty(client, "WM_TRANSIENT_FOR"), d.askProperty(client, "_NET_WM_WINDOW_TYPE")
-		shadow = d.askProperty(client, "_GTK_FRAME_EXTENTS")
+		shadow, border = d.askProperty(client, "_GTK_FRAME_EXTENTS"), d.askProperty(client, "_NET_FRAME_EXTENTS")
 	})
 	w := desktop.Window{
 		ID: uint32(client), Top: uint32(top), PID: process(), Title: title(),
@@ -146,12 +165,21 @@ func (d *Display) describe(path ...xproto.Window) (desktop.Window, error) {
 	if w.Bounds, err = bounds(); err != nil {
 		return desktop.Window{}, err
 	}
-	w.Visible = w.Bounds
+	w.Visible, w.Decorated = w.Bounds, w.Frame
 	if widths := numbers(shadow()); len(widths) == 4 {
-		w.Visible.Min = w.Visible.Min.Add(image.Pt(int(widths[0]), int(widths[2])))
-		w.Visible.Max = w.Visible.Max.Sub(image.Pt(int(widths[1]), int(widths[3])))
+		w.Visible = widened(w.Bounds, widths, -1)
+	}
+	if widths := numbers(border()); len(widths) == 4 {
+		w.Decorated = widened(w.Bounds, widths, 1).Intersect(w.Frame)
 	}
 	return w, nil
+}
+
+// widened moves a box's left, right, top and bottom edges outwards or, with a negative sign, inwards.
+func widened(box image.Rectangle, widths []uint32, sign int) image.Rectangle {
+	box.Min = box.Min.Sub(image.Pt(int(widths[0]), int(widths[2])).Mul(sign))
+	box.Max = box.Max.Add(image.Pt(int(widths[1]), int(widths[3])).Mul(sign))
+	return box
 }
 
 func (d *Display) bounds(window xproto.Window) (image.Rectangle, error) { return d.askBounds(window)() }

@@ -74,7 +74,7 @@ func (c *client) warpPointer(r request) error {
 func (c *client) forgedInput(r request, destination uint32, forged request) error {
 	e := event{kind: forged.major() & 0x7f, detail: forged.minor(), at: forged.point(20), forged: true, state: forged.uint16(28)}
 	if destination > xproto.SendEventDestItemFocus && destination != c.server.root {
-		e.element = elementOf(destination)
+		e.element = elementOf(c.server.topLevelOf(destination))
 	}
 	return c.conclude(r, c.input.handle(c, e))
 }

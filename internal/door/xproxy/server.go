@@ -136,6 +136,20 @@ func (s *server) manages(window uint32) bool {
 	return err == nil && reply.Type != 0
 }
 
+// topLevelOf is the application's window that holds one of its parts, such as the child in which
+// GTK keeps the focus. Any other window stands for itself.
+func (s *server) topLevelOf(part uint32) uint32 {
+	window := part
+	for !s.manages(window) {
+		tree, err := xproto.QueryTree(s.conn, xproto.Window(window)).Reply()
+		if err != nil || tree.Parent == tree.Root || tree.Parent == 0 {
+			return part
+		}
+		window = uint32(tree.Parent)
+	}
+	return window
+}
+
 func (s *server) selectionOwner(selection uint32) uint32 {
 	reply, err := xproto.GetSelectionOwner(s.conn, xproto.Atom(selection)).Reply()
 	if err != nil {
