@@ -38,7 +38,7 @@ var onlyFor = map[string]string{
 	"internal/authority":     "gate/ cmd/guard/",
 	"risk":                   "gate/ policy/ audit/ internal/desktop/ cmd/guard/",
 	"internal/desktop/atspi": "internal/session/platform.go cmd/guard/doctor cmd/guard/setup internal/host/nested_environment.go",
-	"internal/desktop/x11":   "internal/session/platform.go cmd/guard/doctor internal/door/xproxy/ internal/host/",
+	"internal/desktop/x11":   "internal/session/platform.go cmd/guard/doctor cmd/guard/setup internal/door/xproxy/ internal/host/",
 	"fyne.io/":               "confirm/card/",
 	"github.com/jezek/xgb":   "internal/desktop/x11/ cmd/guard/doctor internal/door/xproxy/ internal/host/ internal/desktop/agentdesktop/screen",
 	"github.com/godbus/":     "internal/desktop/x11/ internal/desktop/atspi/ internal/host/",

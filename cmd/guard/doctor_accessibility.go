@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"guard/internal/desktop"
 	"guard/internal/desktop/atspi"
@@ -44,7 +45,7 @@ func checkWindows(ctx context.Context, display *x11.Display) (findings []finding
 	if err != nil {
 		return []finding{{subject: "windows", problem: err, fix: "fix the display first"}}
 	}
-	windows = append(windows, display.Hidden()...)
+	windows = append(slices.DeleteFunc(windows, display.IsManagers), display.Hidden()...)
 	for _, w := range windows {
 		program := desktop.ProgramName(w.PID)
 		// guard reads these by their process, and needs no tree.

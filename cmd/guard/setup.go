@@ -18,6 +18,7 @@ import (
 
 	"guard/action"
 	"guard/internal/desktop/atspi"
+	"guard/internal/desktop/x11"
 	"guard/internal/safetext"
 	"guard/internal/session"
 	"guard/internal/store"
@@ -64,8 +65,10 @@ starts no screen reader. --undo puts back what you had.`
 // setupRecord is what undoing needs. It is stored, so its names stay.
 type setupRecord struct {
 	// Switched is set if the session's switch was off until guard turned it on.
-	Switched bool       `json:"switched"`
-	Files    []fileEdit `json:"files"`
+	Switched bool `json:"switched"`
+	// Advertised is the bus's address, if guard put it on the display.
+	Advertised string     `json:"advertised"`
+	Files      []fileEdit `json:"files"`
 	// Folders were made for the files, outermost first.
 	Folders []string `json:"folders"`
 }
@@ -115,7 +118,18 @@ func (s *setup) planSetup(ctx context.Context) error {
 		s.notes = append(s.notes, "The session's switch stays off, since Cinnamon is reported to loop on it. Log in again instead.")
 	default:
 		s.Switched = true
-		s.turnSwitch(true, "Turn on the session's accessibility switch (org.a11y.Status.IsEnabled), for Firefox, Thunderbird and Qt")
+		s.turnSwitch(true, "Turn on the session's accessibility switch (org.a11y.Status.IsEnabled), for Firefox, Thunderbird and Qt 6")
+	}
+	if advertised, ok := advertisedBus(); ok && advertised == "" {
+		if s.Advertised, err = atspi.SessionAddress(ctx); err != nil {
+			return fmt.Errorf("cannot start the accessibility bus: %w", err)
+		}
+		// A bus that has only just started may have done it itself.
+		if advertised, _ = advertisedBus(); advertised == "" {
+			s.advertise(s.Advertised, "Name the accessibility bus on the display (AT_SPI_BUS), for Qt 5")
+		} else {
+			s.Advertised = ""
+		}
 	}
 	additions, notes, err := wantedAdditions()
 	s.notes = append(s.notes, notes...)
@@ -127,6 +141,27 @@ func (s *setup) planSetup(ctx context.Context) error {
 
 func (s *setup) turnSwitch(on bool, summary string) {
 	s.changes = append(s.changes, change{summary: summary, make: func(ctx context.Context) error { return atspi.SetEnabled(ctx, on) }})
+}
+
+// advertisedBus reports false where there is no X11 display.
+func advertisedBus() (address string, ok bool) {
+	display, err := x11.Open(os.Getenv("DISPLAY"))
+	if err != nil {
+		return "", false
+	}
+	defer display.Close()
+	return display.TreeAddress(), true
+}
+
+func (s *setup) advertise(address, summary string) {
+	s.changes = append(s.changes, change{summary: summary, make: func(context.Context) error {
+		display, err := x11.Open(os.Getenv("DISPLAY"))
+		if err != nil {
+			return err
+		}
+		defer display.Close()
+		return display.SetTreeAddress(address)
+	}})
 }
 
 // planAddition starts from the file as it would be without an earlier setup, so that nothing is added twice.
@@ -176,6 +211,9 @@ func (s *setup) planUndo(ctx context.Context) error {
 		case status.Enabled:
 			s.turnSwitch(false, "Turn off the session's accessibility switch (org.a11y.Status.IsEnabled)")
 		}
+	}
+	if advertised, _ := advertisedBus(); advertised != "" && advertised == s.Advertised {
+		s.advertise("", "Take the accessibility bus's name off the display (AT_SPI_BUS)")
 	}
 	for _, edit := range s.Files {
 		now, err := readText(edit.Path)

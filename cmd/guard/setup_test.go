@@ -19,7 +19,7 @@ func TestSetupChangesOnlyTheMenuEntriesThatNeedIt(t *testing.T) {
 			t.Fatal("cannot write", path)
 		}
 	}
-	for _, name := range []string{"chat app/chat", "chat app/resources.pak", "jdk/bin/java", "jdk/lib/libatk-wrapper.so", "bare/bin/java", "tools/plain"} {
+	for _, name := range []string{"chat app/chat", "chat app/resources.pak", "jdk/bin/java", "jdk/lib/libatk-wrapper.so", "bare/bin/java", "tools/plain", "wrapper.jar"} {
 		write(name, "")
 	}
 	write("tools/mapper", "#!/bin/sh\nexec java -jar mapper.jar\n")
@@ -51,7 +51,7 @@ func TestSetupChangesOnlyTheMenuEntriesThatNeedIt(t *testing.T) {
 	s := &setup{path: root + "/setup.json"}
 	for _, wantsChanges := range []bool{true, false} {
 		s.changes = nil
-		for _, a := range menuEntries() {
+		for _, a := range menuEntries(root + "/wrapper.jar") {
 			if err := s.planAddition(a); err != nil {
 				t.Fatal(err)
 			}

@@ -68,7 +68,7 @@ func wantedAdditions() (all []addition, notes []string, err error) {
 		filepath.Join(xdg.ConfigHome, "environment.d", "90-guard-accessibility.conf"), "your next login, where systemd starts the desktop",
 		func(before text) (text, string) { return withBlock(before, variables) },
 	})
-	return append(all, menuEntries()...), notes, nil
+	return append(all, menuEntries(atspi.JavaJar)...), notes, nil
 }
 
 // withGTK2Modules needs no new login. The last such setting counts, so it repeats the user's own modules.
@@ -83,10 +83,10 @@ func withGTK2Modules(before text) (text, string) {
 }
 
 // execLine is a desktop entry's command: its key, the program with any env before it, and the arguments.
-var execLine = regexp.MustCompile(`(?m)^(Exec *= *)((?:\S*\benv +(?:\w+=\S* +)*)?(?:"[^"\n]*"|\S+))(.*)$`)
+var execLine = regexp.MustCompile(`(?m)^(Exec *= *)((?:\S*\benv +(?:\w+=\S* +|"\w+=[^"\n]*" +)*)?(?:"[^"\n]*"|\S+))(.*)$`)
 
 // menuEntries covers what no variable can turn on for a whole session. The user's own entry hides the system's.
-func menuEntries() (all []addition) {
+func menuEntries(javaJar string) (all []addition) {
 	const purpose = "the menu to start that program with"
 	var seen []string
 	for _, dir := range slices.Concat([]string{xdg.DataHome}, xdg.DataDirs) {
@@ -106,7 +106,7 @@ func menuEntries() (all []addition) {
 			case err != nil:
 			case isChromium(program):
 				all = append(all, addition{own, purpose, entryEditor(name, first[2], "", " "+atspi.ChromiumFlag)})
-			case runsOnWrappedJava(program):
+			case places.Exists(javaJar) && runsOnWrappedJava(program):
 				all = append(all, addition{own, purpose, entryEditor(name, first[2], "env "+atspi.JavaWrapper+" ", "")})
 			}
 		}

@@ -126,7 +126,7 @@ func (s *session) awaitReadable(count string) {
 	s.Helper()
 	var report string
 	if testdesk.Await("", func() bool {
-		report = s.start("", "doctor").ended(0).stdout.String()
+		report = s.tool(guardBinary, "doctor")
 		return strings.Contains(report, "guard can read "+count)
 	}) != nil {
 		s.Fatal(report)
@@ -135,7 +135,7 @@ func (s *session) awaitReadable(count string) {
 
 func TestSetupMakesReadableWhatDoctorNames(t *testing.T) {
 	s := newSession(t)
-	s.tool("xprop", "-root", "-remove", "AT_SPI_BUS") // Qt takes this alone for the switch
+	s.tool("xprop", "-root", "-remove", "AT_SPI_BUS") // as where the bus started before the display; Qt takes it for the switch
 	s.launch("xterm", "-T", "Terminal")
 	s.awaitActive("Terminal")
 	profile := filepath.Dir(s.write("firefox/user.js", quietFirefox))
@@ -158,6 +158,8 @@ func TestSetupMakesReadableWhatDoctorNames(t *testing.T) {
 	s.awaitActive("Old")
 	s.awaitReadable("4 of 4")
 	s.expectSeen(s.find("Old", "push button", "Delete"))
+	s.setup(0, "--undo", "--yes")
+	s.expectMatch(s.tool("xprop", "-root", "AT_SPI_BUS"), "not found")
 }
 
 func TestSetupGivesChromiumsMenuEntryItsFlag(t *testing.T) {
@@ -174,4 +176,19 @@ func TestSetupGivesChromiumsMenuEntryItsFlag(t *testing.T) {
 	p := s.openPage("<button>Delete</button>", strings.Fields(command))
 	s.expectSeen(p.control("push button", "Delete"))
 	s.awaitReadable("1 of 1")
+}
+
+func TestSetupGivesAJavaProgramsMenuEntryTheWrapper(t *testing.T) {
+	s := newSessionOfSize(t, image.Pt(640, 480))
+	source := s.write("Swing.java", `class Swing { public static void main(String[] none) {
+		var window = new javax.swing.JFrame("Swing");
+		window.add(new javax.swing.JButton("Delete"));
+		window.setBounds(100, 100, 200, 100);
+		window.setVisible(true);
+	} }`)
+	entry := s.write(".local/share/applications/swing.desktop", "[Desktop Entry]\nExec=/usr/lib/jvm/default-java/bin/java "+source+"\n")
+	s.setup(0, "--yes")
+	s.launch("sh", "-c", "exec "+s.awaitMatch(entry, `Exec=(.*)`))
+	s.awaitActive("Swing")
+	s.expectSeen(s.find("Swing", "push button", "Delete"))
 }

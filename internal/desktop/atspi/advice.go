@@ -26,8 +26,10 @@ const (
 const (
 	ChromiumFlag = "--force-renderer-accessibility"
 	GTK2Modules  = "gail:atk-bridge"
-	// JavaWrapper keeps a Java that lacks the wrapper from starting, so it must not be set for a whole session.
-	JavaWrapper = "JAVA_TOOL_OPTIONS=-Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper"
+	JavaJar      = "/usr/share/java/java-atk-wrapper.jar"
+	// JavaWrapper keeps a Java that lacks the wrapper's library from starting, so it must not be set for a whole session.
+	JavaWrapper = `"JAVA_TOOL_OPTIONS=-Xbootclasspath/a:` + JavaJar +
+		` -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper"`
 )
 
 // Variables turn accessibility on in Chromium, Gecko and Qt, and keep it from being off in GTK 3 and 4.
@@ -53,7 +55,7 @@ var fixes = []struct{ mapped, fix string }{
 		"its setting accessibility.force_disabled must not be 1"},
 	{chromiumMark, "start it with ACCESSIBILITY_ENABLED=1 and " + ChromiumFlag + ", which `guard setup` adds to its menu entry"},
 	{"/libQt", "run `guard setup` and restart it, or start it with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1"},
-	{"/libawt_xawt.so", "install libatk-wrapper-java, and start it on the system's Java with " + JavaWrapper},
+	{"/libawt_xawt.so", "install libatk-wrapper-java, and start it on the system's Java with env " + JavaWrapper},
 	{"/libvclplug_genlo.so", "install libreoffice-gtk3, and start it with SAL_USE_VCLPLUGIN=gtk3"},
 	{"/libgtk-4.so", "start it with GTK_A11Y=atspi, which `guard setup` sets from the next login"},
 	{"/libgtk-3.so", "start it with NO_AT_BRIDGE=0, which `guard setup` sets from the next login"},

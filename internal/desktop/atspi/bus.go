@@ -53,8 +53,8 @@ func Connect(ctx context.Context, advertised string) (*Bus, error) {
 			return bus, nil
 		}
 	}
-	var address string
-	if err := askLauncher(ctx, "org.a11y.Bus.GetAddress").Store(&address); err != nil {
+	address, err := SessionAddress(ctx)
+	if err != nil {
 		return nil, fmt.Errorf("cannot find the accessibility bus: %w", err)
 	}
 	bus, err := dial(ctx, address)
@@ -108,7 +108,13 @@ func askLauncher(ctx context.Context, method string, args ...any) *dbus.Call {
 	return session.Object("org.a11y.Bus", "/org/a11y/bus").CallWithContext(ctx, method, 0, args...)
 }
 
-// Status is the session's switches. Enabled is the one that Firefox, Qt and Chromium look at.
+// SessionAddress asks the session for its accessibility bus, which starts that.
+func SessionAddress(ctx context.Context) (address string, err error) {
+	err = askLauncher(ctx, "org.a11y.Bus.GetAddress").Store(&address)
+	return address, err
+}
+
+// Status is the session's switches. Enabled is the one that Firefox, Qt 6 and Chromium look at.
 type Status struct{ Enabled, ScreenReader bool }
 
 // ReadStatus asks the session.

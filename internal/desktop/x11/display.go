@@ -351,6 +351,16 @@ func (d *Display) Class(w desktop.Window) []string {
 // TreeAddress is the AT-SPI bus address that this display advertises, if any.
 func (d *Display) TreeAddress() string { return string(d.property(d.root, "AT_SPI_BUS")) }
 
+// SetTreeAddress advertises the accessibility bus on the display or, given nothing, stops doing so.
+func (d *Display) SetTreeAddress(address string) error {
+	name := d.atom("AT_SPI_BUS")
+	if address == "" {
+		return xproto.DeletePropertyChecked(d.conn, d.root, name).Check()
+	}
+	value := []byte(address)
+	return xproto.ChangePropertyChecked(d.conn, xproto.PropModeReplace, d.root, name, xproto.AtomString, 8, uint32(len(value)), value).Check()
+}
+
 // inputMethods lists the processes that offer an input method to this display's programs.
 func (d *Display) inputMethods() (pids []int) {
 	for _, name := range numbers(d.property(d.root, "XIM_SERVERS")) {

@@ -47,11 +47,16 @@ func (d *Display) DropWindow(point image.Point) (desktop.Window, error) {
 
 // servesDrag is true of a drag's icon, and of the nameless, invisible sheet that KWin lays over the screen while it moves a window.
 func (d *Display) servesDrag(w desktop.Window) bool {
-	if w.ID == 0 || w.ID != w.Top || w.Title != "" || w.PID != d.managerPID() {
+	if w.Title != "" || !d.IsManagers(w) {
 		return w.Kind == desktop.DragIcon
 	}
 	attributes, err := d.askAttributes(xproto.Window(w.ID)).Reply()
 	return w.Kind == desktop.DragIcon || err == nil && attributes.Class == xproto.WindowClassInputOnly
+}
+
+// IsManagers is true of the window manager's own windows, such as a frame whose client has gone.
+func (d *Display) IsManagers(w desktop.Window) bool {
+	return w.PID != 0 && w.ID == w.Top && w.PID == d.managerPID()
 }
 
 // Window describes the top-level window that holds the window id. It fails
