@@ -23,7 +23,7 @@ func (r *reader) focus(s surface, q desktop.Query) *node {
 		if len(r.claimsIn(filter(nodes, func(n *node) bool { return r.isSearchableBar(n) && !n.is("menu bar") })...)) > 0 {
 			nodes = r.walk(s.root, r.outsideClosedMenus)
 		}
-		claims = filter(nodes, func(n *node) bool { return n.has(stateFocused|stateFocusable) && !r.isIdleTab(n) })
+		claims = filter(nodes, func(n *node) bool { return n.has(stateFocused|stateFocusable) && !r.claimsIdly(n) })
 		if len(claims) == 0 && r.toolkit == qt {
 			claims = r.unlistedFocus(s, q, nodes)
 		}
@@ -57,9 +57,9 @@ func innermost(nodes []*node) []*node {
 	})
 }
 
-// isIdleTab is true of the current tab of a Qt bar that does not have the focus. Qt marks it in any case.
-func (r *reader) isIdleTab(n *node) bool {
-	return r.toolkit == qt && n.is("page tab") && n.parent != nil && !n.parent.has(stateFocused)
+// claimsIdly is true of the current tab of a Qt bar, and of a link in a GTK label, which claim the focus whether or not their holder has it.
+func (r *reader) claimsIdly(n *node) bool {
+	return n.parent != nil && !n.parent.has(stateFocused) && (r.toolkit == qt && n.is("page tab") || n.is("link") && n.parent.is("label"))
 }
 
 // unlistedFocus serves Qt, whose lists never claim the focus, and whose inline editors are in no list of children.

@@ -188,9 +188,10 @@ func highlighted(n *node) bool { return n.has(stateSelected) || n.has(stateFocus
 
 func isOwnDocument(n *node) bool { return n.in(action.Documents) && n.page() == nil }
 
-// asCanvas takes a large control with nothing in it for the view of the document, in a program that draws one.
+// asCanvas takes a large control that says nothing of itself for the view of the document, in a program that draws one.
 func (r *reader) asCanvas(q desktop.Query, s surface, n *node) (found desktop.Finding, ok bool) {
-	if !q.Draws || len(q.Popups) > 0 || n == s.root || !n.is("canvas", "drawing area") && !r.opaqueLeaf(n) {
+	takesInput := n.is("canvas", "drawing area") || n.is("panel") && n.has(stateFocusable) && r.toolkit != qt
+	if !q.Draws || len(q.Popups) > 0 || n == s.root || !takesInput && !r.opaqueLeaf(n) {
 		return found, false
 	}
 	r.load(box, n)

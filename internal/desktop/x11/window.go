@@ -48,7 +48,7 @@ func (d *Display) DropWindow(point image.Point) (desktop.Window, error) {
 // servesDrag is true of a drag's icon, and of the nameless, invisible sheet that KWin lays over the screen while it moves a window.
 func (d *Display) servesDrag(w desktop.Window) bool {
 	if w.Title != "" || !d.IsManagers(w) {
-		return w.Kind == desktop.DragIcon
+		return d.isDragIcon(w)
 	}
 	attributes, err := d.askAttributes(xproto.Window(w.ID)).Reply()
 	return w.Kind == desktop.DragIcon || err == nil && attributes.Class == xproto.WindowClassInputOnly
@@ -57,6 +57,15 @@ func (d *Display) servesDrag(w desktop.Window) bool {
 // IsManagers is true of the window manager's own windows, such as a frame whose client has gone.
 func (d *Display) IsManagers(w desktop.Window) bool {
 	return w.PID != 0 && w.ID == w.Top && w.PID == d.managerPID()
+}
+
+// isDragIcon allows for GTK 4, which gives its icon no type: that is then an ownerless popup of the program that drags.
+func (d *Display) isDragIcon(w desktop.Window) bool {
+	if w.Kind != desktop.Popup || w.Owner != 0 {
+		return w.Kind == desktop.DragIcon
+	}
+	dragger, err := xproto.GetSelectionOwner(d.conn, d.atom("XdndSelection")).Reply()
+	return err == nil && dragger.Owner != 0 && d.sameClient(dragger.Owner, xproto.Window(w.ID))
 }
 
 // Window describes the top-level window that holds the window id. It fails
