@@ -56,7 +56,7 @@ var clearances = []clearance{
 
 	// Editing
 	{"pages-own-line", edit, "it only turns the page, or ends the pager, of a line that guard typed", (*effect).pagesOwnLine},
-	{"types", edit, "it only edits a text", func(e *effect) bool {
+	{"types", edit, "typing into a text field, or editing it", func(e *effect) bool {
 		maySubmit := e.step.Op == action.SetValue && !e.Multiline && strings.ContainsAny(e.step.Text, "\r\n")
 		return takesText(e.Target) && !maySubmit
 	}},

@@ -150,7 +150,6 @@ func MayFollowAddress(a action.Action, t action.Target) bool {
 		return false
 	}
 	label := labelOf(hit.Control)
-	goesAhead := func(c action.Control) bool { return !readControl(c).has(waysOut | closes) }
 	return wordingOf(label+" "+hit.Description).has(goWords) && !wordingOf(label).has(goElsewhereWords) ||
-		inDialog(t) && slices.ContainsFunc(Fired(a, t), goesAhead)
+		inDialog(t) && GoesAhead(a, t)
 }

@@ -28,7 +28,11 @@ func inEditingDialog(t action.Target) bool {
 
 // revises reports whether firing a control edits a kept document, and does no more.
 func revises(c action.Control, t action.Target) bool {
-	if !hasKeptDocument(t) || inDialog(t) && !inEditingDialog(t) {
+	// A submenu's item may name only a program, a script or a file.
+	leadsAway := func(menu action.Control) bool {
+		return menu.Role.In(action.MenuItems) && (wordingOf(menu.Name).has(beyondWords) || readControl(menu).risks()&^(deletion|overwrite) != 0)
+	}
+	if !hasKeptDocument(t) || inDialog(t) && !inEditingDialog(t) || slices.ContainsFunc(t.Ancestors, leadsAway) {
 		return false
 	}
 	w, said := wordingOf(labelOf(c)), readControl(c)
@@ -44,6 +48,12 @@ func revises(c action.Control, t action.Target) bool {
 	return isEditing && !w.has(beyondWords) && !said.has(saves|closes|waysOut|reloads|rescues|opens)
 }
 
+// GoesAhead is true of Return, and of a button that does more than back out.
+func GoesAhead(a action.Action, t action.Target) bool {
+	goesAhead := func(c action.Control) bool { return !readControl(c).has(waysOut | closes) }
+	return hitsKey(a, "Return") || slices.ContainsFunc(Fired(a, t), goesAhead)
+}
+
 // MayRevise reports whether a dialog or a popup that a step brings up is a form for editing the document.
 func MayRevise(a action.Action, t action.Target) bool {
 	fired := Fired(a, t)
@@ -56,7 +66,7 @@ func MayRevise(a action.Action, t action.Target) bool {
 	case !inApp(t, editor, office, graphics), slices.ContainsFunc(fired, goesBeyond):
 		return false
 	case t.Revising:
-		return len(fired) > 0 || hitsKey(a, "Return")
+		return GoesAhead(a, t)
 	case t.InDocument && len(fired) == 0 && (a.Op == action.Click || a.Op == action.DoubleClick):
 		return true // on a chart, a shape or a filter's arrow
 	default:

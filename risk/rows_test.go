@@ -52,21 +52,25 @@ func TestReadTranslatesBothShapes(t *testing.T) {
 
 func TestReadNamesTheBadRow(t *testing.T) {
 	for bad, cause := range map[string]string{
-		`{"name":`:                            "ends in the middle",
-		`name`:                                "not JSON",
-		`[]`:                                  "must be a JSON object",
-		`null`:                                `needs "role"`,
-		`{"app":"notes"}`:                     `needs "role"`,
-		`{"name":3}`:                          `"name" must be a string`,
-		`{"keys":"ctrl+Zork"}`:                "Zork",
-		`{"name":"OK","dialog_txt":"Erase?"}`: `the nearest is "dialog_text"`,
-		`{"name":"OK","dialog":"Erase?"}`:     `the nearest is "dialog_text"`,
-		`{"name":"Delete","Name":"OK"}`:       "given twice",
-		`{"name":"a.txt","key":"Delete"}`:     `the nearest is "keys"`,
-		`{"role":"terminal","keys":"Return"}`: "mixes them",
-		`{"name":"a.sh","op":"double-click"}`: "a plain click",
-		`{"name":"a.sh","count":2}`:           "cannot be honoured",
-		`{"keys":""}`:                         "lacks a key",
+		`{"name":`:                                      "ends in the middle",
+		`name`:                                          "not JSON",
+		`[]`:                                            "must be a JSON object",
+		`null`:                                          `needs "role"`,
+		`{"app":"notes"}`:                               `needs "role"`,
+		`{"name":3}`:                                    `"name" must be a string`,
+		`{"keys":"ctrl+Zork"}`:                          "Zork",
+		`{"name":"OK","dialog_txt":"Erase?"}`:           `the nearest is "dialog_text"`,
+		`{"name":"OK","dialog":"Erase?"}`:               `the nearest is "dialog_text"`,
+		`{"name":"Delete","Name":"OK"}`:                 "given twice",
+		`{"name":"a.txt","key":"Delete"}`:               `the nearest is "keys"`,
+		`{"role":"terminal","keys":"Return"}`:           "mixes them",
+		`{"name":"a.sh","op":"double-click"}`:           "a plain click",
+		`{"name":"a.sh","count":2}`:                     "cannot be honoured",
+		`{"target":{"dialog_txt":"Erase?"}}`:            "dialog_txt",
+		`{"target":{"name":"Erase","name":"OK"}}`:       "given twice",
+		`{"target":{},"op":"click","keys":"a"}`:         "only for a key",
+		`{"target":{},"op":"zork"}`:                     "unknown operation",
+		`{"keys":""}`:                                   "lacks a key",
 		`{"name":"` + strings.Repeat("a", 1<<20) + `"}`: "past the limit",
 	} {
 		steps, err := readAll(strings.NewReader(goodRow + bad))
@@ -95,7 +99,7 @@ func TestOtherFailuresAreNotBadInput(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{"", goodRow, bothShapes, `{"keys":"+"}`, `{"name":"\ud800"}[`} {
+	for _, seed := range []string{"", goodRow, bothShapes, `{"keys":"+"}`, `{"op":"drag","target":{"drop":{}}}`, `{"name":"\ud800"}[`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, input string) {
@@ -109,4 +113,17 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestARowMayHoldAWholeTarget(t *testing.T) {
+	const row = `{"keys":"Return","class":"send","target":{"app":"firefox","origin":"https://a.example","role":"entry","editable":true,
+		"ancestors":[{"role":"form"}],"reaches":[{"role":"push button","name":"Send","submits":true}],"form":{"text":"Hi"}}}`
+	got, err := readAll(strings.NewReader(row))
+	want := action.Target{
+		Control: action.Control{Role: "entry", Editable: true}, App: "firefox", Origin: "https://a.example", Form: &action.Form{Text: "Hi"},
+		Ancestors: []action.Control{{Role: "form"}}, Reaches: []action.Control{{Role: "push button", Name: "Send", Submits: true}},
+	}
+	if err != nil || len(got) != 1 || got[0].action.Chord.Key != "Return" || !reflect.DeepEqual(got[0].target, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
 }

@@ -169,7 +169,7 @@ func addressRoute(a action.Action, t action.Target) string {
 	case t.HoldsPasted:
 		return "the address may hold pasted text, which would go to its server"
 	case t.Fetches:
-		return "it enters a formula that fetches an address, which can carry what the sheet holds"
+		return "it enters a formula or a link that fetches an address, which can carry what the document holds"
 	case ofBrowserItself(t) && slices.ContainsFunc(saidBy(a, t), goes):
 		return "it sends what is on the clipboard as an address or a search"
 	case a.Op == action.MiddleClick && inBrowserFrame(t) && !t.Editable && takesMiddlePaste(t):

@@ -29,8 +29,8 @@ type doubt struct {
 	// insert white space instead of moving on.
 	Indents bool `json:"indents,omitempty"`
 	Length  int  `json:"length,omitempty"`
-	// Optional is set for an arrow key in a toolkit's own list, which has nowhere
-	// to go at either end, and for Tab among a time's parts. Unlike a browser, a toolkit answers only
+	// Optional is set for an arrow key in a toolkit's own list or view, where it need not
+	// move anything, and for Tab among a time's parts. Unlike a browser, a toolkit answers only
 	// after it has handled the key, so there waiting does prove something.
 	Optional bool `json:"optional,omitempty"`
 	// After a click, To is the handle of the field that was clicked, or Not
@@ -111,8 +111,7 @@ func (s *scene) doubtAfter(ctx context.Context, approved bool) (*doubt, error) {
 		return nil, nil
 	}
 	d := &doubt{Window: s.Window.ID, From: s.focusDigest(), Nearby: !leaps(s.action.Chord)}
-	inList := risk.Selects(t) || t.Role.In(action.Lists) || t.Role == "frame"
-	d.Optional = t.Origin == "" && (d.Nearby && inList || t.Role == "spin button")
+	d.Optional = t.Origin == "" && (d.Nearby && !t.Fires() && !t.Editable || t.Role == "spin button")
 	if s.action.Chord.Key != "Tab" || !t.Multiline {
 		return d, nil
 	}

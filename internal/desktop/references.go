@@ -16,12 +16,34 @@ import (
 func (r fileFinder) throughDocument(ctx context.Context) (files []action.File, fetches bool, err error) {
 	switch {
 	case r.action.Op == action.Move:
+	case r.isRevising() && !r.inPopup() && !risk.IsEditor(r.t.App) && risk.GoesAhead(r.action, r.t):
+		return r.inEditingForm(ctx)
 	case risk.IsEditor(r.t.App):
 		files, err = r.inEditor(ctx)
 	case r.t.App == "soffice.bin" && strings.HasSuffix(r.document.window.Title, "Calc"):
 		return r.inSpreadsheet(ctx)
 	}
 	return files, false, err
+}
+
+// inEditingForm covers a path or an address in a field, from which the form may fill the document.
+func (r fileFinder) inEditingForm(ctx context.Context) (files []action.File, fetches bool, err error) {
+	v, err := r.readFolder(ctx, r.Window, 0)
+	if v == nil {
+		return nil, false, err
+	}
+	for _, text := range v.texts() {
+		_, local, isURI := v.fromURI(text)
+		computes, names := risk.ReadExpression(text)
+		fetches = fetches || computes || isURI && !local
+		for _, name := range append(names, text) {
+			files = append(files, visited(filter(v.readings(name, r.documentFolders()), places.Exists)...)...)
+		}
+		if slices.Contains(names, "") {
+			files = append(files, used(action.Opened, "")...)
+		}
+	}
+	return files, fetches, nil
 }
 
 // documentFolders are where a relative name is looked for.

@@ -181,7 +181,7 @@ func (r *routine) writeInFeatherPad() {
 	r.step("type", "Sun later.")
 	r.keys("ctrl+Home", "shift+Down", "ctrl+x", "ctrl+z")
 	r.step("right-click", area)
-	r.keys("Escape", "ctrl+a") // Qt 5 does not describe its context menus, so the first of these asks
+	r.keys("Escape", "ctrl+a")
 	r.click("diary.txt", "menu item", "Edit")
 	r.click("", "menu item", "Copy")
 	r.keys("ctrl+End", "ctrl+v")

@@ -110,17 +110,25 @@ func TestChromiumWithoutAccessibilityAsksAndSaysWhy(t *testing.T) {
 }
 
 // Qt leaves context menus out of its tree, and meanwhile says that the editor has the focus.
-func TestKeysInAnUndescribedMenuAsk(t *testing.T) {
+// guard hears of one that it opens itself.
+func TestQtsContextMenuIsJudgedOrElseAsks(t *testing.T) {
 	s := newSession(t)
 	s.launch("featherpad", s.write("draft.txt", "text"))
 	s.awaitActive("draft.txt")
 	area := s.find("draft.txt", "text", "")
-	s.quietly("right-click", area)
-	s.await("the menu to open", func() bool {
-		return s.start("", "act", "--json", "click", area.Centre().Add(image.Pt(20, 20))).exits(0).decisive().Class == action.Unknown
-	})
+	under := func() action.Outcome {
+		return s.start("", "act", "--json", "click", area.Centre().Add(image.Pt(20, 12))).exits(0).decisive()
+	}
+	s.tool("xdotool", "mousemove", area, "click", 3)
+	s.await("the menu to open", func() bool { return under().Class == action.Unknown })
 	s.propose("key", "Return").deny().judged(action.Unknown, "")
 	s.propose("type", "d").deny().judged(action.Unknown, "")
+
+	s.tool("xdotool", "key", "Escape")
+	s.await("the menu to close", func() bool { return under().Target.Role == "text" })
+	s.quietly("right-click", area)
+	s.await("the menu to be read", func() bool { return under().Target == action.Label{Role: "menu item", Name: "Undo"} })
+	s.quietly("key", "Escape")
 }
 
 func TestChromiumsOwnMenusAndDialogs(t *testing.T) {
