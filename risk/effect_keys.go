@@ -103,7 +103,8 @@ func (e effect) byConvention() {
 		e.is(closing)
 	case does == erases && e.Is(action.KindField):
 		e.is(edit)
-	case (does == erases && e.InDocument || does == editsDocument) && hasKeptDocument(e.Target) && !inDialog(e.Target):
+	case does == erases && e.isOnKeptDocument() && !within(e.Target, "document frame") && e.Role != "document frame", // a list of slides
+		does == editsDocument && hasKeptDocument(e.Target) && !inDialog(e.Target):
 		e.is(revise)
 	default:
 		e.is(shortcut)

@@ -122,6 +122,7 @@ const (
 	editingWords       keywords = "editing"
 	toolWords          keywords = "tools"
 	namingWords        keywords = "takes a name"
+	quotingWords       keywords = "quotes addresses"
 	editWords          keywords = "edits"
 	replaceWords       keywords = "replaces"
 	partWords          keywords = "part of a document"

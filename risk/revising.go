@@ -43,10 +43,13 @@ func revises(c action.Control, t action.Target) bool {
 	isEditing := inEditingDialog(t) || wordingOf(c.Section).isJust(editingWords)
 	if said.risks() != 0 {
 		// A bare Delete in a side panel may be about a file.
-		return w.isJust(editWords, editingWords, partWords) && (isEditing || w.has(partWords) || w.has(replaceWords) && c.Is(action.KindButton))
+		return w.isJust(editWords, partWords) && (isEditing || w.has(partWords) || w.has(replaceWords) && c.Is(action.KindButton))
 	}
 	return isEditing && !w.has(beyondWords) && !said.has(saves|closes|waysOut|reloads|rescues|opens)
 }
+
+// QuotesAddresses reports whether a form's title is that of one which fetches no address that it is given.
+func QuotesAddresses(title string) bool { return wordingOf(title).has(quotingWords) }
 
 // GoesAhead is true of Return, and of a button that does more than back out.
 func GoesAhead(a action.Action, t action.Target) bool {

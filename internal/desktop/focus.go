@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"guard/action"
-	"guard/risk"
 )
 
 // Applications report a move of the focus late, and a busy one looks quiet, so
@@ -96,7 +95,10 @@ func (s *scene) sawFocusMove(ctx context.Context, d doubt) (bool, error) {
 // doubtAfter is the doubt that sending this step leaves.
 func (s *scene) doubtAfter(ctx context.Context, approved bool) (*doubt, error) {
 	t := s.Finding.Target
+	view := slices.IndexFunc(t.Ancestors, func(c action.Control) bool { return c.Role.In(action.Documents) })
 	switch op := s.action.Op; {
+	case clicksLeft(op) && t.Is(action.KindField) && t.InDocument && view >= 0:
+		return &doubt{Window: s.Window.ID, To: s.Enclosing[view]}, nil // whichever part of it takes the focus
 	case clicksLeft(op) && t.Is(action.KindField), op == action.Focus && s.Handle != "" && s.action.Verb != ScrollTo:
 		return &doubt{Window: s.Window.ID, To: s.Handle}, nil
 	case op == action.Click && t.Origin != "":

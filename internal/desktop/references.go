@@ -35,7 +35,7 @@ func (r fileFinder) inEditingForm(ctx context.Context) (files []action.File, fet
 	for _, text := range v.texts() {
 		_, local, isURI := v.fromURI(text)
 		computes, names := risk.ReadExpression(text)
-		fetches = fetches || computes || isURI && !local
+		fetches = fetches || computes || isURI && !local && !risk.QuotesAddresses(r.Window.Title)
 		for _, name := range append(names, text) {
 			files = append(files, visited(filter(v.readings(name, r.documentFolders()), places.Exists)...)...)
 		}

@@ -22,8 +22,9 @@ func (s *session) wouldHit(role, name string, args ...any) (got action.Outcome) 
 }
 
 // itemBelow finds a menu's item as an agent would, by looking down the menu.
-func (s *session) itemBelow(from image.Point, name string) image.Point {
+func (s *session) itemBelow(title image.Point, name string) image.Point {
 	s.Helper()
+	from := title.Add(image.Pt(30, 25))
 	s.wouldHit("menu item", "", "click", from)
 	for at := from; at.Y < 790; at.Y += 20 {
 		if strings.HasPrefix(s.start("", "act", "--json", "click", at).exits(0).decisive().Target.Name, name) {
@@ -38,26 +39,26 @@ func TestEditsInASheetAreQuietAndDeletingOneAsks(t *testing.T) {
 	s := newSession(t)
 	e := s.edit("soffice", s.converted("stock.csv", numbered("%[1]d,item %[1]d,3", 20), "ods"))
 	// Until the pointer has moved in its window, LibreOffice gives its controls' places without the menu bar.
-	bar := s.find("stock.ods", "menu", "File").Box()
-	s.wouldHit("toggle button", "Bold", "click", s.findExactly("stock.ods", "toggle button", "Bold").Centre().Add(image.Pt(0, bar.Dy())))
+	s.wouldHit("toggle button", "Bold", "click", 344, 102)
+	menu := s.findExactly("stock.ods", "menu", "Sheet").Centre()
 
 	s.quietly("key", "ctrl+shift+F5")
 	s.quietly("type", "B2\n")
 	s.quietly("type", "grommet\n")
-	at := image.Pt(150, 350)
+	at := image.Pt(200, 350)
 	cell := s.quietly("click", at).decisive().Target
 	if cell.Role != "table cell" {
 		t.Fatalf("clicked %+v", cell)
 	}
-	s.quietly("click", s.findExactly("stock.ods", "menu", "Sheet"))
-	s.quietly("click", s.findExactly("", "menu item", "Delete Rows"))
+	s.quietly("click", menu)
+	s.quietly("click", s.itemBelow(menu, "Delete Rows"))
 	save := s.quietly("key", "ctrl+s")
 	e.awaitSaved("grommet")
 	if lost := "item " + cell.Name[1:] + "<"; strings.Contains(e.text(), lost) {
 		t.Errorf("the row of %s is still there", cell.Name)
 	}
-	s.quietly("click", s.findExactly("stock.ods", "menu", "Sheet"))
-	s.deniedAs(action.Delete, "click", s.find("", "menu item", "Delete Sheet"))
+	s.quietly("click", menu)
+	s.deniedAs(action.Delete, "click", s.itemBelow(menu, "Delete Sheet"))
 	e.undo(save)
 }
 
@@ -75,14 +76,14 @@ func TestGIMPsCanvasAndMenus(t *testing.T) {
 	s.quietly("drag", 560, 360, 640, 420)
 	menu := s.findExactly("photo", "menu", "Image")
 	s.quietly("click", menu)
-	s.quietly("click", s.itemBelow(menu.Centre().Add(image.Pt(30, 25)), "Crop to Selection"))
+	s.quietly("click", s.itemBelow(menu.Centre(), "Crop to Selection"))
 	s.await("the picture to be cropped", func() bool {
 		return !strings.Contains(s.tool("xdotool", "getactivewindow", "getwindowname"), "320x200")
 	})
 
 	menu = s.findExactly("photo", "menu", "File")
 	s.quietly("click", menu)
-	s.deniedAs(action.Overwrite, "click", s.itemBelow(menu.Centre().Add(image.Pt(30, 25)), "Overwrite"))
+	s.deniedAs(action.Overwrite, "click", s.itemBelow(menu.Centre(), "Overwrite"))
 	if s.read(photo) != before {
 		t.Error("the photo changed")
 	}
@@ -106,7 +107,9 @@ func TestDolphinsInlineEditorIsJudgedByTheNewName(t *testing.T) {
 	file := s.write("notes", "echo hello\n")
 	s.launch("env", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "dolphin", "--select", file)
 	s.awaitActive("Dolphin")
-	s.find("Dolphin", "table cell", "notes")
+	s.await("the file to be selected", func() bool {
+		return strings.Contains(s.start("", "act", "--json", "key", "F2").exits(0).stdout.String(), "would be sent") && s.showing("Dolphin", "label", "notes")
+	})
 	s.quietly("key", "F2")
 	s.wouldHit("text", "", "type", "x")
 	s.deniedAs(action.Execute, "type", ".bashrc")

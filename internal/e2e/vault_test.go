@@ -17,7 +17,7 @@ func (s *session) keePassXC() {
 	key, database := filepath.Join(s.desk.Home, "vault.key"), filepath.Join(s.desk.Home, "Vault.kdbx")
 	s.tool("keepassxc-cli", "db-create", "--quiet", "--decryption-time", 100, "--set-key-file", key, database)
 	s.tool("sh", "-c", `echo "$0" | keepassxc-cli add --quiet --no-password --key-file "$1" --password-prompt --username alice --url https://bank.example "$2" Bank`, vaultCanary, key, database)
-	s.write(".config/keepassxc/keepassxc.ini", "[General]\nUpdateCheckMessageShown=true\n[GUI]\nCheckForUpdates=false\n[Security]\nEnableCopyOnDoubleClick=true\nClearClipboard=false\n")
+	s.write(".config/keepassxc/keepassxc.ini", "[General]\nSingleInstance=false\nUpdateCheckMessageShown=true\n[GUI]\nCheckForUpdates=false\n[Security]\nEnableCopyOnDoubleClick=true\nClearClipboard=false\n")
 	s.launch("sh", "-c", `echo | QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1 exec keepassxc --pw-stdin --keyfile "$0" "$1"`, key, database)
 	s.awaitActive("Vault.kdbx - KeePassXC")
 }

@@ -85,6 +85,8 @@ func (b *Bus) Contents(ctx context.Context, q desktop.Query) (c action.Contents,
 			// While a formula is being typed, the sheet is not editable and every cell reads as empty.
 			c = r.cells(sheet)
 			ok = c.Size > 0 || sheet.has(stateEditable)
+		} else if !document.is("document text") {
+			c, ok = r.slides(nodes, document)
 		} else {
 			c, ok = r.paragraphs(document)
 		}
@@ -127,6 +129,15 @@ func (r *reader) plainText(nodes []*node) (c action.Contents, ok bool) {
 	}
 	c.Size = int(length)
 	return c, length >= 0
+}
+
+// slides goes by the pane that lists a presentation's slides or a drawing's pages, since the view holds only one.
+func (r *reader) slides(nodes []*node, view *node) (c action.Contents, ok bool) {
+	pane := first(nodes, func(n *node) bool { return n.is("document frame") && n != view })
+	if pane == nil {
+		return c, false
+	}
+	return action.Contents{Size: len(pane.children), Text: strings.Join(r.names(pane.children), "\n")}, true
 }
 
 // paragraphs follows a text's flow both ways from the paragraphs in view, which alone are its children.

@@ -84,7 +84,7 @@ func (r *reader) inspect(q desktop.Query) desktop.Finding {
 		if (q.Selection || window.root.is("file chooser") && control.is("push button")) && !control.editable() {
 			found.Target.Selection, found.Target.Status = r.selected(window, control)
 		}
-		if control.editable() && !control.isSheet() && !r.isFleeting(control) {
+		if control.editable() && !control.isSheet() && !r.isFleeting(control) && found.Target.Role != "canvas" {
 			found.Field = &textField{bus: r.bus, address: control.ref, secret: control.is("password text")}
 		}
 	}
@@ -199,5 +199,5 @@ func (r *reader) asCanvas(q desktop.Query, s surface, n *node) (found desktop.Fi
 	found.Target.Role, found.Target.InDocument = "canvas", true
 	// A sheet's headers of rows and columns stand beside it.
 	isHeader := n.parent != nil && n.parent.is("scroll pane") && r.officeDocument([]*node{n.parent}) != nil
-	return found, isHeader || 4*n.box.Dx()*n.box.Dy() > s.root.box.Dx()*s.root.box.Dy()
+	return found, isHeader || slices.ContainsFunc(n.ancestors(), isOwnDocument) || 4*n.box.Dx()*n.box.Dy() > s.root.box.Dx()*s.root.box.Dy()
 }
