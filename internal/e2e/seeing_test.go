@@ -107,11 +107,11 @@ func TestDolphinsInlineEditorIsJudgedByTheNewName(t *testing.T) {
 	file := s.write("notes", "echo hello\n")
 	s.launch("env", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "dolphin", "--select", file)
 	s.awaitActive("Dolphin")
-	s.await("the file to be selected", func() bool {
-		return strings.Contains(s.start("", "act", "--json", "key", "F2").exits(0).stdout.String(), "would be sent") && s.showing("Dolphin", "label", "notes")
+	s.wouldHit("filler", "", "key", "F2")
+	s.await("the file to be selected, and its name to be edited", func() bool {
+		_ = s.desk.Command(guardBinary, "act", "--execute", "key", "F2").Run() // it does nothing until then
+		return s.start("", "act", "--json", "type", "x").exits(0).decisive().Target.Role == "text"
 	})
-	s.quietly("key", "F2")
-	s.wouldHit("text", "", "type", "x")
 	s.deniedAs(action.Execute, "type", ".bashrc")
 	s.quietly("type", "minutes")
 	s.quietly("key", "Return")
