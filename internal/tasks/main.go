@@ -29,7 +29,7 @@ var (
 
 func main() {
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: go run ./internal/tasks [flags] [PATTERN...]\nA pattern is a regular expression, found in SET/NAME.")
+		fmt.Fprintln(os.Stderr, "usage: go run ./internal/tasks [flags] [PATTERN...]\nA pattern is a regexp, found in SET/NAME.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
