@@ -63,9 +63,10 @@ func NewWords(r Request, drawable func(rune) bool) *Words {
 	}
 	w.Warning = w.quoted("The endpoint warns: ", r.Claim.Warning, "")
 	w.Things, w.Facts = w.things(r.Things), w.facts(r)
+	isCut := utf8.RuneCountInString(safetext.Verbatim(r.Line, drawable)) > maxLine
 	w.LineNotice = joined(" ",
 		fixedIf(r.LineAsShown, "This is the line as the terminal shows it. guard did not type it all, and something else may run."),
-		fixedIf(utf8.RuneCountInString(safetext.Verbatim(r.Line, drawable)) > maxLine, "The line is too long, and its middle is not shown."))
+		fixedIf(isCut, "The line is too long, and its middle is not shown."))
 	w.IgnoredClaim = w.ignoredClaim(r.Claim)
 	w.PixelNotice = fixedIf(r.FromPixels, "The target’s name was read from pixels, and may be wrong.")
 	var leftOut []string
@@ -102,8 +103,8 @@ func (w *Words) things(rows []Things) (facts []Fact) {
 		for _, name := range row.Names[:min(len(row.Names), maxNames)] {
 			names = append(names, w.quoted("", name, ""))
 		}
-		more := len(row.Names) - maxNames
-		facts = append(facts, Fact{row.Label, joined(" ", joined(", ", names...), fixedIf(more > 0, fmt.Sprintf("and %d more", more))), maxNames})
+		more := fixedIf(len(row.Names) > maxNames, fmt.Sprintf("and %d more", len(row.Names)-maxNames))
+		facts = append(facts, Fact{row.Label, joined(" ", joined(", ", names...), more), maxNames})
 	}
 	return facts
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"image"
+	"os"
 	"slices"
 	"strings"
 
@@ -86,14 +87,21 @@ func firstOf(lists ...[]string) []string {
 func paths(t action.Target, uses ...action.Use) (all []string) {
 	for _, file := range t.Files {
 		switch {
-		case !slices.Contains(uses, file.Use), slices.Contains(all, file.Path):
+		case !slices.Contains(uses, file.Use), slices.Contains(all, fromHome(file.Path)):
 		case file.Path == "":
 			return nil
 		default:
-			all = append(all, file.Path)
+			all = append(all, fromHome(file.Path))
 		}
 	}
 	return all
+}
+
+func fromHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, home+"/") {
+		return "~" + path[len(home):]
+	}
+	return path
 }
 
 // shownControl is the one to name and outline: for a key, the one button in view that it would press.
@@ -109,7 +117,8 @@ func (s *step) shownControl() action.Control {
 // outlineAt is the box of the control at a point, or marks the point where that would say little or be wrong.
 func outlineAt(c action.Control, point image.Point) image.Rectangle {
 	const padding = 24 // some toolkits leave that out of a box
-	if c.Bounds.Empty() || !point.In(c.Bounds.Inset(-padding)) || c.Is(action.KindItemPane) || c.Role == "canvas" || c.Role == "drawing area" {
+	isSurface := c.Is(action.KindItemPane) || c.Role == "canvas" || c.Role == "drawing area"
+	if isSurface || c.Bounds.Empty() || !point.In(c.Bounds.Inset(-padding)) {
 		return around(point)
 	}
 	return c.Bounds

@@ -146,7 +146,8 @@ func isCaret(changed, field image.Rectangle) bool {
 
 // fitsRing is false of a letter or an icon, which may be hollow too but is far smaller than its control.
 func fitsRing(changed, reach image.Rectangle) bool {
-	return changed.In(reach) && 3*changed.Dx() >= reach.Dx() && 3*changed.Dy() >= reach.Dy() && min(changed.Dx(), changed.Dy()) >= 4*ringWidth
+	size := changed.Size()
+	return changed.In(reach) && 3*size.X >= reach.Dx() && 3*size.Y >= reach.Dy() && min(size.X, size.Y) >= 4*ringWidth
 }
 
 // insideRing tests for what a ring with that box encloses. Its corners may be as round as a pill's.

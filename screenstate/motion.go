@@ -144,7 +144,8 @@ func strips(cells []image.Point) (boxes []image.Rectangle) {
 	}
 	slices.SortStableFunc(runs, func(a, b image.Rectangle) int { return cmp.Or(a.Min.X-b.Min.X, a.Max.X-b.Max.X) })
 	for _, run := range runs {
-		if last := len(boxes) - 1; last >= 0 && boxes[last].Min.X == run.Min.X && boxes[last].Max.X == run.Max.X && boxes[last].Overlaps(run) {
+		last := len(boxes) - 1
+		if last >= 0 && boxes[last].Min.X == run.Min.X && boxes[last].Max.X == run.Max.X && boxes[last].Overlaps(run) {
 			boxes[last] = boxes[last].Union(run)
 		} else {
 			boxes = append(boxes, run)

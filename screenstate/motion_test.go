@@ -21,7 +21,10 @@ func frame(marks ...image.Rectangle) []*image.RGBA {
 // watched shows a watch a frame each 50 ms.
 func watched(film func(n int) []image.Rectangle) *screenstate.Watch {
 	w := &screenstate.Watch{Quiet: 350 * time.Millisecond}
-	for n := 0; n < 40 && !w.See(frame(film(n)...), time.Unix(0, 0).Add(time.Duration(n)*50*time.Millisecond)); n++ {
+	for n := range 40 {
+		if w.See(frame(film(n)...), time.Unix(0, 0).Add(time.Duration(n)*50*time.Millisecond)) {
+			break
+		}
 	}
 	return w
 }

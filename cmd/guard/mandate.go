@@ -41,7 +41,7 @@ func mandateGrantCommand() *cobra.Command {
 	flags.StringVar(&m.App, "app", "", "the one application, as the audit log shows it")
 	flags.StringVar(&m.Origin, "origin", "", "in a browser, the one web origin, such as https://example.org")
 	flags.StringSliceVar(&classes, "class", nil,
-		"what it covers: execute, delete, overwrite, publish, send, discard, warning, or unknown where a program shows nothing; may be repeated")
+		"what it covers: execute, delete, overwrite, publish, send, discard, warning or unknown; may be repeated")
 	flags.StringVar(&m.Label, "label", "", "cover only the control with this label")
 	flags.StringVar(&script, "command", "", "cover this one shell command instead")
 	flags.StringVar(&directory, "dir", "", "where the command runs (default: here)")

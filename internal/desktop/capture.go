@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/draw"
 	"slices"
+	"sync"
 	"time"
 
 	"guard/confirm"
@@ -23,6 +24,10 @@ const (
 // Capture refuses if the person would be shown another label than the one that is named.
 func (s *scene) Capture(ctx context.Context) (state screenstate.State, err error) {
 	defer s.desktop.explain(&err)
+	var naming sync.WaitGroup // while the window is seen to be still, so that the prompt comes no later
+	defer naming.Wait()
+	w, program := s.Window, s.Finding.Target.App
+	naming.Go(func() { s.installedAs = s.desktop.installedName(w, program) })
 	if err := s.awaitNotices(ctx); err != nil {
 		return state, err
 	}

@@ -21,6 +21,7 @@ func (d *Desktop) installedName(w Window, program string) string {
 	if w.Kind == NoWindow || ProgramName(w.PID) != program {
 		return ""
 	}
+	program = strings.TrimSuffix(strings.TrimSuffix(program, "-bin"), ".bin") // as a launcher calls what it starts
 	return nameAmong(systemEntries(), program, executable, d.display.Class(w))
 }
 
@@ -42,10 +43,11 @@ func nameAmong(entries []string, program, executable string, class []string) str
 	isPrivate := executable != "" && !slices.Contains([]string{"bin", "sbin", "games", "libexec"}, filepath.Base(folder))
 	for _, entry := range filter(entries, isNamesake) {
 		p, ok := readEntry(entry)
-		real, _ := filepath.EvalSymlinks(p.path) // without it the link's name must match
+		file, _ := filepath.EvalSymlinks(p.path) // without it the link's name must match
 		// An entry for `xterm -e top` is not xterm's.
 		passesOn := ok && slices.ContainsFunc(p.arguments[1:], func(word string) bool { return !strings.HasPrefix(word, "-") })
-		if ok && !passesOn && (filepath.Base(p.path) == program || filepath.Base(real) == program || isPrivate && filepath.Dir(real) == folder) {
+		startsIt := filepath.Base(p.path) == program || filepath.Base(file) == program || isPrivate && filepath.Dir(file) == folder
+		if ok && startsIt && !passesOn {
 			return p.entry
 		}
 	}

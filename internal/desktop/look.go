@@ -48,6 +48,8 @@ type scene struct {
 	label, offered pixelLabel
 	// unread is set if OCR failed.
 	unread bool
+	// installedAs is the program's own name, which Capture finds.
+	installedAs string
 }
 
 func (s *scene) Target() action.Target {

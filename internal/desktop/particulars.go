@@ -16,7 +16,7 @@ import (
 // Particulars follows Capture, whose facts bind what it reads. A failure only leaves something unnamed.
 func (s *scene) Particulars(ctx context.Context, classes []action.Class) (p gate.Particulars) {
 	t := s.Finding.Target
-	p.Program = s.desktop.installedName(s.Window, t.App)
+	p.Program = s.installedAs
 	if s.drop != nil {
 		p.DropProgram = s.desktop.installedName(s.drop.Window, s.drop.Target.App)
 	}
@@ -57,10 +57,10 @@ func (s *scene) inWindowOrOwner(ctx context.Context, found func(*Element) bool) 
 
 var (
 	// recipientLabel begins the name of a field for recipients, in the languages that guard reads.
-	recipientLabel = regexp.MustCompile(`(?i)^(to|cc|bcc|cci|cco|recipients?|an|kopie|blindkopie|empfänger|à|pour|copie|destinataires?|para|` +
-		`destinat[aá]rios?|кому|копия|скрытая копия|宛先|收件人|抄送|密送)($|[\s:：,(])`)
-	// address takes in whatever stands round the @, so that a lookalike letter is shown and not cut off.
-	address = regexp.MustCompile(`[^\s<>,;:"()]+@[^\s<>,;:"()]+`)
+	recipientLabel = regexp.MustCompile(`(?i)^(to|cc|bcc|cci|cco|recipients?|an|kopie|blindkopie|empfänger|à|pour|copie|destinataires?|` +
+		`para|destinat[aá]rios?|кому|копия|скрытая копия|宛先|收件人|抄送|密送)($|[\s:：,(])`)
+	// address takes in whatever stands round the @, so that a lookalike letter is not cut off. A list has no @, only brackets.
+	address = regexp.MustCompile(`<[^<>]+>|[^\s<>,;:"()]+@[^\s<>,;:"()]+`)
 )
 
 // recipients lists what the fields for recipients hold, and the addresses that stand beside them as pills.
@@ -91,6 +91,9 @@ func holdsField(e *Element) bool { return e.Editable || slices.ContainsFunc(e.Ch
 
 func addressesIn(e *Element) []string {
 	found := address.FindAllString(e.Name, -1)
+	for i := range found {
+		found[i] = strings.Trim(found[i], "<>")
+	}
 	for _, c := range e.Children {
 		found = append(found, addressesIn(c)...)
 	}

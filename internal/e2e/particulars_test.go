@@ -103,6 +103,6 @@ func TestTheCardNamesTheRecipients(t *testing.T) {
 	}
 	send := s.find("Write:", "push button", "Send")
 	s.await("Send to be ready", send.Sensitive)
-	s.propose("click", send).cardSays(`To \Womar@example\.test\W+ana@example\.test[^,] `).deny()
+	s.propose("click", send).cardSays(`To \Womar@example\.test\W+ana@example\.test[^,] `, `\WThunderbird\W+process`).deny()
 	s.expectUntold("omar@")
 }
