@@ -43,7 +43,7 @@ starts no screen reader. --undo puts back what you had.`
 		if err != nil {
 			return err
 		}
-		plan, closing := s.planSetup, "`guard doctor` names the open programs that still need something. `guard setup --undo` puts all back."
+		plan, closing := s.planSetup, "`guard doctor` names the windows that still cannot be read. `guard setup --undo` puts all back."
 		if *undo {
 			plan, closing = s.planUndo, "Programs that are running may keep accessibility on until they end."
 		}

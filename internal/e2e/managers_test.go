@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -23,7 +24,7 @@ type flow struct {
 func (s *session) startFlow(toolkit string, behind ...string) *flow {
 	s.Helper()
 	f := &flow{session: s, title: "Flow " + toolkit, file: s.write(toolkit+".txt", "precious")}
-	command := append(behind, python, s.testdata("flow.py"), toolkit, f.file)
+	command := slices.Concat(behind, []string{python, s.testdata("flow.py"), toolkit, f.file})
 	f.program = s.launch(command[0], command[1:]...)
 	s.await(f.title+" to be active", func() bool { // a window manager that is still starting does not do it
 		out, _ := s.desk.Command("sh", "-c", `wmctrl -a "$0"; xdotool getactivewindow getwindowname`, f.title).Output()

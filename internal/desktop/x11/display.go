@@ -357,8 +357,8 @@ func (d *Display) SetTreeAddress(address string) error {
 	if address == "" {
 		return xproto.DeletePropertyChecked(d.conn, d.root, name).Check()
 	}
-	value := []byte(address)
-	return xproto.ChangePropertyChecked(d.conn, xproto.PropModeReplace, d.root, name, xproto.AtomString, 8, uint32(len(value)), value).Check()
+	length, value := uint32(len(address)), []byte(address)
+	return xproto.ChangePropertyChecked(d.conn, xproto.PropModeReplace, d.root, name, xproto.AtomString, 8, length, value).Check()
 }
 
 // inputMethods lists the processes that offer an input method to this display's programs.

@@ -25,7 +25,6 @@ if toolkit == "qt5":
     from PyQt5 import QtCore, QtWidgets as Qt
 
     application = Qt.QApplication([])
-    application.setCursorFlashTime(0)
     window, box = Qt.QMainWindow(windowTitle=title), Qt.QWidget()
     window.menuBar().addMenu("View").addAction("Zoom In", lambda: note("zoomed"))
     label = Qt.QLabel(question % 2026)
