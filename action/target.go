@@ -48,6 +48,8 @@ type Target struct {
 	Ancestors []Control `json:"ancestors"`
 	// App is the program that owns the window, by its process.
 	App string `json:"app"`
+	// Categories are those of its entry in the system's menus, where guard's own lists do not have it.
+	Categories []string `json:"categories"`
 	// Window is the title of the window, or of a menu's owner.
 	Window string `json:"window"`
 	// Origin is the web origin, such as "https://example.org", inside a page.
@@ -55,6 +57,8 @@ type Target struct {
 	// InDialog is set inside a dialog, and DialogText is what its labels say.
 	InDialog   bool   `json:"in_dialog"`
 	DialogText string `json:"dialog_text"`
+	// OneWayOut is set in a dialog that has one button, and nothing else to press or fill in.
+	OneWayOut bool `json:"one_way_out"`
 	// Form is set for a page's control that is in one, or that goes on from what is beside it.
 	Form *Form `json:"form"`
 	// Blank is set when the screen shows nothing near the point that the

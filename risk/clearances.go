@@ -21,7 +21,7 @@ var clearances = []clearance{
 	{"moves", navigate, "$it activates nothing", func(e *effect) bool { return onlyLooks(e.step) || isIdleTap(e.step) }},
 	{"navigation-key", navigate, "the key only navigates", func(e *effect) bool { return e.step.Op == action.Key || e.step.Op == action.Type }},
 	{"context-menu", navigate, "a right click only opens a menu", func(e *effect) bool {
-		return e.step.Op == action.RightClick && (!e.Is(action.KindOpaque) || e.isOnKeptDocument())
+		return e.step.Op == action.RightClick && (!e.Is(action.KindOpaque) || e.InDocument)
 	}},
 	{"back-or-forward", navigate, "the button goes back or forward", func(e *effect) bool {
 		return (e.step.Op == action.BackClick || e.step.Op == action.ForwardClick) && browsesOnly(e.Target)
@@ -52,6 +52,9 @@ var clearances = []clearance{
 		return e.Role == "image" && (min(e.Bounds.Dx(), e.Bounds.Dy()) > largestIcon || inApp(e.Target, viewer) && e.Bounds.Empty())
 	}},
 	{"gauge", point, "it only shows an amount", func(e *effect) bool { return e.Role == "progress bar" || e.Role == "level bar" }},
+	{"viewed-page", point | drop, "it only works the view of a program that shows files", func(e *effect) bool {
+		return inApp(e.Target, viewer) && e.InDocument && (e.kind == point || e.staysOnDocument())
+	}},
 	{"blank", point, "the screen is blank there", func(e *effect) bool { return e.Is(action.KindPassive) && e.Role != "image" && e.Blank }},
 
 	// Editing
@@ -69,7 +72,7 @@ var clearances = []clearance{
 		case adjust:
 			return inEditingDialog(e.Target)
 		default:
-			return e.isOnKeptDocument() && (e.kind == point || e.Drop != nil && e.Drop.InDocument && e.Drop.Window == e.Window)
+			return e.isOnKeptDocument() && (e.kind == point || e.staysOnDocument())
 		}
 	}},
 
@@ -101,6 +104,7 @@ var clearances = []clearance{
 		}
 		return e.dialog().isHarmless() && !e.said.has(waysOut)
 	}},
+	{"notice", agree, "$it only acknowledges $dialog", (*effect).acknowledges},
 	{"harmless-form", agree, "$it in a form that loses nothing", func(e *effect) bool {
 		pattern := profileAt(e.Target).HarmlessForm
 		return pattern != "" && e.Form != nil && !inDialog(e.Target) && regexp.MustCompile(pattern).MatchString(e.Form.Text)

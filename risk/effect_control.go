@@ -201,6 +201,13 @@ func (e *effect) rescuesWork() bool {
 	return accepts && (d.offersRescue() || d.offersRecovery())
 }
 
+// acknowledges is true of OK under a notice, where there is nothing to choose.
+func (e *effect) acknowledges() bool {
+	d := e.dialog()
+	return e.OneWayOut && !inBrowser(e.Target) && Label(e.Name) == "ok" && d.isNotice && d.readable && !d.asks &&
+		d.text.verbs|d.title.verbs == 0 && !d.text.has(loss|caution|unsaved)
+}
+
 // saysNo is true of No or Keep where the question can be read. Unlike Cancel, those are answers.
 func (e *effect) saysNo() bool {
 	return e.said.isOnly(waysOut) && !e.said.isOnly(dismisses) && e.dialog().readable &&

@@ -161,7 +161,7 @@ var dialogHazards = []hazard{
 	{"risky-dialog", agree | submit | shortcut, "$it goes ahead with $dialog", func(e *effect) classSet {
 		_, isLetter := e.step.Chord.Char()
 		switch passesOn := inDialog(e.Target) && !inEditingDialog(e.Target); {
-		case e.kind == agree && e.rescuesWork(), e.kind == submit && (!passesOn || len(e.Reaches) > 0),
+		case e.kind == agree && (e.rescuesWork() || e.acknowledges()), e.kind == submit && (!passesOn || len(e.Reaches) > 0),
 			e.kind == shortcut && (!passesOn || !isLetter || e.step.Chord.Mods&^action.Shift != action.Alt || e.isEverydayChord()):
 			return 0
 		}

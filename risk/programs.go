@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	_ "embed"
 	"path"
 	"slices"
@@ -36,8 +37,9 @@ const (
 )
 
 var (
-	appKinds  = lazySections[appKind]("apps")
-	siteKinds = lazySections[appKind]("sites")
+	appKinds      = lazySections[appKind]("apps")
+	siteKinds     = lazySections[appKind]("sites")
+	categoryKinds = lazySections[appKind]("categories")
 )
 
 // Profile says where one program differs from its kind. profiles.toml explains the fields.
@@ -46,6 +48,7 @@ type Profile struct {
 	Title             string            `toml:"title"`
 	Imported          string            `toml:"imported"`
 	HarmlessForm      string            `toml:"harmless_form"`
+	ForgetsCut        bool              `toml:"forgets_cut"`
 	ToolRole          action.Role       `toml:"tool_role"`
 	PathFrom          string            `toml:"path_from"`
 	AsksOfCurrent     bool              `toml:"asks_of_current"`
@@ -104,7 +107,20 @@ func appKindOf(t action.Target) appKind {
 	if onForeignPage(t) {
 		return browser
 	}
-	return kindOfProgram(t.App)
+	return cmp.Or(kindOfProgram(t.App), kindOfCategories(t.Categories))
+}
+
+// kindOfCategories gives none to a program that may also run commands, show a page or keep secrets.
+func kindOfCategories(categories []string) (kind appKind) {
+	for _, category := range categories {
+		switch found := categoryKinds()[category]; {
+		case found == "unsure":
+			return ""
+		case found != "" && kind != viewer:
+			kind = found
+		}
+	}
+	return kind
 }
 
 func kindOfProgram(program string) appKind {
@@ -140,10 +156,14 @@ func IsFileManager(program string) bool { return kindOfProgram(program) == fileM
 // IsEditor reports whether a program is a text editor.
 func IsEditor(program string) bool { return kindOfProgram(program) == editor }
 
-// HasDocuments reports whether a program edits documents, which change on disk only with a save.
-func HasDocuments(program string) bool {
-	return inApp(action.Target{App: program}, editor, office, graphics)
-}
+// IsListed reports whether guard's own lists give a program's kind.
+func IsListed(program string) bool { return kindOfProgram(program) != "" }
+
+// HasDocuments reports whether the program edits documents, which change on disk only with a save.
+func HasDocuments(t action.Target) bool { return inApp(t, editor, office, graphics) }
+
+// MayDraw reports whether the program may draw its document itself. An editor's blank pane may be a terminal.
+func MayDraw(t action.Target) bool { return inApp(t, office, graphics, viewer) }
 
 // IsGraphics reports whether a program's document is a canvas.
 func IsGraphics(program string) bool { return kindOfProgram(program) == graphics }

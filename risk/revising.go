@@ -12,10 +12,14 @@ import (
 func hasKeptDocument(t action.Target) bool {
 	isShown := func(f action.File) bool { return f.Use == action.Shown }
 	isUnkept := func(f action.File) bool { return isShown(f) && !f.Recoverable }
-	return inApp(t, editor, office, graphics) && !InChooser(t) && slices.ContainsFunc(t.Files, isShown) && !slices.ContainsFunc(t.Files, isUnkept)
+	return HasDocuments(t) && !InChooser(t) && slices.ContainsFunc(t.Files, isShown) && !slices.ContainsFunc(t.Files, isUnkept)
 }
 
 func (e *effect) isOnKeptDocument() bool { return e.InDocument && hasKeptDocument(e.Target) }
+
+func (e *effect) staysOnDocument() bool {
+	return e.Drop != nil && e.Drop.InDocument && e.Drop.App == e.App && e.Drop.Window == e.Window
+}
 
 // inEditingDialog is true in a form that an editing command brought up, and false once the program stops to ask or warn.
 func inEditingDialog(t action.Target) bool {
@@ -66,7 +70,7 @@ func MayRevise(a action.Action, t action.Target) bool {
 	}
 	e := effect{step: a, Target: t}
 	switch {
-	case !inApp(t, editor, office, graphics), slices.ContainsFunc(fired, goesBeyond):
+	case !HasDocuments(t), slices.ContainsFunc(fired, goesBeyond):
 		return false
 	case t.Revising:
 		return GoesAhead(a, t)
@@ -82,7 +86,7 @@ func savesChosenFile(t action.Target) bool {
 }
 
 func (e *effect) switchesAutosave() bool {
-	return inApp(e.Target, editor, office, graphics) && slices.ContainsFunc(Fired(e.step, e.Target), func(c action.Control) bool {
+	return HasDocuments(e.Target) && slices.ContainsFunc(Fired(e.step, e.Target), func(c action.Control) bool {
 		label := labelOf(c)
 		e.detail = quote(label)
 		isSwitch, w := c.Is(action.KindOption) || c.Role == "check menu item", wordingOf(label)

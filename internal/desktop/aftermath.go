@@ -13,10 +13,12 @@ import (
 	"guard/risk"
 )
 
-// aftermath is what earlier steps were seen to bring up, which a later look could not find out. It holds no text.
+// aftermath is what earlier steps were seen to bring up, which a later look could not find out. It holds no typed text.
 type aftermath struct {
 	// Hints are Query.Hints.
 	Hints []string `json:"hints,omitempty"`
+	// Chosen are the files that were last picked in a chooser.
+	Chosen []string `json:"chosen,omitempty"`
 	// Document is the window whose document was last edited by a command, and Forms the dialogs that such commands brought up.
 	Document uint32   `json:"document,omitempty"`
 	Forms    []uint32 `json:"forms,omitempty"`
@@ -53,6 +55,11 @@ func (s *scene) watchAftermath(ctx context.Context) (note func(action.Delivery) 
 			next.Before = append(next.Before, w.ID)
 		}
 		next.Document = s.document.window.ID
+	}
+	for _, file := range s.picked.files {
+		if s.picked.chooser && risk.HasDocuments(t) && (file.Use == action.Opened || file.Use == action.Saved) {
+			next.Chosen = last(mostForms, append(next.Chosen, file.Path))
+		}
 	}
 	var listener Listener
 	if tree, err := s.desktop.controlTree(ctx); err == nil && s.Announces {

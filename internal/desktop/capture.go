@@ -96,7 +96,11 @@ func (s *scene) captureStill(ctx context.Context) (_ screenstate.State, err erro
 // observe reads all three layers. Pixels come first, so that whatever changes
 // while the facts are read is caught by the refresh that follows.
 func (s *scene) observe(ctx context.Context) (screenstate.State, reading, error) {
-	screen, hash, err := s.desktop.screen()
+	if s.tooltips == nil {
+		passing, _ := s.withPassing(screenstate.State{Window: s.identity(), Controls: []string{s.Handle}}) // then all is hashed
+		s.tooltips = append([]image.Rectangle{}, passing.Transient...)
+	}
+	screen, hash, err := s.desktop.screen(s.tooltips...)
 	if err != nil {
 		return screenstate.State{}, reading{}, err
 	}
@@ -170,8 +174,8 @@ func (s *scene) withPassing(state screenstate.State) (screenstate.State, error) 
 	return state, err
 }
 
-// screen hashes the screen without the indicator's place: on a plain screen it alone would change the hash.
-func (d *Desktop) screen() (*image.RGBA, uint64, error) {
+// screen hashes the screen without some boxes and the indicator's place: on a plain screen one alone would change the hash.
+func (d *Desktop) screen(without ...image.Rectangle) (*image.RGBA, uint64, error) {
 	bounds, err := d.display.Bounds()
 	if err != nil {
 		return nil, 0, err
@@ -185,11 +189,12 @@ func (d *Desktop) screen() (*image.RGBA, uint64, error) {
 		return nil, 0, err
 	}
 	m := monitors[0]
-	place := image.Rect(m.Dx()/4, 0, m.Dx()*3/4, m.Dy()/24).Add(m.Min).Intersect(screen.Rect)
-	kept := screenstate.Copy(screen, place)
-	draw.Draw(screen, place, image.Black, image.Point{}, draw.Src)
+	for _, place := range append(slices.Clip(without), image.Rect(m.Dx()/4, 0, m.Dx()*3/4, m.Dy()/24).Add(m.Min)) {
+		kept := screenstate.Copy(screen, place.Intersect(screen.Rect))
+		defer draw.Draw(screen, kept.Rect, kept, kept.Rect.Min, draw.Src)
+		draw.Draw(screen, kept.Rect, image.Black, image.Point{}, draw.Src)
+	}
 	hash, err := screenstate.Hash(screen)
-	draw.Draw(screen, place, kept, place.Min, draw.Src)
 	return screen, hash, err
 }
 

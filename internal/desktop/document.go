@@ -39,7 +39,8 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 	d, saves := document{window: s.Window}, risk.Saves(s.action, t)
 	d.saved = saves != risk.SavesNothing
 	e := risk.ProfileOf(t.App)
-	if e.Title == "" && risk.HasDocuments(t.App) {
+	isUnfamiliar := e.Title == "" && risk.HasDocuments(t)
+	if isUnfamiliar {
 		e.Title, e.PathFrom = usualTitle, "recent"
 	}
 	known := e.Title != ""
@@ -71,6 +72,9 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 			d.files = append(d.files, action.File{Path: path, Use: action.Saved})
 		}
 	}
+	if isUnfamiliar && len(d.files) == 0 {
+		d.files = used(action.Shown, s.likelyPaths(d.window.Title)...)
+	}
 	quoted := func(path string) bool {
 		name := regexp.QuoteMeta(filepath.Base(path))
 		return regexp.MustCompile(`["“„«「'][\s\x{a0}]?` + name + `[\s\x{a0}]?["”“»」']`).MatchString(t.DialogText)
@@ -85,6 +89,19 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 		}
 	}
 	return d, nil
+}
+
+// likelyPaths gives the files in a title that the program was started on, or that guard saw it open.
+// That is enough to keep a copy before an edit. It does not establish what a save would write.
+func (s *scene) likelyPaths(title string) (paths []string) {
+	n := pathReaderOf(s.Window.PID)
+	for _, argument := range proc.Arguments(s.Window.PID) {
+		paths = append(paths, n.readings(argument, []string{workingFolder(s.Window.PID)})...)
+	}
+	return distinct(filter(append(paths, s.aftermath.Chosen...), func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 && strings.Contains(title, filepath.Base(path))
+	}))
 }
 
 // usualTitle begins with the document's name or path, which may be marked as unsaved.

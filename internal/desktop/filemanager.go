@@ -136,16 +136,20 @@ func (r fileFinder) paste(ctx context.Context, v *folderWindow, s selection) []a
 
 // clipboardFiles gives the files on the clipboard, and what pasting does to them.
 func (r fileFinder) clipboardFiles(ctx context.Context, n pathReader) (s selection, use action.Use) {
-	text, err := r.peek(ctx,
-		"x-special/gnome-copied-files", "x-special/mate-copied-files", "text/uri-list", "application/x-kde-cutselection")
+	forms := []string{"x-special/gnome-copied-files", "x-special/mate-copied-files", "text/uri-list", "application/x-kde-cutselection"}
+	if use = action.Opened; risk.ProfileOf(r.t.App).ForgetsCut {
+		forms, use = []string{PlainText}, action.Taken
+	}
+	text, err := r.peek(ctx, forms...)
 	if err != nil {
 		return selection{Lost: []string{""}}, action.Taken
 	}
-	use = action.Opened
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, "\r\n\x00")
 		if path, _, isURI := n.fromURI(line); isURI {
 			s.Paths = append(s.Paths, filepath.Clean(path))
+		} else if filepath.IsAbs(line) {
+			s.Paths = append(s.Paths, filepath.Clean(line))
 		} else if line == "cut" || line == "1" {
 			use = action.Taken
 		}

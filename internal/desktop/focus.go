@@ -50,7 +50,12 @@ func (s reading) focusDigest() string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %q", s.Handle, s.Target.Selection, s.Target.Status)))
 }
 
-func (s *scene) awaitFocus(ctx context.Context) error {
+func (s *scene) awaitFocus(ctx context.Context) (err error) {
+	for giveUp := time.Now().Add(focusPatience - s.previous.age()); s.Unfocused && time.Now().Before(giveUp); {
+		if s.reading, err = s.readAfter(ctx, 4*pollInterval); err != nil { // a window that has just come up
+			return err
+		}
+	}
 	for usesKeys(s.action.Op) && s.previous.Doubt != nil {
 		seen, err := s.sawFocusMove(ctx, *s.previous.Doubt)
 		if err != nil || seen {

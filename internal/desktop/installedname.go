@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/adrg/xdg"
+
+	"guard/risk"
 )
 
 // installedName is what the system's menus call a window's program; empty if that is not sure. An entry counts only
@@ -61,4 +63,20 @@ func nameAmong(entries []string, program, executable string, class []string) str
 		}
 	}
 	return ""
+}
+
+// categoriesOf gives those of the entry that bears the program's name and starts it.
+func categoriesOf(program string) []string {
+	if program == "" || risk.IsListed(program) {
+		return nil
+	}
+	for _, entry := range systemEntries() {
+		if id := strings.ToLower(filepath.Base(entry)); !strings.HasSuffix("."+id, "."+strings.ToLower(program)+".desktop") {
+			continue
+		}
+		if p, ok := readEntry(entry); ok && filepath.Base(p.path) == program {
+			return p.categories
+		}
+	}
+	return nil
 }

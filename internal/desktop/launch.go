@@ -105,7 +105,8 @@ type program struct {
 	path      string
 	arguments []string
 	// entry is the name of the installed desktop entry that it comes from, if any.
-	entry string
+	entry      string
+	categories []string
 }
 
 func (p program) target() action.Target {
@@ -178,7 +179,7 @@ func readEntry(path string) (program, bool) {
 		return program{}, false
 	}
 	executable, err := exec.LookPath(words[0])
-	return program{path: executable, arguments: words, entry: value("Name")}, err == nil
+	return program{path: executable, arguments: words, entry: value("Name"), categories: strings.Split(value("Categories"), ";")}, err == nil
 }
 
 // Installed gives the command of each application that the system's menus offer, by name.

@@ -31,6 +31,8 @@ type scene struct {
 	ending string
 	// judge is nil until the gate sets it, and then nothing goes on beyond what was judged.
 	judge gate.Judge
+	// tooltips are those that were up at the first capture, which the prompt may take down.
+	tooltips []image.Rectangle
 	// noticesGone is set once they have been waited for.
 	noticesGone bool
 	// typed is what TypeMore carries on from.

@@ -39,6 +39,10 @@ func (d *Desktop) refusePrompt(p Place) error {
 func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (reading, error) {
 	seen := reading{Place: p}
 	program, claimed := d.programOf(p.Window)
+	var categories []string
+	if !claimed {
+		categories = categoriesOf(program)
+	}
 	if t, ok := d.describeByWindows(p, q.Point, claimed); ok {
 		seen.Target, seen.Facts = t, d.factsOf(ctx, p, q)
 	} else if tree, err := d.controlTree(ctx); ctx.Err() != nil {
@@ -48,7 +52,7 @@ func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (reading, error
 		seen.Target.Undescribed = action.WholeProgram
 	} else {
 		q.Window, q.Popups, q.Focused = p.Window, p.Popups, p.Focus == p.Window.ID
-		q.Draws = risk.HasDocuments(program) && !risk.IsEditor(program) && p.Window.Kind == Normal
+		q.Draws = risk.MayDraw(action.Target{App: program, Categories: categories}) && p.Window.Kind == Normal
 		if seen.Finding, err = tree.Inspect(ctx, q); err != nil {
 			return reading{}, fmt.Errorf("cannot read the controls of %q: %w", program, err)
 		}
@@ -63,7 +67,7 @@ func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (reading, error
 	if seen.Target.Editable && webTerminal.MatchString(seen.Target.Name) {
 		seen.Target.Role, seen.Field = "terminal", nil
 	}
-	seen.Target.App, seen.Target.Window = program, p.Window.Title
+	seen.Target.App, seen.Target.Categories, seen.Target.Window = program, categories, p.Window.Title
 	if seen.Target.Role == "terminal" {
 		if err := d.readTerminal(ctx, &seen, q.Point != nil); err != nil {
 			return reading{}, err

@@ -130,6 +130,8 @@ type Finding struct {
 	// Lazy is set for Firefox, which gathers each kind of fact about its pages only after it is first asked for one.
 	Lazy  bool
 	Bound Bound
+	// Unfocused is set when the window is described, and no one control claims the keyboard.
+	Unfocused bool
 	// Announces is set for a program that has controls which only a Listener finds.
 	Announces bool
 	// Lists is set in a dialog that has a list, and so may be a chooser.

@@ -161,10 +161,10 @@ func TestAGestureSurvivesASlowAnswer(t *testing.T) {
 			m := s.thunar()
 			file, folder := m.icon("notes.txt"), m.icon("Archive")
 			d := s.drive(client)
+			s.setPolicy("[[rule]]\neffect = \"ask\"\napp = \"thunar\"\n")
 			d.slowly("drag", file, folder)
 			s.awaitContent(filepath.Join(m.dir, "Archive", "notes.txt"), "notes")
 
-			s.setPolicy("[[rule]]\neffect = \"ask\"\napp = \"thunar\"\n")
 			d.slowly("double", folder)
 			s.awaitActive("Archive")
 		})

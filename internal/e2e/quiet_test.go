@@ -186,7 +186,7 @@ func TestDragging(t *testing.T) {
 	file, folder := m.icon("notes.txt"), m.icon("Archive")
 	s.propose("drag", file, s.find("Documents", "table cell", "Trash")).deny().judged(action.Delete, "")
 	s.expectKept(filepath.Join(m.dir, "notes.txt"))
-	s.approved("drag", file, folder)
+	s.quietly("drag", file, folder)
 	s.awaitContent(filepath.Join(m.dir, "Archive", "notes.txt"), "notes")
 
 	s.zenity("Words", "--entry", "--entry-text", "select me")

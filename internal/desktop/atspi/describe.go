@@ -125,6 +125,10 @@ func (r *reader) describe(s surface, n *node, inDialogWindow bool) action.Target
 	}
 	if dialog != nil {
 		t.InDialog, t.DialogText = true, r.dialogText(dialog)
+		isInput := func(c *node) bool {
+			return c.in(action.Buttons|action.Fields|action.Lists|action.Values) || c.is("combo box")
+		}
+		t.OneWayOut = slices.Equal(filter(r.walk(dialog, mayHoldProse), isInput), []*node{n})
 	} else if n.has(stateDefault) && n.page() == nil {
 		t.Form = r.formInWindow(n)
 	}

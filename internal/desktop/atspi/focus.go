@@ -41,7 +41,8 @@ func (r *reader) focus(s surface, q desktop.Query) *node {
 		}
 	}
 	// GTK can leave a window with no focused widget, and then the window takes its shortcuts itself.
-	isShortcut := q.Chord.Mods&(action.Ctrl|action.Alt) != 0 || q.Draws && q.Chord.Key != ""
+	isShortcut := q.Chord.Mods&(action.Ctrl|action.Alt) != 0 || q.Draws && q.Chord.Key != "" ||
+		q.Chord.Key == "Escape" || len(q.Chord.Key) > 1 && q.Chord.Key[0] == 'F'
 	if len(claims) == 0 && (r.toolkit == gtk3 || r.toolkit == gtk2) && s.root.has(stateActive) && isShortcut {
 		return s.root
 	}

@@ -47,7 +47,23 @@ func (r *reader) hit(s surface, point image.Point) (likeliest *node, rivals []*n
 		// A box without padding is surely its control's, so only one that lies over it is a rival.
 		search.near = filter(search.near, func(n *node) bool { return n.box.Overlaps(control.box) })
 	}
-	return likeliest, slices.Concat(search.under, search.near)
+	rivals = slices.Concat(search.under, search.near)
+	if popover := r.popoverOf(likeliest, s); popover != nil {
+		rivals = filter(rivals, func(n *node) bool { return slices.Contains(n.chain(), popover) || n.in(action.Pressables) })
+	}
+	return likeliest, rivals
+}
+
+// popoverOf finds the popover that a control is in. GTK 3 draws one over its window's content, and lists it beside that.
+func (r *reader) popoverOf(n *node, s surface) *node {
+	layer := first(n.ancestors(), func(p *node) bool { return p.parent == s.root })
+	covers := func(content *node) bool {
+		return content != layer && layer.box.Overlaps(content.box) && content.box.Dx() > layer.box.Dx()
+	}
+	if r.toolkit != gtk3 || layer == nil || !layer.is("panel") || !slices.ContainsFunc(s.root.children, covers) {
+		return nil
+	}
+	return layer
 }
 
 // layers are drawn over the rest of a page.

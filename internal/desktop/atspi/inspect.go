@@ -152,11 +152,13 @@ func (r *reader) inspectFocus(q desktop.Query, window surface, popups []surface)
 			control = popups[0].root
 		}
 	} else if control = r.focus(window, q); control == nil {
-		return blind(blindNoFocus), nil
+		found := blind(blindNoFocus)
+		found.Unfocused = true
+		return found, nil
 	}
 	control = r.whole(control)
 	canvas, onCanvas := r.asCanvas(q, window, control)
-	if !onCanvas && r.opaqueLeaf(control) {
+	if !onCanvas && !q.Draws && r.opaqueLeaf(control) {
 		return blind(blindEmpty), nil
 	}
 	if control.in(action.Lists) && !control.isSheet() {
