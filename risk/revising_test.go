@@ -24,7 +24,7 @@ func TestAnEditIsOrdinaryOnlyWithAKeptCopy(t *testing.T) {
 		{click, on("push button", "Replace All"), "overwrite"},
 		{click, on("push button", "OK", dialog("Zork", "Plugh:"), revising), "unknown"},
 		{key("Delete"), on("canvas", "", onDocument), "delete"},
-		{drag, on("canvas", "", onDocument, droppedOn(on("canvas", "", onDocument))), "unknown"},
+		{drag, on("canvas", "", onDocument, droppedOn(on("canvas", "", onDocument, in("soffice.bin", "")))), "unknown"},
 	} {
 		kept, unkept := e, e
 		showing("soffice.bin", true)(&kept.target)
@@ -80,5 +80,27 @@ func TestADragMovesFilesOnlyBetweenKnownPlaces(t *testing.T) {
 		{drag, on("table cell", "a.txt", files, folder, moving("")), "unknown"},
 		{drag, on("table cell", "a.txt", files, folder), "unknown"},
 		{drag, on("table cell", "a.txt", files, droppedOn(on("table cell", "Trash", files)), moving("/home/ann/Trash/a.txt")), "delete"},
+	})
+}
+
+func TestAProgramIsKnownByItsMenuEntryOnlyWhereThatIsPlain(t *testing.T) {
+	entry := func(categories ...string) detail { return func(t *action.Target) { t.Categories = categories } }
+	kept := showing("sketcher", true)
+	check(t, []example{
+		{click, on("canvas", "", kept, onDocument, entry("Graphics", "RasterGraphics")), "ordinary"},
+		{click, on("canvas", "", onDocument, entry("Viewer")), "ordinary"},
+		{click, on("canvas", "", onDocument, entry("Viewer", "RemoteAccess")), "unknown"},
+		{click, on("canvas", "", kept, onDocument, entry("Game")), "unknown"},
+		{key("Delete"), on("canvas", "", kept, onDocument, entry("2DGraphics", "Viewer")), "delete"},
+	})
+}
+
+func TestANoticeIsAcknowledged(t *testing.T) {
+	alone := func(t *action.Target) { t.OneWayOut = true }
+	check(t, []example{
+		{click, on("push button", "OK", dialog("Notes", "The list has no more items."), alone), "ordinary"},
+		{click, on("push button", "OK", dialog("Notes", "The list has no more items.")), "unknown"},
+		{click, on("push button", "OK", dialog("Notes", "Your notes will be erased."), alone), "delete"},
+		{click, on("push button", "OK", dialog("Notes", "The list has no more items."), alone, web), "unknown"},
 	})
 }
