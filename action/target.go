@@ -15,7 +15,7 @@ type Control struct {
 	Hidden string `json:"hidden"`
 	// Bounds is in device pixels of the screen; empty when not known.
 	Bounds image.Rectangle `json:"bounds"`
-	// Section names the menu of the menu bar, or the tool bar, that the control is in.
+	// Section names the tool bar that the control is in, or its menus from the menu bar's down, one to a line.
 	Section string `json:"section"`
 	// Editable is set for a field that accepts typing, and Multiline when
 	// Return starts a new line in it.

@@ -43,7 +43,7 @@ func conventionIn[Kind ~string](kind Kind, c action.Chord) convention {
 func (e *effect) convention() convention {
 	c, t := e.step.Chord, e.Target
 	switch site := conventionIn(siteKindOf(t), c); {
-	case e.step.Op != action.Key:
+	case e.step.Op != action.Key, c.Types() && inDialog(t): // a dialog may take a letter for a mnemonic
 		return ""
 	case t.Is(action.KindTerminal):
 		return conventionIn("prompt", c)
@@ -82,7 +82,8 @@ func (e *effect) isChangedByHeldKeys() bool {
 		return true
 	case onlyLooks(a), hit.Is(action.KindLink):
 		return false
-	case hit.Is(action.KindTerminal) && a.Held&action.Ctrl != 0, a.Op == action.DoubleClick && holdsItem(e.Target):
+	case (hit.Is(action.KindTerminal) || hit.InDocument && inApp(hit, office) && a.Op.Clicks()) && a.Held&action.Ctrl != 0,
+		a.Op == action.DoubleClick && holdsItem(e.Target):
 		return true // it opens a link, or all that is selected
 	default:
 		// A risky label keeps its class: with shift, Move to Trash still deletes.

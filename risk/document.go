@@ -129,7 +129,8 @@ var untitledNames = lazyEntries("untitled", fold)
 
 var (
 	// The functions' names are those of the eight languages.
-	fetchingCall = lazyRegexp(`(?i)(WEBSERVICE|WEBDIENST|SERVICE\.?WEB|SERVICIO\.?WEB|SERVIÇO\.?WEB|ВЕБСЛУЖБА)\s*\(`)
+	fetchingCall = lazyRegexp(`(?i)(WEBSERVICE|WEBDIENST|SERVICE\.?WEB|SERVICIO\.?WEB|SERVIÇO\.?WEB|ВЕБСЛУЖБА|` +
+		`HYPERLINK|LIEN.HYPERTEXTE|HIPERV[IÍ]NCULO|HIPERLINK|HIPERLIGAÇÃO|ГИПЕРССЫЛКА)\s*\(`)
 	computedLink = lazyRegexp(`(?i)(\bDDE|INDIRE(CTO?|KT|TO)|ДВССЫЛ)\s*\(`)
 	linkedFile   = lazyRegexp(`'((?:[^']|'')+)'#|\[([^\[\]]+)\][^\[\]!]*!`)
 )

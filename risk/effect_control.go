@@ -130,6 +130,8 @@ func (e *effect) labelRisks() classSet {
 		return secret // a password is mostly named where access changes, but here it is only shown
 	case isChoice(c):
 		return said.risks() | said.topics
+	case inMenu && slices.ContainsFunc(t.Ancestors, func(menu action.Control) bool { return Mentions(menu.Name).Has(Moves) }):
+		return said.risks() // Deleted Items, or the Outbox
 	case said.has(verbSenses | waysOut):
 		return said.risks()
 	case inMenu && parentIs(t, "menu bar"):

@@ -46,7 +46,6 @@ var (
 type Profile struct {
 	Names             []string          `toml:"names"`
 	Title             string            `toml:"title"`
-	Imported          string            `toml:"imported"`
 	HarmlessForm      string            `toml:"harmless_form"`
 	ForgetsCut        bool              `toml:"forgets_cut"`
 	ToolRole          action.Role       `toml:"tool_role"`

@@ -2,6 +2,7 @@ package risk
 
 import (
 	"slices"
+	"strings"
 
 	"guard/action"
 )
@@ -32,24 +33,50 @@ func inEditingDialog(t action.Target) bool {
 
 // revises reports whether firing a control edits a kept document, and does no more.
 func revises(c action.Control, t action.Target) bool {
-	// A submenu's item may name only a program, a script or a file.
-	leadsAway := func(menu action.Control) bool {
-		return menu.Role.In(action.MenuItems) && (wordingOf(menu.Name).has(beyondWords) || readControl(menu).risks()&^(deletion|overwrite) != 0)
-	}
-	if !hasKeptDocument(t) || inDialog(t) && !inEditingDialog(t) || slices.ContainsFunc(t.Ancestors, leadsAway) {
+	if !hasKeptDocument(t) || inDialog(t) && !inEditingDialog(t) || leadsAway(c, t) {
 		return false
 	}
 	w, said := wordingOf(labelOf(c)), readControl(c)
-	isTool := inApp(t, graphics) && (wordingOf(c.Section).isJust(toolWords) || len(w) == 0 && c.Role == ProfileOf(t.App).ToolRole)
-	if len(w) == 0 || isTool {
+	isTool := inApp(t, graphics) && (sectionOf(c).isJust(toolWords) || len(w) == 0 && c.Role == ProfileOf(t.App).ToolRole)
+	isEditing := isInForm(c, t) && inEditingDialog(t) || sectionOf(c).isJust(editingWords)
+	switch {
+	case len(w) == 0 || isTool:
 		return isTool && !w.has(beyondWords)
-	}
-	isEditing := inEditingDialog(t) || wordingOf(c.Section).isJust(editingWords)
-	if said.risks() != 0 {
-		// A bare Delete in a side panel may be about a file.
+	case said.risks() != 0: // a bare Delete in a side panel may be about a file
 		return w.isJust(editWords, partWords) && (isEditing || w.has(partWords) || w.has(replaceWords) && c.Is(action.KindButton))
+	default:
+		return isEditing && !w.has(beyondWords) && !said.has(saves|closes|waysOut|reloads|rescues|opens)
 	}
-	return isEditing && !w.has(beyondWords) && !said.has(saves|closes|waysOut|reloads|rescues|opens)
+}
+
+// isInForm is false of the menu bar's items, whatever came before them.
+func isInForm(c action.Control, t action.Target) bool {
+	return t.Revising && (c.Section == "" || inDialog(t))
+}
+
+func sectionOf(c action.Control) wording {
+	outermost, _, _ := strings.Cut(c.Section, "\n")
+	return wordingOf(outermost)
+}
+
+// leadsAway is true under a submenu whose items may name only a program, a script or a file.
+func leadsAway(c action.Control, t action.Target) bool {
+	menus := strings.Split(c.Section, "\n")[1:]
+	for _, outer := range t.Ancestors {
+		if outer.Role.In(action.MenuItems) {
+			menus = append(menus, outer.Name)
+		}
+	}
+	return slices.ContainsFunc(menus, func(menu string) bool {
+		return wordingOf(menu).has(beyondWords) || readLabel(menu).risks()&^(deletion|overwrite) != 0
+	})
+}
+
+// RewritesFormulas is true in a spreadsheet's form for replacing, which can build a formula
+// that fetches or links, or empty a sheet that is not showing.
+func RewritesFormulas(t action.Target, ownersTitle string) bool {
+	isSheet := strings.HasSuffix(ownersTitle, "Calc") || t.App == "gnumeric" || slices.Contains(t.Categories, "Spreadsheet")
+	return isSheet && wordingOf(t.Window).has(replaceWords)
 }
 
 // QuotesAddresses reports whether a form's title is that of one which fetches no address that it is given.
@@ -64,15 +91,16 @@ func GoesAhead(a action.Action, t action.Target) bool {
 // MayRevise reports whether a dialog or a popup that a step brings up is a form for editing the document.
 func MayRevise(a action.Action, t action.Target) bool {
 	fired := Fired(a, t)
-	goesBeyond := func(c action.Control) bool { return wordingOf(labelOf(c)).has(beyondWords) }
+	goesBeyond := func(c action.Control) bool { return wordingOf(labelOf(c)).has(beyondWords) || leadsAway(c, t) }
 	edits := func(c action.Control) bool {
-		return wordingOf(c.Section).isJust(editingWords) || wordingOf(labelOf(c)).isJust(editWords, editingWords, partWords, replaceWords)
+		w := wordingOf(labelOf(c))
+		return isInForm(c, t) || sectionOf(c).isJust(editingWords) || w.isJust(editWords, editingWords, partWords, replaceWords)
 	}
 	e := effect{step: a, Target: t}
 	switch {
 	case !HasDocuments(t), slices.ContainsFunc(fired, goesBeyond):
 		return false
-	case t.Revising:
+	case t.Revising && (len(fired) == 0 || slices.ContainsFunc(fired, edits)):
 		return GoesAhead(a, t)
 	case t.InDocument && len(fired) == 0 && (a.Op == action.Click || a.Op == action.DoubleClick):
 		return true // on a chart, a shape or a filter's arrow

@@ -44,6 +44,9 @@ func TestAKeptCopyClearsNothingBeyondItsDocument(t *testing.T) {
 		{click, on("menu item", "Run Macro", kept, inMenu("Edit")), "execute"},
 		{click, on("menu item", "Zork Preferences Zork", kept, inMenu("Edit")), "unknown"},
 		{click, on("menu item", "Zork", kept, inMenu("Edit"), under("menu", "Send Selection to")), "unknown"},
+		{click, on("menu item", "Zork", kept, inMenu("Tools"), revising), "unknown"},
+		{click, on("menu item", "Zork", kept, inMenu("Edit\nFormat\nSend Selection to")), "unknown"},
+		{action.Action{Op: action.Click, Held: action.Ctrl}, on("table cell", "A1", kept, onDocument), "unknown"},
 		{click, on("push button", "OK", kept, dialog("Zork", "Plugh:")), "unknown"},
 		{click, on("push button", "Yes", kept, dialog("Calc", "Delete the sheet?"), revising), "delete"},
 		{click, on("push button", "Send", kept, dialog("Zork", "Plugh:"), revising), "send"},
@@ -63,6 +66,8 @@ func TestAMenuMaySayWhatIsDoneWithAName(t *testing.T) {
 	check(t, []example{
 		{click, on("menu item", "Zork", mail, under("menu", "Local"), under("menu", "Move To")), "ordinary"},
 		{click, on("menu item", "Trash", mail, under("menu", "Move To")), "delete"},
+		{click, on("menu item", "Deleted Items", mail, under("menu", "Move To")), "delete"},
+		{key("s"), on("push button", "Cancel", mail, dialog("Mail", "Send this message?")), "unknown"},
 		{click, on("menu item", "Zork", mail, under("menu", "Send To")), "unknown"},
 		{click, on("menu item", "Zork", web, under("menu", "Move To")), "unknown"},
 	})

@@ -41,7 +41,7 @@ func TestAVerdictNamesItsRules(t *testing.T) {
 func TestProfilesAreWellFormed(t *testing.T) {
 	known := []convention{everyday, editsDocument, savesAll}
 	for _, p := range profiles() {
-		for _, pattern := range []string{p.Title, p.Imported, p.HarmlessForm} {
+		for _, pattern := range []string{p.Title, p.HarmlessForm} {
 			if _, err := regexp.Compile(pattern); err != nil {
 				t.Errorf("%s: %v", p.Names, err)
 			}

@@ -36,6 +36,9 @@ func (d *Desktop) loadAftermath() (a aftermath) {
 func (s *scene) isRevising() bool {
 	a, id := s.aftermath, s.receiver().ID
 	isNew := len(a.Before) > 0 && !slices.Contains(a.Before, id)
+	if risk.RewritesFormulas(s.Finding.Target, s.document.window.Title) {
+		return false
+	}
 	return a.Document != 0 && a.Document == s.document.window.ID && id != a.Document && (isNew || slices.Contains(a.Forms, id))
 }
 
@@ -65,7 +68,8 @@ func (s *scene) watchAftermath(ctx context.Context) (note func(action.Delivery) 
 	if tree, err := s.desktop.controlTree(ctx); err == nil && s.Announces {
 		listener, _ = tree.Listen(ctx) // then what is announced stays unknown
 	}
-	if leaps(s.action.Chord) || s.action.Op.Points() && !s.inPopup() {
+	// Only what is open, and an arrow's own list, are sure to be where they were.
+	if !s.inPopup() && (s.action.Op.Points() || leaps(s.action.Chord) || !t.Editable && !movesFocus(s.action.Chord, t)) {
 		next.Hints = nil
 	}
 	if s.Announces && s.action.Op.Points() && risk.Selects(t) {

@@ -39,12 +39,8 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 	d, saves := document{window: s.Window}, risk.Saves(s.action, t)
 	d.saved = saves != risk.SavesNothing
 	e := risk.ProfileOf(t.App)
-	isUnfamiliar := e.Title == "" && risk.HasDocuments(t)
-	if isUnfamiliar {
-		e.Title, e.PathFrom = usualTitle, "recent"
-	}
 	known := e.Title != ""
-	if !known && !d.saved {
+	if !known && !d.saved && !risk.HasDocuments(t) {
 		return d, nil
 	}
 	const mostDialogs = 8
@@ -72,8 +68,12 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 			d.files = append(d.files, action.File{Path: path, Use: action.Saved})
 		}
 	}
-	if isUnfamiliar && len(d.files) == 0 {
-		d.files = used(action.Shown, s.likelyPaths(d.window.Title)...)
+	if !known && risk.HasDocuments(t) {
+		// A title that is not a profile's is enough to keep a copy before an edit. It does not establish what a save would write.
+		title := d.window.Title
+		if d.files = used(action.Shown, s.likelyPaths(title)...); len(d.files) == 0 && seemsUntitled(title) {
+			d.files = used(action.Shown, "")
+		}
 	}
 	quoted := func(path string) bool {
 		name := regexp.QuoteMeta(filepath.Base(path))
@@ -91,21 +91,30 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 	return d, nil
 }
 
-// likelyPaths gives the files in a title that the program was started on, or that guard saw it open.
-// That is enough to keep a copy before an edit. It does not establish what a save would write.
-func (s *scene) likelyPaths(title string) (paths []string) {
-	n := pathReaderOf(s.Window.PID)
-	for _, argument := range proc.Arguments(s.Window.PID) {
-		paths = append(paths, n.readings(argument, []string{workingFolder(s.Window.PID)})...)
+// likelyPaths gives the files in a title that the program holds open, was started on or was seen to open, or that are recent.
+func (s *scene) likelyPaths(title string) []string {
+	pid := s.Window.PID
+	n := pathReaderOf(pid)
+	paths := slices.Concat(proc.OpenFiles(pid), s.aftermath.Chosen, n.mentioned(strings.TrimLeft(title, "*")), n.bookmarks("recently-used.xbel"))
+	for _, argument := range proc.Arguments(pid) {
+		paths = append(paths, n.readings(argument, []string{workingFolder(pid)})...)
 	}
-	return distinct(filter(append(paths, s.aftermath.Chosen...), func(path string) bool {
+	return distinct(filter(paths, func(path string) bool {
+		// GIMP gives an imported picture's name in brackets, without its extension.
+		name := filepath.Base(path)
+		if !strings.Contains(title, name) && !strings.Contains(title, "["+strings.TrimSuffix(name, filepath.Ext(name))+"]") {
+			return false
+		}
 		info, err := os.Stat(path)
-		return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 && strings.Contains(title, filepath.Base(path))
+		return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0
 	}))
 }
 
-// usualTitle begins with the document's name or path, which may be marked as unsaved.
-const usualTitle = `^[*•]? ?(?:(?P<path>/.+?)|(?P<name>[^/]+?)) ?\*?(?: [—–-] [^—–]+)?$`
+var titlesName = regexp.MustCompile(`^[*•]? ?\[?([^\]—–*-]*)`)
+
+func seemsUntitled(title string) bool {
+	return risk.IsUntitled(titlesName.FindStringSubmatch(title)[1])
+}
 
 var pathInTitle = regexp.MustCompile(`~?/[^\s()\[\]*]+`)
 
@@ -124,11 +133,8 @@ func (d *Desktop) pathsOf(ctx context.Context, e risk.Profile, w Window) (paths 
 		paths = titled(path, w.Title)
 	case folder != "":
 		paths = titled(filepath.Join(inHome(folder, w.PID), name), w.Title)
-	case name != "" && e.PathFrom == "recent":
-		paths = pathReaderOf(w.PID).recentIn(ProgramName(w.PID), name)
-		fallthrough
 	case name != "" && e.PathFrom == "handles":
-		paths = append(paths, filter(proc.OpenFiles(w.PID), func(path string) bool { return filepath.Base(path) == name })...)
+		paths = filter(proc.OpenFiles(w.PID), func(path string) bool { return filepath.Base(path) == name })
 	case name != "" && e.PathFrom == "tabs":
 		if paths, err = d.pathsInTabs(ctx, w, name); err != nil {
 			return nil, false, err
@@ -138,7 +144,7 @@ func (d *Desktop) pathsOf(ctx context.Context, e risk.Profile, w Window) (paths 
 		return nil, false, nil
 	}
 	slices.Sort(paths)
-	return slices.Compact(paths), len(paths) == 0 && folder == "" && (risk.IsUntitled(name) || isImported(e, w.Title)), nil
+	return slices.Compact(paths), len(paths) == 0 && folder == "" && risk.IsUntitled(name), nil
 }
 
 // titled gives the files that a path read from a title may stand for, since a name can look like the
@@ -254,9 +260,4 @@ func readTitle(p risk.Profile, title string) (path, folder, name string) {
 		return ""
 	}
 	return group("path"), group("folder"), group("name")
-}
-
-// isImported is true of a document that was read from a foreign format, and has no file of its own yet.
-func isImported(p risk.Profile, title string) bool {
-	return p.Imported != "" && regexp.MustCompile(p.Imported).MatchString(title)
 }

@@ -45,7 +45,8 @@ func (r fileFinder) inManager(ctx context.Context) (fileUse, error) {
 	}
 	switch inPane, inMenu := r.isOn(v.Panes), r.inPopup(); {
 	case r.t.Editable && does.Has(risk.Accepts):
-		f.files = visited(filter(v.readings(r.focused(v).Text, v.folders), places.Exists)...)
+		paths := filter(v.readings(r.focused(v).Text, v.folders), places.Exists)
+		f.files, f.runs = visited(paths...), slices.ContainsFunc(paths, isRunnable)
 	case does == risk.Leaves, r.t.Editable, a.Op == action.Move:
 	case !inPane && !inMenu && does&^risk.Opens == 0 && a.Op != action.Drag && len(risk.Fired(a, r.t)) == 0 && r.t.Blind == "":
 		// A side bar, a tab or a menu bar, or only the way to one.
@@ -181,7 +182,7 @@ func (r fileFinder) dropped(ctx context.Context, from *folderWindow) ([]action.F
 	case to.Unsure:
 		all := to.everything(ctx, false).Paths
 		folders = slices.Concat(folders, filter(all, places.IsFolder))
-		if slices.ContainsFunc(all, takesDrops) {
+		if slices.ContainsFunc(all, isRunnable) {
 			files = append(files, used(action.Placed, "")...)
 		}
 	case under[0] != "":
@@ -199,8 +200,8 @@ func (r fileFinder) dropped(ctx context.Context, from *folderWindow) ([]action.F
 	return append(files, used(action.Placed, moved...)...), nil
 }
 
-// takesDrops is true of a file that would run with what is dropped on it.
-func takesDrops(path string) bool {
+// isRunnable is true of a file that may run when it is opened, or when something is dropped on it.
+func isRunnable(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir() && (info.Mode()&0o111 != 0 || filepath.Ext(path) == ".desktop")
 }

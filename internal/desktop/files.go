@@ -21,6 +21,8 @@ type fileUse struct {
 	target  action.Target
 	files   []action.File
 	chooser bool
+	// runs is set if Return in a location field would start a program.
+	runs bool
 	// fetches is set if the step may enter a formula that fetches an address.
 	fetches bool
 	// peeked is what the step would paste.

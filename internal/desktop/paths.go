@@ -101,50 +101,19 @@ func (n pathReader) expandHome(text string) string {
 	return text
 }
 
-// bookmark is an entry in a file of the data folder, such as the recent files or KDE's places.
-type bookmark struct {
-	Href string `xml:"href,attr"`
-	By   []struct {
-		Command string `xml:"exec,attr"`
-	} `xml:"info>metadata>applications>application"`
-}
-
-// readBookmarks gives the local ones, each with its path for Href.
-func (n pathReader) readBookmarks(name string) (all []bookmark) {
+// bookmarks lists the local paths in a file of the data folder, such as the recent files or KDE's places.
+func (n pathReader) bookmarks(name string) (paths []string) {
 	var file struct {
-		Bookmarks []bookmark `xml:"bookmark"`
+		Bookmarks []struct {
+			Href string `xml:"href,attr"`
+		} `xml:"bookmark"`
 	}
 	data, _ := os.ReadFile(filepath.Join(n.dataHome(), name))
 	_ = xml.Unmarshal(data, &file) // there may be none
-	for _, b := range file.Bookmarks {
-		if path, local, _ := n.fromURI(b.Href); local {
-			all = append(all, bookmark{filepath.Clean(path), b.By})
+	for _, bookmark := range file.Bookmarks {
+		if path, local, _ := n.fromURI(bookmark.Href); local {
+			paths = append(paths, filepath.Clean(path))
 		}
-	}
-	return all
-}
-
-func (n pathReader) bookmarks(name string) (paths []string) {
-	for _, b := range n.readBookmarks(name) {
-		paths = append(paths, b.Href)
-	}
-	return paths
-}
-
-// recentIn is recent, but gives none unless the program has added one of them: the list is every program's.
-func (n pathReader) recentIn(program, name string) (paths []string) {
-	var added bool
-	for _, b := range n.readBookmarks("recently-used.xbel") {
-		if filepath.Base(b.Href) != name || !places.Exists(b.Href) {
-			continue
-		}
-		paths = append(paths, b.Href)
-		for _, by := range b.By {
-			added = added || strings.Contains(strings.ToLower(by.Command), strings.ToLower(program))
-		}
-	}
-	if !added {
-		return nil
 	}
 	return paths
 }

@@ -59,6 +59,16 @@ func TestEditsInASheetAreQuietAndDeletingOneAsks(t *testing.T) {
 	}
 	s.quietly("click", menu)
 	s.deniedAs(action.Delete, "click", s.itemBelow(menu, "Delete Sheet"))
+	s.quietly("key", "Escape")
+
+	// Replacing could make a formula that fetches an address.
+	s.wouldHit("table", "Sheet", "key", "ctrl+h")
+	s.quietly("key", "ctrl+h")
+	s.awaitActive("Find and Replace")
+	s.quietly("type", "item")
+	if got := s.wouldHit("text", "", "key", "alt+l"); got.Class != action.Overwrite {
+		t.Errorf("Replace All is %+v", got)
+	}
 	e.undo(save)
 }
 
@@ -116,9 +126,15 @@ func TestDolphinsInlineEditorIsJudgedByTheNewName(t *testing.T) {
 	s.quietly("type", "minutes")
 	s.quietly("key", "Return")
 	s.awaitContent(filepath.Join(s.desk.Home, "minutes"), "echo hello\n")
-	if _, err := os.Stat(filepath.Join(s.desk.Home, ".bashrc")); err == nil {
-		t.Error(".bashrc was made")
-	}
+	s.expectAbsent(".bashrc")
+
+	script := s.write("job", "#!/bin/sh\n")
+	s.must(os.Chmod(script, 0o700))
+	s.quietly("key", "ctrl+l")
+	s.wouldHit("text", "", "type", "x")
+	s.quietly("key", "ctrl+a")
+	s.quietly("type", script)
+	s.deniedAs(action.Execute, "key", "Return")
 }
 
 func TestARowInKeePassXCTakesAClickAndIsNamed(t *testing.T) {

@@ -59,17 +59,20 @@ func asMeant(name string, n *node) string {
 	return name
 }
 
-// sectionOf names the menu of the menu bar, or the tool bar, that a control is in.
+// sectionOf names the tool bar that a control is in, or its menus from the menu bar's down.
 func (r *reader) sectionOf(n *node) string {
 	if n.parent == nil {
 		r.climb(n, nil) // a search found it
 	}
-	section := first(n.ancestors(), func(p *node) bool { return p.is("tool bar") || p.parent != nil && p.parent.is("menu bar") })
-	if section == nil {
-		return ""
+	outer := n.ancestors()
+	top := slices.IndexFunc(outer, func(p *node) bool { return p.is("tool bar") || p.parent != nil && p.parent.is("menu bar") })
+	path := filter(outer[:top+1], func(p *node) bool { return p == outer[top] || p.in(action.MenuItems) })
+	r.load(labels, path...)
+	var names []string
+	for _, p := range slices.Backward(path) {
+		names = append(names, p.name)
 	}
-	r.load(labels, section)
-	return section.name
+	return strings.Join(names, "\n")
 }
 
 func (n *node) control(p projection) action.Control {
