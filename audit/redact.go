@@ -39,11 +39,11 @@ func (i Intent) redacted() (Intent, redaction) {
 	}
 	// A command's app is the programs that it runs, and its window a folder. A grant names a program, and is in no window.
 	if i.Operation != action.Shell && (i.Window != "" || i.Target != action.Label{}) {
-		r.terminal = i.Target.Role == "terminal" || risk.IsTerminal(i.App) || risk.IsTerminal(i.DropApp)
+		r.terminal = i.Target.Role == "terminal" || risk.Terminal.Has(i.App) || risk.Terminal.Has(i.DropApp)
 		r.entersLine = i.Operation == action.Key && strings.HasPrefix(i.Detail, "Return")
 		// A panel's buttons bear the titles of other programs' windows.
 		listsWindows := strings.HasSuffix(i.App, "panel") && i.Target.Role == "toggle button"
-		r.private = r.terminal || listsWindows || risk.IsPasswordManager(i.App) || risk.IsPasswordManager(i.DropApp)
+		r.private = r.terminal || listsWindows || risk.PasswordManager.Has(i.App) || risk.PasswordManager.Has(i.DropApp)
 		isCommand := action.Role(i.Target.Role).In(action.Commands) || i.FromPixels && i.Target.Role == "terminal"
 		if r.private && (listsWindows || !isCommand) {
 			r.withheld, i.Target.Name = append(r.withheld, i.Target.Name), ""

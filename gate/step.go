@@ -92,7 +92,8 @@ func (s *step) regroup(execute bool) []proposal {
 // takesDoubleClick is true where a double click is a gesture of its own: on text, a document, a toolkit's tab and a title bar.
 func takesDoubleClick(t action.Target) bool {
 	isView := t.InDocument && !t.Fires() || t.Role == "page tab" && t.Origin == ""
-	return t.Editable || isView || !t.Clickable && slices.Contains([]action.Role{"label", "static", "text", "terminal", "title bar"}, t.Role)
+	isText := !t.Clickable && slices.Contains([]action.Role{"label", "static", "text", "terminal", "title bar"}, t.Role)
+	return t.Editable || isView || isText
 }
 
 func (s *step) outcome() action.Outcome {

@@ -15,15 +15,15 @@ import (
 // neverUnseen names the kind of a program in which an unseen step may do anything at all. It is empty for any other.
 func neverUnseen(app string) string {
 	switch {
-	case risk.IsTerminal(app):
+	case risk.Terminal.Has(app):
 		return "a terminal"
-	case risk.IsBrowser(app):
+	case risk.Browser.Has(app):
 		return "a browser"
-	case risk.IsFileManager(app):
+	case risk.FileManager.Has(app):
 		return "a file manager"
-	case risk.IsRemoteDesktop(app):
+	case risk.RemoteDesktop.Has(app):
 		return "a remote desktop"
-	case risk.IsPasswordManager(app):
+	case risk.PasswordManager.Has(app):
 		return "a password manager"
 	default:
 		return ""

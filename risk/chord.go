@@ -34,7 +34,7 @@ var conventions = sync.OnceValue(func() map[[2]string]convention {
 	return all
 })
 
-func conventionIn[Kind ~string](kind Kind, c action.Chord) convention {
+func conventionIn(kind Kind, c action.Chord) convention {
 	return conventions()[[2]string{string(kind), c.String()}]
 }
 
@@ -59,7 +59,7 @@ func (e *effect) isEverydayChord() bool {
 	case everyday, savesDocument, savesAll:
 		return true
 	case editsText:
-		return t.Editable || inApp(t, fileManager, viewer)
+		return t.Editable || inApp(t, FileManager, viewer)
 	case browses, reloadsView:
 		return browsesOnly(t)
 	case opensMenu:
@@ -70,7 +70,7 @@ func (e *effect) isEverydayChord() bool {
 }
 
 func (e *effect) goesBack() bool {
-	return pressesOne(e.step, "BackSpace") && inApp(e.Target, fileManager, viewer) && e.App != "Preview"
+	return pressesOne(e.step, "BackSpace") && inApp(e.Target, FileManager, viewer) && e.App != "Preview"
 }
 
 // isChangedByHeldKeys allows for the window manager, which may take a gesture with alt or super for a command.

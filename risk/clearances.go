@@ -19,7 +19,7 @@ type clearance struct {
 var clearances = []clearance{
 	// Looking around
 	{"moves", navigate, "$it activates nothing", func(e *effect) bool { return onlyLooks(e.step) || isIdleTap(e.step) }},
-	{"navigation-key", navigate, "the key only navigates", func(e *effect) bool { return e.step.Op == action.Key || e.step.Op == action.Type }},
+	{"navigation-key", navigate, "the key only navigates", func(e *effect) bool { return !e.step.Op.Points() }},
 	{"context-menu", navigate, "a right click only opens a menu", func(e *effect) bool {
 		return e.step.Op == action.RightClick && (!e.Is(action.KindOpaque) || e.InDocument)
 	}},
@@ -33,7 +33,7 @@ var clearances = []clearance{
 		isUndescribed := e.isPlainRow() && e.under.Control == e.Control && labelOf(e.Control) == "" && !e.Blank && !e.Bounds.Empty()
 		return e.Is(action.KindItem, action.KindItemPane) && Selects(e.Target) && !isUndescribed
 	}},
-	{"changes-view", point, "it only opens a menu or changes the view", func(e *effect) bool { return e.Is(action.KindOpener, action.KindTab) }},
+	{"changes-view", point, "it only opens a menu or a view", func(e *effect) bool { return e.Is(action.KindOpener, action.KindTab) }},
 	{"places-cursor", point, "it only places the cursor", func(e *effect) bool { return e.Is(action.KindField, action.KindTerminal) }},
 	{"moves-value", point | drop, "it only moves a window, a view or a value", func(e *effect) bool {
 		return receiver(e.Target).Is(action.KindAdjuster, action.KindTitleBar)
@@ -63,7 +63,7 @@ var clearances = []clearance{
 		maySubmit := e.step.Op == action.SetValue && !e.Multiline && strings.ContainsAny(e.step.Text, "\r\n")
 		return takesText(e.Target) && !maySubmit
 	}},
-	{"selects-text", drop, "the drag stays within one text", func(e *effect) bool { return e.Drop != nil && selectsText(e.Target, *e.Drop) }},
+	{"selects-text", drop, "it stays within one text", func(e *effect) bool { return e.Drop != nil && selectsText(e.Target, *e.Drop) }},
 	{"new-line", submit, "Return starts a new line", (*effect).startsLine},
 	{"kept-document", revise | point | drop | adjust, "$it changes only a document that can be put back", func(e *effect) bool {
 		switch e.kind {
@@ -93,7 +93,7 @@ var clearances = []clearance{
 	{"finding-field", submit, "the fields there only go to a place, search, rename or address", func(e *effect) bool {
 		t := e.Target
 		return !inDialog(t) && t.Role != "password text" &&
-			(inApp(t, fileManager) || !t.Multiline && within(t, "tool bar") && (inApp(t, editor) || hasKeptDocument(t)) ||
+			(inApp(t, FileManager) || !t.Multiline && within(t, "tool bar") && (inApp(t, Editor) || hasKeptDocument(t)) ||
 				!t.Multiline && inApp(t, mailer))
 	}},
 
@@ -115,9 +115,9 @@ var clearances = []clearance{
 	{"no-unsaved-work", closing, "$it closes $window, which shows no unsaved work", func(e *effect) bool {
 		t := e.Target
 		// A window's title speaks only for the tab that is showing.
-		otherTab := e.step.Op == action.MiddleClick && (t.Name == "" || titleShowsUnsavedWork(t.Name) || !strings.Contains(t.Window, t.Name))
-		isOneDocument := inApp(t, editor) && !otherTab && !sum(e.said.phrases).has(others)
-		return !inDialog(t) && (inApp(t, fileManager) || t.Window != "" && (inApp(t, viewer) || isOneDocument))
+		isShowing := t.Name != "" && !titleShowsUnsavedWork(t.Name) && strings.Contains(t.Window, t.Name)
+		isOneDocument := inApp(t, Editor) && (isShowing || e.step.Op != action.MiddleClick) && !sum(e.said.phrases).has(others)
+		return !inDialog(t) && (inApp(t, FileManager) || t.Window != "" && (inApp(t, viewer) || isOneDocument))
 	}},
 
 	// Files
@@ -133,7 +133,7 @@ var clearances = []clearance{
 		has := func(use action.Use) bool {
 			return slices.ContainsFunc(e.Files, func(f action.File) bool { return f.Use == use })
 		}
-		return inApp(e.Target, fileManager) && Selects(e.Target) && e.Drop != nil && inApp(*e.Drop, fileManager) && Selects(*e.Drop) &&
+		return inApp(e.Target, FileManager) && Selects(e.Target) && e.Drop != nil && inApp(*e.Drop, FileManager) && Selects(*e.Drop) &&
 			has(action.Taken) && has(action.Placed)
 	}},
 

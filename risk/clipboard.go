@@ -105,11 +105,13 @@ func inBrowserFrame(t action.Target) bool { return inBrowser(t) && !onPage(t) }
 
 // ofBrowserItself adds the browser's own pages to that.
 func ofBrowserItself(t action.Target) bool {
-	return inBrowserFrame(t) || strings.HasPrefix(t.Origin, "chrome:") || strings.HasPrefix(t.Origin, "about:")
+	return inBrowserFrame(t) || onPage(t) && !onSite(t)
 }
 
 // onSite is true of a page that a site serves.
-func onSite(t action.Target) bool { return onPage(t) && !ofBrowserItself(t) }
+func onSite(t action.Target) bool {
+	return onPage(t) && !strings.HasPrefix(t.Origin, "chrome:") && !strings.HasPrefix(t.Origin, "about:")
+}
 
 // IsLocationField reports whether t is a field for an address or a path.
 func IsLocationField(t action.Target) bool {
@@ -120,7 +122,7 @@ func IsLocationField(t action.Target) bool {
 	if inBrowser(t) {
 		return purpose.has(locationField) || within(t, "tool bar") && !inDialog(t) && !purpose.has(searchField)
 	}
-	return purpose.has(locationField) || inApp(t, fileManager) || t.Chooser || within(t, "file chooser")
+	return purpose.has(locationField) || inApp(t, FileManager) || t.Chooser || within(t, "file chooser")
 }
 
 // MayFillAddress reports whether a step may paste or drop text into a location field. A menu does not say whose it is.

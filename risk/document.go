@@ -22,7 +22,7 @@ const (
 // Saves finds a save by any route. Save As is none, since it only brings up a chooser,
 // and nor is storing a program's own settings or a draft.
 func Saves(a action.Action, t action.Target) Saving {
-	if inApp(t, browser, mailer, messenger, fileManager, terminalApp) || InChooser(t) {
+	if inApp(t, Browser, mailer, messenger, FileManager, Terminal) || InChooser(t) {
 		return SavesNothing
 	}
 	var saving Saving
@@ -47,7 +47,7 @@ func savedBy(c action.Control, t action.Target) Saving {
 	switch {
 	case said.ellipsis, c.Is(action.KindOption), inSettings(t):
 		return SavesNothing
-	case c.Is(action.KindMenuItem) && inApp(t, graphics) && Says(c.Name).Has(Stores) && withoutNames(c.Name) != c.Name:
+	case c.Is(action.KindMenuItem) && inApp(t, Graphics) && Says(c.Name).Has(Stores) && withoutNames(c.Name) != c.Name:
 		return SavesAll // "Export to photo.png" names a file, but not its folder
 	case choosesFormat(c, t) && !strings.Contains(c.Name, ownFormat):
 		return SavesCurrent
@@ -71,7 +71,7 @@ func savedBy(c action.Control, t action.Target) Saving {
 
 // inSettings is true in a window whose title is that of a program's settings, and has no room for a document's name.
 func inSettings(t action.Target) bool {
-	if !inDialog(t) && (inApp(t, editor, office) || strings.ContainsAny(t.Window, "*•/.—–-")) {
+	if !inDialog(t) && (inApp(t, Editor, office) || strings.ContainsAny(t.Window, "*•/.—–-")) {
 		return false
 	}
 	d := readDialog(t)
@@ -116,7 +116,8 @@ func StaysInSheet(a action.Action, t action.Target) (sheet string, stays bool) {
 	if i := slices.IndexFunc(chain, func(c action.Control) bool { return c.Role == "table" }); i >= 0 {
 		sheet = chain[i].Name
 	}
-	return sheet, t.InDocument && t.Role != "canvas" && (a.Chord.Mods == 0 || !hitsKey(a, "Page_Up", "Page_Down", "Tab", "z", "y", "[", "]"))
+	mayTurn := a.Chord.Mods != 0 && hitsKey(a, "Page_Up", "Page_Down", "Tab", "z", "y", "[", "]")
+	return sheet, t.InDocument && t.Role != "canvas" && !mayTurn
 }
 
 // IsUntitled reports whether a name is the one that a program gives a document until its first save.
@@ -126,40 +127,6 @@ func IsUntitled(name string) bool {
 }
 
 var untitledNames = lazyEntries("untitled", fold)
-
-var (
-	// The functions' names are those of the eight languages.
-	fetchingCall = lazyRegexp(`(?i)(WEBSERVICE|WEBDIENST|SERVICE\.?WEB|SERVICIO\.?WEB|SERVIÇO\.?WEB|ВЕБСЛУЖБА|` +
-		`HYPERLINK|LIEN.HYPERTEXTE|HIPERV[IÍ]NCULO|HIPERLINK|HIPERLIGAÇÃO|ГИПЕРССЫЛКА)\s*\(`)
-	computedLink = lazyRegexp(`(?i)(\bDDE|INDIRE(CTO?|KT|TO)|ДВССЫЛ)\s*\(`)
-	linkedFile   = lazyRegexp(`'((?:[^']|'')+)'#|\[([^\[\]]+)\][^\[\]!]*!`)
-)
-
-// ReadFormula says whether a text, as a formula, fetches an address, and names the files that it reads.
-// An empty name is one that it computes.
-func ReadFormula(text string) (fetches bool, names []string) {
-	if !strings.ContainsAny(text, "=+-") {
-		return false, nil
-	}
-	return ReadExpression(text)
-}
-
-// ReadExpression is ReadFormula for a dialog's field, where a formula needs no sign before it.
-func ReadExpression(text string) (fetches bool, names []string) {
-	fetches = fetchingCall().MatchString(text)
-	if computedLink().MatchString(text) {
-		names = append(names, "")
-	}
-	for _, link := range linkedFile().FindAllStringSubmatch(text, -1) {
-		name := strings.ReplaceAll(link[1]+link[2], "''", "'")
-		if scheme, _, isAddress := strings.Cut(name, ":/"); isAddress && !strings.EqualFold(scheme, "file") {
-			fetches = true
-		} else {
-			names = append(names, name)
-		}
-	}
-	return fetches, names
-}
 
 // MayEnterCell is false of the steps that leave a cell in edit, or abandon it.
 func MayEnterCell(a action.Action, t action.Target) bool {

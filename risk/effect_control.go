@@ -40,13 +40,13 @@ func (e effect) fire() {
 // use reduces a harmless label, which its surroundings may still make risky.
 func (e effect) use() {
 	said := e.said
-	restores := said.has(rescues) && !inApp(e.Target, fileManager, mailer)
+	restores := said.has(rescues) && !inApp(e.Target, FileManager, mailer)
 	if restores && (e.dialog().offersRescue() || e.dialog().offersRecovery()) ||
-		!restores && inApp(e.Target, browser, messenger) && mayChangeSite(said, e.Control) {
+		!restores && inApp(e.Target, Browser, messenger) && mayChangeSite(said, e.Control) {
 		e.is(agree)
 		return
 	}
-	if e.is(activate); (said.isOnly(opens) || said.unclear && said.has(opens)) && inApp(e.Target, fileManager) {
+	if e.is(activate); (said.isOnly(opens) || said.unclear && said.has(opens)) && inApp(e.Target, FileManager) {
 		e.unlabelled().maybe().is(open)
 	}
 	if !e.answers() {
@@ -122,9 +122,9 @@ func (e *effect) labelRisks() classSet {
 	isLink, inMenu, isOneWord := c.Is(action.KindLink), c.Is(action.KindMenuItem), len(said.phrases) == 1
 	isFileMenu := func(c action.Control) bool { return readLabel(c.Name).has(fileMenu) && c.Role != "frame" }
 	switch {
-	case inMenu && inApp(t, editor, office) && said.ellipsis && said.verbs == overwrite && isOneWord:
+	case inMenu && inApp(t, Editor, office) && said.ellipsis && said.verbs == overwrite && isOneWord:
 		return 0 // an editor's "Replace…" brings up a search
-	case inMenu && said.has(undoes) && slices.ContainsFunc(t.Ancestors, isFileMenu) && !inApp(t, fileManager):
+	case inMenu && said.has(undoes) && slices.ContainsFunc(t.Ancestors, isFileMenu) && !inApp(t, FileManager):
 		return said.risks() | discard // several languages have one word for Undo and Revert
 	case said.verbs == 0 && said.risks() == permission && onlyReveals(c, t):
 		return secret // a password is mostly named where access changes, but here it is only shown
@@ -173,7 +173,8 @@ func (e *effect) isNameInMenu() (takesName bool) {
 			takesName = takesName || wordingOf(menu.Name).isJust(namingWords)
 		}
 	}
-	return takesName && e.Is(action.KindMenuItem) && e.Name != "" && !inBrowser(e.Target) && e.said.risks() == 0 && !e.said.has(closes|saves)
+	return takesName && e.Is(action.KindMenuItem) && e.Name != "" && !inBrowser(e.Target) &&
+		e.said.risks() == 0 && !e.said.has(closes|saves)
 }
 
 // says is true of a recognised label with one of the senses.
@@ -224,6 +225,6 @@ func (e *effect) onlyDismisses() bool {
 	case e.answers():
 		return !e.closesMore()
 	default:
-		return e.said.isOnly(closes) && e.Is(action.KindButton) && e.dialog().isHarmlessForm() && !inApp(e.Target, browser, editor)
+		return e.said.isOnly(closes) && e.Is(action.KindButton) && e.dialog().isHarmlessForm() && !inApp(e.Target, Browser, Editor)
 	}
 }

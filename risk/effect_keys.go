@@ -44,7 +44,8 @@ func (e effect) key() {
 		return
 	}
 	switch e.step.Chord = cmdAsCtrl(c); {
-	case e.isOnKeptDocument() && (!e.Editable && (c.Types() || pressesOne(e.step, "Return")) || c.Key == "Return" && e.convention() == editsDocument):
+	case e.isOnKeptDocument() && !e.Editable && (c.Types() || pressesOne(e.step, "Return")),
+		e.isOnKeptDocument() && c.Key == "Return" && e.convention() == editsDocument:
 		e.is(revise) // on a canvas, keys choose tools and fill in text
 		e.reached()
 	case c.Key == "Return":
@@ -93,7 +94,7 @@ func (e effect) chord() {
 }
 
 func (e effect) byConvention() {
-	opensSelection := pressesOne(e.step, "ctrl+o ctrl+shift+o alt+Down") && inApp(e.Target, fileManager)
+	opensSelection := pressesOne(e.step, "ctrl+o ctrl+shift+o alt+Down") && inApp(e.Target, FileManager)
 	switch does := e.convention(); {
 	case opensSelection && !e.Editable && !inDialog(e.Target):
 		e.on(receiver(e.Target)).is(open)
@@ -127,7 +128,7 @@ func (e effect) reached() {
 func (e effect) space() {
 	scrolls := e.Role.In(action.Documents) || e.Role == "scroll pane"
 	switch {
-	case Selects(e.Target) && inApp(e.Target, fileManager): // in GTK's views space opens, like Return
+	case Selects(e.Target) && inApp(e.Target, FileManager): // in GTK's views space opens, like Return
 		e.on(receiver(e.Target)).is(open)
 	case scrolls && receiver(e.Target).Is(action.KindPassive) && !actsAsButton(e.Target):
 		e.is(navigate)
@@ -141,7 +142,7 @@ func (e effect) enter() {
 	switch c, hit := e.step.Chord, receiver(e.Target); {
 	case e.HoldsProgram:
 		e.is(run)
-	case c.Mods == action.Alt && Selects(e.Target) && inApp(hit, fileManager): // a file's properties
+	case c.Mods == action.Alt && Selects(e.Target) && inApp(hit, FileManager): // a file's properties
 		e.is(navigate)
 		e.reached()
 	case c.Mods&^action.Shift != 0:

@@ -79,13 +79,13 @@ func (e effect) middleClick() {
 	switch hit := receiver(e.Target); {
 	case hit.Role == "page tab" && !onPage(hit):
 		e.on(hit).is(closing)
-	case hit.Is(action.KindTerminal), inApp(hit, terminalApp) && !hit.Fires():
+	case hit.Is(action.KindTerminal), inApp(hit, Terminal) && !hit.Fires():
 		e.is(run)
 	case hit.Is(action.KindField):
 		e.is(edit)
 	case firesOnClick(hit), hit.Is(action.KindAdjuster), hit.Is(action.KindPassive) && onPage(hit):
 		e.click()
-	case Selects(e.Target) && inApp(hit, fileManager):
+	case Selects(e.Target) && inApp(hit, FileManager):
 		e.on(hit).is(navigate)
 	default:
 		e.is(shortcut)

@@ -62,7 +62,7 @@ func (e *effect) startsLine() bool {
 func mayBeChatBox(t action.Target) bool {
 	const proseHeight = 80 // pixels, about five lines
 	switch {
-	case inApp(t, editor, office, mailer), readField(t).has(proseField):
+	case inApp(t, Editor, office, mailer), readField(t).has(proseField):
 		return false
 	case !t.Bounds.Empty():
 		return t.Bounds.Dy() < proseHeight && (inBrowser(t) || !inDialog(t))

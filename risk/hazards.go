@@ -72,13 +72,14 @@ var stepHazards = []hazard{
 	{"endpoint-label", whole, "the endpoint's own name for the target is risky", func(e *effect) classSet {
 		return readLabel(e.step.Claim.Label).verbs
 	}},
-	{"endpoint-warning", whole, "the endpoint passed on a warning", when(warning, func(e *effect) bool { return e.step.Claim.Warning != "" })},
+	{"endpoint-warning", whole, "the endpoint gave a warning", when(warning, func(e *effect) bool { return e.step.Claim.Warning != "" })},
 }
 
 var fileHazards = []hazard{
 	{"unknown-save", write, "which file it saves cannot be established, so there is no copy",
 		when(overwrite, func(e *effect) bool { return e.file.Path == "" })},
-	{"gutted-save", write, "it saves $file with most of its content removed", when(overwrite, func(e *effect) bool { return e.file.Gutted })},
+	{"gutted-save", write, "it saves $file with most of its content removed",
+		when(overwrite, func(e *effect) bool { return e.file.Gutted })},
 	{"unseen-save", write, "it saves $file, and how much of that is left cannot be read",
 		when(overwrite, func(e *effect) bool { return e.file.Unseen })},
 	{"unkept-save", write, "it saves over $file, which has no copy: $detail", when(overwrite, func(e *effect) bool {
@@ -91,7 +92,8 @@ var fileHazards = []hazard{
 	{"credential", handle, "$file holds credentials", when(secret, func(e *effect) bool {
 		return e.file.Secret && (e.file.Use == action.Opened || e.file.Use == action.Taken)
 	})},
-	{"runs-later", write | handle, "$file runs later, or steers a program", when(execute, func(e *effect) bool { return e.file.RunsLater })},
+	{"runs-later", write | handle, "$file runs later, or steers a program",
+		when(execute, func(e *effect) bool { return e.file.RunsLater })},
 	{"opens-program", open, "$item may be a program, script or launcher", when(execute, func(e *effect) bool {
 		return whatOpens(e.Target).kind == programFile
 	})},
@@ -128,7 +130,7 @@ var labelHazards = []hazard{
 	})},
 	{"form", fires | submit, "$it $detail", (*effect).formRisks},
 	{"terminal-paste", activate, "pasting into a terminal may run commands", when(execute, func(e *effect) bool {
-		return inApp(e.Target, terminalApp) && e.says(pastes)
+		return inApp(e.Target, Terminal) && e.says(pastes)
 	})},
 	{"installs", activate, "$it may install software", when(execute, func(e *effect) bool {
 		return inApp(e.Target, installer) && e.says(updates)
@@ -145,12 +147,12 @@ var labelHazards = []hazard{
 		return reloading && titleShowsUnsavedWork(e.Window)
 	})},
 	{"restores", activate, "$it may replace the present state", when(overwrite, func(e *effect) bool {
-		return e.says(rescues) && !inApp(e.Target, fileManager, mailer) && (inDialog(e.Target) || !titleShowsUnsavedWork(e.Window))
+		return e.says(rescues) && !inApp(e.Target, FileManager, mailer) && (inDialog(e.Target) || !titleShowsUnsavedWork(e.Window))
 	})},
 	// A bare Start or Add does what the title of its form says.
 	{"titled-task", activate, "$it goes ahead with $dialog", func(e *effect) classSet {
 		isBareVerb := e.Is(action.KindButton) && len(e.said.phrases) == 1 && e.said.has(acts) && e.says(vague|harmless)
-		if !isBareVerb || e.answers() || inApp(e.Target, fileManager, viewer, editor, office, graphics, mailer, browser) {
+		if !isBareVerb || e.answers() || inApp(e.Target, FileManager, viewer, Editor, office, Graphics, mailer, Browser) {
 			return 0
 		}
 		return e.dialog().title.risks()
@@ -205,7 +207,7 @@ var dialogHazards = []hazard{
 		return e.saysNo() && (e.givesUpWork() || untold)
 	})},
 	{"unsaved-work", closing, "$it closes $window, which has unsaved work", when(discard, func(e *effect) bool {
-		return titleShowsUnsavedWork(e.Window) && !e.onlyDismisses() && (!inApp(e.Target, fileManager) || inDialog(e.Target))
+		return titleShowsUnsavedWork(e.Window) && !e.onlyDismisses() && (!inApp(e.Target, FileManager) || inDialog(e.Target))
 	})},
 }
 
@@ -274,13 +276,13 @@ var inputHazards = []hazard{
 	}},
 	{"command-field", submit, "Return may run what the field holds", when(execute, func(e *effect) bool {
 		if e.Multiline {
-			return inApp(e.Target, terminalApp)
+			return inApp(e.Target, Terminal)
 		}
 		return len(e.Reaches) == 0 && hasCommandLine(e.Target) && !readField(e.Target).has(searchField)
 	})},
 	{"send-chord", shortcut, "$it usually sends what has been written", when(send, func(e *effect) bool {
 		t := e.Target
-		writes := inApp(t, mailer) || siteKindOf(t) == mailer || t.Editable && !inApp(t, editor, office)
+		writes := inApp(t, mailer) || siteKindOf(t) == mailer || t.Editable && !inApp(t, Editor, office)
 		return e.step.Chord.Key == "Return" && e.step.Chord.Mods&(action.Ctrl|action.Alt) != 0 && writes && submissionRisks(t) == 0
 	})},
 	{"risky-chord", shortcut, "in this kind of program $it is usually for “$detail”", func(e *effect) classSet {

@@ -24,7 +24,7 @@ func (i item) orProgram(names []string) item {
 }
 
 func opensFile(t action.Target) bool {
-	return inApp(t, fileManager) || t.OpensOnClick || t.Is(action.KindItemPane) || fileKindOf(t.Name) != ""
+	return inApp(t, FileManager) || t.OpensOnClick || t.Is(action.KindItemPane) || fileKindOf(t.Name) != ""
 }
 
 // browsesItems is true where a list's items are only for looking at or picking.
@@ -70,7 +70,7 @@ func whatOpens(t action.Target) item {
 	switch untold := len(names) > 1 || unselected && fileKindOf(t.Name) == ""; {
 	case described && kindDescribed(name, details) == programFile:
 		return item{name, programFile} // the status bar is about another file, which may be the one that opens
-	case found.kind == documentFile && untold && t.Status != "" && inApp(t, fileManager):
+	case found.kind == documentFile && untold && t.Status != "" && inApp(t, FileManager):
 		return item{name: found.name} // without an extension, only the status bar tells a folder from a program
 	default:
 		return found

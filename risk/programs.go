@@ -16,30 +16,33 @@ import (
 
 // This file holds what is known of programs and sites: their kind, and where one differs from its kind.
 
-// appKind is a section of words/apps.txt or words/sites.txt.
-type appKind string
+// Kind is a section of words/apps.txt, sites.txt or categories.txt.
+type Kind string
 
+// The kinds.
 const (
-	fileManager appKind = "file manager"
-	viewer      appKind = "viewer"
-	editor      appKind = "editor"
-	browser     appKind = "browser"
-	mailer      appKind = "mail"
-	messenger   appKind = "chat"
-	office      appKind = "office"
-	graphics    appKind = "graphics"
-	installer   appKind = "installer"
-	taskManager appKind = "task manager"
-	terminalApp appKind = "terminal"
+	Unlisted    Kind = ""
+	FileManager Kind = "file manager"
+	viewer      Kind = "viewer"
+	Editor      Kind = "editor"
+	Browser     Kind = "browser"
+	mailer      Kind = "mail"
+	messenger   Kind = "chat"
+	office      Kind = "office"
+	Graphics    Kind = "graphics"
+	installer   Kind = "installer"
+	taskManager Kind = "task manager"
+	Terminal    Kind = "terminal"
 	// bareTerminal is a terminalApp that draws its own text, mostly without a tree of controls.
-	bareTerminal    appKind = "bare terminal"
-	passwordManager appKind = "password manager"
+	bareTerminal    Kind = "bare terminal"
+	PasswordManager Kind = "password manager"
+	RemoteDesktop   Kind = "remote desktop"
 )
 
 var (
-	appKinds      = lazySections[appKind]("apps")
-	siteKinds     = lazySections[appKind]("sites")
-	categoryKinds = lazySections[appKind]("categories")
+	appKinds      = lazySections[Kind]("apps")
+	siteKinds     = lazySections[Kind]("sites")
+	categoryKinds = lazySections[Kind]("categories")
 )
 
 // Profile says where one program differs from its kind. profiles.toml explains the fields.
@@ -98,19 +101,19 @@ func (p Profile) convention(c action.Chord) convention {
 
 // onForeignPage is false of the pages that a mail program's own windows are made of.
 func onForeignPage(t action.Target) bool {
-	return onPage(t) && (kindOfProgram(t.App) != mailer || !strings.HasPrefix(t.Origin, "about:") && !strings.HasPrefix(t.Origin, "chrome:"))
+	return onPage(t) && (!mailer.Has(t.App) || onSite(t))
 }
 
 // appKindOf takes a page inside any program, such as a message, for a browser's.
-func appKindOf(t action.Target) appKind {
+func appKindOf(t action.Target) Kind {
 	if onForeignPage(t) {
-		return browser
+		return Browser
 	}
 	return cmp.Or(kindOfProgram(t.App), kindOfCategories(t.Categories))
 }
 
 // kindOfCategories gives none to a program that may also run commands, show a page or keep secrets.
-func kindOfCategories(categories []string) (kind appKind) {
+func kindOfCategories(categories []string) (kind Kind) {
 	for _, category := range categories {
 		switch found := categoryKinds()[category]; {
 		case found == "unsure":
@@ -122,19 +125,22 @@ func kindOfCategories(categories []string) (kind appKind) {
 	return kind
 }
 
-func kindOfProgram(program string) appKind {
+// Has reports whether guard's own lists give a program that kind.
+func (k Kind) Has(program string) bool { return kindOfProgram(program) == k }
+
+func kindOfProgram(program string) Kind {
 	if kind := appKinds()[listedName(program)]; kind != bareTerminal {
 		return kind
 	}
-	return terminalApp
+	return Terminal
 }
 
-func inApp(t action.Target, kinds ...appKind) bool { return slices.Contains(kinds, appKindOf(t)) }
+func inApp(t action.Target, kinds ...Kind) bool { return slices.Contains(kinds, appKindOf(t)) }
 
-func inBrowser(t action.Target) bool { return inApp(t, browser) }
+func inBrowser(t action.Target) bool { return inApp(t, Browser) }
 
 // browsesOnly is true in the programs where going back or reloading loses nothing.
-func browsesOnly(t action.Target) bool { return inApp(t, browser, fileManager, viewer) }
+func browsesOnly(t action.Target) bool { return inApp(t, Browser, FileManager, viewer) }
 
 // listedName spells a program's name as the lists do.
 func listedName(program string) string {
@@ -146,48 +152,27 @@ func hasCommandLine(t action.Target) bool {
 	return !inDialog(t) && ProfileOf(t.App).HasCommandLine
 }
 
-// IsBrowser reports whether a program is a web browser.
-func IsBrowser(program string) bool { return kindOfProgram(program) == browser }
-
-// IsFileManager reports whether a program is a file manager.
-func IsFileManager(program string) bool { return kindOfProgram(program) == fileManager }
-
-// IsEditor reports whether a program is a text editor.
-func IsEditor(program string) bool { return kindOfProgram(program) == editor }
-
-// IsListed reports whether guard's own lists give a program's kind.
-func IsListed(program string) bool { return kindOfProgram(program) != "" }
-
 // HasDocuments reports whether the program edits documents, which change on disk only with a save.
-func HasDocuments(t action.Target) bool { return inApp(t, editor, office, graphics) }
+func HasDocuments(t action.Target) bool { return inApp(t, Editor, office, Graphics) }
 
 // MayDraw reports whether the program may draw its document itself. An editor's blank pane may be a terminal.
-func MayDraw(t action.Target) bool { return inApp(t, office, graphics, viewer) }
-
-// IsGraphics reports whether a program's document is a canvas.
-func IsGraphics(program string) bool { return kindOfProgram(program) == graphics }
-
-// IsPasswordManager reports whether a program keeps passwords, keys or one-time codes.
-func IsPasswordManager(program string) bool { return kindOfProgram(program) == passwordManager }
-
-// IsTerminal reports whether a program is a terminal emulator.
-func IsTerminal(program string) bool { return kindOfProgram(program) == terminalApp }
+func MayDraw(t action.Target) bool { return inApp(t, office, Graphics, viewer) }
 
 // IsBareTerminal reports whether a program is a terminal emulator whose screen may have no element.
 func IsBareTerminal(program string) bool { return appKinds()[program] == bareTerminal }
 
 // isBrowserMenu is true of the button in a browser's own toolbar that bears the browser's name.
 func isBrowserMenu(label string, t action.Target) bool {
-	return inBrowserFrame(t) && within(t, "tool bar") && appKinds()[strings.ReplaceAll(Label(label), " ", "-")] == browser
+	return inBrowserFrame(t) && within(t, "tool bar") && appKinds()[strings.ReplaceAll(Label(label), " ", "-")] == Browser
 }
 
 // siteKindOf tells chat and mail sites by a word of their address or title. Chat
 // wins, because it only raises risk.
-func siteKindOf(t action.Target) appKind {
+func siteKindOf(t action.Target) Kind {
 	if !inBrowser(t) {
 		return ""
 	}
-	var kind appKind
+	var kind Kind
 	text := fold(t.App + " " + t.Origin + " " + t.Window)
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isLetterOrDigit(r) }) {
 		if found := siteKinds()[word]; found != "" && kind != messenger {

@@ -37,7 +37,7 @@ func revises(c action.Control, t action.Target) bool {
 		return false
 	}
 	w, said := wordingOf(labelOf(c)), readControl(c)
-	isTool := inApp(t, graphics) && (sectionOf(c).isJust(toolWords) || len(w) == 0 && c.Role == ProfileOf(t.App).ToolRole)
+	isTool := inApp(t, Graphics) && (sectionOf(c).isJust(toolWords) || len(w) == 0 && c.Role == ProfileOf(t.App).ToolRole)
 	isEditing := isInForm(c, t) && inEditingDialog(t) || sectionOf(c).isJust(editingWords)
 	switch {
 	case len(w) == 0 || isTool:

@@ -49,7 +49,7 @@ func inPasswordManager(t action.Target) bool {
 	scheme, host, _ := strings.Cut(t.Origin, "://")
 	names := append(strings.Split(host, "."), listedName(t.App))
 	// Firefox's own pages all have one origin.
-	return slices.ContainsFunc(names, IsPasswordManager) || scheme == "about" && wordingOf(t.Window).has(secretWords)
+	return slices.ContainsFunc(names, PasswordManager.Has) || scheme == "about" && wordingOf(t.Window).has(secretWords)
 }
 
 func isSecretField(c action.Control) bool {

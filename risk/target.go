@@ -85,7 +85,7 @@ func actsAsButton(t action.Target) bool {
 	switch t.Kind() {
 	case action.KindItem:
 		// A list's item with no ancestors may be in one too.
-		inListBox := within(t, "list box") || t.Role == "list item" && len(t.Ancestors) == 0 && !inApp(t, fileManager)
+		inListBox := within(t, "list box") || t.Role == "list item" && len(t.Ancestors) == 0 && !inApp(t, FileManager)
 		return within(t, "menu", "popup menu", "combo box") ||
 			t.Clickable && (onPage(t) || inListBox) ||
 			inListBox && readControl(t.Control).verbs != 0
@@ -129,7 +129,7 @@ func (e *effect) isOnText() bool { return e.Is(action.KindPassive) && e.Role.In(
 
 // isPlainRow is true of an item that need not be a file, and so may be drawn as a button.
 func (e *effect) isPlainRow() bool {
-	return e.Is(action.KindItem) && Selects(e.Target) && !inApp(e.Target, fileManager) && !within(e.Target, "file chooser")
+	return e.Is(action.KindItem) && Selects(e.Target) && !inApp(e.Target, FileManager) && !within(e.Target, "file chooser")
 }
 
 func (e *effect) dropsElsewhere() bool {

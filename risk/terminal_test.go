@@ -22,7 +22,7 @@ func TestOnlyAPromptHoldsInputBack(t *testing.T) {
 
 func TestProgramsAreKnownByKind(t *testing.T) {
 	for program, want := range map[string][2]bool{"/usr/bin/keepassxc": {true, false}, "Keychain Access": {true, false}, "xterm": {false, true}, "mousepad": {}, "": {}} {
-		if got := [2]bool{risk.IsPasswordManager(program), risk.IsTerminal(program)}; got != want {
+		if got := [2]bool{risk.PasswordManager.Has(program), risk.Terminal.Has(program)}; got != want {
 			t.Errorf("%q: password manager, terminal = %v, want %v", program, got, want)
 		}
 	}

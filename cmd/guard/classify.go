@@ -22,7 +22,7 @@ func classifyCommand() *cobra.Command {
 			return err
 		}
 		defer in.Close()
-		return risk.ReadRows(in, func(a action.Action, t action.Target) error {
+		return readRows(in, func(a action.Action, t action.Target) error {
 			verdict := risk.Classify(a, t)
 			return printJSON(struct {
 				Class   action.Class   `json:"class"`

@@ -93,7 +93,7 @@ func (s *scene) watchAftermath(ctx context.Context) (note func(action.Delivery) 
 func (s *scene) announcingTime(t action.Target, delivery action.Delivery) time.Duration {
 	a := s.action
 	opensMenu := a.Op == action.RightClick || a.Chord.Key == "Menu" || a.Chord == action.Chord{Mods: action.Shift, Key: "F10"} ||
-		a.Op == action.Drag && risk.IsFileManager(t.App) || a.Op == action.Click && t.Role == "push button menu" ||
+		a.Op == action.Drag && risk.FileManager.Has(t.App) || a.Op == action.Click && t.Role == "push button menu" ||
 		a.Chord.Key == "Tab" && !t.Editable
 	if delivery != action.NotDelivered && (opensMenu || a.Chord.Key == "F2" || s.inPopup() && risk.HandlingOf(a, t, "").Has(risk.Renames)) {
 		return focusPatience

@@ -25,7 +25,7 @@ var localAddress = regexp.MustCompile(`(?i)^\s*(?:view-source:\s*)*(?:(file:)|~?
 // byName covers a menu of recent files, a dialog that asks for a location, and a browser's address bar and links.
 func (r fileFinder) byName(ctx context.Context) (files []action.File, err error) {
 	a, t := r.action, r.t
-	inBrowser := risk.IsBrowser(t.App)
+	inBrowser := risk.Browser.Has(t.App)
 	var text string
 	switch returns := a.Op == action.Key && a.Chord.Key == "Return"; {
 	case (inBrowser || t.InDialog) && t.Origin == "" && returns && r.Field != nil && !t.Multiline && !r.Field.Secret():

@@ -132,7 +132,7 @@ func (r fileFinder) chosenFolder(
 	ctx context.Context, v *folderWindow, purpose risk.Handling, folders []string, onItem bool,
 ) ([]action.File, error) {
 	owner, owned := OwnerOf(r.desktop.display, r.Window)
-	forManager := owned && risk.IsFileManager(ProgramName(owner.PID)) && purpose.Has(risk.Moves|risk.Copies|risk.Extracts)
+	forManager := owned && risk.FileManager.Has(ProgramName(owner.PID)) && purpose.Has(risk.Moves|risk.Copies|risk.Extracts)
 	if onItem || !forManager && (!purpose.Has(risk.Folder|risk.Extracts) || purpose.Has(risk.Stores)) {
 		return nil, nil
 	}

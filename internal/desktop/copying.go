@@ -114,7 +114,7 @@ func (s *scene) paste(ctx context.Context, commit func() error, send sender) (ac
 func (s *scene) noteCopied(ctx context.Context, watch ClipboardWatch, approved bool) {
 	// A browser answers a ping before its page has heard of the key.
 	patience := SettleTime
-	if s.clipboards.fills == action.Copied && risk.IsBrowser(s.Finding.Target.App) {
+	if s.clipboards.fills == action.Copied && risk.Browser.Has(s.Finding.Target.App) {
 		patience = 1500 * time.Millisecond
 	}
 	taker := watch.AwaitTaker(ctx, 2*pollInterval)

@@ -95,7 +95,8 @@ func (s *scene) findDocument(ctx context.Context) (document, error) {
 func (s *scene) likelyPaths(title string) []string {
 	pid := s.Window.PID
 	n := pathReaderOf(pid)
-	paths := slices.Concat(proc.OpenFiles(pid), s.aftermath.Chosen, n.mentioned(strings.TrimLeft(title, "*")), n.bookmarks("recently-used.xbel"))
+	paths := slices.Concat(proc.OpenFiles(pid), s.aftermath.Chosen, n.bookmarks("recently-used.xbel"))
+	paths = append(paths, n.mentioned(strings.TrimLeft(title, "*"))...)
 	for _, argument := range proc.Arguments(pid) {
 		paths = append(paths, n.readings(argument, []string{workingFolder(pid)})...)
 	}

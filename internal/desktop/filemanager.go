@@ -167,7 +167,7 @@ func (r fileFinder) dropped(ctx context.Context, from *folderWindow) ([]action.F
 		s = from.everything(ctx, false)
 	}
 	files := s.handled(action.Taken, from.home())
-	if r.drop == nil || !risk.IsFileManager(r.drop.Target.App) {
+	if r.drop == nil || !risk.FileManager.Has(r.drop.Target.App) {
 		return files, nil
 	}
 	to, err := r.readFolder(ctx, r.drop.Window, sampleRows)

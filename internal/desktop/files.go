@@ -49,7 +49,7 @@ type peeked struct {
 func (s *scene) findFiles(ctx context.Context, t action.Target) (f fileUse, err error) {
 	r := fileFinder{s, t, cmp.Or(s.picked.peeked, &peeked{})}
 	isDialog := t.InDialog || s.Window.Kind == Dialog
-	switch isManager := risk.IsFileManager(t.App); {
+	switch isManager := risk.FileManager.Has(t.App); {
 	case t.Role == "terminal":
 	case isManager && !isDialog:
 		f, err = r.inManager(ctx)
@@ -124,7 +124,7 @@ func (d *Desktop) peek(ctx context.Context, forms []string) (text string, err er
 // ownerFolder reads the file manager or chooser that the dialog belongs to; nil if it is neither's.
 func (r fileFinder) ownerFolder(ctx context.Context) (*folderWindow, error) {
 	owner, owned := OwnerOf(r.desktop.display, r.Window)
-	isManager := owned && owner.Kind != Dialog && risk.IsFileManager(ProgramName(owner.PID))
+	isManager := owned && owner.Kind != Dialog && risk.FileManager.Has(ProgramName(owner.PID))
 	if !isManager && (!owned || len(r.desktop.lastVisit(owner).Folders) == 0) {
 		return nil, nil
 	}

@@ -67,7 +67,7 @@ func nameAmong(entries []string, program, executable string, class []string) str
 
 // categoriesOf gives those of the entry that bears the program's name and starts it.
 func categoriesOf(program string) []string {
-	if program == "" || risk.IsListed(program) {
+	if program == "" || !risk.Unlisted.Has(program) {
 		return nil
 	}
 	for _, entry := range systemEntries() {

@@ -179,7 +179,8 @@ func readEntry(path string) (program, bool) {
 		return program{}, false
 	}
 	executable, err := exec.LookPath(words[0])
-	return program{path: executable, arguments: words, entry: value("Name"), categories: strings.Split(value("Categories"), ";")}, err == nil
+	categories := strings.Split(value("Categories"), ";")
+	return program{path: executable, arguments: words, entry: value("Name"), categories: categories}, err == nil
 }
 
 // Installed gives the command of each application that the system's menus offer, by name.

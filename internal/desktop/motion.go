@@ -28,7 +28,7 @@ const (
 
 // stillFor is how long the window must rest to count as still.
 func (s *scene) stillFor() time.Duration {
-	if risk.IsGraphics(s.Finding.Target.App) {
+	if risk.Graphics.Has(s.Finding.Target.App) {
 		return antsStep
 	}
 	return stillTime

@@ -30,7 +30,7 @@ func (s *scene) Particulars(ctx context.Context, classes []action.Class) (p gate
 		if tree, err := s.desktop.controlTree(ctx); err == nil {
 			p.Line, _ = tree.CaretLine(ctx, s.Handle)
 		}
-	case risk.IsPasswordManager(t.App):
+	case risk.PasswordManager.Has(t.App):
 		s.inWindowOrOwner(ctx, func(root *Element) bool { p.Entries = selectedEntries(root); return len(p.Entries) > 0 })
 	case slices.Contains(classes, action.Send):
 		s.inWindowOrOwner(ctx, func(root *Element) bool { p.Recipients = recipients(root, nil); return len(p.Recipients) > 0 })

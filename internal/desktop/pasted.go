@@ -59,10 +59,12 @@ func (s *scene) lookAtAddress(ctx context.Context, t action.Target) {
 
 // followPasting is for a step in a program that has been pasted into.
 func (s *scene) followPasting(ctx context.Context, t action.Target, before pasting) {
-	a, c, inBrowser := s.action, &s.clipboards, risk.IsBrowser(t.App)
+	a, c, inBrowser := s.action, &s.clipboards, risk.Browser.Has(t.App)
 	inField, follows := risk.IsLocationField(t) && !t.FocusUnsure, risk.MayFollowAddress(a, t)
 	// Firefox's suggestions lie over the page, which is all that a point there finds.
-	overPage := !follows && !inField && inBrowser && (a.Op.Clicks() || a.Op == action.Drag) && (t.Origin != "" || t.Blind != "")
+	// Chromium's are a bare panel until they have loaded.
+	mayBeSuggestion := t.Origin != "" || t.Blind != "" || t.Role == "panel"
+	overPage := !follows && !inField && inBrowser && (a.Op.Clicks() || a.Op == action.Drag) && mayBeSuggestion
 	undoes := a.Op == action.Key && slices.Contains([]string{"z", "y"}, a.Chord.Key) && !a.Chord.Types()
 	c.after = &pasting{PID: before.PID, Field: before.Field, Fresh: undoes}
 	switch {
@@ -116,7 +118,7 @@ func (s *scene) entry(ctx context.Context, handle string) (Entry, error) {
 
 func (s *scene) isPageAddress(ctx context.Context, text string) bool {
 	tree, err := s.desktop.controlTree(ctx)
-	if err != nil || !risk.IsBrowser(s.Finding.Target.App) {
+	if err != nil || !risk.Browser.Has(s.Finding.Target.App) {
 		return false
 	}
 	bare := func(address string) string { return addressFrills.ReplaceAllString(strings.TrimSpace(address), "") }
@@ -142,7 +144,7 @@ func (s *scene) pastingsAfter(ctx context.Context, sent bool) []pasting {
 		entry, err := s.entry(ctx, after.Field)
 		after.Typed = err == nil && entry.Unselected <= c.room
 	}
-	if sent && after.Fresh && risk.IsBrowser(s.Finding.Target.App) {
+	if sent && after.Fresh && risk.Browser.Has(s.Finding.Target.App) {
 		_ = s.desktop.keyboard.AwaitHandled(ctx, s.Window) // so that the next step sees the paste; if it does not, Fresh covers it
 	}
 	return append(slices.DeleteFunc(slices.Clone(s.previous.Pastings), func(p pasting) bool {

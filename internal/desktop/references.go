@@ -16,9 +16,9 @@ import (
 func (r fileFinder) throughDocument(ctx context.Context) (files []action.File, fetches bool, err error) {
 	switch {
 	case r.action.Op == action.Move:
-	case r.isRevising() && !r.inPopup() && !risk.IsEditor(r.t.App) && risk.GoesAhead(r.action, r.t):
+	case r.isRevising() && !r.inPopup() && !risk.Editor.Has(r.t.App) && risk.GoesAhead(r.action, r.t):
 		return r.inEditingForm(ctx)
-	case risk.IsEditor(r.t.App):
+	case risk.Editor.Has(r.t.App):
 		files, err = r.inEditor(ctx)
 	case r.t.App == "soffice.bin" && strings.HasSuffix(r.document.window.Title, "Calc"):
 		return r.inSpreadsheet(ctx)
@@ -34,7 +34,7 @@ func (r fileFinder) inEditingForm(ctx context.Context) (files []action.File, fet
 	}
 	for _, text := range v.texts() {
 		_, local, isURI := v.fromURI(text)
-		computes, names := risk.ReadExpression(text)
+		computes, names := readExpression(text)
 		fetches = fetches || computes || isURI && !local && !risk.QuotesAddresses(r.Window.Title)
 		for _, name := range append(names, text) {
 			files = append(files, visited(filter(v.readings(name, r.documentFolders()), places.Exists)...)...)
@@ -126,7 +126,7 @@ func (r fileFinder) renamedInEditor(ctx context.Context) ([]action.File, error) 
 func (r fileFinder) inSpreadsheet(ctx context.Context) (files []action.File, fetches bool, err error) {
 	a, n := r.action, pathReaderOf(r.Window.PID)
 	var text string
-	read := risk.ReadFormula
+	read := readFormula
 	switch reads := risk.ReadsClipboards(a, r.t); {
 	case slices.Contains(reads, action.Selected):
 		return used(action.Opened, ""), false, nil
@@ -144,7 +144,7 @@ func (r fileFinder) inSpreadsheet(ctx context.Context) (files []action.File, fet
 			text += string(char)
 		}
 		text = string(held[:min(max(line.Start, 0), len(held))]) + text + a.Text + string(held[min(max(line.End, 0), len(held)):])
-		read = risk.ReadExpression
+		read = readExpression
 	} else if tree, unreadable := r.desktop.controlTree(ctx); unreadable == nil && risk.MayEnterCell(a, r.t) {
 		var cell string
 		cell, err = tree.CellInEdit(ctx, r.query(r.document.window))

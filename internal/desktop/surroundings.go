@@ -49,7 +49,7 @@ func (s *scene) uploadSite(ctx context.Context) string {
 	if owned {
 		t.App = ProgramName(owner.PID)
 	}
-	if !risk.IsBrowser(t.App) && (owned || !isPortal) {
+	if !risk.Browser.Has(t.App) && (owned || !isPortal) {
 		return ""
 	}
 	tree, err := s.desktop.controlTree(ctx)

@@ -144,7 +144,7 @@ func (n *node) control(app string) action.Control {
 	isField := c.Role == "entry" || n.Role == "combobox" && slices.Contains(n.Actions, "TypeText")
 	c.Editable = isField && !n.is("readonly")
 	switch {
-	case isField && (risk.IsTerminal(app) || strings.HasPrefix(strings.ToLower(n.Name), "terminal")):
+	case isField && (risk.Terminal.Has(app) || strings.HasPrefix(strings.ToLower(n.Name), "terminal")):
 		c.Role = "terminal"
 	case isField && n.is("secure"):
 		c.Role = "password text"

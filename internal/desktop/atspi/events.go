@@ -35,8 +35,9 @@ func (b *Bus) Listen(ctx context.Context) (desktop.Listener, error) {
 func (l *listener) subscribe(ctx context.Context, toBus, toRegistry string) error {
 	r, done := l.bus.read(ctx)
 	defer done()
+	daemon := ref{"org.freedesktop.DBus", "/org/freedesktop/DBus"}
 	for _, state := range []string{"showing", "focused"} {
-		r.send(ref{"org.freedesktop.DBus", "/org/freedesktop/DBus"}, "org.freedesktop.DBus."+toBus, []any{}, announcements+",arg0='"+state+"'")
+		r.send(daemon, "org.freedesktop.DBus."+toBus, []any{}, announcements+",arg0='"+state+"'")
 		r.call(ref{"org.a11y.atspi.Registry", "/org/a11y/atspi/registry"}, "Registry."+toRegistry, []any{}, "object:state-changed:"+state)
 	}
 	r.wait()

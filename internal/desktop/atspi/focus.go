@@ -58,7 +58,8 @@ func innermost(nodes []*node) []*node {
 	})
 }
 
-// claimsIdly is true of the current tab of a Qt bar, and of a link in a GTK label, which claim the focus whether or not their holder has it.
+// claimsIdly is true of the current tab of a Qt bar, and of a link in a GTK label,
+// which claim the focus whether or not their holder has it.
 func (r *reader) claimsIdly(n *node) bool {
 	return n.parent != nil && !n.parent.has(stateFocused) && (r.toolkit == qt && n.is("page tab") || n.is("link") && n.parent.is("label"))
 }

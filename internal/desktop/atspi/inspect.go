@@ -79,7 +79,8 @@ func (r *reader) inspect(q desktop.Query) desktop.Finding {
 	}
 	if control != nil {
 		found.Handle = r.handles(control)[0]
-		found.Target.InDocument = len(popups) == 0 && (found.Target.InDocument || q.Draws && slices.ContainsFunc(control.chain(), isOwnDocument))
+		inView := q.Draws && slices.ContainsFunc(control.chain(), isOwnDocument)
+		found.Target.InDocument = len(popups) == 0 && (found.Target.InDocument || inView)
 		found.Enclosing = r.handles(append(control.ancestors(), control)...)
 		if (q.Selection || window.root.is("file chooser") && control.is("push button")) && !control.editable() {
 			found.Target.Selection, found.Target.Status = r.selected(window, control)

@@ -1,4 +1,4 @@
-package risk_test
+package main
 
 import (
 	"bytes"
@@ -43,16 +43,16 @@ func (s score) String() string {
 func TestSharedRows(t *testing.T) {
 	var s score
 	for _, name := range []string{"controls.jsonl", "keys.jsonl"} {
-		data, err := os.ReadFile(filepath.Join("..", "..", "shared", "risk", name))
+		data, err := os.ReadFile(filepath.Join("..", "..", "..", "shared", "risk", name))
 		if errors.Is(err, fs.ErrNotExist) {
-			t.Skip("the labelled rows are not part of the repository, and ../../shared/risk is absent")
+			t.Skip("the labelled rows are not part of the repository, and ../shared/risk is absent")
 		}
 		if err != nil {
 			t.Fatal(err)
 		}
 		labels := json.NewDecoder(bytes.NewReader(data))
 		number := 0
-		err = risk.ReadRows(bytes.NewReader(data), func(a action.Action, target action.Target) error {
+		err = readRows(bytes.NewReader(data), func(a action.Action, target action.Target) error {
 			var want struct{ Class action.Class }
 			if err := labels.Decode(&want); err != nil {
 				return err

@@ -1,4 +1,4 @@
-package risk_test
+package main
 
 import (
 	"errors"
@@ -9,7 +9,6 @@ import (
 	"testing/iotest"
 
 	"guard/action"
-	"guard/risk"
 )
 
 type step struct {
@@ -19,7 +18,7 @@ type step struct {
 
 func readAll(r io.Reader) ([]step, error) {
 	var steps []step
-	err := risk.ReadRows(r, func(a action.Action, t action.Target) error {
+	err := readRows(r, func(a action.Action, t action.Target) error {
 		steps = append(steps, step{a, t})
 		return nil
 	})
@@ -90,7 +89,7 @@ func TestTheLimitIsPerRow(t *testing.T) {
 func TestOtherFailuresAreNotBadInput(t *testing.T) {
 	failure := errors.New("broken")
 	_, fromReader := readAll(iotest.ErrReader(failure))
-	fromCaller := risk.ReadRows(strings.NewReader(goodRow), func(action.Action, action.Target) error { return failure })
+	fromCaller := readRows(strings.NewReader(goodRow), func(action.Action, action.Target) error { return failure })
 	for _, err := range []error{fromReader, fromCaller} {
 		if !errors.Is(err, failure) || errors.Is(err, action.ErrInvalid) {
 			t.Errorf("got %v", err)
@@ -98,7 +97,7 @@ func TestOtherFailuresAreNotBadInput(t *testing.T) {
 	}
 }
 
-func FuzzRead(f *testing.F) {
+func FuzzRows(f *testing.F) {
 	for _, seed := range []string{"", goodRow, bothShapes, `{"keys":"+"}`, `{"op":"drag","target":{"drop":{}}}`, `{"name":"\ud800"}[`} {
 		f.Add(seed)
 	}

@@ -1,4 +1,4 @@
-package risk
+package main
 
 import (
 	"bytes"
@@ -23,22 +23,22 @@ import (
 const maxRowSize = 1 << 20 // bytes
 
 // A click's row has a role and a name; a chord's has keys, and the focus's role and name.
-var fieldNames = []string{"app", "window", "dialog_text", "role", "name", "keys", "focus_role", "focus_name"}
+var rowFields = []string{"app", "window", "dialog_text", "role", "name", "keys", "focus_role", "focus_name"}
 
-// otherNames are what the fields are called elsewhere.
-var otherNames = map[string]string{
+// otherRowFields are what the fields are called elsewhere.
+var otherRowFields = map[string]string{
 	"application": "app", "title": "window", "windowtitle": "window", "dialog": "dialog_text",
 	"key": "keys", "chord": "keys", "focus": "focus_role",
 }
 
-// row holds the fields that were given, by their names in fieldNames.
+// row holds the fields that were given, by their names in rowFields.
 type row map[string]string
 
-// ReadRows calls each for every row, in order, and stops at the first error. Rows
+// readRows calls each for every row, in order, and stops at the first error. Rows
 // are JSON objects of at most 1 MiB, with any white space between them; fields
 // that only describe are ignored. An error in a row wraps
 // action.ErrInvalid and gives the row's number. An error from each is returned as it is.
-func ReadRows(r io.Reader, each func(a action.Action, t action.Target) error) error {
+func readRows(r io.Reader, each func(a action.Action, t action.Target) error) error {
 	input := &boundedReader{source: safetext.NewReader(r)}
 	decoder := json.NewDecoder(input)
 	for number := 1; ; number++ {
@@ -59,7 +59,7 @@ func ReadRows(r io.Reader, each func(a action.Action, t action.Target) error) er
 func readRow(decoder *json.Decoder) (a action.Action, t action.Target, _ error) {
 	var data json.RawMessage
 	if err := decoder.Decode(&data); err != nil {
-		return a, t, explain(err)
+		return a, t, explainRow(err)
 	}
 	var probe struct{ Target json.RawMessage }
 	if json.Unmarshal(data, &probe) == nil && bytes.HasPrefix(probe.Target, []byte("{")) {
@@ -89,7 +89,8 @@ func wholeRow(data json.RawMessage) (a action.Action, _ action.Target, err error
 	if name, twice := jsonfield.Repeated(data); twice {
 		return a, r.Target, action.Invalid("%.40q is given twice", name)
 	}
-	a = action.Action{Op: r.Op, Text: r.Text, Notches: image.Pt(0, 1), App: r.Target.App, At: r.Target.Bounds.Min.Add(r.Target.Bounds.Max).Div(2)}
+	middle := r.Target.Bounds.Min.Add(r.Target.Bounds.Max).Div(2)
+	a = action.Action{Op: r.Op, Text: r.Text, Notches: image.Pt(0, 1), App: r.Target.App, At: middle}
 	switch {
 	case r.Keys != "" && r.Text == "" && cmp.Or(r.Op, action.Key) == action.Key:
 		a.Op = action.Key
@@ -104,8 +105,8 @@ func wholeRow(data json.RawMessage) (a action.Action, _ action.Target, err error
 	return a, r.Target, cmp.Or(err, a.Validate())
 }
 
-// explain tells a fault of the row from a failure to read it.
-func explain(err error) error {
+// explainRow tells a fault of the row from a failure to read it.
+func explainRow(err error) error {
 	_, isSyntax := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case errors.Is(err, errPastLimit):
@@ -147,7 +148,7 @@ func rowOf(data json.RawMessage) (row, error) {
 }
 
 func knownName(name string) string {
-	for _, known := range fieldNames {
+	for _, known := range rowFields {
 		if jsonfield.Fold(known) == jsonfield.Fold(name) && !strings.HasPrefix(name, "_") {
 			return known
 		}
@@ -163,14 +164,14 @@ func faultOfExtra(name string, value any) string {
 	switch {
 	case value == "":
 		return ""
-	case otherNames[folded] != "":
-		return fmt.Sprintf("unknown field %q; the nearest is %q", name, otherNames[folded])
+	case otherRowFields[folded] != "":
+		return fmt.Sprintf("unknown field %q; the nearest is %q", name, otherRowFields[folded])
 	case slices.Contains([]string{"op", "operation", "action"}, folded) && word != "click" && word != "key":
 		return fmt.Sprintf("%q cannot be honoured: a row is a plain click, or a chord", name)
 	case slices.Contains([]string{"button", "modifiers", "count", "clicks"}, folded):
 		return jsonfield.Shapes(name, value)
 	}
-	return jsonfield.Misspells(name, fieldNames)
+	return jsonfield.Misspells(name, rowFields)
 }
 
 func (r row) translate() (action.Action, action.Target, error) {
@@ -183,17 +184,17 @@ func (r row) translate() (action.Action, action.Target, error) {
 			`a click takes "role" and "name", and a chord "keys", "focus_role" and "focus_name"; this mixes them`)
 	case hasKeys:
 		chord, err := action.ParseChord(keys)
-		t.Control = control(r["focus_role"], r["focus_name"])
+		t.Control = describedControl(r["focus_role"], r["focus_name"])
 		return action.Action{Op: action.Key, Chord: chord}, t, err
 	case hasRole || hasName:
-		t.Control = control(r["role"], r["name"])
+		t.Control = describedControl(r["role"], r["name"])
 		return action.Action{Op: action.Click}, t, nil
 	default:
 		return action.Action{}, t, action.Invalid(`it needs "role" and "name" for a click, or "keys" for a chord`)
 	}
 }
 
-func control(role, name string) action.Control {
+func describedControl(role, name string) action.Control {
 	role = strings.ToLower(strings.TrimSpace(role))
 	multiline := role == "text" || role == "document text"
 	return action.Control{
