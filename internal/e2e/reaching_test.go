@@ -105,13 +105,20 @@ func TestAnEditorOpensNoCredentialByASideDoor(t *testing.T) {
 		s.tool("sh", "-c", "cd project && git init -q && git add -A")
 		s.edit("kate", notes)
 		corner := s.findExactly("notes.txt", "push button", "New").Box().Min
-		projects, firstRow, secondRow := corner.Add(image.Pt(16, 90)), corner.Add(image.Pt(90, 90)), corner.Add(image.Pt(90, 109))
-		s.quietly("click", projects)
-		s.await("the project's files", func() bool {
-			return s.start("", "act", "--json", "click", firstRow).exits(0).decisive().Target.Name == ".env"
-		})
+		// The side bar's layout depends on which icons are installed.
+		below := func(x, stride int, name string) (at image.Point) {
+			y := 0
+			s.await(name+" to show", func() bool {
+				y = (y + stride) % 130
+				at = corner.Add(image.Pt(x, 28+y))
+				return s.start("", "act", "--json", "click", at).exits(0).decisive().Target.Name == name
+			})
+			return at
+		}
+		s.quietly("click", below(16, 3, "Projects"))
+		firstRow := below(90, 12, ".env")
 		s.foreseenAs(action.Secret, "click", firstRow)
-		s.foreseenAs(action.Ordinary, "click", secondRow)
+		s.foreseenAs(action.Ordinary, "click", firstRow.Add(image.Pt(0, 19)))
 	})
 }
 
