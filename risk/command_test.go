@@ -48,3 +48,14 @@ func TestCommandDownOpens(t *testing.T) {
 		{key("cmd+Down"), on("text", "Body"), "ordinary"},
 	})
 }
+
+func TestRemovingByAPatternIsADeletion(t *testing.T) {
+	system := action.Target{Installed: true}
+	shell := func(text string) action.Action { return action.Action{Op: action.Shell, Text: text} }
+	check(t, []example{
+		{shell("rm *.bak"), system, "delete unknown"},
+		{shell("rm $x"), system, "execute delete unknown"},
+		{shell("rm *.bak; tar *"), system, "execute delete unknown"},
+		{shell("./rm *.bak"), action.Target{}, "execute delete unknown"},
+	})
+}

@@ -310,9 +310,10 @@ var commandHazards = []hazard{
 	})},
 	{"risky-command", run, "$detail", func(e *effect) (classes classSet) {
 		var f finding
-		for _, r := range shell.Read(e.commandLine().Text).Risks {
-			// With execute, no rule can declare it ordinary.
-			f = f.and(finding{classes: setOf(r.Class) | only(r.Class == action.Unknown, execute), why: r.Why})
+		reading := shell.Read(e.commandLine().Text)
+		for _, r := range reading.Risks {
+			// What is not known may run anything, unless it is only which files rm gets.
+			f = f.and(finding{classes: setOf(r.Class) | only(r.Class == action.Unknown && !reading.OnlyRemoves(), execute), why: r.Why})
 		}
 		e.detail = f.why
 		return f.classes

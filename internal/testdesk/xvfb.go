@@ -20,14 +20,22 @@ type Server struct {
 }
 
 // StartServer runs Xvfb on a free display and returns once it accepts clients.
-func StartServer(size image.Point) (*Server, error) {
-	process := exec.Command("Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp",
-		"-screen", "0", fmt.Sprintf("%dx%dx24", size.X, size.Y))
-	number, err := startAndReadLine(process)
-	if err != nil {
-		return nil, err
+func StartServer(size image.Point) (_ *Server, err error) {
+	for range 3 {
+		process := exec.Command("Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp",
+			"-screen", "0", fmt.Sprintf("%dx%dx24", size.X, size.Y))
+		var number string
+		if number, err = startAndReadLine(process); err != nil {
+			return nil, err
+		}
+		// A server that is ending frees its number before it removes its socket, which by then may be this one's.
+		server := &Server{Display: ":" + number, process: process}
+		if _, err = os.Stat("/tmp/.X11-unix/X" + number); err == nil {
+			return server, nil
+		}
+		server.Close()
 	}
-	return &Server{Display: ":" + number, process: process}, nil
+	return nil, err
 }
 
 // Close ends the server.

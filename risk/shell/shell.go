@@ -54,6 +54,13 @@ func OnlyShows(command string) bool {
 	return len(r.Risks) == 0
 }
 
+// OnlyRemoves is true of an rm whose only doubt is which files its patterns match.
+func (r Reading) OnlyRemoves() bool {
+	isOther := func(risk Risk) bool { return risk.Class != action.Delete && risk.Why != chosenLater }
+	return len(r.Programs) == 1 && r.Programs[0].Name == "rm" && !slices.ContainsFunc(r.Risks, isOther) &&
+		!strings.ContainsAny(r.Meaning, "$`")
+}
+
 // Risk is one reason to ask.
 type Risk struct {
 	Class action.Class
