@@ -65,7 +65,10 @@ func (s *scene) watchAftermath(ctx context.Context) (note func(action.Delivery) 
 		}
 	}
 	var listener Listener
-	if tree, err := s.desktop.controlTree(ctx); err == nil && s.Announces {
+	// Typing may bring up completions, and a button a menu. Qt 6 closes a menu that its mnemonic opens while anything listens.
+	patience := s.announcingTime(t)
+	listens := s.Announces && (patience > 0 || s.action.Op == action.Type || s.action.Op.Clicks() && !t.Role.In(action.MenuItems))
+	if tree, err := s.desktop.controlTree(ctx); err == nil && listens {
 		listener, _ = tree.Listen(ctx) // then what is announced stays unknown
 	}
 	// Only what is open, and an arrow's own list, are sure to be where they were.
@@ -76,8 +79,11 @@ func (s *scene) watchAftermath(ctx context.Context) (note func(action.Delivery) 
 		next.Hints = append(next.Hints, s.parent()) // its list takes the focus
 	}
 	return func(delivery action.Delivery) error {
+		if delivery == action.NotDelivered {
+			patience = 0
+		}
 		if listener != nil {
-			next.Hints = last(mostHints, append(next.Hints, listener.Close(ctx, s.announcingTime(t, delivery))...))
+			next.Hints = last(mostHints, append(next.Hints, listener.Close(ctx, patience)...))
 		}
 		if delivery == action.NotDelivered || reflect.DeepEqual(next, s.aftermath) {
 			return nil
@@ -90,12 +96,12 @@ func (s *scene) watchAftermath(ctx context.Context) (note func(action.Delivery) 
 }
 
 // announcingTime is how long to wait for the menu or the editor that a step is expected to bring up.
-func (s *scene) announcingTime(t action.Target, delivery action.Delivery) time.Duration {
+func (s *scene) announcingTime(t action.Target) time.Duration {
 	a := s.action
 	opensMenu := a.Op == action.RightClick || a.Chord.Key == "Menu" || a.Chord == action.Chord{Mods: action.Shift, Key: "F10"} ||
 		a.Op == action.Drag && risk.FileManager.Has(t.App) || a.Op == action.Click && t.Role == "push button menu" ||
 		a.Chord.Key == "Tab" && !t.Editable
-	if delivery != action.NotDelivered && (opensMenu || a.Chord.Key == "F2" || s.inPopup() && risk.HandlingOf(a, t, "").Has(risk.Renames)) {
+	if opensMenu || a.Chord.Key == "F2" || s.inPopup() && risk.HandlingOf(a, t, "").Has(risk.Renames) {
 		return focusPatience
 	}
 	return 0
