@@ -66,7 +66,6 @@ func (e Extent) Gutted() bool {
 	return lost >= fewestWords || 2*lost > all
 }
 
-
 // hashesOf is sorted, with each word once.
 func hashesOf(text string) (hashes []uint32) {
 	partsWords := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
