@@ -108,17 +108,18 @@ func NeedsContext(label string) bool {
 }
 
 // stakes gives what a form's text and fields say that submitting it does. The detail
-// quotes only the listed words, since a form may show a secret or repeat what was typed.
+// quotes none of the text, since a form may show a secret or repeat what was typed.
 func (e *effect) stakes(form action.Form) (classes classSet) {
 	e.detail = "may submit its form"
 	for _, p := range readText(withoutNames(form.Text)).phrases {
-		if p.verbs&^classes != 0 {
-			classes, e.detail = classes|p.verbs, e.detail+", which says "+quote(p.text)
-		}
+		classes |= p.verbs
+	}
+	if classes != 0 {
+		e.detail += ", whose text warns of this"
 	}
 	for _, field := range form.Fields {
 		if name := labelOf(field); purposeOf(name).has(paymentField) {
-			e.detail += ", which has the field " + quote(name)
+			e.detail = "may submit its form, which has the field " + quote(name)
 			return classes | purchase
 		}
 	}
