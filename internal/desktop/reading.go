@@ -57,12 +57,14 @@ func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (reading, error
 			return reading{}, fmt.Errorf("cannot read the controls of %q: %w", program, err)
 		}
 	}
-	if seen.Target.Blind != "" && risk.IsBareTerminal(program) && !claimed && p.receiver().Kind == Normal && !p.Diverted {
-		seen.Target.Control = action.Control{Role: "terminal", Bounds: p.Window.Bounds}
+	// A terminal's screen may have no element, or a plain box as in QTerminal. What runs a shell may be a terminal, whatever it is called.
+	isBox := seen.Target.Role.In(action.Boxes) && seen.Target.Name == "" && seen.Target.Origin == ""
+	if (seen.Target.Blind != "" || isBox) && risk.IsBareTerminal(program) && !claimed && p.receiver().Kind == Normal && !p.Diverted {
+		seen.Target.Control, isBox = action.Control{Role: "terminal", Bounds: p.Window.Bounds}, false
 	}
-	// What runs a shell may be a terminal, whatever it is called.
-	if seen.Target.Undescribed != "" && proc.TerminalOf(p.Window.PID, ProgramName).Tabs > 0 {
+	if (seen.Target.Undescribed != "" || isBox && q.Point == nil) && proc.TerminalOf(p.Window.PID, ProgramName).Tabs > 0 {
 		seen.Target.Undescribed = ""
+		seen.Target.Blind = cmp.Or(seen.Target.Blind, "the keyboard may be in a terminal that the application does not describe")
 	}
 	if seen.Target.Editable && webTerminal.MatchString(seen.Target.Name) {
 		seen.Target.Role, seen.Field = "terminal", nil

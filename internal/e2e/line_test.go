@@ -56,6 +56,34 @@ func TestALineThatGuardTypedIsJudgedAsACommand(t *testing.T) {
 	}
 }
 
+// bash runs the line at ctrl+o, which elsewhere only opens a file.
+func TestATerminalThatShowsAsAPlainBoxRunsNothingUnasked(t *testing.T) {
+	t.Run("known", func(t *testing.T) {
+		s := newSession(t)
+		old := s.write("old.bak", "x")
+		s.launch("qterminal", "-e", "bash --norc")
+		s.awaitActive("Shell")
+		s.awaitTyping(action.Ordinary, "")
+		s.quietly("type", "ls\n")
+		s.quietly("type", "rm old.bak")
+		s.propose("key", "ctrl+o").answeredBy("Escape").ended(3)
+		s.expectKept(old)
+		s.propose("key", "Return").allow().exits(0).judged(action.Delete, "")
+		s.awaitGone(old)
+	})
+	t.Run("under another name", func(t *testing.T) {
+		s := newSession(t)
+		renamed := s.write("workbench", s.read("/usr/bin/qterminal"))
+		s.tool("chmod", "+x", renamed)
+		s.launch(renamed, "-e", "bash --norc")
+		s.awaitActive("Shell")
+		s.awaitTyping(action.Unknown, "may be in a terminal")
+		for _, key := range []string{"Up", "ctrl+o", "shift+Insert"} {
+			s.start("", "act", "--json", "key", key).exits(0).judged(action.Unknown, "").mentions("may be in a terminal")
+		}
+	})
+}
+
 func TestALineThatIsNotAllGuardsAsks(t *testing.T) {
 	s := newSession(t)
 	s.usersBash("xterm")
