@@ -69,7 +69,9 @@ func (d *Desktop) Aim(ctx context.Context, op action.Op, address Address, box im
 	defer d.use()()
 	middle := box.Min.Add(box.Max).Div(2)
 	inner := box.Inset(min(8, box.Dx()/2, box.Dy()/2))
-	for _, point := range []image.Point{middle, inner.Min, {inner.Max.X, inner.Min.Y}, {inner.Min.X, inner.Max.Y}, inner.Max} {
+	points := []image.Point{middle, inner.Min, {inner.Max.X, inner.Min.Y}, {inner.Min.X, inner.Max.Y}, inner.Max}
+	// A busy browser answers with a guess for a while, so a miss is tried again, and a hit must hold.
+	for _, point := range slices.Repeat(points, 2) {
 		p, err := d.display.PlaceAt(point)
 		if err != nil {
 			return middle, err
@@ -77,7 +79,11 @@ func (d *Desktop) Aim(ctx context.Context, op action.Op, address Address, box im
 		if p.Window.ID != address.Window {
 			continue
 		}
-		if seen, err := d.inspect(ctx, p, Query{Point: &point}); err != nil || seen.reaches(address.Handle, op) {
+		seen, err := d.inspect(ctx, p, Query{Point: &point})
+		for again := 0; again < 2 && err == nil && seen.Target.Origin != "" && seen.reaches(address.Handle, op); again++ {
+			seen, err = d.inspect(ctx, p, Query{Point: &point})
+		}
+		if err != nil || seen.reaches(address.Handle, op) {
 			return point, err
 		}
 	}
