@@ -70,17 +70,6 @@ func (g *Gate) recorded(ctx context.Context, intent audit.Intent, change func() 
 	return err
 }
 
-// watching gives a context that ends, withdrawing the prompt, once check fails.
-func (g *Gate) watching(ctx context.Context, check func() error) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	go g.home.Authority.Watch(ctx, func() {
-		if err := check(); err != nil {
-			cancel(err)
-		}
-	})
-	return ctx, func() { cancel(nil) }
-}
-
 // Resume lifts the halt. It reports false if there was none.
 func (g *Gate) Resume(ctx context.Context) (bool, error) {
 	a := g.home.Authority
@@ -101,7 +90,7 @@ func (g *Gate) Resume(ctx context.Context) (bool, error) {
 	if linesOf(request.Details...) > maxDetails {
 		request.Details = []string{fmt.Sprintf("%d mandates are still live: see “guard mandate list”.", len(request.Details))}
 	}
-	ctx, end := g.watching(ctx, func() error { return a.CheckSameHalt(haltID) })
+	ctx, end := g.home.Authority.While(ctx, func() error { return a.CheckSameHalt(haltID) })
 	defer end()
 	return true, g.confirmed(ctx, audit.Intent{Operation: audit.OpResume}, func() error {
 		return a.Resume(context.WithoutCancel(ctx), haltID)
@@ -209,7 +198,7 @@ func (g *Gate) Accept(ctx context.Context) ([]string, error) {
 		return nil, action.Invalid("a value in the edit is too long for a prompt to show")
 	}
 	haltID := a.HaltID()
-	watched, end := g.watching(ctx, func() error {
+	watched, end := g.home.Authority.While(ctx, func() error {
 		now, err := a.Policies(ctx)
 		if err != nil {
 			return err

@@ -96,7 +96,9 @@ func TestAHaltIsNoticedOnceTheWatchHasStoppedPolling(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
 			time.AfterFunc(1500*time.Millisecond, func() { before(paths.StateDir) })
-			time.AfterFunc(1700*time.Millisecond, func() { _ = a.Halt() })
+			halted := make(chan error)
+			time.AfterFunc(1700*time.Millisecond, func() { halted <- a.Halt() })
+			defer func() { must(t, <-halted) }() // it is still writing when the watch notices
 			a.Watch(ctx, func() {
 				if a.Halted() {
 					cancel()

@@ -97,13 +97,8 @@ func (a *Authority) Begin(
 	if age > 0 {
 		l.signals = l.signals.before(a.Clock(), age)
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	go a.Watch(ctx, func() {
-		if err := l.Check(); err != nil {
-			cancel(err)
-		}
-	})
-	return ctx, l, func() { cancel(nil) }
+	ctx, end = a.While(ctx, l.Check)
+	return ctx, l, end
 }
 
 // streamGap is the longest pause between two calls of a stream, such as the relay's, whose door cannot tell where a batch ends.

@@ -3,6 +3,7 @@ package authority
 import (
 	"context"
 	"os"
+	"sync"
 	"time"
 )
 
@@ -48,6 +49,27 @@ func (a *Authority) Watch(ctx context.Context, changed func()) {
 	files := a.watched()
 	for poll(ctx, look) {
 		sleep(ctx, files[:], look)
+	}
+}
+
+// While gives a context that ends once check fails. A check may write to the store, so end waits for one that has begun.
+func (a *Authority) While(ctx context.Context, check func() error) (_ context.Context, end func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	var checking sync.Mutex
+	go a.Watch(ctx, func() {
+		checking.Lock()
+		defer checking.Unlock()
+		if ctx.Err() != nil {
+			return
+		}
+		if err := check(); err != nil {
+			cancel(err)
+		}
+	})
+	return ctx, func() {
+		checking.Lock()
+		defer checking.Unlock()
+		cancel(nil)
 	}
 }
 
