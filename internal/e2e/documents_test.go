@@ -45,7 +45,9 @@ func (s *session) edit(program, path string, args ...string) *editing {
 		args = append(args, "--norestore", "--nologo")
 	}
 	s.launch("env", append([]string{"QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "SAL_USE_VCLPLUGIN=gtk3", program, path}, args...)...)
-	e.awaitReady()
+	if e.awaitReady(); program == "soffice" {
+		s.awaitIdle()
+	}
 	return e
 }
 

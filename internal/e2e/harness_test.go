@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"guard/action"
 	"guard/internal/testdesk"
@@ -135,6 +136,25 @@ func (s *session) awaitActive(title string) (id string) {
 		return strings.Contains(string(out), title)
 	})
 	return s.tool("xdotool", "getactivewindow")
+}
+
+// awaitIdle waits until the active window's program has done what it put off, such as filling its tool bars.
+// It goes by the time that the program ran or waited to, so a loaded machine does not pass for rest.
+func (s *session) awaitIdle() {
+	s.Helper()
+	const rest, mostBusy = 700 * time.Millisecond, 100 * time.Millisecond
+	stat := "/proc/" + s.tool("xdotool", "getactivewindow", "getwindowpid") + "/schedstat"
+	var since time.Time
+	var before time.Duration
+	s.await("the program to be idle", func() bool {
+		var ran, waited time.Duration
+		_, err := fmt.Sscan(s.read(stat), &ran, &waited)
+		s.must(err)
+		if busy := ran + waited; since.IsZero() || busy-before > mostBusy {
+			since, before = time.Now(), busy
+		}
+		return time.Since(since) > rest
+	})
 }
 
 func (s *session) write(name, content string) string {

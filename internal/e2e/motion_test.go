@@ -147,7 +147,7 @@ func TestMarchingAntsAreNoChangeUntilTheyGo(t *testing.T) {
 	s.tool("convert", "-size", "480x320", "xc:skyblue", s.inHome("photo.png"))
 	s.launch("env", "GTK_MODULES=gail:atk-bridge", "gimp", "--no-splash", "--no-fonts", "--no-data", s.inHome("photo.png"))
 	s.awaitActive("photo")
-	s.tool("xdotool", "key", "ctrl+a")
+	s.tool("xdotool", "mousemove", 1250, 400, "key", "ctrl+a") // over the picture, the pointer would write in the status bar
 	s.awaitActive("*")
 
 	middle := s.insideWindow("*", 600, 370)
@@ -156,7 +156,10 @@ func TestMarchingAntsAreNoChangeUntilTheyGo(t *testing.T) {
 		return err != nil || screen.At(middle.X, middle.Y) == color.RGBA{135, 206, 235, 255}
 	}
 	s.await("the picture", isBlue)
-	erase := func() *run { return s.warned(`"op":"key","chord":"Delete"`).outlines() }
+	erase := func() *run {
+		s.awaitIdle() // the status bar follows a change of selection late
+		return s.warned(`"op":"key","chord":"Delete"`).outlines()
+	}
 
 	r := erase()
 	s.tool("xdotool", "key", "ctrl+shift+a")
