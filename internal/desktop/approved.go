@@ -59,9 +59,12 @@ func (s *scene) whileRepainting(ctx context.Context, attempt func(patience time.
 		if !changed || !mayRetry || change.Reason != action.ScreenChanged && change.Reason != action.TargetChanged || lastTry {
 			return err
 		}
-		// GTK draws a dashed line differently when it repaints only what the prompt covered.
-		if try%4 == 1 {
+		// Repainting only a part, such as what the prompt covered, leaves seams and shifts dashes.
+		if try > 0 && !change.Area.Empty() {
 			s.desktop.display.Repaint(s.Window)
+			if owner, ok := OwnerOf(s.desktop.display, s.Window); ok {
+				s.desktop.display.Repaint(owner)
+			}
 		}
 		// A hover may have come only now, under a pointer that had rested since before its control was there.
 		// Another target is never taken for that: the click would bring it back.
