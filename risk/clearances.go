@@ -83,7 +83,8 @@ var clearances = []clearance{
 		d := e.dialog()
 		return e.Is(action.KindOption) && inDialog(e.Target) && !inBrowser(e.Target) && d.isHarmlessForm() && !d.title.has(page)
 	}},
-	{"plain-choice", choose, "$it only picks a number, a format or the browser's menu", func(e *effect) bool { return e.fired }},
+	{"plain-choice", choose, "$it only picks a number, a sum, a format or the browser's menu", func(e *effect) bool { return e.fired }},
+	{"calculates", submit, "Return only works out the sum", (*effect).calculates},
 	{"everyday-chord", shortcut, "$it is an everyday shortcut", (*effect).isEverydayChord},
 	{"looks-up", submit, "Return only looks up what is in $label", func(e *effect) bool {
 		purpose := readField(e.Target)

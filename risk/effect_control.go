@@ -14,7 +14,7 @@ func (e effect) fire() {
 	switch said := e.said; {
 	case e.Is(action.KindOpener):
 		e.is(point)
-	case isBrowserMenu(label, e.Target), choosesFormat(e.Control, e.Target),
+	case isBrowserMenu(label, e.Target), choosesFormat(e.Control, e.Target), e.calculates() && e.Is(action.KindButton),
 		e.Is(action.KindMenuItem) && label != "" && isNumber(label):
 		e.is(choose)
 	case revises(e.Control, e.Target):
@@ -103,6 +103,8 @@ func (e effect) close() {
 	e.is(closing)
 }
 
+func (e *effect) calculates() bool { return profileAt(e.Target).Calculates && !inDialog(e.Target) }
+
 // answers is false for a dialog's options, which take effect only with its buttons.
 func (e *effect) answers() bool { return answersDialog(e.Control, e.Target) }
 
@@ -136,7 +138,7 @@ func (e *effect) labelRisks() classSet {
 		return said.risks()
 	case inMenu && parentIs(t, "menu bar"):
 		return said.verbs
-	case isLink && siteKindOf(t) == mailer && isOneWord && said.mentions == deletion:
+	case isOneWord && said.mentions == deletion && (isLink && siteKindOf(t) == mailer || inApp(t, FileManager) && sectionOf(c).isJust(goWords)):
 		return 0 // Trash and Spam are folders there
 	case isLink, inMenu && !inBrowser(t) && !inDialog(t) && !within(t, "combo box"):
 		return said.verbs | said.mentions

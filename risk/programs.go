@@ -56,6 +56,8 @@ type Profile struct {
 	AsksOfCurrent     bool              `toml:"asks_of_current"`
 	HasCommandLine    bool              `toml:"has_command_line"`
 	ExtractsOnOpening bool              `toml:"extracts_on_opening"`
+	NamesInPlace      bool              `toml:"names_in_place"`
+	Calculates        bool              `toml:"calculates"`
 	OneClick          []string          `toml:"one_click"`
 	Chords            map[string]string `toml:"chords"`
 }

@@ -39,7 +39,9 @@ func readDialog(t action.Target) dialog {
 	d.isNotice = strings.ContainsRune(".!。！", end)
 	l, body := readLikeliest(text)
 	complete := len(t.DialogText) <= maxDialogLength
-	d.text = body.whole()
+	if d.text = body.whole(); d.text.has(unsaved) && !readText(wordCaption().ReplaceAllString(text, "")).has(unsaved) {
+		d.text.senses &^= unsaved // "Modified:" stands before a date
+	}
 	d.plainText = complete && body.unread == 0
 	d.readable = complete && body.unread*2 <= body.tokens
 

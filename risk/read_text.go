@@ -141,6 +141,6 @@ func withoutNames(text string) string {
 	return pathOrHost().ReplaceAllString(withoutQuotations(text), " ")
 }
 
-var caption = lazyRegexp(`(?m)^\S+( \S+)?[:：]$`)
+var caption, wordCaption = lazyRegexp(`(?m)^\S+( \S+)?[:：]$`), lazyRegexp(`(?m)^\pL+[:：]$`)
 
 func withoutCaptions(text string) string { return caption().ReplaceAllString(text, "") }

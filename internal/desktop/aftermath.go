@@ -68,6 +68,10 @@ func (s *scene) watchAftermath(ctx context.Context) (note func(action.Delivery) 
 	// Typing may bring up completions, and a button a menu. Qt 6 closes a menu that its mnemonic opens while anything listens.
 	patience := s.announcingTime(t)
 	listens := s.Announces && (patience > 0 || s.action.Op == action.Type || s.action.Op.Clicks() && !t.Role.In(action.MenuItems))
+	opensEditor := risk.ProfileOf(t.App).NamesInPlace && !t.InDialog && risk.HandlingOf(s.action, t, "").Has(risk.Renames|risk.Creates)
+	if opensEditor {
+		listens, patience = true, focusPatience
+	}
 	if tree, err := s.desktop.controlTree(ctx); err == nil && listens {
 		listener, _ = tree.Listen(ctx) // then what is announced stays unknown
 	}
@@ -83,7 +87,7 @@ func (s *scene) watchAftermath(ctx context.Context) (note func(action.Delivery) 
 			patience = 0
 		}
 		if listener != nil {
-			next.Hints = last(mostHints, append(next.Hints, listener.Close(ctx, patience)...))
+			next.Hints = last(mostHints, append(next.Hints, listener.Close(ctx, patience, opensEditor)...))
 		}
 		if delivery == action.NotDelivered || reflect.DeepEqual(next, s.aftermath) {
 			return nil

@@ -85,7 +85,8 @@ func (s *scene) checkFiles(ctx context.Context) error {
 	isActedOn := func(f action.File) bool { return f.Use != action.Browsed }
 	onlySelects := !slices.ContainsFunc(s.picked.files, isActedOn) && !s.picked.chooser && !s.inPopup() && risk.Selects(s.picked.target) &&
 		s.action.Op != action.Drag && risk.HandlingOf(s.action, s.picked.target, "") == 0
-	if len(s.picked.files) == 0 && s.picked.visit == nil || onlySelects {
+	opensMenu := s.action.Op == action.Click && s.picked.target.Role == "menu" && !s.inPopup() && len(s.picked.target.Reaches) == 0
+	if len(s.picked.files) == 0 && (s.picked.visit == nil || opensMenu) || onlySelects {
 		return nil
 	}
 	now, err := s.findFiles(ctx, s.picked.target)
@@ -219,7 +220,7 @@ func (r fileFinder) visitAfter(v *folderWindow, does risk.Handling) *visit {
 			next.Selection = nil // the click may change it
 		}
 	}
-	names := does.Has(risk.Renames) || does.Has(risk.Creates) && r.t.InDialog
+	names := does.Has(risk.Renames) || does.Has(risk.Creates) && (r.t.InDialog || risk.ProfileOf(r.t.App).NamesInPlace)
 	switch ends := a.Op.Clicks() || a.Op == action.Key && (a.Chord.Key == "Return" || a.Chord.Key == "Escape"); {
 	case names && !r.t.Editable && !slices.ContainsFunc(v.Entries, asksForName):
 		next.Naming = true

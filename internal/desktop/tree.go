@@ -42,8 +42,8 @@ type Inspector interface {
 
 // Listener gathers the controls that programs announce as showing or focused.
 type Listener interface {
-	// Close gives their handles, oldest first. If there is none yet, it waits for one as long as it has patience.
-	Close(ctx context.Context, patience time.Duration) []string
+	// Close gives their handles, oldest first. As long as it has patience, it waits for one, or for one that is a field.
+	Close(ctx context.Context, patience time.Duration, forField bool) []string
 }
 
 // Operator acts on a control by its handle, and so cannot land on another.
@@ -105,6 +105,8 @@ type Query struct {
 	Hints []string
 	// Bound, if it is of this window, spares a later reading for the same step the search of every menu.
 	Bound Bound
+	// FocusedBefore is the handle of what had the keyboard at the step's last reading, which may spare a search.
+	FocusedBefore string
 	// Draws says that the program may draw its document on a canvas.
 	Draws bool
 	// Selection asks for the window's selection.

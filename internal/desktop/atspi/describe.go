@@ -67,7 +67,7 @@ func (r *reader) sectionOf(n *node) string {
 	outer := n.ancestors()
 	top := slices.IndexFunc(outer, func(p *node) bool { return p.is("tool bar") || p.parent != nil && p.parent.is("menu bar") })
 	path := filter(outer[:top+1], func(p *node) bool { return p == outer[top] || p.in(action.MenuItems) })
-	r.load(labels, path...)
+	r.load(nameOnly, path...)
 	var names []string
 	for _, p := range slices.Backward(path) {
 		names = append(names, p.name)
@@ -185,7 +185,7 @@ func (r *reader) row(cell *node) (texts []string) {
 	}
 	r.wait()
 	cells := r.nodesAt(addresses)
-	r.load(state|role|labels|children, cells...)
+	r.load(state|role|nameOnly|children, cells...)
 	for _, c := range cells {
 		if !c.holdsTypedText() {
 			texts = append(texts, r.itemName(c))
@@ -204,7 +204,7 @@ func (r *reader) holdsLinks(label *node) bool {
 
 // itemName names a node by the text inside it.
 func (r *reader) itemName(n *node) string {
-	if r.load(labels, n); n.name != "" && !r.mayEchoField(n) {
+	if r.load(nameOnly, n); n.name != "" && !r.mayEchoField(n) {
 		return n.name
 	}
 	inside := r.walk(n, func(c *node) bool { return !c.holdsTypedText() })
@@ -241,7 +241,7 @@ func (r *reader) formInWindow(button *node) *action.Form {
 }
 
 func (r *reader) names(nodes []*node) []string {
-	r.load(labels, nodes...)
+	r.load(nameOnly, nodes...)
 	var names []string
 	for _, n := range nodes {
 		if name := strings.TrimSpace(n.name); name != "" && !n.has(stateEditable) && !r.mayEchoField(n) {
@@ -310,6 +310,16 @@ func (r *reader) captionOf(n *node) string {
 	}
 	r.load(state|role, tied...)
 	return strings.Join(r.names(tied), " ")
+}
+
+// purposeOf gives what says what a field with no name is for: its label, its placeholder, or the title of its small panel.
+func (r *reader) purposeOf(field *node) string {
+	const mostLevels, tallestPanel = 3, 4 // in heights of the field
+	outer := field.ancestors()
+	panel := first(outer[:min(len(outer), mostLevels)], func(p *node) bool {
+		return p.name != "" && p.parent != nil && p.is("panel", "frame", "filler") && p.box.Dy() <= tallestPanel*field.box.Dy()
+	})
+	return cmp.Or(r.captionOf(field), r.attributes(field)[0]["placeholder-text"], cmp.Or(panel, &node{}).name)
 }
 
 // labelsBefore goes by place, on the left or else above, since a grid lists its children in any order.

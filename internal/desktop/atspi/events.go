@@ -10,7 +10,7 @@ import (
 	"guard/internal/desktop"
 )
 
-// Qt and GTK 2 list neither their context menus nor some inline editors as anybody's child. They only announce them.
+// Qt and GTK 2 list no context menu as anybody's child, and they and GTK 3 no editor in a list. They only announce them.
 
 // listener implements desktop.Listener.
 type listener struct {
@@ -32,6 +32,15 @@ func (b *Bus) Listen(ctx context.Context) (desktop.Listener, error) {
 	return l, nil
 }
 
+// heardField reports whether the last to be announced is a field that has the keyboard.
+func (l *listener) heardField(ctx context.Context) bool {
+	isField, _ := l.bus.operate(ctx, l.heard[len(l.heard)-1], func(r *reader, n *node) bool { // one that has gone is none
+		r.load(state|role, n)
+		return n.is("text", "entry") && n.has(stateFocused|stateEditable)
+	})
+	return isField
+}
+
 func (l *listener) subscribe(ctx context.Context, toBus, toRegistry string) error {
 	r, done := l.bus.read(ctx)
 	defer done()
@@ -44,10 +53,10 @@ func (l *listener) subscribe(ctx context.Context, toBus, toRegistry string) erro
 	return r.err
 }
 
-// Close gives the handles, oldest first. If there is none yet, it waits for one as long as it has patience.
-func (l *listener) Close(ctx context.Context, patience time.Duration) []string {
+// Close gives the handles, oldest first.
+func (l *listener) Close(ctx context.Context, patience time.Duration, forField bool) []string {
 	giveUp := time.After(patience)
-	for waiting := true; waiting && len(l.heard) == 0; {
+	for waiting := true; waiting && (len(l.heard) == 0 || forField && !l.heardField(ctx)); {
 		select {
 		case signal, ok := <-l.signals:
 			waiting = ok

@@ -15,6 +15,9 @@ const maxSelection = 24
 
 // focus is the node of a window that has the keyboard; nil unless there is exactly one.
 func (r *reader) focus(s surface, q desktop.Query) *node {
+	if text := r.stillFocused(s, q.FocusedBefore); text != nil {
+		return text
+	}
 	var claims []*node
 	if r.toolkit == browser {
 		claims = r.searchFocused(s.root)
@@ -24,7 +27,7 @@ func (r *reader) focus(s surface, q desktop.Query) *node {
 			nodes = r.walk(s.root, r.outsideClosedMenus)
 		}
 		claims = filter(nodes, func(n *node) bool { return n.has(stateFocused|stateFocusable) && !r.claimsIdly(n) })
-		if len(claims) == 0 && r.toolkit == qt {
+		if len(claims) == 0 && (r.toolkit == qt || r.toolkit == gtk3) {
 			claims = r.unlistedFocus(s, q, nodes)
 		}
 		// Qt also marks whatever passes the focus on, and LibreOffice a sheet beside
@@ -52,6 +55,18 @@ func (r *reader) focus(s surface, q desktop.Query) *node {
 	return claims[0]
 }
 
+// stillFocused gives the text that had the keyboard, if it has it yet. In GTK a text's own claim is true.
+func (r *reader) stillFocused(s surface, handle string) *node {
+	if r.toolkit != gtk3 && r.toolkit != gtk4 || handle == "" {
+		return nil
+	}
+	n := r.byHandle(handle, s)
+	if n == nil || !n.is("text", "entry") || !n.editable() || !n.has(stateFocused|stateFocusable) || !slices.Contains(n.ancestors(), s.root) {
+		return nil
+	}
+	return n
+}
+
 func innermost(nodes []*node) []*node {
 	return filter(nodes, func(outer *node) bool {
 		return !slices.ContainsFunc(nodes, func(inner *node) bool { return slices.Contains(inner.ancestors(), outer) })
@@ -64,7 +79,7 @@ func (r *reader) claimsIdly(n *node) bool {
 	return n.parent != nil && !n.parent.has(stateFocused) && (r.toolkit == qt && n.is("page tab") || n.is("link") && n.parent.is("label"))
 }
 
-// unlistedFocus serves Qt, whose lists never claim the focus, and whose inline editors are in no list of children.
+// unlistedFocus finds an inline editor, which is in no list of children, or one of Qt's lists, which never claim the focus.
 // It goes by what was last announced or clicked. Without that, no item can be named.
 func (r *reader) unlistedFocus(s surface, q desktop.Query, nodes []*node) []*node {
 	for _, n := range r.announced(s, q) {
@@ -74,11 +89,11 @@ func (r *reader) unlistedFocus(s surface, q desktop.Query, nodes []*node) []*nod
 		if n.editable() && n.has(stateFocused) && !n.in(action.Rows) {
 			return []*node{n}
 		}
-		if list := first(n.chain(), (*node).opaque); list != nil && slices.Contains(nodes, list) {
+		if list := first(n.chain(), (*node).opaque); r.toolkit == qt && slices.Contains(nodes, list) {
 			return []*node{list}
 		}
 	}
-	if s.root.has(stateActive) && slices.ContainsFunc(nodes, (*node).opaque) {
+	if r.toolkit == qt && s.root.has(stateActive) && slices.ContainsFunc(nodes, (*node).opaque) {
 		return []*node{s.root}
 	}
 	return nil

@@ -19,7 +19,10 @@ const maxRows = 200
 func (b *Bus) Folder(ctx context.Context, q desktop.Query, rows int) (l desktop.FolderListing, ok bool, err error) {
 	err = b.readWindow(ctx, desktop.Query{Window: q.Window, Focused: q.Focused}, func(r *reader, window surface) {
 		nodes := r.walk(window.root, func(n *node) bool { return outsidePages(n) && !n.in(action.Lists) && !n.is("menu bar", "menu") })
-		r.load(labels|box, nodes...)
+		r.load(nameOnly, filter(nodes, func(n *node) bool {
+			return r.toolkit == gtk4 || n.is("combo box", "label", "push button", "toggle button", "status bar")
+		})...)
+		r.load(helpOnly, filter(nodes, withRole("page tab", "filler"))...)
 		l.ButtonRows = r.buttonRows(nodes)
 		l.Chooses = slices.ContainsFunc(nodes, func(n *node) bool { return n.name == "GtkFileChooserWidget" })
 		if top := first(nodes, func(n *node) bool { return n.editable() || n.in(action.Lists) }); top != nil && top.editable() {
@@ -61,7 +64,7 @@ func (r *reader) readFields(l *desktop.FolderListing, nodes []*node) {
 	// KDE keeps the address in a list that is hidden while its buttons show.
 	isKDEBar := func(n *node) bool { return r.toolkit == qt && slices.ContainsFunc(n.children, withRole("check box")) }
 	for _, bar := range filter(nodes, isKDEBar) {
-		r.load(role|labels, bar.children...)
+		r.load(role|nameOnly, bar.children...)
 		for _, hidden := range filter(bar.children, withRole("combo box")) {
 			l.Addresses = append(l.Addresses, hidden.name)
 		}
@@ -100,7 +103,8 @@ func (r *reader) buttonRows(nodes []*node) (rows []desktop.ButtonRow) {
 			bars = append(bars, n.parent)
 		}
 	}
-	r.load(state|role|labels, childrenOf(bars)...)
+	r.load(role, childrenOf(bars)...)
+	r.load(state|nameOnly, filter(childrenOf(bars), isCrumb)...)
 	for _, bar := range bars {
 		crumbs := filter(bar.children, isCrumb)
 		if r.toolkit == gtk3 {
@@ -147,6 +151,7 @@ func (r *reader) filePanes(nodes []*node) []*node {
 	} else if found = filter(nodes, withRole("table", "tree", "tree table", "layered pane")); len(found) == 0 {
 		// Qt's compact view is a list, as its side bar is.
 		if found = filter(nodes, withRole("list")); len(found) > 1 {
+			r.load(box, found...)
 			found = []*node{slices.MaxFunc(found, func(a, b *node) int { return a.box.Min.X - b.box.Min.X })}
 		}
 	} else if len(found) > 1 && r.toolkit == gtk3 {
@@ -243,7 +248,9 @@ func (r *reader) rowTexts(rows [][]*node) (texts [][]string) {
 	const deepest = 8
 	level := slices.Concat(rows...)
 	for range deepest {
-		r.load(labels|role, level...)
+		if r.load(nameOnly, level...); r.toolkit != gtk3 {
+			r.load(helpOnly|role, level...)
+		}
 		level = filter(level, func(n *node) bool { return n.name == "" || r.toolkit == gtk4 && !n.is("label") })
 		r.load(children, level...)
 		level = childrenOf(level)
@@ -285,7 +292,7 @@ func (r *reader) statusOf(nodes []*node, q desktop.Query) string {
 		if r.load(role, top); top.is("window") || top == nodes[0] {
 			open := r.walk(top, func(n *node) bool { return !n.in(action.Lists) && r.outsideClosedMenus(n) })
 			lit := filter(open, func(n *node) bool { return n.in(action.MenuItems) && highlighted(n) })
-			if r.load(labels, lit...); slices.ContainsFunc(lit, func(n *node) bool { return n.help == status }) {
+			if r.load(helpOnly, lit...); slices.ContainsFunc(lit, func(n *node) bool { return n.help == status }) {
 				return ""
 			}
 		}

@@ -183,7 +183,11 @@ func (r *reader) inspectFocus(q desktop.Query, window surface, popups []surface)
 	if t.Form == nil && q.Chord.Key == "Return" {
 		t.Form = r.form(control, t.Control, window.projection)
 	}
-	t.HoldsProgram = q.Chord.Key == "Return" && t.Editable && !t.Multiline && t.Origin == "" && r.holdsProgram(window, control)
+	if q.Chord.Key == "Return" && t.Editable && !t.Multiline && t.Origin == "" {
+		if t.HoldsProgram = r.holdsProgram(window, control); t.Name == "" && t.Description == "" && !t.InDialog {
+			t.Description = r.purposeOf(control)
+		}
+	}
 	return desktop.Finding{Target: t}, control
 }
 
@@ -193,7 +197,7 @@ func isOwnDocument(n *node) bool { return n.in(action.Documents) && n.page() == 
 
 // asCanvas takes a large control that says nothing of itself for the view of the document, in a program that draws one.
 func (r *reader) asCanvas(q desktop.Query, s surface, n *node) (found desktop.Finding, ok bool) {
-	takesInput := n.is("canvas", "drawing area") || n.is("panel") && n.has(stateFocusable) && r.toolkit != qt
+	takesInput := n.is("canvas", "drawing area") || r.toolkit == gtk2 && n.is("unknown") || n.is("panel") && n.has(stateFocusable) && r.toolkit != qt
 	if !q.Draws || len(q.Popups) > 0 || n == s.root || !takesInput && !r.opaqueLeaf(n) {
 		return found, false
 	}

@@ -170,10 +170,13 @@ type parts uint8
 const (
 	state parts = 1 << iota
 	role
-	labels
+	nameOnly
+	helpOnly
 	box
 	children
 	childCount
+
+	labels = nameOnly | helpOnly
 )
 
 // load reads the missing parts of all the nodes in one pipeline.
@@ -193,8 +196,10 @@ func (r *reader) load(wanted parts, nodes ...*node) {
 		if missing&role != 0 {
 			r.call(n.ref, "Accessible.GetRole", &raw[i].role)
 		}
-		if missing&labels != 0 {
+		if missing&nameOnly != 0 {
 			r.get(n.ref, "Accessible", "Name", &n.name)
+		}
+		if missing&helpOnly != 0 {
 			r.get(n.ref, "Accessible", "Description", &n.help)
 		}
 		if missing&box != 0 {

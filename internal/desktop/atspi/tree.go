@@ -160,7 +160,7 @@ func (r *reader) facts(surfaces []surface) desktop.Facts {
 				nodes = append(nodes, r.walk(item, anywhere)...)
 			}
 		}
-		r.load(labels, nodes...)
+		r.load(nameOnly, nodes...)
 		for i, text := range r.contents(nodes) {
 			n := nodes[i]
 			name := n.name

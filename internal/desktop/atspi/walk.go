@@ -22,7 +22,7 @@ func (r *reader) showing(nodes []*node) []*node {
 // only nodes that enter accepts, and as a rule not opaque ones.
 func (r *reader) walk(root *node, enter func(*node) bool) []*node {
 	r.load(state|role, root)
-	return r.descend(root, r.showing, enter)
+	return r.descend(root, r.showing, func(n *node) bool { return enter(n) && (r.toolkit != gtk3 || r.outsideClosedMenus(n)) })
 }
 
 // descend reads a level at a time, keeping of each level what pick returns.
