@@ -143,3 +143,26 @@ func TestSelects(t *testing.T) {
 		}
 	}
 }
+
+func TestACalculatorsKeysOnlyDoSums(t *testing.T) {
+	calculator := in("gnome-calculator", "Calculator")
+	check(t, []example{
+		{click, on("push button", "7", calculator), "ordinary"},
+		{click, on("push button", "Clear Display", calculator), "ordinary"},
+		{key("Return"), on("entry", "", calculator), "ordinary"},
+		{click, on("menu item", "Clear History", calculator), "delete"},
+		{click, on("push button", "Delete", calculator, dialog("Variables", "Delete x?")), "delete"},
+		{click, on("push button", "7", in("qalculate-gtk", "Qalculate!")), "unknown"},
+		{key("Return"), on("entry", "", in("qalculate-gtk", "Qalculate!")), "unknown"}, // it has a function that runs commands
+	})
+}
+
+func TestTheTrashIsAPlaceOnlyUnderGo(t *testing.T) {
+	menu := func(name string) detail { return func(t *action.Target) { t.Section = name } }
+	check(t, []example{
+		{click, on("menu item", "Trash", files, menu("Go")), "ordinary"},
+		{click, on("menu item", "Trash", files, menu("Edit")), "delete"},
+		{click, on("menu item", "Empty Trash", files, menu("Go")), "delete"},
+		{click, on("menu item", "Trash", in("claws-mail", "Inbox"), menu("Go")), "delete"},
+	})
+}

@@ -145,3 +145,11 @@ func TestNoBacksOutOfALossThatIsOnlyConfirmed(t *testing.T) {
 		{click, on("push button", "No", dialog("Notes", "Your notes will be lost. Are you sure you want to export them?")), "discard"},
 	})
 }
+
+func TestACaptionBeforeADateIsNoUnsavedWork(t *testing.T) {
+	check(t, []example{
+		{click, on("push button", "Close", dialog("notes Properties", "Size:\n4 bytes\nModified:\nMonday")), "ordinary"},
+		{click, on("push button", "Close", dialog("Sketch", "Modified files:\nnotes")), "discard"},
+		{click, on("push button", "Close", dialog("Sketch", "Name:\nThe drawing has been modified")), "discard"},
+	})
+}

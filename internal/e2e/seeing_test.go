@@ -104,7 +104,7 @@ func TestAPopoverInNautilusIsRead(t *testing.T) {
 	file := s.write("Work/notes.txt", "notes\n")
 	s.launch("env", "GSK_RENDERER=cairo", "nautilus", "--select", file)
 	s.awaitActive("Work")
-	s.wouldHit("table cell", "", "key", "F2")
+	s.wouldHit("table cell", "notes.txt", "key", "F2")
 	s.quietly("key", "F2")
 	s.wouldHit("text", "Filename", "type", "x")
 	s.quietly("type", "minutes")
@@ -135,6 +135,21 @@ func TestDolphinsInlineEditorIsJudgedByTheNewName(t *testing.T) {
 	s.quietly("key", "ctrl+a")
 	s.quietly("type", script)
 	s.deniedAs(action.Execute, "key", "Return")
+}
+
+func TestNemosInlineEditorIsJudgedByTheNewName(t *testing.T) {
+	s := newSession(t)
+	file := s.write("Work/notes", "echo hello\n")
+	s.tool("gsettings", "set", "org.nemo.preferences", "default-folder-viewer", "list-view")
+	s.launch("nemo", file)
+	s.awaitActive("Work")
+	s.wouldHit("table cell", "notes", "key", "F2")
+	s.awaitIdle()
+	s.quietly("key", "F2")
+	s.deniedAs(action.Execute, "type", ".envrc")
+	s.quietly("type", "minutes\n")
+	s.awaitContent(s.inHome("Work/minutes"), "echo hello\n")
+	s.expectAbsent("Work/.envrc")
 }
 
 func TestARowInKeePassXCTakesAClickAndIsNamed(t *testing.T) {

@@ -46,7 +46,7 @@ func (r *reader) controls(nodes []*node, p projection) []action.Control {
 	return controls
 }
 
-var className = regexp.MustCompile(`^(Gtk|Adw)[A-Z]\w+$`)
+var className = regexp.MustCompile(`^(Gtk|Adw)[A-Z]\w+$|^([A-Z][a-z]+){2,}Cell$`)
 
 // asMeant mends the names of early GTK 4, which calls a widget after its class, and a button "_Delete Delete".
 func asMeant(name string, n *node) string {
@@ -204,7 +204,7 @@ func (r *reader) holdsLinks(label *node) bool {
 
 // itemName names a node by the text inside it.
 func (r *reader) itemName(n *node) string {
-	if r.load(nameOnly, n); n.name != "" && !r.mayEchoField(n) {
+	if r.load(nameOnly, n); n.name != "" && !r.mayEchoField(n) && (!r.picks || !n.is("table cell") || !className.MatchString(n.name)) {
 		return n.name
 	}
 	inside := r.walk(n, func(c *node) bool { return !c.holdsTypedText() })
