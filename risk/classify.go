@@ -95,7 +95,7 @@ func withoutChosenText(t action.Target) (_ action.Target, differs bool) {
 	switch {
 	case inBrowser(t) && !t.Upload && !within(t, "file chooser"):
 		t.InDialog, t.Window, t.DialogText = inDialog(t), "", ""
-	case !inDialog(t) && len(t.Ancestors) > 0 && inApp(t, office, Graphics, mailer, messenger, Terminal):
+	case !inDialog(t) && len(t.Ancestors) > 0 && inApp(t, office, Graphics, authoring, mailer, messenger, Terminal):
 		t.Window = ""
 	default:
 		return t, false

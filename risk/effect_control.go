@@ -124,7 +124,7 @@ func (e *effect) labelRisks() classSet {
 	isLink, inMenu, isOneWord := c.Is(action.KindLink), c.Is(action.KindMenuItem), len(said.phrases) == 1
 	isFileMenu := func(c action.Control) bool { return readLabel(c.Name).has(fileMenu) && c.Role != "frame" }
 	switch {
-	case inMenu && inApp(t, Editor, office) && said.ellipsis && said.verbs == overwrite && isOneWord:
+	case inMenu && inApp(t, Editor, office, authoring) && said.ellipsis && said.verbs == overwrite && isOneWord:
 		return 0 // an editor's "Replace…" brings up a search
 	case inMenu && said.has(undoes) && slices.ContainsFunc(t.Ancestors, isFileMenu) && !inApp(t, FileManager):
 		return said.risks() | discard // several languages have one word for Undo and Revert

@@ -33,7 +33,9 @@ const (
 	installer   Kind = "installer"
 	taskManager Kind = "task manager"
 	Terminal    Kind = "terminal"
-	// bareTerminal is a terminalApp that draws its own text, mostly without a tree of controls.
+	// authoring is known only to keep its work in documents. It has none of an editor's or an office's chords.
+	authoring Kind = "authoring"
+	// bareTerminal is a Terminal that draws its own text, mostly without a tree of controls.
 	bareTerminal    Kind = "bare terminal"
 	PasswordManager Kind = "password manager"
 	RemoteDesktop   Kind = "remote desktop"
@@ -120,7 +122,7 @@ func kindOfCategories(categories []string) (kind Kind) {
 		switch found := categoryKinds()[category]; {
 		case found == "unsure":
 			return ""
-		case found != "" && kind != viewer:
+		case found != "" && kind != viewer && (found != authoring || kind == ""):
 			kind = found
 		}
 	}
@@ -155,10 +157,12 @@ func hasCommandLine(t action.Target) bool {
 }
 
 // HasDocuments reports whether the program edits documents, which change on disk only with a save.
-func HasDocuments(t action.Target) bool { return inApp(t, Editor, office, Graphics) }
+func HasDocuments(t action.Target) bool { return inApp(t, Editor, office, Graphics, authoring) }
 
-// MayDraw reports whether the program may draw its document itself. An editor's blank pane may be a terminal.
-func MayDraw(t action.Target) bool { return inApp(t, office, Graphics, viewer) }
+// MayDraw reports whether the program may draw its document itself. An editor's blank pane may be a terminal, or vi.
+func MayDraw(t action.Target) bool {
+	return inApp(t, office, Graphics, viewer, authoring) && !slices.Contains(t.Categories, "TextEditor")
+}
 
 // IsBareTerminal reports whether a program is a terminal emulator whose screen may have no element.
 func IsBareTerminal(program string) bool { return appKinds()[program] == bareTerminal }

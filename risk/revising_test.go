@@ -97,7 +97,15 @@ func TestAProgramIsKnownByItsMenuEntryOnlyWhereThatIsPlain(t *testing.T) {
 		{click, on("canvas", "", onDocument, entry("Viewer", "RemoteAccess")), "unknown"},
 		{click, on("canvas", "", kept, onDocument, entry("Game")), "unknown"},
 		{key("Delete"), on("canvas", "", kept, onDocument, entry("2DGraphics", "Viewer")), "delete"},
+		{click, on("canvas", "", kept, onDocument, entry("Office")), "ordinary"},
+		{click, on("canvas", "", showing("sketcher", false), onDocument, entry("Office")), "unknown"},
+		{click, on("canvas", "", kept, onDocument, entry("Office", "Finance")), "unknown"},
+		{key("F9"), on("canvas", "", kept, onDocument, entry("Office")), "unknown"},
+		{key("F9"), on("canvas", "", kept, onDocument, entry("Spreadsheet", "Office")), "ordinary"},
 	})
+	if risk.MayDraw(on("", "", entry("Utility", "TextEditor"))) {
+		t.Error("vi's window is taken for a canvas")
+	}
 }
 
 func TestANoticeIsAcknowledged(t *testing.T) {

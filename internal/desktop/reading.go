@@ -62,7 +62,8 @@ func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (reading, error
 	if (seen.Target.Blind != "" || isBox) && risk.IsBareTerminal(program) && !claimed && p.receiver().Kind == Normal && !p.Diverted {
 		seen.Target.Control, isBox = action.Control{Role: "terminal", Bounds: p.Window.Bounds}, false
 	}
-	if (seen.Target.Undescribed != "" || isBox && q.Point == nil) && proc.TerminalOf(p.Window.PID, ProgramName).Tabs > 0 {
+	mayHideShell := seen.Target.Undescribed != "" || (isBox || seen.Target.Role == "canvas") && q.Point == nil
+	if mayHideShell && proc.TerminalOf(p.Window.PID, ProgramName).Tabs > 0 {
 		seen.Target.Undescribed = ""
 		seen.Target.Blind = cmp.Or(seen.Target.Blind, "the keyboard may be in a terminal that the application does not describe")
 	}

@@ -103,6 +103,9 @@ func (r *reader) mayEchoField(n *node) bool {
 func (r *reader) describe(s surface, n *node, inDialogWindow bool) action.Target {
 	chain := r.controls(n.chain(), s.projection)
 	t := action.Target{Control: chain[0], Ancestors: chain[1:]}
+	if r.opensSubmenu(n) {
+		t.Role = "menu"
+	}
 	if page := n.page(); page != nil {
 		t.Origin = r.origin(page)
 		t.Clickable = r.handlesClicks(n)
@@ -136,6 +139,16 @@ func (r *reader) describe(s surface, n *node, inDialogWindow bool) action.Target
 		t.Form = r.formInWindow(n)
 	}
 	return t
+}
+
+// opensSubmenu is true of an item in one of Qt's menus that GTK would call a menu.
+func (r *reader) opensSubmenu(n *node) bool {
+	if r.toolkit != qt || !n.is("menu item") || n.parent == nil || !n.parent.is("popup menu") {
+		return false
+	}
+	r.load(children, n)
+	r.load(role, n.children...)
+	return slices.ContainsFunc(n.children, withRole("popup menu"))
 }
 
 // addressOf asks as Chromium names it, and as Firefox does.

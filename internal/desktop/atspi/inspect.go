@@ -197,7 +197,8 @@ func isOwnDocument(n *node) bool { return n.in(action.Documents) && n.page() == 
 
 // asCanvas takes a large control that says nothing of itself for the view of the document, in a program that draws one.
 func (r *reader) asCanvas(q desktop.Query, s surface, n *node) (found desktop.Finding, ok bool) {
-	takesInput := n.is("canvas", "drawing area") || r.toolkit == gtk2 && n.is("unknown") || n.is("panel") && n.has(stateFocusable) && r.toolkit != qt
+	takesInput := n.is("canvas", "drawing area") || n.is("unknown") && (r.toolkit == gtk2 || r.toolkit == gtk3) ||
+		n.is("panel") && n.has(stateFocusable) && r.toolkit != qt
 	if !q.Draws || len(q.Popups) > 0 || n == s.root || !takesInput && !r.opaqueLeaf(n) {
 		return found, false
 	}

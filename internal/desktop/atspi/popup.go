@@ -15,10 +15,24 @@ func (r *reader) matchPopup(tops []*node, popup desktop.Window, owner projection
 	if r.toolkit == gtk4 {
 		return r.matchPopover(tops, popup, owner)
 	}
-	var best *node
+	// Most popups are menus, which can be found without reading a window's contents.
+	if r.toolkit == gtk3 || r.toolkit == qt {
+		leadsToMenus := func(n *node) bool {
+			return !n.is("tool bar", "status bar", "scroll pane", "split pane", "page tab list")
+		}
+		if menu := r.filling(tops, popup, owner, leadsToMenus); menu != nil && menu.is("menu", "popup menu") {
+			return surface{menu, owner}, true
+		}
+	}
+	best := r.filling(tops, popup, owner, anywhere)
+	return surface{best, owner}, best != nil
+}
+
+// filling gives the container that fills most of a popup, of those that a walk finds; nil if none fills a third.
+func (r *reader) filling(tops []*node, popup desktop.Window, owner projection, enter func(*node) bool) (best *node) {
 	bestArea := popup.Visible.Dx() * popup.Visible.Dy() / 3
 	for _, top := range tops {
-		nodes := r.walk(top, outsidePages)
+		nodes := r.walk(top, func(n *node) bool { return enter(n) && outsidePages(n) })
 		containers := filter(nodes, func(n *node) bool { return n == top || n.is("menu", "popup menu", "list", "list box") })
 		if r.toolkit == browser {
 			// The popup of a page's list is an empty top-level; its items stay in the page.
@@ -52,7 +66,7 @@ func (r *reader) matchPopup(tops []*node, popup desktop.Window, owner projection
 			}
 		}
 	}
-	return surface{best, owner}, best != nil
+	return best
 }
 
 // matchPopover goes by size, since GTK 4 gives a popover the origin of its parent.
