@@ -21,19 +21,18 @@ var (
 
 // Exceeds reports whether the processes hold more than limit bytes, with what they share counted once.
 func (m Memory) Exceeds(pids []int, limit int64) bool {
+	whole := func(pid int) int64 { return sumOf(read(pid, "status"), m.whole...) }
 	var total int64
-	whole := make([]int64, len(pids))
-	for i, pid := range pids {
-		whole[i] = sumOf(read(pid, "status"), m.whole...)
-		total += whole[i]
+	for _, pid := range pids {
+		total += whole(pid)
 	}
 	if total <= limit || len(pids) == 1 {
 		return total > limit
 	}
-	// This is slower to find, and a process can keep it from its owner.
+	// This is slower to find. A process can keep it from its owner, or may have ended since.
 	total = 0
-	for i, pid := range pids {
-		total += cmp.Or(sumOf(read(pid, "smaps_rollup"), m.proportional...), whole[i])
+	for _, pid := range pids {
+		total += cmp.Or(sumOf(read(pid, "smaps_rollup"), m.proportional...), whole(pid))
 	}
 	return total > limit
 }
