@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // Server is a bare X server.
@@ -38,10 +39,18 @@ func StartServer(size image.Point) (_ *Server, err error) {
 	return nil, err
 }
 
-// Close ends the server.
+// Close ends the server, by a signal that lets it remove its socket. Xvfb sleeps on if one comes just before it does.
 func (s *Server) Close() {
-	_ = s.process.Process.Signal(syscall.SIGTERM) // so that it removes its socket
-	_ = s.process.Wait()
+	ended := make(chan error, 1)
+	go func() { ended <- s.process.Wait() }()
+	for {
+		_ = s.process.Process.Signal(syscall.SIGTERM)
+		select {
+		case <-ended:
+			return
+		case <-time.After(time.Second):
+		}
+	}
 }
 
 // start runs a program in its own process group, and never past our own end.
