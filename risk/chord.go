@@ -82,7 +82,7 @@ func (e *effect) isChangedByHeldKeys() bool {
 		return true
 	case onlyLooks(a), hit.Is(action.KindLink):
 		return false
-	case (hit.Is(action.KindTerminal) || hit.InDocument && inApp(hit, office) && a.Op.Clicks()) && a.Held&action.Ctrl != 0,
+	case (hit.Is(action.KindTerminal) || hit.InDocument && inApp(hit, office, authoring) && a.Op.Clicks()) && a.Held&action.Ctrl != 0,
 		a.Op == action.DoubleClick && holdsItem(e.Target):
 		return true // it opens a link, or all that is selected
 	default:

@@ -150,7 +150,7 @@ func TestACalculatorsKeysOnlyDoSums(t *testing.T) {
 		{click, on("push button", "7", calculator), "ordinary"},
 		{click, on("push button", "Clear Display", calculator), "ordinary"},
 		{key("Return"), on("entry", "", calculator), "ordinary"},
-		{click, on("menu item", "Clear History", calculator), "delete"},
+		{click, on("push button", "Clear History", calculator), "delete"},
 		{click, on("push button", "Delete", calculator, dialog("Variables", "Delete x?")), "delete"},
 		{click, on("push button", "7", in("qalculate-gtk", "Qalculate!")), "unknown"},
 		{key("Return"), on("entry", "", in("qalculate-gtk", "Qalculate!")), "unknown"}, // it has a function that runs commands

@@ -148,8 +148,9 @@ func TestNoBacksOutOfALossThatIsOnlyConfirmed(t *testing.T) {
 
 func TestACaptionBeforeADateIsNoUnsavedWork(t *testing.T) {
 	check(t, []example{
-		{click, on("push button", "Close", dialog("notes Properties", "Size:\n4 bytes\nModified:\nMonday")), "ordinary"},
+		{click, on("push button", "Close", dialog("notes Properties", "Name:\nnotes\nSize:\n4 bytes\nModified:\nMonday")), "ordinary"},
 		{click, on("push button", "Close", dialog("Sketch", "Modified files:\nnotes")), "discard"},
-		{click, on("push button", "Close", dialog("Sketch", "Name:\nThe drawing has been modified")), "discard"},
+		{click, on("push button", "Close", dialog("Sketch", "Unsaved:\nnotes")), "discard"},
+		{click, on("push button", "Close", dialog("Sketch", "Name:\nSize:\nType:\nThe drawing has been modified")), "discard"},
 	})
 }

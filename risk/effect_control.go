@@ -14,7 +14,8 @@ func (e effect) fire() {
 	switch said := e.said; {
 	case e.Is(action.KindOpener):
 		e.is(point)
-	case isBrowserMenu(label, e.Target), choosesFormat(e.Control, e.Target), e.calculates() && e.Is(action.KindButton),
+	case isBrowserMenu(label, e.Target), choosesFormat(e.Control, e.Target),
+		e.calculates() && e.Is(action.KindButton) && (said.risks() == 0 || wordingOf(label).has(displayWords)),
 		e.Is(action.KindMenuItem) && label != "" && isNumber(label):
 		e.is(choose)
 	case revises(e.Control, e.Target):
@@ -138,7 +139,8 @@ func (e *effect) labelRisks() classSet {
 		return said.risks()
 	case inMenu && parentIs(t, "menu bar"):
 		return said.verbs
-	case isOneWord && said.mentions == deletion && (isLink && siteKindOf(t) == mailer || inApp(t, FileManager) && sectionOf(c).isJust(goWords)):
+	case isOneWord && said.mentions == deletion &&
+		(isLink && siteKindOf(t) == mailer || inApp(t, FileManager) && sectionOf(c).isJust(goWords)):
 		return 0 // Trash and Spam are folders there
 	case isLink, inMenu && !inBrowser(t) && !inDialog(t) && !within(t, "combo box"):
 		return said.verbs | said.mentions

@@ -39,8 +39,9 @@ func readDialog(t action.Target) dialog {
 	d.isNotice = strings.ContainsRune(".!。！", end)
 	l, body := readLikeliest(text)
 	complete := len(t.DialogText) <= maxDialogLength
-	if d.text = body.whole(); d.text.has(unsaved) && !readText(wordCaption().ReplaceAllString(text, "")).has(unsaved) {
-		d.text.senses &^= unsaved // "Modified:" stands before a date
+	d.text = body.whole()
+	if rest := wordCaption().Split(text, -1); len(rest) > 3 && !readText(strings.Join(rest, "")).has(unsaved) {
+		d.text.senses &^= unsaved // in a list of properties, "Modified:" stands before a date
 	}
 	d.plainText = complete && body.unread == 0
 	d.readable = complete && body.unread*2 <= body.tokens

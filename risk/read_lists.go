@@ -123,6 +123,7 @@ const (
 	toolWords          keywords = "tools"
 	namingWords        keywords = "takes a name"
 	quotingWords       keywords = "quotes addresses"
+	displayWords       keywords = "a calculator's display"
 	editWords          keywords = "edits"
 	replaceWords       keywords = "replaces"
 	partWords          keywords = "part of a document"

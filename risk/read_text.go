@@ -141,6 +141,6 @@ func withoutNames(text string) string {
 	return pathOrHost().ReplaceAllString(withoutQuotations(text), " ")
 }
 
-var caption, wordCaption = lazyRegexp(`(?m)^\S+( \S+)?[:：]$`), lazyRegexp(`(?m)^\pL+[:：]$`)
+var caption, wordCaption = lazyRegexp(`(?m)^\S+( \S+)?[:：]$`), lazyRegexp(`(?m)^[\p{Latin}\p{Cyrillic}]+:$`)
 
 func withoutCaptions(text string) string { return caption().ReplaceAllString(text, "") }

@@ -100,6 +100,7 @@ func TestAProgramIsKnownByItsMenuEntryOnlyWhereThatIsPlain(t *testing.T) {
 		{click, on("canvas", "", kept, onDocument, entry("Office")), "ordinary"},
 		{click, on("canvas", "", showing("sketcher", false), onDocument, entry("Office")), "unknown"},
 		{click, on("canvas", "", kept, onDocument, entry("Office", "Finance")), "unknown"},
+		{action.Action{Op: action.Click, Held: action.Ctrl}, on("canvas", "", kept, onDocument, entry("Office")), "unknown"},
 		{key("F9"), on("canvas", "", kept, onDocument, entry("Office")), "unknown"},
 		{key("F9"), on("canvas", "", kept, onDocument, entry("Spreadsheet", "Office")), "ordinary"},
 	})

@@ -68,9 +68,10 @@ func (s *scene) watchAftermath(ctx context.Context) (note func(action.Delivery) 
 	// Typing may bring up completions, and a button a menu. Qt 6 closes a menu that its mnemonic opens while anything listens.
 	patience := s.announcingTime(t)
 	listens := s.Announces && (patience > 0 || s.action.Op == action.Type || s.action.Op.Clicks() && !t.Role.In(action.MenuItems))
-	opensEditor := risk.ProfileOf(t.App).NamesInPlace && !t.InDialog && risk.HandlingOf(s.action, t, "").Has(risk.Renames|risk.Creates)
+	opensEditor := risk.ProfileOf(t.App).NamesInPlace && !t.InDialog && !t.Is(action.KindOpener) &&
+		risk.HandlingOf(s.action, t, "").Has(risk.Renames|risk.Creates)
 	if opensEditor {
-		listens, patience = true, focusPatience
+		listens, patience = true, 2*focusPatience // a new folder is made first
 	}
 	if tree, err := s.desktop.controlTree(ctx); err == nil && listens {
 		listener, _ = tree.Listen(ctx) // then what is announced stays unknown

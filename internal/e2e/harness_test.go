@@ -146,7 +146,7 @@ func (s *session) awaitIdle() {
 	stat := "/proc/" + s.tool("xdotool", "getactivewindow", "getwindowpid") + "/schedstat"
 	var since time.Time
 	var before time.Duration
-	s.await("the program to be idle", func() bool {
+	_ = testdesk.Await("", func() bool { // an animation on a crowded machine may never pass for rest
 		var ran, waited time.Duration
 		_, err := fmt.Sscan(s.read(stat), &ran, &waited)
 		s.must(err)

@@ -41,8 +41,11 @@ func StartServer(size image.Point) (_ *Server, err error) {
 
 // Close ends the server, by a signal that lets it remove its socket. Xvfb sleeps on if one comes just before it does.
 func (s *Server) Close() {
-	ended := make(chan error, 1)
-	go func() { ended <- s.process.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		_ = s.process.Wait()
+		close(ended)
+	}()
 	for {
 		_ = s.process.Process.Signal(syscall.SIGTERM)
 		select {

@@ -325,14 +325,20 @@ func (r *reader) captionOf(n *node) string {
 	return strings.Join(r.names(tied), " ")
 }
 
-// purposeOf gives what says what a field with no name is for: its label, its placeholder, or the title of its small panel.
+// purposeOf gives what says what a field with no name is for: its placeholder, its own label, or the title of a panel with no other field.
 func (r *reader) purposeOf(field *node) string {
-	const mostLevels, tallestPanel = 3, 4 // in heights of the field
+	const mostLevels, gap = 3, 24
+	tied := r.related(field, labelledBy)
+	if len(tied) == 0 && field.parent != nil {
+		tied = filter(r.labelsBefore(field, field.parent), func(label *node) bool { return label.box.Overlaps(field.box.Inset(-gap)) })
+	}
+	r.load(state|role, tied...)
 	outer := field.ancestors()
 	panel := first(outer[:min(len(outer), mostLevels)], func(p *node) bool {
-		return p.name != "" && p.parent != nil && p.is("panel", "frame", "filler") && p.box.Dy() <= tallestPanel*field.box.Dy()
+		isTitled := p.name != "" && p.parent != nil && p.is("panel", "frame", "filler")
+		return isTitled && len(filter(r.walk(p, anywhere), (*node).holdsTypedText)) == 1
 	})
-	return cmp.Or(r.captionOf(field), r.attributes(field)[0]["placeholder-text"], cmp.Or(panel, &node{}).name)
+	return cmp.Or(r.attributes(field)[0]["placeholder-text"], strings.Join(r.names(tied), " "), cmp.Or(panel, &node{}).name)
 }
 
 // labelsBefore goes by place, on the left or else above, since a grid lists its children in any order.

@@ -61,7 +61,8 @@ func (r *reader) stillFocused(s surface, handle string) *node {
 		return nil
 	}
 	n := r.byHandle(handle, s)
-	if n == nil || !n.is("text", "entry") || !n.editable() || !n.has(stateFocused|stateFocusable) || !slices.Contains(n.ancestors(), s.root) {
+	if n == nil || !n.is("text", "entry") || !n.editable() || !n.has(stateFocused|stateFocusable) ||
+		!slices.Contains(n.ancestors(), s.root) {
 		return nil
 	}
 	return n
