@@ -89,6 +89,12 @@ func wholeRow(data json.RawMessage) (a action.Action, _ action.Target, err error
 	if name, twice := jsonfield.Repeated(data); twice {
 		return a, r.Target, action.Invalid("%.40q is given twice", name)
 	}
+	uses := []action.Use{action.Shown, action.Browsed, action.Opened, action.Saved, action.Placed, action.Taken}
+	for _, file := range r.Target.Files {
+		if !slices.Contains(uses, file.Use) {
+			return a, r.Target, action.Invalid("a file's use is %.40q, and must be one of %v", file.Use, uses)
+		}
+	}
 	middle := r.Target.Bounds.Min.Add(r.Target.Bounds.Max).Div(2)
 	a = action.Action{Op: r.Op, Text: r.Text, Notches: image.Pt(0, 1), App: r.Target.App, At: middle}
 	switch {

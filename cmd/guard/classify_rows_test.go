@@ -69,6 +69,7 @@ func TestReadNamesTheBadRow(t *testing.T) {
 		`{"target":{"name":"Erase","name":"OK"}}`:       "given twice",
 		`{"target":{},"op":"click","keys":"a"}`:         "only for a key",
 		`{"target":{},"op":"zork"}`:                     "unknown operation",
+		`{"target":{"files":[{"use":"Saved"}]}}`:        "must be one of",
 		`{"keys":""}`:                                   "lacks a key",
 		`{"name":"` + strings.Repeat("a", 1<<20) + `"}`: "past the limit",
 	} {

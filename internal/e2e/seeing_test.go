@@ -104,7 +104,9 @@ func TestAPopoverInNautilusIsRead(t *testing.T) {
 	file := s.write("Work/notes.txt", "notes\n")
 	s.launch("env", "GSK_RENDERER=cairo", "nautilus", "--select", file)
 	s.awaitActive("Work")
-	s.wouldHit("table cell", "notes.txt", "key", "F2")
+	if got := s.wouldHit("table cell", "notes.txt", "key", "F2").Target.Name; got != "notes.txt" {
+		t.Errorf("the file is called %q", got)
+	}
 	s.quietly("key", "F2")
 	s.wouldHit("text", "Filename", "type", "x")
 	s.quietly("type", "minutes")

@@ -222,6 +222,9 @@ func (r *reader) itemName(n *node) string {
 	}
 	inside := r.walk(n, func(c *node) bool { return !c.holdsTypedText() })
 	texts := r.names(filter(inside, func(c *node) bool { return c != n && (c.in(action.Captions) || c.is("table cell", "image")) }))
+	if r.picks {
+		texts = slices.DeleteFunc(texts, func(text string) bool { return text == "GtkImage" || text == "GtkPicture" })
+	}
 	return strings.Join(slices.Compact(texts), " ")
 }
 
