@@ -182,7 +182,7 @@ func usesKeys(op action.Op) bool { return op == action.Key || op == action.Type 
 func (s *scene) read(ctx context.Context, facts bool) (reading, error) {
 	a := s.action
 	q := Query{GoesOn: risk.NeedsContext, Hints: s.aftermath.Hints, Bound: s.Bound, Facts: facts, Selection: facts || usesKeys(a.Op)}
-	switch q.FocusedBefore = s.Handle; {
+	switch {
 	case a.Op.Points():
 		q.Point, q.Scrolls = &a.At, max(a.Notches.X, -a.Notches.X)+max(a.Notches.Y, -a.Notches.Y) > 1
 	case addressed(a.Op):

@@ -105,8 +105,6 @@ type Query struct {
 	Hints []string
 	// Bound, if it is of this window, spares a later reading for the same step the search of every menu.
 	Bound Bound
-	// FocusedBefore is the handle of what had the keyboard at the step's last reading, which may spare a search.
-	FocusedBefore string
 	// Draws says that the program may draw its document on a canvas.
 	Draws bool
 	// Selection asks for the window's selection.

@@ -15,9 +15,6 @@ const maxSelection = 24
 
 // focus is the node of a window that has the keyboard; nil unless there is exactly one.
 func (r *reader) focus(s surface, q desktop.Query) *node {
-	if text := r.stillFocused(s, q.FocusedBefore); text != nil {
-		return text
-	}
 	var claims []*node
 	if r.toolkit == browser {
 		claims = r.searchFocused(s.root)
@@ -53,19 +50,6 @@ func (r *reader) focus(s surface, q desktop.Query) *node {
 		return nil
 	}
 	return claims[0]
-}
-
-// stillFocused gives the text that had the keyboard, if it has it yet. In GTK a text's own claim is true.
-func (r *reader) stillFocused(s surface, handle string) *node {
-	if r.toolkit != gtk3 && r.toolkit != gtk4 || handle == "" {
-		return nil
-	}
-	n := r.byHandle(handle, s)
-	if n == nil || !n.is("text", "entry") || !n.editable() || !n.has(stateFocused|stateFocusable) ||
-		!slices.Contains(n.ancestors(), s.root) {
-		return nil
-	}
-	return n
 }
 
 func innermost(nodes []*node) []*node {
