@@ -60,6 +60,7 @@ func (s *session) gtk4(kind string) (file string) {
 	file = s.write("record.txt", "precious")
 	script, err := filepath.Abs("testdata/gtk4.py")
 	s.must(err)
+	s.tool("xdotool", "mousemove", 10, 10) // a window that is moved from under the pointer keeps its hover for a time
 	s.launch("env", "GSK_RENDERER=cairo", "/usr/bin/python3", script, file, kind)
 	s.tool("xdotool", "windowmove", "--sync", s.awaitActive("Four"), 600, 400)
 	return file
