@@ -40,8 +40,8 @@ func readDialog(t action.Target) dialog {
 	l, body := readLikeliest(text)
 	complete := len(t.DialogText) <= maxDialogLength
 	d.text = body.whole()
-	if rest := wordCaption().Split(text, -1); len(rest) > 3 && !readText(strings.Join(rest, "")).has(unsaved) {
-		d.text.senses &^= unsaved // in a list of properties, "Modified:" stands before a date
+	if d.text.has(unsaved) && isUnsavedOnlyInCaptions(text) {
+		d.text.senses &^= unsaved
 	}
 	d.plainText = complete && body.unread == 0
 	d.readable = complete && body.unread*2 <= body.tokens
@@ -54,6 +54,13 @@ func readDialog(t action.Target) dialog {
 	}
 	d.question, d.asks = l.read(asked, allWords), len(asked) > 0
 	return d
+}
+
+// isUnsavedOnlyInCaptions is true of a list of properties, in which "Modified:" stands before a date.
+func isUnsavedOnlyInCaptions(text string) bool {
+	const leastCaptions = 3
+	rest := wordCaption().Split(text, -1)
+	return len(rest) > leastCaptions && !readText(strings.Join(rest, "")).has(unsaved)
 }
 
 // risks gives the classes of going ahead, from the strongest evidence there is.

@@ -2,7 +2,6 @@ package proc
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"os"
 
@@ -32,7 +31,11 @@ func (m Memory) Exceeds(pids []int, limit int64) bool {
 	// This is slower to find. A process can keep it from its owner, or may have ended since.
 	total = 0
 	for _, pid := range pids {
-		total += cmp.Or(sumOf(read(pid, "smaps_rollup"), m.proportional...), whole(pid))
+		share := sumOf(read(pid, "smaps_rollup"), m.proportional...)
+		if share == 0 {
+			share = whole(pid)
+		}
+		total += share
 	}
 	return total > limit
 }
