@@ -13,6 +13,9 @@ type Control struct {
 	// Hidden is the name that a page gives a control which shows something
 	// else. Name then holds the text that shows.
 	Hidden string `json:"hidden"`
+	// Address is where a page's link leads, resolved. Browsers give none for a link that has another role.
+	// It may hold a token, so it is at most shown, and never logged.
+	Address string `json:"address"`
 	// Bounds is in device pixels of the screen; empty when not known.
 	Bounds image.Rectangle `json:"bounds"`
 	// Section names the tool bar that the control is in, or its menus from the menu bar's down, one to a line.

@@ -32,6 +32,7 @@ func (r *reader) controls(nodes []*node, p projection) []action.Control {
 		switch {
 		case n.page() != nil && n.in(action.Pressables) && !n.is("menu"):
 			r.nameAsShown(&controls[i], n)
+			controls[i].Address = r.linkAddress(n)
 			controls[i].Submits = n.is("push button") && r.maySubmit(n)
 		case n.page() != nil && n.editable() && n.name != "" && !n.in(action.Values):
 			r.nameAsLabelled(&controls[i], n)

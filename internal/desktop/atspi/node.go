@@ -40,6 +40,8 @@ type node struct {
 	parent   *node
 	children []*node
 	count    int32
+	// attributes has a page's tag, id, class and ARIA.
+	attributes map[string]string
 	// padding is nil until it has been estimated.
 	padding *image.Point
 }

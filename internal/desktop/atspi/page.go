@@ -157,12 +157,21 @@ func (r *reader) labelBeside(n *node) *node {
 }
 
 func (r *reader) attributes(nodes ...*node) []map[string]string {
+	r.load(attributes, nodes...)
 	all := make([]map[string]string, len(nodes))
 	for i, n := range nodes {
-		r.call(n.ref, "Accessible.GetAttributes", &all[i])
+		all[i] = n.attributes
 	}
-	r.wait()
 	return all
+}
+
+// linkAddress is empty for what is no link, such as a picture, whose address is its source.
+func (r *reader) linkAddress(n *node) (address string) {
+	if n.is("link") {
+		r.call(n.ref, "Hyperlink.GetURI", &address, int32(0))
+		r.wait()
+	}
+	return address
 }
 
 // describeText reports whether the point is on text. Firefox has no node for a

@@ -175,6 +175,7 @@ const (
 	box
 	children
 	childCount
+	attributes
 
 	labels = nameOnly | helpOnly
 )
@@ -207,6 +208,9 @@ func (r *reader) load(wanted parts, nodes ...*node) {
 		}
 		if missing&childCount != 0 {
 			r.get(n.ref, "Accessible", "ChildCount", &n.count)
+		}
+		if missing&attributes != 0 {
+			r.call(n.ref, "Accessible.GetAttributes", &n.attributes)
 		}
 		if missing&children != 0 {
 			r.call(n.ref, "Accessible.GetChildren", &raw[i].children)
