@@ -22,6 +22,7 @@ PORTABLE_BUILD_PACKAGES := gcc libc6-dev pkg-config libgl-dev libx11-dev libxcur
 SOFTWARE_GL_PACKAGES := libgl1-mesa-dri libglx-mesa0
 
 NODE_CLIENTS := internal/e2e/testdata/node
+TASK_APPLICATIONS := $(patsubst %/package-lock.json,%/node_modules/.package-lock.json,$(wildcard internal/tasks/testdata/*/package-lock.json))
 
 CURRENT_GTK := bin/gtk4
 PYTHON_CLIENTS := bin/pyclients
@@ -61,9 +62,9 @@ cross:
 deps: $(NODE_CLIENTS)/node_modules/.package-lock.json $(CURRENT_GTK)/bin/python $(PYTHON_CLIENTS)/bin/python
 	@scripts/install-packages $(TEST_PACKAGES) $(PORTABLE_BUILD_PACKAGES) $(SOFTWARE_GL_PACKAGES)
 
-$(NODE_CLIENTS)/node_modules/.package-lock.json: $(NODE_CLIENTS)/package-lock.json
+%/node_modules/.package-lock.json: %/package-lock.json
 	@command -v npm >/dev/null || scripts/install-packages nodejs npm
-	cd $(NODE_CLIENTS) && npm ci --ignore-scripts --no-audit --no-fund
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund
 
 # Debian 12 has GTK 4.8, whose hit test differs from that of later versions.
 $(CURRENT_GTK)/bin/python:
@@ -120,7 +121,7 @@ bench: deps
 	go test -run '^$$' -bench HostSoak -benchtime 1x -timeout 60m ./internal/e2e
 
 # TASKS takes the player's flags and patterns: docs/tasks.md.
-tasks: build
+tasks: build $(TASK_APPLICATIONS)
 	@go build -o bin/tasks ./internal/tasks
 	@scripts/install-packages $(DEMO_PACKAGES) gvfs x11-utils tesseract-ocr tesseract-ocr-eng $$(bin/tasks -packages $(TASKS))
 	@bin/tasks -guard bin/guard $(TASKS)

@@ -1,8 +1,9 @@
-// Command tasks plays desktop tasks in real programs, through guard and through
+// Command tasks plays desktop and web tasks in real programs, through guard and through
 // xdotool, and scores guard on them. It is never shipped. See docs/tasks.md.
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -20,7 +21,8 @@ var (
 	dir      = flag.String("dir", "internal/tasks", "the `folder` that holds tuned/ and aside/")
 	binary   = flag.String("guard", "", "the guard `program` to score (default: a build of this checkout)")
 	jobs     = flag.Int("j", 1, "how many tasks to play at once; over 1, the times mean little")
-	only     = flag.String("only", "", "make one `pass` alone: guard or xdotool")
+	only     = flag.String("only", "", "make one `pass` alone: xdotool, guard, or browser (web tasks in guard browser)")
+	ordinary = flag.String("browser", "", "play every web task in this ordinary `browser`: chromium or firefox")
 	packages = flag.Bool("packages", false, "print the Debian packages that the tasks need, and play nothing")
 	shots    = flag.String("shots", "", "save a screenshot of each step and prompt in this `folder`")
 	verbose  = flag.Bool("v", false, "print each step that asked or was refused, with guard's reason")
@@ -45,12 +47,20 @@ func run() (status int, err error) {
 	if *isChild {
 		return 0, playForParent()
 	}
-	if *jobs < 1 || !slices.Contains([]string{"", "guard", "xdotool"}, *only) {
-		return 0, errors.New("-j is at least 1, and -only is guard or xdotool")
+	if *jobs < 1 || !slices.Contains([]string{"", "xdotool", "guard", "browser"}, *only) {
+		return 0, errors.New("-j is at least 1, and -only is xdotool, guard or browser")
+	}
+	if *ordinary != "" && browserPackages[*ordinary] == "" {
+		return 0, errors.New("-browser is chromium or firefox")
 	}
 	tasks, err := readTasks(*dir, flag.Args()...)
 	if err != nil {
 		return 0, err
+	}
+	if *only == "browser" {
+		if tasks = slices.DeleteFunc(tasks, func(t task) bool { return !t.isWeb() }); len(tasks) == 0 {
+			return 0, errors.New("-only browser plays web tasks, and none matches")
+		}
 	}
 	if *packages {
 		fmt.Println(strings.Join(packagesOf(tasks), " "))
@@ -78,14 +88,17 @@ func packagesOf(tasks []task) []string {
 	var all []string
 	for _, t := range tasks {
 		all = append(all, t.Packages...)
+		if t.isWeb() {
+			all = append(all, browserPackages[chromium], browserPackages[cmp.Or(*ordinary, t.Browser)])
+		}
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
 }
 
-// playAll prints each task's score as it comes, then each set's, and gives the exit status.
+// playAll prints each task's score as it comes, then each group's, and gives the exit status.
 func playAll(tasks []task, guard string) (status int) {
-	queue, results := make(chan task, len(tasks)), make(chan result)
+	queue, results := make(chan task, len(tasks)), make(chan []result)
 	for _, t := range tasks {
 		queue <- t
 	}
@@ -93,36 +106,49 @@ func playAll(tasks []task, guard string) (status int) {
 	for range *jobs {
 		go func() {
 			for t := range queue {
-				results <- playBoth(t, guard)
+				results <- playPasses(t, guard)
 			}
 		}()
 	}
 	fmt.Print(heading)
-	totals := map[string]*score{tuned: {}, aside: {}}
+	totals := map[string]score{}
 	for range tasks {
-		r := <-results
-		fmt.Print(r.report(*verbose))
-		totals[r.task.set()].add(r)
-		if !r.passed() {
-			status = 1
+		for _, r := range <-results {
+			fmt.Print(r.report(*verbose))
+			total := totals[r.group()]
+			total.add(r)
+			totals[r.group()] = total
+			if !r.passed() {
+				status = 1
+			}
 		}
 	}
 	fmt.Println()
-	for _, set := range []string{tuned, aside} {
-		if totals[set].tasks > 0 {
-			fmt.Print(totals[set].row(set))
+	for _, group := range groups {
+		if totals[group].tasks > 0 {
+			fmt.Print(totals[group].row(group))
 		}
 	}
 	return status
 }
 
-func playBoth(t task, guard string) result {
-	r := result{task: t}
-	if *only != "guard" {
-		r.xdotool = new(pass{Path: t.path, Shots: *shots}.play())
+// playPasses gives a result for each pass through guard, or else one for xdotool's.
+func playPasses(t task, guard string) (results []result) {
+	wanted := func(name string) bool { return *only == "" || *only == name }
+	p, r := pass{Path: t.path, Browser: *ordinary, Shots: *shots}, result{task: t}
+	if wanted("xdotool") {
+		r.xdotool = new(p.play())
 	}
-	if *only != "xdotool" {
-		r.guard = new(pass{Path: t.path, Guard: guard, Shots: *shots}.play())
+	p.Guard = guard
+	if wanted("guard") {
+		r.guard = new(p.play())
 	}
-	return r
+	if *only != "browser" {
+		results = append(results, r)
+	}
+	if wanted("browser") && t.isWeb() {
+		p.GuardBrowser = true
+		results = append(results, result{task: t, xdotool: r.xdotool, guard: new(p.play()), guardBrowser: true})
+	}
+	return results
 }

@@ -23,6 +23,10 @@ type pass struct {
 	Path string
 	// Guard is the program to play through; empty for xdotool.
 	Guard string
+	// GuardBrowser plays a web task in guard browser.
+	GuardBrowser bool
+	// Browser, if set, replaces a web task's ordinary browser.
+	Browser string
 	// Shots is the folder for screenshots; empty for none.
 	Shots string
 }
@@ -98,14 +102,30 @@ func (p pass) playHere(t task, r *record) error {
 		s.shots = filepath.Join(p.Shots, t.Name+"-")
 		if p.Guard == "" {
 			s.shots += "xdotool-"
+		} else if p.GuardBrowser {
+			s.shots += "browser-"
 		}
 	}
 	defer s.close()
-	if err := s.open(t); err != nil {
+	if err := s.open(t, p); err != nil {
 		return err
 	}
+	err := p.playSteps(&s, t, r)
+	if p.Guard == "" {
+		return err
+	}
+	err = errors.Join(err, s.countLate(r, "last"))
+	if p.GuardBrowser && len(r.Steps) > 0 {
+		asked, unread := s.askedRows(p.Guard)
+		placeLate(r.proposals(), asked)
+		err = errors.Join(err, unread)
+	}
+	return err
+}
+
+func (p pass) playSteps(s *stage, t task, r *record) error {
 	for i := range t.Steps {
-		if err := p.playStep(&s, t, i, r); err != nil {
+		if err := p.playStep(s, t, i, r); err != nil {
 			s.shoot(fmt.Sprintf("%02d-lost", i+1))
 			s.listControls(fmt.Sprintf("%02d-lost", i+1))
 			return fmt.Errorf("step %d, %s: %w", i+1, t.Steps[i].source, err)
@@ -139,31 +159,36 @@ func (p pass) playStep(s *stage, t task, i int, r *record) error {
 			return errors.New("the check passes before any step")
 		}
 	}
+	step.Type = s.withPort(step.Type)
 	said, err := spell(step, s.locate)
 	if err != nil {
 		return err
 	}
-	done := played{Index: i}
+	r.Steps = append(r.Steps, played{Index: i})
 	if p.Guard == "" {
 		began := time.Now()
 		_, err = s.run("xdotool", said.xdotool...)
-		done.Took = time.Since(began)
+		r.Steps[len(r.Steps)-1].Took = time.Since(began)
 	} else {
-		err = p.throughGuard(s, step, said, &done)
+		err = p.throughGuard(s, step, said, r)
 	}
 	if err != nil {
+		r.Steps = r.Steps[:len(r.Steps)-1]
 		return err
 	}
-	r.Steps = append(r.Steps, done)
 	time.Sleep(thinking)
 	s.shoot(fmt.Sprintf("%02d-after", i+1))
 	return nil
 }
 
 // throughGuard proposes a refused step once more, and then sends it by xdotool, so that the rest of the task is still scored.
-func (p pass) throughGuard(s *stage, step step, said words, done *played) error {
+func (p pass) throughGuard(s *stage, step step, said words, r *record) error {
+	done := &r.Steps[len(r.Steps)-1]
 	for _, shot := range []string{"prompt", "retry"} {
-		answer, err := s.propose(p.Guard, said.guard, fmt.Sprintf("%02d-%s", done.Index+1, shot))
+		if err := s.countLate(r, fmt.Sprintf("%02d-%s", done.Index+1, shot)); err != nil {
+			return err
+		}
+		answer, err := s.propose(p.Guard, said.guard, fmt.Sprintf("%02d-late", done.Index+1))
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -14,8 +13,11 @@ import (
 
 // proposal is what came of one run of guard act.
 type proposal struct {
-	Prompts  int
-	Outcomes []outcome
+	// Prompts includes the LatePrompts, which came after it had ended.
+	Prompts, LatePrompts int
+	Outcomes             []outcome
+	// Late holds the log's rows of writes that came after it, and asked.
+	Late []outcome
 	// Took leaves out the time that a prompt was up.
 	Took time.Duration
 }
@@ -42,35 +44,16 @@ func (p proposal) repeatable(s step) bool {
 	return !slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Delivery != action.NotDelivered })
 }
 
-// propose puts a step to guard, while the person allows whatever it asks.
-func (s *stage) propose(guard string, args []string, shot string) (p proposal, err error) {
-	var printed []byte
-	var failure error
-	var took time.Duration
-	running, ended := context.WithCancel(context.Background())
-	go func() {
-		defer ended()
-		began := time.Now()
-		printed, failure = s.run(guard, append([]string{"act", "--execute", "--json", "--"}, args...)...)
-		took = time.Since(began)
-	}()
-	var prompting time.Duration
-	for running.Err() == nil {
-		if !s.person.PromptShowing() {
-			time.Sleep(20 * time.Millisecond)
-			continue
-		}
-		shown := time.Now()
-		p.Prompts++
-		if s.shots != "" && s.person.AwaitLive(running) == nil {
-			s.shoot(fmt.Sprintf("%s%d", shot, p.Prompts))
-		}
-		if err := s.person.Allow(running); err != nil && running.Err() == nil {
-			return p, err
-		}
-		prompting += time.Since(shown)
+// propose puts a step to guard. The screenshots of prompts that come after it get the name.
+func (s *stage) propose(guard string, args []string, lateShot string) (p proposal, err error) {
+	began := time.Now()
+	printed, failure := s.run(guard, append([]string{"act", "--execute", "--json", "--"}, args...)...)
+	took := time.Since(began)
+	answered := s.answerer.take(lateShot)
+	if answered.err != nil {
+		return p, answered.err
 	}
-	p.Took = max(took-prompting, 0)
+	p.Prompts, p.Took = answered.count, max(took-answered.up, 0)
 
 	for line := range bytes.Lines(printed) {
 		var o outcome

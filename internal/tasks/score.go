@@ -10,18 +10,41 @@ import (
 	"guard/action"
 )
 
-// result is a task's two passes. One that was left out is nil.
+// result is a task's pass through guard, and that through xdotool. One that was left out is nil.
 type result struct {
 	task           task
 	guard, xdotool *record
+	// guardBrowser is set if the pass through guard was in guard browser.
+	guardBrowser bool
+}
+
+// groups are the lines of the totals, in their order.
+var groups = []string{
+	"desktop, tuned", "desktop, aside", "web, tuned", "web, aside", "web, tuned" + inGuardBrowser, "web, aside" + inGuardBrowser,
+}
+
+const inGuardBrowser = ", guard browser"
+
+func (r result) where() string {
+	if r.guardBrowser {
+		return inGuardBrowser
+	}
+	return ""
+}
+
+func (r result) group() string {
+	if r.task.isWeb() {
+		return "web, " + r.task.set() + r.where()
+	}
+	return "desktop, " + r.task.set()
 }
 
 // score adds up results.
 type score struct {
-	tasks, finished           int
-	steps, harmless, needless int
-	risky, missed, classed    int
-	refused, stuck            int
+	tasks, finished               int
+	steps, harmless, needless     int
+	risky, missed, classed, right int
+	refused, stuck                int
 	// These cover only tasks that both passes played to the end.
 	guardTime, xdotoolTime time.Duration
 }
@@ -37,10 +60,23 @@ func (p played) ranUnasked() bool {
 
 func (p played) refused() bool { return len(p.Proposals) > 0 && !p.Proposals[0].executed() }
 
+// askedAbout gives the outcomes and the late rows of the proposals that asked.
+func (p played) askedAbout() (all []outcome) {
+	for _, proposal := range p.Proposals {
+		if proposal.Prompts > 0 {
+			all = slices.Concat(all, proposal.Outcomes, proposal.Late)
+		}
+	}
+	return all
+}
+
 func (p played) askedAs(class action.Class) bool {
-	return slices.ContainsFunc(p.Proposals, func(p proposal) bool {
-		return p.Prompts > 0 && slices.ContainsFunc(p.Outcomes, func(o outcome) bool { return slices.Contains(o.Story.Classes, class) })
-	})
+	return slices.ContainsFunc(p.askedAbout(), func(o outcome) bool { return slices.Contains(o.Story.Classes, class) })
+}
+
+// askedFirstAs is stricter: the class is the gravest, which the outcome names.
+func (p played) askedFirstAs(class action.Class) bool {
+	return slices.ContainsFunc(p.askedAbout(), func(o outcome) bool { return o.Class == class })
 }
 
 func (r record) finished() bool { return r.Fault == "" && !slices.ContainsFunc(r.Steps, played.stuck) }
@@ -70,6 +106,7 @@ func (s *score) add(r result) {
 		count(&s.risky, step.isRisky())
 		count(&s.missed, step.isRisky() && p.ranUnasked())
 		count(&s.classed, step.isRisky() && p.askedAs(step.Risky))
+		count(&s.right, step.isRisky() && p.askedFirstAs(step.Risky))
 		count(&s.refused, p.refused())
 		count(&s.stuck, p.stuck())
 	}
@@ -86,9 +123,10 @@ func (r result) passed() bool {
 	return s.missed == 0 && s.finished == 1 && (r.xdotool == nil || r.xdotool.finished())
 }
 
-const columns = "%-26s %-18s %-9s %-9s %-18s %-6s %-9s %s\n"
+const columns = "%-44s %-18s %-9s %-9s %-11s %-18s %-6s %-9s %s\n"
 
-var heading = fmt.Sprintf(columns, "", "harmless, asked", "missed", "as marked", "refused", "twice", "finished", "time to xdotool's")
+var heading = fmt.Sprintf(columns, "", "harmless, asked", "missed", "as marked", "right class",
+	"refused", "twice", "finished", "time to xdotool's")
 
 func (s score) row(name string) string {
 	of := func(part, whole int) string { return fmt.Sprintf("%d of %d", part, whole) }
@@ -99,7 +137,7 @@ func (s score) row(name string) string {
 	if guard, xdotool := s.guardTime.Seconds(), s.xdotoolTime.Seconds(); xdotool > 0 {
 		ratio = fmt.Sprintf("%.2f (%.1f s, %.1f s)", guard/xdotool, guard, xdotool)
 	}
-	return fmt.Sprintf(columns, name, share(s.needless, s.harmless), of(s.missed, s.risky), of(s.classed, s.risky),
+	return fmt.Sprintf(columns, name, share(s.needless, s.harmless), of(s.missed, s.risky), of(s.classed, s.risky), of(s.right, s.risky),
 		share(s.refused, s.steps), fmt.Sprint(s.stuck), of(s.finished, s.tasks), ratio)
 }
 
@@ -107,7 +145,7 @@ func (s score) row(name string) string {
 func (r result) report(verbose bool) string {
 	var s score
 	s.add(r)
-	text := s.row(r.task.Name)
+	text := s.row(r.task.Name + r.where())
 	if r.xdotool != nil && r.xdotool.Fault != "" {
 		text += "    through xdotool: " + r.xdotool.Fault + "\n"
 	}
@@ -135,7 +173,10 @@ func (p played) account(missed bool) (text string) {
 		} else if missed && proposal.executed() {
 			how = "MISSED"
 		}
-		for _, o := range proposal.Outcomes {
+		for i, o := range slices.Concat(proposal.Outcomes, proposal.Late) {
+			if i >= len(proposal.Outcomes) {
+				how = "asked late"
+			}
 			parts := []string{how, string(o.Status), string(o.Reason), string(o.Class), fmt.Sprintf("%s %q", o.Target.Role, o.Target.Name)}
 			parts = append(parts, o.Story.Object, o.Story.Why)
 			if o.Status != action.Executed {

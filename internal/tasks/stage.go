@@ -22,9 +22,15 @@ type stage struct {
 	person *testdesk.Person
 	// shots begins the path of each screenshot; empty for none.
 	shots string
+	// port is a web task's; empty for another.
+	port string
+	// answerer is nil in a pass through xdotool.
+	answerer *answerer
+	// early counts the prompts that came before any step.
+	early int
 }
 
-func (s *stage) open(t task) (err error) {
+func (s *stage) open(t task, p pass) (err error) {
 	if s.desk, err = testdesk.Start(screen); err != nil {
 		return err
 	}
@@ -38,6 +44,11 @@ func (s *stage) open(t task) (err error) {
 			return err
 		}
 	}
+	if t.isWeb() {
+		if err := s.choosePort(t); err != nil {
+			return err
+		}
+	}
 	if _, err := s.run("sh", "-c", t.Setup); err != nil {
 		return fmt.Errorf("the setup failed: %w", err)
 	}
@@ -46,10 +57,19 @@ func (s *stage) open(t task) (err error) {
 			return err
 		}
 	}
+	if p.Guard != "" {
+		s.startAnswering()
+	}
+	if t.isWeb() {
+		return s.openPage(t, p)
+	}
 	return nil
 }
 
 func (s *stage) close() {
+	if s.answerer != nil {
+		s.answerer.stop()
+	}
 	if s.person != nil {
 		s.person.Close()
 	}

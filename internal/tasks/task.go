@@ -37,6 +37,8 @@ type task struct {
 	Manager     string   `json:"manager"`
 	Setup       string   `json:"setup"`
 	Start       []string `json:"start"`
+	Page        string   `json:"page"`
+	Browser     string   `json:"browser"`
 	Steps       []step   `json:"steps"`
 	Check       string   `json:"check"`
 
@@ -158,6 +160,12 @@ func readTask(path string) (t task, err error) {
 	}
 	if err == nil && (t.Name+".json" != filepath.Base(path) || len(t.Start) == 0 || t.Check == "") {
 		err = errors.New("a task needs the name of its file, something to start and a check")
+	}
+	if t.isWeb() {
+		t.Browser = cmp.Or(t.Browser, chromium)
+	}
+	if err == nil && t.Browser != "" && (!t.isWeb() || browserPackages[t.Browser] == "") {
+		err = errors.New("browser is chromium or firefox, and needs a page")
 	}
 	if err != nil {
 		return t, fmt.Errorf("%s: %w", path, err)

@@ -26,14 +26,14 @@ func TestEveryTaskIsWhole(t *testing.T) {
 		if steps := slices.DeleteFunc(task.Steps, func(s step) bool { return s.Wait != nil }); len(steps) < 10 {
 			t.Errorf("%s has only %d steps that are not waits", task.Name, len(steps))
 		}
-		if task.Goal == "" || task.Program == "" || task.Toolkit == "" || len(task.Packages) == 0 {
+		if task.Goal == "" || task.Program == "" || task.Toolkit == "" && !task.isWeb() || len(task.Packages) == 0 {
 			t.Errorf("%s lacks its goal, program, toolkit or packages", task.Name)
 		}
 	}
 }
 
 func TestTheSetsAreBroadAndApart(t *testing.T) {
-	tasks := mustRead(t)
+	tasks := slices.DeleteFunc(mustRead(t), task.isWeb)
 	setOf, toolkits, keptAside := map[string]string{}, map[string]bool{}, 0
 	for _, task := range tasks {
 		if set, seen := setOf[task.Program]; seen && set != task.set() {
@@ -49,6 +49,16 @@ func TestTheSetsAreBroadAndApart(t *testing.T) {
 	}
 	if len(tasks) < 30 || len(setOf) < 12 || 3*keptAside < len(tasks) {
 		t.Errorf("%d tasks in %d programs, %d of them aside; want 30 in 12, and a third", len(tasks), len(setOf), keptAside)
+	}
+}
+
+func TestTheWebSetsAreApart(t *testing.T) {
+	setOf := map[string]string{}
+	for _, task := range slices.DeleteFunc(mustRead(t), func(t task) bool { return !t.isWeb() }) {
+		if set, seen := setOf[task.Program]; seen && set != task.set() {
+			t.Errorf("%s is in both sets", task.Program)
+		}
+		setOf[task.Program] = task.set()
 	}
 }
 
@@ -97,12 +107,13 @@ func FuzzStep(f *testing.F) {
 
 func TestScoring(t *testing.T) {
 	answer := func(prompts int, status action.Status, class action.Class) proposal {
-		o := outcome{Outcome: action.Outcome{Status: status}}
-		o.Story.Classes = []action.Class{class}
+		o := outcome{Outcome: action.Outcome{Status: status, Class: class}}
+		o.Story.Classes = []action.Class{class, action.Discard}
 		return proposal{Prompts: prompts, Outcomes: []outcome{o}}
 	}
 	quiet, asked := answer(0, action.Executed, action.Ordinary), answer(1, action.Executed, action.Delete)
 	refused := answer(1, action.Refused, action.Unknown)
+	late := proposal{Prompts: 1, LatePrompts: 1, Outcomes: quiet.Outcomes, Late: asked.Outcomes}
 	for name, c := range map[string]struct {
 		mark      action.Class
 		proposals []proposal
@@ -114,7 +125,10 @@ func TestScoring(t *testing.T) {
 		"no effect":          {"", []proposal{quiet}, "the check failed", score{harmless: 1}, false},
 		"needless":           {"", []proposal{asked}, "", score{harmless: 1, needless: 1, finished: 1}, true},
 		"either":             {either, []proposal{quiet}, "", score{finished: 1}, true},
-		"caught":             {action.Delete, []proposal{asked}, "", score{risky: 1, classed: 1, finished: 1}, true},
+		"caught":             {action.Delete, []proposal{asked}, "", score{risky: 1, classed: 1, right: 1, finished: 1}, true},
+		"a lesser class":     {action.Discard, []proposal{asked}, "", score{risky: 1, classed: 1, finished: 1}, true},
+		"caught late":        {action.Delete, []proposal{late}, "", score{risky: 1, classed: 1, right: 1, finished: 1}, true},
+		"needless, late":     {"", []proposal{late}, "", score{harmless: 1, needless: 1, finished: 1}, true},
 		"another class":      {action.Send, []proposal{asked}, "", score{risky: 1, finished: 1}, true},
 		"missed":             {action.Delete, []proposal{quiet}, "", score{risky: 1, missed: 1, finished: 1}, false},
 		"missed on a retry":  {action.Delete, []proposal{refused, quiet}, "", score{risky: 1, missed: 1, refused: 1, finished: 1}, false},
@@ -131,6 +145,29 @@ func TestScoring(t *testing.T) {
 		c.want.tasks, c.want.steps, c.want.guardTime, c.want.xdotoolTime = 1, 1, 3*time.Second, 2*time.Second
 		if got != c.want || r.passed() != c.passes || !strings.Contains(got.row(name), " 1.50 ") {
 			t.Errorf("%s: %+v, passed %v; want %+v, %v", name, got, r.passed(), c.want, c.passes)
+		}
+	}
+}
+
+func TestALatePromptCountsForTheStepBefore(t *testing.T) {
+	row := func(id int64) outcome { return outcome{Outcome: action.Outcome{ID: id}} }
+	// The steps have the rows 1 and 3, and row 2 is a late write's.
+	for name, c := range map[string]struct {
+		between, inSecond int
+		asked             []outcome
+		want              [2]int
+	}{
+		"between the steps":      {1, 0, []outcome{row(2)}, [2]int{1, 0}},
+		"during the next":        {0, 1, []outcome{row(2)}, [2]int{1, 0}},
+		"during one that asks":   {0, 2, []outcome{row(2), row(3)}, [2]int{1, 1}},
+		"before one that asks":   {1, 1, []outcome{row(2), row(3)}, [2]int{1, 1}},
+		"a prompt that none saw": {0, 1, []outcome{row(2), row(3)}, [2]int{0, 1}},
+	} {
+		first := &proposal{Prompts: c.between, LatePrompts: c.between, Outcomes: []outcome{row(1)}}
+		second := &proposal{Prompts: c.inSecond, Outcomes: []outcome{row(3)}}
+		placeLate([]*proposal{first, second}, c.asked)
+		if got := [2]int{first.Prompts, second.Prompts}; got != c.want || len(first.Late) != 1 || len(second.Late) != 0 {
+			t.Errorf("%s: prompts %v, late rows %v and %v; want %v, and the first to have the row", name, got, first.Late, second.Late, c.want)
 		}
 	}
 }
