@@ -20,7 +20,7 @@ var layers = []string{
 	"action internal/safetext internal/proc internal/store internal/quietinit",
 	"internal/jsonfield internal/places risk/shell screenstate confirm",
 	"risk internal/kept internal/sandbox confirm/card confirm/terminal",
-	"policy audit",
+	"policy audit internal/browser",
 	"internal/authority audit/review",
 	"gate internal/desktop/command",
 	"internal/desktop",
@@ -36,8 +36,8 @@ var unshipped = []string{"bin", "examples", "internal/demo", "internal/e2e", "in
 // onlyFor says which folders or files may import a package, where that is fewer than its layer allows.
 var onlyFor = map[string]string{
 	"internal/authority":     "gate/ cmd/guard/",
-	"risk":                   "gate/ policy/ audit/ internal/desktop/ cmd/guard/",
-	"internal/desktop/atspi": "internal/session/platform.go cmd/guard/doctor cmd/guard/setup internal/host/nested_environment.go",
+	"risk":                   "gate/ policy/ audit/ internal/browser/ internal/desktop/ cmd/guard/",
+	"internal/desktop/atspi": "internal/session/platform.go cmd/guard/doctor cmd/guard/setup cmd/guard/browser.go internal/host/nested_environment.go",
 	"internal/desktop/x11":   "internal/session/platform.go cmd/guard/doctor cmd/guard/setup internal/door/xproxy/ internal/host/",
 	"fyne.io/":               "confirm/card/",
 	"github.com/jezek/xgb":   "internal/desktop/x11/ cmd/guard/doctor internal/door/xproxy/ internal/host/ internal/desktop/agentdesktop/screen",

@@ -96,6 +96,8 @@ type Outcome struct {
 	// Approved is set if the step was sent because a person allowed it at its
 	// own prompt: never under a rule or a mandate, nor in a dry run.
 	Approved bool `json:"approved,omitempty"`
+	// Request is set if guard browser held a request that the step caused. Status, Reason and Class then take that in.
+	Request Fate `json:"request,omitempty"`
 }
 
 // LastCheck is how sure a back end can be that its input meets what was judged.

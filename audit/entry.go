@@ -51,7 +51,7 @@ type Intent struct {
 	Confidence      *float64 `json:"confidence"`
 	ClaimedHarmless bool     `json:"claimed_harmless"`
 	RemoteWarning   bool     `json:"remote_warning"`
-	// Authority is what let the action through: "ordinary", "rule", "person" or nothing.
+	// Authority is what let the action through: "ordinary", "rule", "mandate", "browser", "person" or nothing.
 	Authority string `json:"authority"`
 	// User and Device say who answered the prompt, and with what.
 	User           string `json:"user"`

@@ -81,7 +81,12 @@ func (g *Gate) look(ctx context.Context, s *step) (err error) {
 
 // sendScene hands a step that may go ahead to its desktop.
 func (g *Gate) sendScene(ctx context.Context, s *step) (action.Delivery, error) {
-	return s.scene.Send(ctx, s.shown, func() error { return g.commit(ctx, s) })
+	return s.scene.Send(ctx, s.shown, func() error {
+		if err := g.commit(ctx, s); err != nil {
+			return err
+		}
+		return g.announce(ctx, s)
+	})
 }
 
 // nameByPixels has a name read for a target that is unknown without one, and for a click in a terminal.

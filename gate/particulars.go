@@ -32,19 +32,18 @@ type particular interface {
 }
 
 func (s *step) addParticulars(ctx context.Context, r *confirm.Request) {
+	if s.held != nil {
+		s.held.word(r)
+		return
+	}
 	var seen Particulars
 	if scene, ok := s.scene.(particular); ok {
 		seen = scene.Particulars(ctx, s.verdict.Classes)
 	}
 	t := s.target()
-	name := func(label string, names ...string) {
-		if names = slices.DeleteFunc(slices.Clone(names), func(n string) bool { return n == "" }); len(names) > 0 {
-			r.Things = append(r.Things, confirm.Things{Label: label, Names: names})
-		}
-	}
 	r.Program = seen.Program
-	name("To", seen.Recipients...)
-	name("Entry", seen.Entries...)
+	name(r, "To", seen.Recipients...)
+	name(r, "Entry", seen.Entries...)
 	if len(seen.Entries) > 0 && t.DialogText == "" {
 		r.Object = "" // it would list the entry's cells
 	}
@@ -56,19 +55,25 @@ func (s *step) addParticulars(ctx context.Context, r *confirm.Request) {
 		r.Line, r.LineAsShown = seen.Line, true
 	case t.Drop != nil:
 		r.Object = ""
-		name("Drags", firstOf(paths(t, action.Taken, action.Opened), t.Selection, []string{cmp.Or(t.Status, nameOf(t.Control))})...)
-		if name("Goes to", paths(t, action.Placed)...); paths(t, action.Placed) == nil {
-			name("Onto", nameOf(t.Drop.Control))
+		name(r, "Drags", firstOf(paths(t, action.Taken, action.Opened), t.Selection, []string{cmp.Or(t.Status, nameOf(t.Control))})...)
+		if name(r, "Goes to", paths(t, action.Placed)...); paths(t, action.Placed) == nil {
+			name(r, "Onto", nameOf(t.Drop.Control))
 		}
 		if t.Drop.App != t.App || t.Drop.Window != t.Window {
-			name("Ends in", cmp.Or(seen.DropProgram, t.Drop.App), t.Drop.Origin, t.Drop.Window)
+			name(r, "Ends in", cmp.Or(seen.DropProgram, t.Drop.App), t.Drop.Origin, t.Drop.Window)
 		}
 	default:
-		name("File", firstOf(paths(t, action.Taken, action.Opened, action.Saved), paths(t, action.Shown))...)
-		name("Goes to", paths(t, action.Placed)...)
+		name(r, "File", firstOf(paths(t, action.Taken, action.Opened, action.Saved), paths(t, action.Shown))...)
+		name(r, "Goes to", paths(t, action.Placed)...)
 	}
 	if len(r.Things) > 0 && s.shownControl().Is(action.KindItemPane) {
 		r.Target.Name = "" // it is only what a toolkit calls its pane, such as "Icon view"
+	}
+}
+
+func name(r *confirm.Request, label string, names ...string) {
+	if names = slices.DeleteFunc(slices.Clone(names), func(n string) bool { return n == "" }); len(names) > 0 {
+		r.Things = append(r.Things, confirm.Things{Label: label, Names: names})
 	}
 }
 

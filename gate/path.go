@@ -9,35 +9,50 @@ import (
 
 	"guard/action"
 	"guard/audit"
+	"guard/internal/authority"
 	"guard/policy"
 )
 
 // This file is the way of every step:
 //
 //	look → keep its files → classify → decide → [capture → ask → token] → log the intent → recheck and send → log the delivery
+//
+// A request that guard browser holds goes the same way, inside its step's sending: browser.go.
 
-// run takes the steps of one call in order, under one lease and in one turn on the desktop.
+// run takes the steps of one call in order.
 func (g *Gate) run(ctx context.Context, queue []proposal) ([]action.Outcome, error) {
+	first := &step{proposal: queue[0]}
+	return g.inTurn(ctx, first, queue[1:], func(ctx context.Context) ([]action.Outcome, error) { return g.each(ctx, first.lease, queue) })
+}
+
+// inTurn does work under one lease, which it gives to first, and in one turn on the desktop. If it cannot, that ends first and the rest.
+func (g *Gate) inTurn(
+	ctx context.Context, first *step, rest []proposal, work func(context.Context) ([]action.Outcome, error),
+) ([]action.Outcome, error) {
 	inForce, err := g.policy()
 	if _, refused := errors.AsType[*action.Refusal](err); refused {
-		return g.abandon(ctx, nil, &step{proposal: queue[0]}, err, queue[1:])
+		return g.abandon(ctx, nil, first, err, rest)
 	} else if err != nil {
 		return nil, err
 	}
 	if err := g.log.Ready(); err != nil {
-		return g.abandon(ctx, nil, &step{proposal: queue[0]}, unlogged(err), queue[1:])
+		return g.abandon(ctx, nil, first, unlogged(err), rest)
 	}
 	ctx, lease, release := g.home.Authority.Begin(ctx, g.caller.Agent, inForce.Revision, g.policy, g.caller.BatchAge())
 	defer release()
+	first.policy, first.lease = inForce, lease
 	var end func()
 	if err = lease.CheckSignals(); err == nil {
 		end, err = g.desktop.TakeTurn(ctx)
 	}
 	if err != nil {
-		return g.abandon(ctx, nil, &step{proposal: queue[0], policy: inForce}, err, queue[1:])
+		return g.abandon(ctx, nil, first, err, rest)
 	}
 	defer end()
+	return work(ctx)
+}
 
+func (g *Gate) each(ctx context.Context, lease *authority.Lease, queue []proposal) ([]action.Outcome, error) {
 	var outcomes []action.Outcome
 	for typed := 0; len(queue) > 0; {
 		s := &step{proposal: queue[0], lease: lease, typedBefore: typed}
@@ -94,11 +109,16 @@ func (g *Gate) judge(ctx context.Context, s *step) (err error) {
 	if err := s.lease.CheckUnder(s.policy); err != nil {
 		return err
 	}
-	if err := g.look(ctx, s); err != nil {
-		return err
+	if s.held == nil { // what is held has been looked at
+		if err := g.look(ctx, s); err != nil {
+			return err
+		}
 	}
 	s.decision = g.decide(s)
-	return g.findMandate(ctx, s)
+	if err := g.findMandate(ctx, s); err != nil {
+		return err
+	}
+	return g.leaveToBrowser(ctx, s)
 }
 
 // decide is the policy's decision, but for a command that comes through MCP, which nothing lets pass unasked.
@@ -144,13 +164,19 @@ func (g *Gate) deliver(ctx context.Context, s *step) (err error) {
 		return unlogged(err)
 	}
 	s.result.Delivery, err = g.send(ctx, s)
+	if s.link != nil {
+		defer s.link.Close()
+	}
 	if err == nil && s.streams() {
 		err = g.keepTyping(ctx, s)
+	}
+	if err == nil && s.link != nil {
+		err = g.followWrites(ctx, s)
 	}
 	if err != nil {
 		return err
 	}
-	s.result.Status, s.result.Message = action.Executed, s.success()
+	s.result.Status, s.result.Message = action.Executed, s.success()+s.requestsSent()
 	if s.result.Delivery == action.LeftToAgent {
 		s.result.Status, s.result.Message = action.Allowed, "guard allowed it, and did not run it: "+s.why()
 	}

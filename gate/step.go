@@ -7,6 +7,7 @@ import (
 	"guard/action"
 	"guard/audit"
 	"guard/internal/authority"
+	"guard/internal/browser"
 	"guard/policy"
 	"guard/risk"
 	"guard/screenstate"
@@ -42,6 +43,22 @@ type step struct {
 	token  *token
 	id     int64
 	result audit.Result
+	inBrowser
+}
+
+// inBrowser is what a step gains in guard browser.
+type inBrowser struct {
+	// watched is set if the step goes unasked because its writes will be held.
+	watched bool
+	// link is open from when the step was announced, as cause, until it ends.
+	announced bool
+	link      *browser.Link
+	cause     browser.Step
+	// requests are those that were held for it, each a step too, and passed those that were not.
+	requests []*step
+	passed   []action.Write
+	// held is the scene of a step that is such a request.
+	held *heldScene
 }
 
 func (s *step) target() action.Target {
@@ -97,11 +114,13 @@ func takesDoubleClick(t action.Target) bool {
 }
 
 func (s *step) outcome() action.Outcome {
-	return action.Outcome{
+	o := action.Outcome{
 		ID: s.id, Status: s.result.Status, Reason: s.result.Reason, Class: s.verdict.Class(),
 		App: s.target().App, Operation: s.operation(), Target: s.label(), Delivery: s.result.Delivery, Message: s.result.Message,
 		Approved: (s.result.Status == action.Executed || s.result.Status == action.Allowed) && s.token != nil,
 	}
+	s.tellRequests(&o)
+	return o
 }
 
 // Live is the rest of a gesture: the keys of a text, or the second click of a double click.

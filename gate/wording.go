@@ -51,6 +51,8 @@ func (s *step) detail() string {
 	switch {
 	case s.Op == action.Shell:
 		return s.target().CommandDigest
+	case s.held != nil:
+		return summary(s.held.Writes)
 	case s.streams():
 		return "a run of characters"
 	case s.Op == action.Key && s.Hold > 0:
@@ -167,7 +169,7 @@ func (g *Gate) intent(s *step) audit.Intent {
 	if s.device != "" {
 		intent.User, intent.Device = UserName(), s.device
 	}
-	if s.shown != nil && s.Op != action.Shell {
+	if s.shown != nil && s.Op != action.Shell && s.held == nil {
 		intent.ScreenHash = fmt.Sprintf("%016x", s.shown.Screen)
 		if len(s.shown.Pixels) > 0 {
 			intent.WindowDigest = fmt.Sprintf("%x", sha256.Sum256(s.shown.Pixels[0].Pix))
@@ -178,6 +180,8 @@ func (g *Gate) intent(s *step) audit.Intent {
 		intent.Authority, intent.Mandate = "mandate", s.mandate.ID
 	case s.token != nil:
 		intent.Authority = "person"
+	case s.watched:
+		intent.Authority = "browser"
 	case s.decision.Effect == policy.Send && s.verdict.Ordinary():
 		intent.Authority = "ordinary"
 	case s.decision.Effect == policy.Send:

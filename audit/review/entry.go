@@ -64,8 +64,10 @@ func (e Entry) destructive() bool { return slices.ContainsFunc(e.Classes, isDest
 
 func (e Entry) miscalled() bool { return e.ClaimedHarmless && e.destructive() }
 
+// prompted leaves out a step that only repeats the answer about its held request, which has an entry too.
 func (e Entry) prompted() bool {
-	return e.Authority == "person" || e.Device != "" || e.Reason == action.UserDenied || e.Reason == action.PromptTimeout
+	unapproved := e.Reason == action.UserDenied || e.Reason == action.PromptTimeout
+	return e.Authority == "person" || e.Device != "" || unapproved && e.Authority == ""
 }
 
 // Selection is the actions of a log that a filter selects.
@@ -209,6 +211,8 @@ func (e Entry) authority() string {
 		return "allowed by mandate " + clean(e.Mandate, 64)
 	case e.Authority == "rule":
 		return "allowed by a policy rule"
+	case e.Authority == "browser":
+		return "sent unasked, since guard browser holds what it writes"
 	case e.Authority == "ordinary":
 		return "ordinary, so nobody was asked"
 	case e.Authority != "":

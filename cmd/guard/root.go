@@ -52,8 +52,8 @@ func postponeCollection() {
 
 func rootCommand() *cobra.Command {
 	root := group("guard", "A safety gate for desktop GUI agents",
-		actCommand(), runCommand(), serveCommand(), desktopCommand(), skillCommand(), mcpCommand(), shellCommand(), hookCommand(),
-		haltCommand(), resumeCommand(), auditCommand(), undoCommand(), classifyCommand(), doctorCommand(), setupCommand(),
+		actCommand(), runCommand(), serveCommand(), desktopCommand(), browserCommand(), skillCommand(), mcpCommand(), shellCommand(),
+		hookCommand(), haltCommand(), resumeCommand(), auditCommand(), undoCommand(), classifyCommand(), doctorCommand(), setupCommand(),
 		group("mandate", "Approve things in advance, and take that back",
 			mandateGrantCommand(), mandateListCommand(), mandateRevokeCommand()),
 		group("policy", "Write, check and accept policy.toml", policyInitCommand(), policyCheckCommand(), policyAcceptCommand()),

@@ -12,9 +12,15 @@ func (s *session) startChromium(address string, command []string, size image.Poi
 	if os.Geteuid() == 0 {
 		command = append(command, "--no-sandbox")
 	}
-	s.launch("env", append(command, "--test-type", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+	s.launch("env", append(append(command, quietChromium(size)...), "--user-data-dir="+filepath.Join(s.desk.Home, "chromium"), address)...)
+}
+
+func quietChromium(size image.Point) []string {
+	return []string{
+		"--test-type", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--password-store=basic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-		"--user-data-dir="+filepath.Join(s.desk.Home, "chromium"), "--window-position=0,0", fmt.Sprintf("--window-size=%d,%d", size.X, size.Y), address)...)
+		"--window-position=0,0", fmt.Sprintf("--window-size=%d,%d", size.X, size.Y),
+	}
 }
 
 // quietFirefox shows no welcome, and looks up no name, so it reaches nothing but the test's own server.

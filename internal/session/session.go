@@ -33,6 +33,8 @@ type Session interface {
 	Show(ctx context.Context, viewer string) error
 	// Controls lists the topmost window of app or, if that is empty, the focused window.
 	Controls(ctx context.Context, viewer, app string) (desktop.Listing, error)
+	// Address is that of the page in front, in guard browser; empty elsewhere.
+	Address(context.Context) (string, error)
 	Pointer(context.Context) (image.Point, error)
 	Bounds(context.Context) (image.Rectangle, error)
 	Mode(context.Context) (policy.Mode, error)

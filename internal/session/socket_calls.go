@@ -51,6 +51,11 @@ func (x *exchange) show(ctx context.Context) (reply, error) {
 	return reply{}, x.session.Show(ctx, x.viewer())
 }
 
+func (x *exchange) address(ctx context.Context) (reply, error) {
+	address, err := x.session.Address(ctx)
+	return reply{Address: address}, err
+}
+
 func pictured(picture *image.RGBA, err error) (reply, error) {
 	if err != nil {
 		return reply{}, err

@@ -78,6 +78,12 @@ func (c *Client) Show(ctx context.Context, _ string) error {
 	return err
 }
 
+// Address is that of the page in front, in guard browser.
+func (c *Client) Address(ctx context.Context) (string, error) {
+	last, err := c.ask(ctx, request{Call: "address"})
+	return last.Address, err
+}
+
 func pictureIn(last reply, err error) (*image.RGBA, error) {
 	if err != nil {
 		return nil, err

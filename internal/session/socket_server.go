@@ -136,7 +136,7 @@ func (x *exchange) run(ctx context.Context) (reply, error) {
 func (x *exchange) handler() func(context.Context) (reply, error) {
 	return map[string]func(context.Context) (reply, error){
 		"status": x.status, "screenshot": x.screenshot, "preview": x.preview, "show": x.show, "controls": x.controls,
-		"check": x.check, "do": x.do, "skip": x.skip, "skill": x.skill, "shell": x.shell, "hook": x.hook,
+		"check": x.check, "do": x.do, "skip": x.skip, "skill": x.skill, "shell": x.shell, "hook": x.hook, "address": x.address,
 	}[x.request.Call]
 }
 

@@ -57,6 +57,7 @@ type reply struct {
 	PNG      []byte           `json:"png,omitempty"`
 	Listing  *wireListing     `json:"listing,omitempty"`
 	Skill    *skillResult     `json:"skill,omitempty"`
+	Address  string           `json:"address,omitempty"`
 }
 
 const (

@@ -22,6 +22,7 @@ type Desktop interface {
 	Screenshot(ctx context.Context, viewer string) (*image.RGBA, error)
 	Preview(ctx context.Context, viewer string) (*image.RGBA, error)
 	Show(ctx context.Context, viewer string) error
+	Address(context.Context) (string, error)
 	Pointer(context.Context) (image.Point, error)
 	Bounds(context.Context) (image.Rectangle, error)
 }
@@ -120,6 +121,9 @@ func (e *Executor) runProposal(ctx context.Context, p *Proposal, faulty, last bo
 				e.addScreenshot(ctx, &r)
 			}
 			picture = r.picture
+		}
+		if c.onGrid { // Gemini's, whose replies name the page
+			r.address, _ = e.Desktop.Address(ctx) // the picture reports a fault
 		}
 		if r.problem != nil && (faulty || r.problem.cause != nil) {
 			if cause == nil && !faulty {

@@ -190,3 +190,5 @@ func TestAWarningDoesNotCarryTypedTextToThePrompt(t *testing.T) {
 		}
 	}
 }
+
+func (*faultyDesktop) Address(context.Context) (string, error) { return "", nil }

@@ -103,8 +103,7 @@ func (gemini) showsScreen(*call, bool) bool { return true }
 func (gemini) reply(p *Proposal, results []result) any {
 	items := []object{}
 	for i, r := range results {
-		// Browser models want the page's address, which guard does not know.
-		response := object{"url": ""}
+		response := object{"url": r.address}
 		if r.problem != nil {
 			response["error"] = r.problem.full()
 		}

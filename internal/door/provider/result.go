@@ -49,6 +49,8 @@ type result struct {
 	answer  string
 	// picture is a PNG in base64.
 	picture string
+	// address is that of the page in the picture, which guard knows only in its own browser.
+	address string
 	// acknowledged is set once a person has allowed the call despite its safety checks.
 	acknowledged bool
 }
@@ -107,7 +109,9 @@ func stopped(outcomes []action.Outcome, at int, cause error) *problem {
 	if o.Status == action.Refused {
 		brief = fmt.Sprintf("Refused (%s): %s [%s]. %s", o.Reason, o.Operation, o.Class, advice(o.Reason))
 	}
-	if o.Delivery != action.NotDelivered {
+	if o.Request == action.RequestStopped {
+		brief += " The input reached the page, and the request that it caused was not sent."
+	} else if o.Delivery != action.NotDelivered {
 		brief += " Part of it may have been sent."
 	}
 	if at > 0 && outcomes[at-1].Status == action.Executed {

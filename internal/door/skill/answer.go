@@ -149,7 +149,9 @@ func fromOutcomes(command string, outcomes []action.Outcome, err error) agentdes
 		}
 		return agentdesktop.SuccessReply(command, map[string]any{"disposition": disposition})
 	}
-	if delivery != action.NotDelivered {
+	if stopped >= 0 && outcomes[stopped].Request == action.RequestStopped {
+		reply.Error.Disposition.Delivery = delivery // its message says how far it got
+	} else if delivery != action.NotDelivered {
 		markPartial(&reply)
 	}
 	return reply

@@ -1,0 +1,274 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/action"
+	"guard/confirm"
+	"guard/internal/browser"
+	"guard/internal/safetext"
+	"guard/policy"
+	"guard/risk"
+	"guard/screenstate"
+)
+
+// This file is a step in guard browser, and what that holds. A held request takes the way of any other step:
+// its scene is the request, and sending it is letting it go.
+
+// windowed is a Scene in a program's window.
+type windowed interface {
+	Process() int
+	// Picture is the window as it is now.
+	Picture() (*image.RGBA, error)
+}
+
+// connect gives nil unless the step's input would go to a guard browser.
+func (g *Gate) connect(s *step) (*browser.Link, error) {
+	scene, ok := s.scene.(windowed)
+	if !ok || s.Op == action.Move || s.Op == action.Scroll {
+		return nil, nil
+	}
+	return browser.Connect(g.home.Paths.StateDir, scene.Process())
+}
+
+// leaveToBrowser sends a step that is only unrecognised, where whatever it would write is held.
+func (g *Gate) leaveToBrowser(ctx context.Context, s *step) error {
+	if s.mandate != nil || !g.mandateMayDecide(s) || !risk.OnlyDoubtsPage(s.Action, s.target(), s.verdict) {
+		return nil
+	}
+	link, err := g.connect(s)
+	if link == nil {
+		return err
+	}
+	defer link.Close()
+	if s.watched, err = link.Holds(ctx, s.target().Origin); s.watched {
+		s.decision = policy.Decision{Effect: policy.Send, Message: s.verdict.Why + ", and guard browser holds what it would write"}
+	}
+	return err
+}
+
+// announce tells the browser of a step, just before its input.
+func (g *Gate) announce(ctx context.Context, s *step) (err error) {
+	if s.announced {
+		return nil
+	}
+	s.announced = true
+	if s.link, err = g.connect(s); s.link == nil {
+		return err
+	}
+	t, c := s.target(), g.caller
+	s.cause = browser.Step{
+		Terms: s.terms(), Awaited: t.Origin != "" && (s.Op != action.Type || !t.Editable) || !s.verdict.Ordinary(),
+		Agent: c.Agent, Run: c.Run, Door: string(c.Origin), Sandbox: c.Sandbox,
+		Op: s.Op, App: t.App, Window: t.Window, Origin: t.Origin, Control: s.control(),
+	}
+	if s.Op == action.Key && len(risk.Fired(s.Action, t)) == 1 {
+		s.cause.Control = risk.Fired(s.Action, t)[0]
+	}
+	holds, err := s.link.Begin(ctx, s.cause)
+	if err == nil && s.watched && !holds {
+		return action.Refuse(action.TargetChanged, "the page has opened a channel that guard cannot hold")
+	}
+	return err
+}
+
+func (s *step) terms() browser.Terms {
+	switch {
+	case s.watched:
+		return browser.Watched
+	case !s.verdict.Ordinary() || s.token != nil && s.Claim.Warning == "":
+		return browser.Approved
+	case risk.ChangesSetting(s.Action, s.target()):
+		return browser.Watched
+	case risk.SubmitsHarmlessly(s.verdict):
+		return browser.Submitting
+	}
+	return browser.Ordinary
+}
+
+// followWrites decides on each request that a step's input causes, until the page has come to rest.
+func (g *Gate) followWrites(ctx context.Context, s *step) error {
+	// A page that writes after every answer would keep the step from ending. The rest come as late ones.
+	const mostCards = 8
+	for range mostCards {
+		report, err := s.link.Await(ctx)
+		if errors.Is(err, browser.ErrEnded) { // as when the step closes the last tab
+			return nil
+		}
+		if s.passed = report.Passed; err != nil || len(report.Held.Writes) == 0 {
+			return err
+		}
+		w := heldStep(s.cause, report.Held)
+		w.lease, w.held.window = s.lease, s.scene.(windowed)
+		err = g.passHeld(ctx, w)
+		if s.requests = append(s.requests, w); err == nil {
+			continue
+		}
+		const told = "the input reached the page, and its request (%s) was held and not sent: %s"
+		if reason := w.result.Reason; reason != "" {
+			return action.Refuse(reason, told, w.detail(), w.result.Message)
+		}
+		return fmt.Errorf(told, w.detail(), w.result.Message)
+	}
+	return nil
+}
+
+// passHeld takes held requests down the path. The browser stops them unless that ends in their release.
+func (g *Gate) passHeld(ctx context.Context, s *step) error {
+	err := g.judge(ctx, s)
+	if err == nil {
+		err = g.pass(ctx, s)
+	}
+	if err != nil {
+		_, err = g.abandon(ctx, nil, s, err, nil)
+	}
+	return err
+}
+
+// Late decides on requests that came after their step had ended. The gate's caller must be the step's.
+func (g *Gate) Late(ctx context.Context, cause browser.Step, held browser.Held) {
+	s := heldStep(cause, held)
+	s.held.late = max(time.Since(cause.Began), time.Second)
+	_, _ = g.inTurn(ctx, s, nil, func(ctx context.Context) ([]action.Outcome, error) { return nil, g.passHeld(ctx, s) }) // it is in the log
+}
+
+// Lets reports whether a write that its step covers is still free to go.
+func (g *Gate) Lets(cause browser.Step, w action.Write) bool {
+	s := heldStep(cause, browser.Held{Writes: []action.Write{w}})
+	p, err := g.policy()
+	if err != nil || g.home.Halted() {
+		return false
+	}
+	decision := p.Decide(s.Action, s.target(), []action.Class{action.Ordinary})
+	return decision.Effect == policy.Send || cause.Terms == browser.Approved && decision.Effect == policy.Prompt
+}
+
+// Retried logs that the browser has stopped a page's retry.
+func (g *Gate) Retried(ctx context.Context, cause browser.Step, w action.Write) {
+	s := heldStep(cause, browser.Held{Writes: []action.Write{w}})
+	s.stop(action.Refuse(action.RecentlyDenied, "the page tried again what had been stopped, so nobody was asked"))
+	g.conclude(ctx, s)
+}
+
+func heldStep(cause browser.Step, held browser.Held) *step {
+	scene := &heldScene{Held: held, cause: cause}
+	request := proposal{Action: action.Action{Op: action.Request}}
+	return &step{proposal: request, scene: scene, inBrowser: inBrowser{held: scene}, verdict: risk.ClassifyWrites(held.Writes)}
+}
+
+// heldScene is requests that wait in the browser. They cannot change, so there is no screen to check again.
+type heldScene struct {
+	browser.Held
+	cause browser.Step
+	// window is nil for late ones, when it may show anything, and late is then how long ago the step began.
+	window windowed
+	late   time.Duration
+}
+
+// Target has the origin that they would go to, which is what rules and mandates are then about.
+func (h *heldScene) Target() action.Target {
+	return action.Target{Control: h.cause.Control, App: h.cause.App, Window: h.cause.Window, Origin: h.Writes[0].Origin}
+}
+
+func (*heldScene) SecondClick() bool { return false }
+
+func (h *heldScene) Capture(context.Context) (state screenstate.State, _ error) {
+	if h.window == nil {
+		return state, nil
+	}
+	if picture, err := h.window.Picture(); err == nil { // the step may have closed it
+		state.Pixels = append(state.Pixels, picture)
+	}
+	return state, nil
+}
+
+func (h *heldScene) Send(ctx context.Context, _ *screenstate.State, commit func() error) (action.Delivery, error) {
+	if err := commit(); err != nil {
+		return action.NotDelivered, err
+	}
+	if err := h.Release(ctx); err != nil {
+		return action.DeliveryUncertain, err
+	}
+	return action.DeliveredUnverified, nil
+}
+
+// summary is all of some writes that the log and the agent get.
+func summary(writes []action.Write) string {
+	var all []string
+	for _, w := range writes {
+		all = append(all, w.String())
+	}
+	slices.Sort(all)
+	return strings.Join(slices.Compact(all), ", ")
+}
+
+// word says on the card what would be sent.
+func (h *heldScene) word(r *confirm.Request) {
+	var addresses, fields, files, amounts, unread []string
+	for _, w := range h.Writes {
+		addresses = append(addresses, w.Method+" "+safetext.RedactName(w.Origin+w.Path))
+		fields, files, amounts = append(fields, w.Fields...), append(files, w.Files...), append(amounts, w.Amounts...)
+		unread = append(unread, w.Unread)
+	}
+	first := h.Writes[0]
+	what := "Send a request"
+	switch {
+	case first.Method == action.Download:
+		what = "Keep a download"
+	case len(files) > 0:
+		what = "Upload a file"
+	case first.Form:
+		what = "Submit a form"
+	}
+	how := "a key"
+	if h.cause.Op.Points() {
+		how = "a " + string(h.cause.Op)
+	}
+	r.Operation, r.Outline = what+" by "+how, h.cause.Control.Bounds
+	name(r, "Request", addresses...)
+	name(r, "Amounts", amounts...)
+	name(r, "Files", files...)
+	name(r, "Fields", strings.Join(slices.Compact(fields), ", "))
+	name(r, "Body", unread...)
+	if h.cause.Origin != first.Origin {
+		name(r, "From", h.cause.Origin)
+	}
+	if r.Notice = "The step has been made, and nothing of this has left the browser."; h.late > 0 {
+		r.Notice = fmt.Sprintf("The page made this request %s after that step. Nothing of it has left the browser.",
+			safetext.Duration(h.late.Round(time.Second)))
+	}
+	if first.Method == action.Download {
+		r.Notice = "If you deny this, the file is removed."
+	}
+}
+
+// tellRequests adds to a step's outcome what became of its requests.
+func (s *step) tellRequests(o *action.Outcome) {
+	for _, w := range s.requests {
+		o.Request, o.Approved = action.RequestStopped, false
+		if w.result.Status == action.Executed {
+			o.Request, o.Approved = action.RequestSent, s.token != nil || w.token != nil && s.watched
+		}
+		graver := slices.Index(action.Classes(), w.verdict.Class()) < slices.Index(action.Classes(), o.Class)
+		if graver {
+			o.Class = w.verdict.Class()
+		}
+	}
+}
+
+// requestsSent ends the message of a step that went through.
+func (s *step) requestsSent() (text string) {
+	for _, w := range s.requests {
+		text += fmt.Sprintf("; its request (%s) was held, and %s", w.detail(), w.result.Message)
+	}
+	if len(s.passed) > 0 {
+		text += "; the page sent " + summary(s.passed)
+	}
+	return text
+}

@@ -1,0 +1,239 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"guard/action"
+	"guard/risk"
+)
+
+// This file keeps the writes that wait, and lets each go or stops it.
+
+const (
+	// reportLag lets the page's report of an input catch up with the request that it caused.
+	reportLag = 80 * time.Millisecond
+	// mostWaiting writes are held at once, and mostAsked are put on one card. Any more are stopped, and wait for the next.
+	mostWaiting, mostAsked = 200, 6
+)
+
+// write is a paused request.
+type write struct {
+	action.Write
+	likeness
+	tab  *tab
+	came time.Time
+	// reads is set for a GET that may act all the same, and redirected for the next hop of a request.
+	reads, redirected bool
+	id                string
+	// pass does not wait, and release does.
+	pass, stop func()
+	release    func(context.Context) error
+	// by is set once it is known to wait, and claimed once a gate has it.
+	by      *step
+	claimed bool
+}
+
+// call is one to make of the browser.
+type call struct {
+	session, method string
+	params          object
+}
+
+func (h *holder) answeredBy(w *write, goes, stops call) *write {
+	w.pass = func() { h.devtools.send(goes.session, goes.method, goes.params) }
+	w.release = func(ctx context.Context) error { return h.devtools.call(ctx, goes.session, goes.method, goes.params) }
+	w.stop = sync.OnceFunc(func() { h.devtools.send(stops.session, stops.method, stops.params) })
+	return w
+}
+
+func (h *holder) onRequest(e event, now time.Time) {
+	t, r := h.frames[e.FrameID], e.Request
+	goes := call{"", "Fetch.continueRequest", object{"requestId": e.RequestID}}
+	if s := h.latest(); s != nil && (e.ResourceType == "Document" || !r.reads()) {
+		s.submitted = time.Time{}
+	}
+	if r.reads() && !h.mayAct(e) || h.followsRelease(e) {
+		h.devtools.send(goes.session, goes.method, goes.params)
+		return
+	}
+	w := newWrite(r, t, now)
+	w.id, w.redirected = e.RequestID, e.RedirectedRequestID != ""
+	// A service worker sends a form on as a request of its own.
+	w.Form = !w.reads && (e.ResourceType == "Document" || r.header("Upgrade-Insecure-Requests") != "")
+	// After Aborted the page stays as it is, with its form filled in.
+	h.admit(h.answeredBy(w, goes, call{"", "Fetch.failRequest", object{"requestId": e.RequestID, "errorReason": "Aborted"}}))
+}
+
+// mayAct reports whether a GET that a Watched step may have caused says that it does more than read.
+func (h *holder) mayAct(e event) bool {
+	s := h.latest()
+	if s == nil || !s.isWatched() || e.ResourceType != "Document" && e.ResourceType != "XHR" || e.Request.Method != "GET" {
+		return false
+	}
+	return risk.ReadMayAct(describe(e.Request))
+}
+
+// followsRelease is true where a site redirects to itself a request that was allowed, which is then still that request.
+func (h *holder) followsRelease(e event) bool {
+	if e.RedirectedRequestID == "" || h.released[e.RedirectedRequestID] != originOf(e.Request.URL) {
+		return false
+	}
+	h.released[e.RequestID] = h.released[e.RedirectedRequestID]
+	return true
+}
+
+// download is one of a file that can run. It cannot be paused, so stopping it also removes what has arrived.
+type download struct {
+	path    string
+	stopped bool
+}
+
+func (h *holder) onDownload(e event, now time.Time) {
+	if !risk.CanRun(e.SuggestedFilename) {
+		return
+	}
+	d := &download{}
+	w := newWrite(request{Method: action.Download, URL: e.URL}, h.frames[e.FrameID], now)
+	w.Files, w.Fields, h.downloads[e.GUID] = []string{e.SuggestedFilename}, nil, d
+	w.pass, w.release = func() {}, func(context.Context) error { return nil }
+	w.stop = func() {
+		d.stopped = true
+		h.devtools.send("", "Browser.cancelDownload", object{"guid": e.GUID})
+		h.onProgress(event{GUID: e.GUID, FilePath: d.path})
+	}
+	h.admit(w)
+}
+
+func (h *holder) onProgress(e event) {
+	if d := h.downloads[e.GUID]; d != nil && e.FilePath != "" {
+		if d.path = e.FilePath; d.stopped {
+			_ = os.Remove(d.path) // it may be gone
+			delete(h.downloads, e.GUID)
+		}
+	}
+}
+
+// admit lets a write go at once if it can. The mutex is held, as in all of this file but release.
+func (h *holder) admit(w *write) {
+	r := h.rule(w)
+	switch {
+	case h.closing || len(h.waiting) >= mostWaiting:
+		w.stop()
+	case r.repeats == nil && !r.waits, r.waits && r.by.attached:
+		h.apply(w, r)
+	default:
+		h.waiting = append(h.waiting, w)
+		time.AfterFunc(reportLag, func() {
+			h.mutex.Lock()
+			defer h.mutex.Unlock()
+			defer h.wake()
+			if h.drop(w); !h.closing {
+				h.apply(w, h.rule(w))
+			}
+		})
+	}
+}
+
+func (h *holder) apply(w *write, r ruling) {
+	switch s := r.repeats; {
+	case s != nil:
+		w.stop()
+		if s.last = w.came; w.came.Sub(s.logged) > time.Minute {
+			s.logged = w.came
+			h.asking.Go(func() { h.gate.Retried(h.ctx, s.by.Step, w.Write) })
+		}
+	case r.waits || r.by != nil && !h.gate.Lets(r.by.Step, w.Write):
+		w.by, h.waiting = r.by, append(h.waiting, w)
+		h.askLate()
+	default:
+		h.noteSent(w)
+		h.notePassed(w, r.by)
+		w.pass()
+	}
+}
+
+func (h *holder) drop(writes ...*write) {
+	h.waiting = slices.DeleteFunc(h.waiting, func(w *write) bool { return slices.Contains(writes, w) })
+}
+
+// claim takes the first of a step's writes, with those that go to the same origin.
+func (h *holder) claim(s *step) (claimed []*write) {
+	for _, w := range h.waiting {
+		if w.by == s && !w.claimed && len(claimed) < mostAsked && (claimed == nil || w.Origin == claimed[0].Origin) {
+			w.claimed, claimed = true, append(claimed, w)
+		}
+	}
+	return claimed
+}
+
+func described(writes []*write) (all []action.Write) {
+	for _, w := range writes {
+		all = append(all, w.Write)
+	}
+	return all
+}
+
+// askLate hands the gate, one card at a time, the writes that no step is waiting for.
+func (h *holder) askLate() {
+	next := slices.IndexFunc(h.waiting, func(w *write) bool { return w.by != nil && !w.by.attached && !w.claimed })
+	if next < 0 || h.askingLate || h.closing {
+		return
+	}
+	s := h.waiting[next].by
+	claimed := h.claim(s)
+	h.askingLate = true
+	h.asking.Go(func() {
+		h.gate.Late(h.ctx, s.Step, Held{described(claimed), func(ctx context.Context) error { return h.release(ctx, claimed) }})
+		h.mutex.Lock()
+		defer h.mutex.Unlock()
+		h.stopUnreleased(claimed)
+		h.askingLate = false
+		h.askLate()
+	})
+}
+
+// release sends claimed writes, each once. It takes the mutex.
+func (h *holder) release(ctx context.Context, claimed []*write) (err error) {
+	for _, w := range claimed {
+		h.mutex.Lock()
+		isHeld := slices.Contains(h.waiting, w) && !h.closing
+		if isHeld {
+			h.drop(w)
+			h.noteSent(w)
+			if w.by.answered = time.Now(); h.released == nil || len(h.released) > mostRemembered {
+				h.released = map[string]string{}
+			}
+			h.released[w.id] = w.Origin
+		}
+		h.mutex.Unlock()
+		if !isHeld {
+			return errors.New("the request is no longer held")
+		}
+		if fault := w.release(ctx); fault != nil {
+			err = fmt.Errorf("the page had given up the request (%w)", fault)
+		}
+	}
+	return err
+}
+
+// stopUnreleased stops what a gate has left held, and with it all else of that step.
+func (h *holder) stopUnreleased(claimed []*write) {
+	if !slices.ContainsFunc(claimed, func(w *write) bool { return slices.Contains(h.waiting, w) }) {
+		return
+	}
+	s, now := claimed[0].by, time.Now()
+	for _, w := range slices.Clone(h.waiting) {
+		if w.by == s {
+			w.came, s.answered = now, now
+			h.noteStopped(w, s)
+			h.drop(w)
+			w.stop()
+		}
+	}
+}

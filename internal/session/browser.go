@@ -1,0 +1,43 @@
+package session
+
+import (
+	"context"
+
+	"guard/action"
+	"guard/gate"
+	"guard/internal/browser"
+)
+
+// BrowserGate decides for guard browser, each time as the caller whose step is behind the request.
+type BrowserGate struct{ Local *Local }
+
+func (b BrowserGate) of(s browser.Step) *gate.Gate {
+	// As one batch with its step, a request is refused after any halt or revocation since.
+	caller := gate.Caller{Agent: s.Agent, Run: s.Run, Origin: gate.Origin(s.Door), Sandbox: s.Sandbox, Execute: true, BatchBegan: s.Began}
+	return b.Local.Home.Gate(b.Local.Desktop, b.Local.Prompter, caller)
+}
+
+// Lets is the gate's.
+func (b BrowserGate) Lets(s browser.Step, w action.Write) bool { return b.of(s).Lets(s, w) }
+
+// Late is the gate's.
+func (b BrowserGate) Late(ctx context.Context, s browser.Step, held browser.Held) {
+	b.of(s).Late(ctx, s, held)
+}
+
+// Retried is the gate's.
+func (b BrowserGate) Retried(ctx context.Context, s browser.Step, w action.Write) {
+	b.of(s).Retried(ctx, s, w)
+}
+
+// Address is that of the page in front, if the window with the keyboard is a guard browser's, and else empty.
+func (s *Local) Address(ctx context.Context) (string, error) {
+	return gate.Seeing(s.Home, func() (string, error) {
+		link, err := browser.Connect(s.Home.Paths.StateDir, s.Desktop.FocusedProcess())
+		if link == nil {
+			return "", err
+		}
+		defer link.Close()
+		return link.Address(ctx)
+	})
+}
