@@ -84,14 +84,14 @@ const showing = 25
 func (d *Desk) Showing() iter.Seq[Control] {
 	return func(yield func(Control) bool) {
 		for _, app := range d.applications() {
-			if !app.visitShowing(yield) {
+			if !app.visitShowing(false, yield) {
 				return
 			}
 		}
 	}
 }
 
-func (c Control) visitShowing(yield func(Control) bool) bool {
+func (c Control) visitShowing(inPage bool, yield func(Control) bool) bool {
 	// Asking a spreadsheet for its cells would hang it.
 	const tooMany = 3000
 	var count int32
@@ -103,8 +103,16 @@ func (c Control) visitShowing(yield func(Control) bool) bool {
 		var a address
 		c.call("org.a11y.atspi.Accessible.GetChildAtIndex", &a, i)
 		child := Control{c.desk, a.Bus, a.Path}
-		if a.Bus != "" && child.has(showing) && (!yield(child) || !child.visitShowing(yield)) {
-			return false
+		switch {
+		case a.Bus == "":
+		case child.has(showing):
+			if !yield(child) || !child.visitShowing(inPage || child.Role() == "document web", yield) {
+				return false
+			}
+		case inPage && child.Role() != "table row": // it may be empty or scrolled away, while what overflows it shows
+			if !child.visitShowing(inPage, yield) {
+				return false
+			}
 		}
 	}
 	return true
