@@ -57,6 +57,9 @@ type Target struct {
 	Window string `json:"window"`
 	// Origin is the web origin, such as "https://example.org", inside a page.
 	Origin string `json:"origin"`
+	// Pages has the addresses of the pages round Control, or of those that the window shows if it is the browser's own.
+	// They are read only for a rule that names a site, and are never shown or logged.
+	Pages []string `json:"pages"`
 	// InDialog is set inside a dialog, and DialogText is what its labels say.
 	InDialog   bool   `json:"in_dialog"`
 	DialogText string `json:"dialog_text"`

@@ -64,6 +64,11 @@ func (g *Gate) look(ctx context.Context, s *step) (err error) {
 	if scene, ok := s.scene.(lasting); ok {
 		scene.SetJudge(judgeOf{s.Action})
 	}
+	if scene, ok := s.scene.(interface{ ReadPages(context.Context) error }); ok && s.policy.NamesSites() {
+		if err := scene.ReadPages(ctx); err != nil {
+			return err
+		}
+	}
 	if err := s.nameByPixels(ctx); err != nil {
 		return err
 	}

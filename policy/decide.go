@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"guard/action"
 	"guard/internal/safetext"
@@ -58,10 +59,13 @@ func (p Policy) Decide(a action.Action, t action.Target, classes []action.Class)
 
 func (p Policy) decideAttended(a action.Action, t action.Target, classes []action.Class) Decision {
 	if r, ok := p.restriction(forbidRule, a, t, classes); ok {
-		return Decision{Reason: action.PolicyForbids, Message: fmt.Sprintf("a policy rule forbids this (%s)", r)}
+		return Decision{Reason: action.PolicyForbids, Message: fmt.Sprintf("a policy rule forbids this (%s)%s", r, r.wayOut(t))}
 	}
 	if r, ok := p.restriction(askRule, a, t, classes); ok {
 		return Decision{Effect: Prompt, Message: fmt.Sprintf("a policy rule requires approval for this (%s)", r)}
+	}
+	if r, ok := p.doubt(a, t, classes); ok {
+		return Decision{Effect: Prompt, Message: fmt.Sprintf("guard cannot tell which site this is, and a policy rule may apply (%s)", r)}
 	}
 	if a.Claim.Warning != "" {
 		return Decision{Effect: Prompt}
@@ -103,11 +107,14 @@ type rule struct {
 	app    string
 	class  action.Class
 	label  string
+	origin string
 }
 
 func (r rule) String() string {
 	var conditions []string
-	for _, c := range []struct{ key, value string }{{"app", r.app}, {"class", string(r.class)}, {"label", r.label}} {
+	for _, c := range []struct{ key, value string }{
+		{"app", r.app}, {"origin", r.origin}, {"class", string(r.class)}, {"label", r.label},
+	} {
 		if c.value != "" {
 			conditions = append(conditions, c.key+" "+safetext.Quote(c.value, 2*maxQuoted))
 		}
@@ -118,13 +125,35 @@ func (r rule) String() string {
 // restriction finds a forbid or ask rule. It matches broadly, so that another
 // way of firing the same control does not get round the rule.
 func (p Policy) restriction(effect ruleEffect, a action.Action, t action.Target, classes []action.Class) (rule, bool) {
+	sites := sync.OnceValue(func() reach { return reachOf(a, t) })
+	return p.matching(a, t, classes, func(r rule) bool { return r.effect == effect && (r.origin == "" || sites().has(r.origin)) })
+}
+
+// doubt finds a rule that restricts a site, where all but the site is known to match.
+func (p Policy) doubt(a action.Action, t action.Target, classes []action.Class) (rule, bool) {
+	if !p.NamesSites() || !reachOf(a, t).unread {
+		return rule{}, false
+	}
+	return p.matching(a, t, classes, func(r rule) bool { return r.effect != ordinaryRule && r.origin != "" })
+}
+
+// wayOut tells an agent how to leave a site that is forbidden whole.
+func (r rule) wayOut(t action.Target) string {
+	if r.origin == "" || r.class != "" || r.label != "" || !risk.Browser.Has(t.App) {
+		return ""
+	}
+	return "; if that site is showing, ctrl+l, alt+Left or ctrl+w leaves it"
+}
+
+// matching finds a wanted rule whose app, class and label match.
+func (p Policy) matching(a action.Action, t action.Target, classes []action.Class, wanted func(rule) bool) (rule, bool) {
 	if len(p.rules) == 0 {
 		return rule{}, false
 	}
 	places := placesTouched(a, t)
 	for _, r := range p.rules {
 		hasClass := r.class == "" || slices.Contains(classes, r.class)
-		if r.effect == effect && hasClass && slices.ContainsFunc(places, r.covers) {
+		if wanted(r) && hasClass && slices.ContainsFunc(places, r.covers) {
 			return r, true
 		}
 	}
@@ -137,8 +166,24 @@ func (p Policy) exemption(a action.Action, t action.Target, classes []action.Cla
 	if !only(action.Unknown, classes) || t.Blind != "" || t.FromPixels || t.FocusUnsure || !activatesOnly(a, t) {
 		return rule{}, false
 	}
-	wanted := rule{effect: ordinaryRule, app: FoldName(t.App), label: risk.Label(t.Name)}
-	return wanted, slices.Contains(p.rules, wanted)
+	wanted, ok := exemptionFor(t)
+	if wanted.origin != "" && !slices.Contains(p.rules, wanted) {
+		wanted.app = ""
+	}
+	return wanted, ok && slices.Contains(p.rules, wanted)
+}
+
+// exemptionFor gives the rule that names a control. A page's control is named by its origin too, unless
+// it is a page that a program other than a browser keeps for its own interface.
+func exemptionFor(t action.Target) (_ rule, ok bool) {
+	r := rule{effect: ordinaryRule, app: FoldName(t.App), label: risk.Label(t.Name)}
+	s, _ := siteOf(t.Origin)
+	if t.Origin == "" || !s.isWeb() && !risk.Browser.Has(t.App) {
+		return r, true
+	}
+	origin, err := checkedOrigin(t.Origin)
+	r.origin = origin
+	return r, err == nil
 }
 
 func activatesOnly(a action.Action, t action.Target) bool {

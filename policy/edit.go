@@ -66,7 +66,8 @@ func (r rule) impliedBy(other rule) bool {
 	coversLabel := other.label == "" || other.label == r.label ||
 		r.label != "" && !IsPattern(r.label) && matchPattern(other.label, Unescape(r.label))
 	return (other.effect == r.effect || other.effect == forbidRule) &&
-		(other.app == "" || other.app == r.app) && (other.class == "" || other.class == r.class) && coversLabel
+		(other.app == "" || other.app == r.app) && (other.class == "" || other.class == r.class) && coversLabel &&
+		restrictsAll(other.origin, r.origin)
 }
 
 // Loosenings says, a sentence each, what in edit Tighten leaves out.

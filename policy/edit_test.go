@@ -106,7 +106,9 @@ func TestNoEditAllowsMoreUntilItIsAccepted(t *testing.T) {
 		text := fmt.Sprintf("mode = %q\n", pick("ask", "ask", "ask", "auto", "observe", "off"))
 		for range random.IntN(4) {
 			text += pick(ruleText("ordinary", "app = 'a'\nlabel = 'x'"), sampleMandate,
-				ruleText(pick("ask", "forbid"), pick("app = 'a'", "label = 'x'", "class = 'unknown'", "app = 'b'\nclass = 'send'", "app = 'a'\nlabel = 'y'")))
+				ruleText(pick("ask", "forbid"), pick("app = 'a'", "label = 'x'", "class = 'unknown'", "app = 'b'\nclass = 'send'", "app = 'a'\nlabel = 'y'",
+					"origin = 'a.org'", "origin = 'www.a.org'", "origin = 'a.org:81'", "origin = 'b.a.org'\nlabel = 'x'")),
+				ruleText("ordinary", "origin = 'https://a.org'\nlabel = 'x'"))
 		}
 		return mustParse(t, text)
 	}
@@ -119,6 +121,7 @@ func TestNoEditAllowsMoreUntilItIsAccepted(t *testing.T) {
 		}
 		for range 10 {
 			target := action.Target{App: pick("a", "b"), Control: action.Control{Name: pick("x", "y")}}
+			target.Origin = pick("", "", "https://a.org", "http://www.a.org", "http://b.a.org:81", "http://b.org", "unknown origin")
 			classes := []action.Class{action.Class(pick("ordinary", "unknown", "send"))}
 			under := func(p policy.Policy) int {
 				return freedom[p.Decide(action.Action{Op: action.Click}, target, classes).Effect]

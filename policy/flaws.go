@@ -66,7 +66,11 @@ func (c conditions) flawOf(s setting) error {
 	if flaw := LabelFlaw(s.trimmed()); flaw != nil {
 		return flaw
 	}
-	if sure := sureClasses(c.apps[0].text, "", Unescape(s.text)); len(sure) > 0 {
+	var app string
+	if c.apps != nil {
+		app = c.apps[0].text
+	}
+	if sure := sureClasses(app, orAny(c.sites)[0], Unescape(s.text)); len(sure) > 0 {
 		remedy := "remove the rule, or grant a mandate"
 		if never := except(sure, Grantable()...); len(never) > 0 {
 			sure, remedy = never, "remove the rule, since a person must approve it each time"
@@ -78,7 +82,7 @@ func (c conditions) flawOf(s setting) error {
 
 // Overrules is not nil if rules take in all that a mandate for an application could cover.
 func (p Policy) Overrules(m Mandate) (flaw error) {
-	t := action.Target{App: m.App, Control: action.Control{Name: m.Label}}
+	t := action.Target{App: m.App, Origin: m.Origin, Control: action.Control{Name: m.Label}}
 	for _, class := range m.Classes {
 		flaw = p.OverrulesStep(action.Action{Op: action.Click}, t, []action.Class{class})
 		if flaw == nil {
@@ -107,6 +111,8 @@ type Mention struct {
 	Exact bool
 	// Labelled is set where the rule also names a control.
 	Labelled bool
+	// Sited is set where it also names an origin.
+	Sited bool
 	// Mandate is set if it is in one.
 	Mandate *Mandate
 }
@@ -125,7 +131,7 @@ func (p Policy) Mentions() (mentions []Mention) {
 				names = []string{app}
 			}
 			for _, name := range names {
-				mentions = append(mentions, Mention{Line: s.line, App: name, Exact: exact, Labelled: c.labels != nil})
+				mentions = append(mentions, Mention{Line: s.line, App: name, Exact: exact, Labelled: c.labels != nil, Sited: c.origins != nil})
 			}
 		}
 	}
@@ -217,6 +223,10 @@ func (m Mandate) Flaw() error {
 	return nil
 }
 
+func isMisspelt(scheme string) bool {
+	return scheme != "http" && scheme != "https" && edlib.OSADamerauLevenshteinDistance(scheme, "https") <= 2
+}
+
 func originFlaw(origin string) error {
 	address, err := url.Parse(origin)
 	if err != nil || origin == "" {
@@ -225,11 +235,11 @@ func originFlaw(origin string) error {
 	scheme, host := address.Scheme, address.Host
 	lacksPart := strings.HasPrefix(host, ".") || strings.HasSuffix(host, ":") || strings.Contains(host, "..")
 	switch {
-	case scheme != "http" && scheme != "https" && edlib.OSADamerauLevenshteinDistance(scheme, "https") <= 2:
+	case isMisspelt(scheme):
 		return flawIn("origin", origin, "has a misspelt scheme; write http or https")
 	case lacksPart || strings.ContainsAny(host, ",;$&+()"):
 		return flawIn("origin", origin,
-			`must have one whole host, such as "https://mail.example.org"; give each a mandate of its own`)
+			`must have one whole host, such as "https://mail.example.org"; give each a rule or mandate of its own`)
 	}
 	return nil
 }

@@ -184,17 +184,22 @@ func checkedOrigin(origin string) (string, error) {
 		return "", nil
 	}
 	address, err := url.Parse(FoldName(origin))
-	if err != nil || !isOrigin(address) {
-		const wanted = `a scheme and a host in ASCII with no path or wildcard, such as "https://example.org"`
-		return "", fmt.Errorf("the origin is %s, but must be "+wanted, safetext.Quote(origin, 60))
+	if s, ok := siteOf(FoldName(origin)); ok && err == nil && strings.ContainsFunc(address.Host, isWide) {
+		address.Host = site{host: s.host, port: s.port}.String() // as a browser gives an international name
 	}
-	usualPort := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]
-	return address.Scheme + "://" + strings.TrimSuffix(address.Host, usualPort), nil
+	if err != nil || !isOrigin(address) {
+		return "", fmt.Errorf("the origin is %s, but must be "+exactOrigin, safetext.Quote(origin, 60))
+	}
+	return address.Scheme + "://" + strings.TrimSuffix(address.Host, map[string]string{"http": ":80", "https": ":443"}[address.Scheme]), nil
 }
+
+const exactOrigin = `a scheme and a host with no path or wildcard, such as "https://example.org"`
+
+func isWide(r rune) bool { return r > unicode.MaxASCII }
 
 func isOrigin(u *url.URL) bool {
 	hasMore := u.User != nil || u.RawQuery != "" || u.Fragment != "" || strings.Trim(u.Path, "/") != ""
-	isOdd := func(r rune) bool { return r == '*' || r > unicode.MaxASCII }
+	isOdd := func(r rune) bool { return r == '*' || isWide(r) }
 	return u.Scheme != "" && u.Hostname() != "" && !hasMore && !strings.ContainsFunc(u.Host, isOdd)
 }
 

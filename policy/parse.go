@@ -73,7 +73,7 @@ const maxFileSize = 64 << 10
 var (
 	topKeys = []string{"mode", "prompt_timeout", "approval_ttl", "prompt_display", "accept_synthetic_input",
 		"stop_after_denials", "log_labels", "log_shell_arguments", "halt_hotkey", "rule", "mandate"}
-	ruleKeys    = []string{"effect", "app", "class", "label"}
+	ruleKeys    = []string{"effect", "app", "origin", "class", "label"}
 	mandateKeys = []string{"agent", "app", "origin", "class", "label", "command_digest", "expires", "uses"}
 )
 
@@ -164,9 +164,11 @@ const maxRules = 4096
 
 // conditions are a [[rule]] as it was written. It stands for a rule for each way to take one of each.
 type conditions struct {
-	effect       ruleEffect
-	apps, labels []setting
-	classes      []action.Class
+	effect                ruleEffect
+	apps, labels, origins []setting
+	classes               []action.Class
+	// sites are the origins in the form that they are compared in.
+	sites []string
 }
 
 func (c *conditions) set(s setting) (err error) {
@@ -177,6 +179,8 @@ func (c *conditions) set(s setting) (err error) {
 		c.classes, err = s.classes(action.Classes())
 	case "app":
 		c.apps, err = s.listOf(setting.name)
+	case "origin":
+		c.origins, err = s.listOf(setting.quotedText)
 	case "label":
 		c.labels, err = s.listOf(setting.label)
 	default:
@@ -189,19 +193,26 @@ func parseRule(table setting) (c conditions, _ error) {
 	if err := table.readTable(c.set); err != nil {
 		return c, err
 	}
+	for _, s := range c.origins {
+		site, err := s.site(c.effect == ordinaryRule)
+		if err != nil {
+			return c, err
+		}
+		c.sites = append(c.sites, site)
+	}
 	harmful := except(c.classes, action.Unknown)
 	switch {
 	case c.effect == "":
 		return c, table.errorf(`the rule needs an effect: "forbid", "ask" or "ordinary"`)
-	case c.effect != ordinaryRule && c.apps == nil && c.labels == nil && c.classes == nil:
-		return c, table.errorf("the rule needs an app, a class or a label to match")
+	case c.effect != ordinaryRule && c.apps == nil && c.labels == nil && c.classes == nil && c.origins == nil:
+		return c, table.errorf("the rule needs an app, an origin, a class or a label to match")
 	case c.effect != ordinaryRule:
 		return c, nil
 	case len(harmful) > 0:
 		return c, table.errorf(
 			"no rule can make the class %s ordinary; only an unknown control can be declared so", harmful[0])
-	case c.apps == nil || c.labels == nil:
-		return c, table.errorf("an ordinary rule needs both an app and a label")
+	case c.apps == nil && c.origins == nil || c.labels == nil:
+		return c, table.errorf("an ordinary rule needs both an app and a label, or an origin and a label")
 	}
 	c.classes = nil // unknown is implied
 	for _, app := range c.apps {
@@ -233,13 +244,15 @@ func (c conditions) rules(room int) (rules []rule) {
 			}
 		}
 	}
-	if max(len(apps), 1)*max(len(labels), 1)*max(len(c.classes), 1) > room {
+	if max(len(apps), 1)*max(len(labels), 1)*max(len(c.classes), 1)*max(len(c.sites), 1) > room {
 		return nil
 	}
 	for _, app := range orAny(apps) {
 		for _, class := range orAny(c.classes) {
 			for _, label := range orAny(labels) {
-				rules = append(rules, rule{c.effect, app, class, label})
+				for _, site := range orAny(c.sites) {
+					rules = append(rules, rule{c.effect, app, class, label, site})
+				}
 			}
 		}
 	}

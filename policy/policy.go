@@ -80,7 +80,11 @@ func defaults() Policy {
 func (p Policy) digest() string {
 	var rules []string
 	for _, r := range p.rules {
-		rules = append(rules, fmt.Sprintf("rule %s %x %s %x\n", r.effect, r.app, r.class, r.label))
+		line := fmt.Sprintf("rule %s %x %s %x", r.effect, r.app, r.class, r.label)
+		if r.origin != "" {
+			line += fmt.Sprintf(" %x", r.origin)
+		}
+		rules = append(rules, line+"\n")
 	}
 	for _, m := range p.mandates {
 		rules = append(rules, m.meaning())
@@ -106,10 +110,10 @@ func (p Policy) digest() string {
 // Mandates lists those that the policy holds, live or not.
 func (p Policy) Mandates() []Mandate { return slices.Clone(p.mandates) }
 
-// stored is a policy as the database keeps it. Its names never change.
+// stored is a policy as the database keeps it. Its names never change. A rule that was stored with four parts has no origin.
 type stored struct {
 	Settings Policy      `json:"settings"`
-	Rules    [][4]string `json:"rules"`
+	Rules    [][5]string `json:"rules"`
 	Mandates []Mandate   `json:"mandates"`
 }
 
@@ -117,7 +121,7 @@ type stored struct {
 func (p Policy) Encode() ([]byte, error) {
 	s := stored{Settings: p, Mandates: p.mandates}
 	for _, r := range p.rules {
-		s.Rules = append(s.Rules, [4]string{string(r.effect), r.app, string(r.class), r.label})
+		s.Rules = append(s.Rules, [5]string{string(r.effect), r.app, string(r.class), r.label, r.origin})
 	}
 	return json.Marshal(s)
 }
@@ -131,7 +135,7 @@ func Decode(data []byte) (Policy, error) {
 	p := s.Settings
 	p.mandates = s.Mandates
 	for _, r := range s.Rules {
-		p.rules = append(p.rules, rule{ruleEffect(r[0]), r[1], action.Class(r[2]), r[3]})
+		p.rules = append(p.rules, rule{ruleEffect(r[0]), r[1], action.Class(r[2]), r[3], r[4]})
 	}
 	p.Revision = p.digest()
 	return p, nil

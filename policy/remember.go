@@ -25,20 +25,26 @@ type Habit struct {
 }
 
 // HabitFor gives the control that a prompt about p may offer to remember. The rule would hold wherever the program
-// has that label, so it is not offered for a page's control, for an item of data, or for a dialog's yes or no.
+// or the site has that label, so it is not offered for an item of data, or for a dialog's yes or no.
 func HabitFor(p Proposal) (Habit, bool) {
 	t := p.Target
-	h := Habit{rule{effect: ordinaryRule, app: FoldName(t.App), label: risk.Label(t.Name)}, t.Name}
+	r, _ := exemptionFor(t)
+	h := Habit{r, t.Name}
+	page, _ := siteOf(t.Origin)
 	_, applies := Policy{rules: []rule{h.rule}}.exemption(p.Action, t, p.Classes)
 	answers := t.InDialog && risk.Says(t.Name).Has(risk.Accepts|risk.Leaves) || slices.Contains(answers, h.rule.label)
-	isOwn := t.Origin == "" && t.Role.In(action.Commands) && !answers
-	fits := h.rule.app != "" && h.rule.label != "" && len([]rune(t.Name)) <= maxName
+	isOwn := (t.Origin == "" || page.isWeb()) && t.Role.In(action.Commands) && !answers
+	fits := h.rule.app != "" && h.rule.label != "" && len([]rune(t.Name)) <= maxName && len(r.origin) <= maxName
 	return h, applies && isOwn && fits && p.Action.Held == 0 && p.Action.Claim.Warning == ""
 }
 
 // Terms says what is allowed, to follow "lets".
 func (h Habit) Terms() string {
-	return fmt.Sprintf("every agent use a control labelled %s in %s without asking, for good", quoteName(h.name), quoteName(h.rule.app))
+	where := quoteName(h.rule.app)
+	if h.rule.origin != "" {
+		where += " on the site " + quoteName(h.rule.origin)
+	}
+	return fmt.Sprintf("every agent use a control labelled %s in %s without asking, for good", quoteName(h.name), where)
 }
 
 // With gives p with the habit's rule, and nothing else changed.
@@ -67,8 +73,9 @@ func (h Habit) addition(path string) ([]byte, error) {
 	conditions, err := toml.Marshal(struct {
 		Effect ruleEffect `toml:"effect"`
 		App    string     `toml:"app"`
+		Origin string     `toml:"origin,omitempty"`
 		Label  string     `toml:"label"`
-	}{h.rule.effect, h.rule.app, label})
+	}{h.rule.effect, h.rule.app, h.rule.origin, label})
 	if err != nil {
 		return nil, err
 	}

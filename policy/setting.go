@@ -237,7 +237,7 @@ func (s setting) name() (string, error) {
 	case err == nil && app == "":
 		return "", s.mustBe("a program's name as the audit log shows it")
 	case strings.Contains(app, "://"):
-		return "", s.mustBe("a program's name, such as the browser's; only a mandate can name a site, as its origin")
+		return "", s.mustBe("a program's name, such as the browser's; a site is named by the key origin")
 	}
 	return app, err
 }
@@ -259,6 +259,25 @@ func (s setting) label() (string, error) {
 		return "", s.mustBe("the words on a control")
 	}
 	return label, err
+}
+
+// site reads a rule's origin, which is exact where the rule loosens.
+func (s setting) site(exact bool) (string, error) {
+	if !exact {
+		site, err := restrictedSite(s.text)
+		if err != nil {
+			return "", s.mustBe(err.Error())
+		}
+		return site, nil
+	}
+	origin, err := checkedOrigin(s.text)
+	if err != nil || origin == "" {
+		return "", s.mustBe(exactOrigin)
+	}
+	if err := originFlaw(origin); err != nil {
+		return "", s.errorf("%v", err)
+	}
+	return origin, nil
 }
 
 // listOf reads one value or a list, and checks each item.

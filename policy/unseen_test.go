@@ -84,7 +84,7 @@ func TestWhichControlsCanBeRemembered(t *testing.T) {
 	for name, p := range map[string]policy.Proposal{
 		"a risky one":      clickOn("sketch", "", "Delete"),
 		"one with no name": clickOn("sketch", "", ""),
-		"a page's":         clickOn("chromium", "https://a.example", "Zorblax"),
+		"a local page's":   clickOn("chromium", "file://", "Zorblax"),
 		"a dialog's OK":    inDialog("OK"),
 		"a dialog's Yes":   inDialog("Yes"),
 		"a dialog's next":  inDialog("Continue"),

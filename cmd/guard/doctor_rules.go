@@ -67,6 +67,8 @@ func reviewPolicy(ctx context.Context, p policy.Policy, paths store.Paths) (doub
 		switch {
 		case mention.Mandate != nil:
 			found = m.doubtsOfGrant(*mention.Mandate)
+		case mention.Exact && !mention.Sited && m.named(mention.App).browser:
+			found = append(m.doubtsOfExact(mention.App), doubtsOfNoOrigin(mention.App)...)
 		case mention.Exact:
 			found = m.doubtsOfExact(mention.App)
 		case mention.Labelled && m.isCommand(mention.App):
@@ -191,6 +193,11 @@ func (m *machine) doubtsOfExact(app string) []doubt {
 	return nil
 }
 
+func doubtsOfNoOrigin(app string) []doubt {
+	return perhaps("the app %s is a browser, and without an origin only its own controls are covered, and no page; "+
+		"give one, such as https://example.org", quote(app))
+}
+
 func (m *machine) doubtsOfMandate(terms policy.Mandate) []doubt {
 	if doubts := m.doubtsOfExact(terms.App); doubts != nil {
 		return doubts
@@ -199,8 +206,7 @@ func (m *machine) doubtsOfMandate(terms policy.Mandate) []doubt {
 	head := readHead(p.path)
 	switch {
 	case terms.Origin == "" && p.browser:
-		return perhaps("the app %s is a browser, and without an origin only its own controls are covered, and no page; "+
-			"give one, such as https://example.org", quote(terms.App))
+		return doubtsOfNoOrigin(terms.App)
 	case terms.Origin != "" && head != "" && !strings.HasPrefix(head, "#!") && !p.showsPages():
 		return surely("the app %s shows no web pages, so nothing in it has the origin %s; leave that out (%s)",
 			quote(terms.App), quote(terms.Origin), ifMisread)

@@ -46,6 +46,7 @@ type scene struct {
 	blank, opensOnClick bool
 	// uploadsTo is the site that a chooser's files would go to.
 	uploadsTo string
+	pages     pages
 	// label names the target if the gate has kept it; offered is the one that it was last shown.
 	label, offered pixelLabel
 	// unread is set if OCR failed.
@@ -71,6 +72,10 @@ func (s *scene) evidence(label pixelLabel) action.Target {
 	t.FocusLeapt = t.FocusUnsure && !s.previous.Doubt.Nearby
 	if s.uploadsTo != "" {
 		t.Upload, t.Origin = true, s.uploadsTo
+	}
+	if t.Pages = s.pages.start; t.Drop != nil {
+		drop := *t.Drop
+		drop.Pages, t.Drop = s.pages.end, &drop
 	}
 	if t.LabelUnread = s.unread; label.Text != "" {
 		t.Name, t.Bounds, t.FromPixels = label.Text, label.Bounds.Inset(-4), true

@@ -69,6 +69,8 @@ type Documents interface {
 	Addresses(context.Context, Query) []string
 	// Link gives the address of the link among a control and those that enclose it.
 	Link(ctx context.Context, handles []string) (string, error)
+	// Frames gives the addresses of the pages among a control and those that enclose it.
+	Frames(ctx context.Context, handles []string) ([]string, error)
 	// XfceSetting reads a setting of a file manager that no window shows. One that cannot be read counts as on.
 	XfceSetting(ctx context.Context, program proc.Environment, channel, property string) bool
 }
