@@ -239,7 +239,7 @@ func (h *heldScene) word(r *confirm.Request) {
 	if h.cause.Origin != first.Origin {
 		name(r, "From", h.cause.Origin)
 	}
-	if r.Notice = "The step has been made, and nothing of this has left the browser."; h.late > 0 {
+	if r.Notice = "The page has had the input. Its request has not left the browser."; h.late > 0 {
 		r.Notice = fmt.Sprintf("The page made this request %s after that step. Nothing of it has left the browser.",
 			safetext.Duration(h.late.Round(time.Second)))
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 
@@ -22,7 +23,7 @@ func browserCommand() *cobra.Command {
 			"Every guard of this home uses it. It ends with its last window.",
 		DisableFlagsInUseLine: true,
 	}
-	profile := cmd.Flags().String("profile", "", "keep the browser's data in this `folder`, and not in guard's own")
+	profile := cmd.Flags().String("profile", "", "keep the browser's data in this `folder`, and not in ~/.local/share/guard/browser")
 	return withBody(cmd, func(ctx context.Context, args []string) error {
 		if session.Socket() != "" {
 			return action.Invalid("start the browser where the host runs, outside the agent's reach: the host would not know this one")
@@ -37,7 +38,8 @@ func browserCommand() *cobra.Command {
 		}
 		defer local.Close()
 		return command.Run(ctx, browser.Options{
-			StateDir: local.Home.Paths.StateDir, Profile: *profile, Stderr: os.Stderr, Gate: session.BrowserGate{Local: local},
+			StateDir: local.Home.Paths.StateDir, Profile: cmp.Or(*profile, local.Home.Paths.Browser),
+			Stderr: os.Stderr, Gate: session.BrowserGate{Local: local},
 			Flags: []string{atspi.ChromiumFlag}, Environment: atspi.Variables,
 			Started: func(int) error { return nil },
 		})

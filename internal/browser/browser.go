@@ -39,9 +39,8 @@ type Held struct {
 
 // Options are those of Run.
 type Options struct {
-	StateDir string
-	// Profile is the browser's folder; by default one in StateDir.
-	Profile string
+	// StateDir is guard's folder, and Profile the browser's.
+	StateDir, Profile string
 	// Flags and Environment are what makes it readable.
 	Flags, Environment []string
 	Stderr             *os.File
@@ -80,11 +79,11 @@ const (
 
 // Run starts the browser, and returns when its last window closes or ctx ends.
 func (c Command) Run(ctx context.Context, o Options) (err error) {
-	if o.Profile, err = filepath.Abs(cmp.Or(o.Profile, filepath.Join(o.StateDir, "browser"))); err != nil {
+	if o.Profile, err = filepath.Abs(o.Profile); err != nil {
 		return err
 	}
 	// A second browser would hand its window to the first, and end.
-	inUse, stop := context.WithTimeoutCause(ctx, time.Second, errors.New("another guard browser has it; open a tab there"))
+	inUse, stop := context.WithTimeoutCause(ctx, time.Second, errors.New("another guard browser has it; open a tab there, or name another with --profile"))
 	unlock, err := store.Lock(inUse, filepath.Join(o.Profile, "guard.lock"), 100*time.Millisecond)
 	if stop(); err != nil {
 		return fmt.Errorf("cannot use the profile %s: %w", o.Profile, err)

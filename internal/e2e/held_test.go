@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"math/rand/v2"
-	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -90,12 +89,7 @@ func TestAHeldFormIsToldTruly(t *testing.T) {
 	h.quietly("click", memo)
 	h.quietly("type", note)
 
-	step := h.click("Zork").prompts()
-	h.must(h.person.AwaitLive(h.patiently()))
-	if shots := os.Getenv("SHOTS"); shots != "" {
-		h.must(h.person.SaveScreenshot(shots + "/form.png"))
-	}
-	got := step.denyHeld().judged(action.Purchase, "Zork").decisive()
+	got := h.click("Zork").denyHeld().judged(action.Purchase, "Zork").decisive()
 	if memo.Text() != note || !strings.Contains(got.Message, "POST "+h.URL) {
 		t.Errorf("the form holds %q, and the outcome is %+v", memo.Text(), got)
 	}

@@ -102,6 +102,6 @@ func (h *Host) startAgent(spec sandbox.Spec) (*sandbox.Process, error) {
 		self: "/run/guard/bin/" + ScreenshotTool,
 	}
 	spec.Display, spec.PromptDisplay = os.Getenv("DISPLAY"), p.PromptDisplay
-	spec.Hide = append([]string{filepath.Dir(paths.Policy), paths.StateDir}, paths.Witnesses...)
+	spec.Hide = append([]string{filepath.Dir(paths.Policy), paths.StateDir, paths.Browser}, paths.Witnesses...)
 	return sandbox.Start(h.ctx, spec)
 }

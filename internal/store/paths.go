@@ -26,9 +26,11 @@ type Paths struct {
 	// Witnesses are folders outside StateDir that remember its store, so that the
 	// loss of that shows. Each holds the same, and the first that can be read counts.
 	Witnesses []string
+	// Browser is guard browser's profile. It holds what was typed, so it is not in StateDir.
+	Browser string
 }
 
-// Locate puts every file but the witnesses in home or, if that is empty, in
+// Locate puts every file but the witnesses and the browser's in home or, if that is empty, in
 // $GUARD_HOME. With neither it follows XDG. It creates nothing.
 func Locate(home string) (Paths, error) {
 	home = cmp.Or(home, os.Getenv("GUARD_HOME"))
@@ -52,6 +54,7 @@ func pathsIn(configDir, stateDir string) Paths {
 		Policy:   filepath.Join(configDir, policyName),
 		Database: filepath.Join(stateDir, databaseName),
 		StateDir: stateDir,
+		Browser:  filepath.Join(xdg.DataHome, "guard", "browser"),
 		// The data folder may go with the state folder, and the config folder may be read-only.
 		Witnesses: []string{filepath.Join(xdg.DataHome, witness), filepath.Join(xdg.ConfigHome, witness)},
 	}
