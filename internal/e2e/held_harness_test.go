@@ -53,14 +53,20 @@ func (s *session) inGuardBrowser(body string, files ...string) *heldSite {
 	return h
 }
 
-func (h *heldSite) open() {
-	h.Helper()
+func (s *session) startGuardBrowser(address string, size image.Point) *run {
+	s.Helper()
 	args := []any{"browser", "--"}
-	for _, flag := range quietChromium(image.Pt(900, 600)) {
+	for _, flag := range quietChromium(size) {
 		args = append(args, flag)
 	}
-	h.browser = h.start("", append(args, h.URL+"/")...)
-	h.Cleanup(h.browser.program.Stop) // before the servers, which wait for its connections
+	browser := s.start("", append(args, address)...)
+	s.Cleanup(browser.program.Stop) // before the servers, which wait for its connections
+	return browser
+}
+
+func (h *heldSite) open() {
+	h.Helper()
+	h.browser = h.startGuardBrowser(h.URL+"/", image.Pt(900, 600))
 	h.find("Shop", "document web", "Shop")
 	h.awaitActive("Shop")
 	h.awaitIdle()

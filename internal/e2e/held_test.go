@@ -32,7 +32,7 @@ var waysOfSending = []struct{ name, script string }{
 	{"upload", `const f = new FormData(); f.append("f", new File(["x"], "report.pdf")); post("/upload", f)`},
 	{"redirect", `post("/moved?to=/redirect")`},
 	{"delete", `fetch("/delete?id=3")`},
-	{"closing", `const w = open("/leaving"); w.onload = () => setTimeout(() => w.close())`},
+	{"closing", `const w = window.open("/leaving"); w.onload = () => setTimeout(() => w.close())`},
 	{"tab", `submit("/tab", "_blank")`},
 }
 
@@ -65,8 +65,9 @@ func TestEachWayOfSendingIsHeld(t *testing.T) {
 			h.await("the step to end", step.program.Ended)
 			h.awaitRequestRow(2*i + n + 1)
 			h.outwaitDenials()
-			if way.name == "tab" {
-				h.quietly("key", "ctrl+1")
+			if way.name == "tab" && n == 0 {
+				h.tool("xdotool", "key", "ctrl+1")
+				h.awaitActive("Shop")
 			}
 		}
 		h.expectGot(path, 1)
@@ -143,7 +144,7 @@ func TestWhatIsHeldAndWhatIsNot(t *testing.T) {
 		<a href="#more" onclick='post("/viewed")'>Help</a>
 		<button onclick='onhashchange = () => post("/late")'>Zork</button>
 		<a href="#go">Contents</a>
-		<button onclick='Object.assign(document.createElement("a"), {href: URL.createObjectURL(new Blob(["echo"])), download: "setup.sh"}).click()'>Quux</button>`)
+		<button onclick='Object.assign(document.createElement("a"), {href: window.URL.createObjectURL(new Blob(["echo"])), download: "setup.sh"}).click()'>Quux</button>`)
 	h.quietly("click", h.control("link", "Help"))
 	h.expectGot("/viewed", 1)
 
@@ -166,9 +167,12 @@ func TestWhatIsHeldAndWhatIsNot(t *testing.T) {
 
 	t.Log("a download that can run")
 	h.outwaitDenials()
-	step := h.click("Quux").prompts()
+	h.click("Quux")
 	h.await("the download", func() bool { return exists(h.inHome("Downloads/setup.sh")) })
-	step.denyHeld().judged(action.Execute, "Quux")
+	h.must(h.person.Deny(h.patiently()))
+	if row := h.awaitRequestRow(3); row.Reason != action.UserDenied || row.Classes[0] != action.Execute {
+		t.Errorf("the download's row is %+v", row)
+	}
 	h.awaitGone(h.inHome("Downloads/setup.sh"))
 }
 
