@@ -1,7 +1,7 @@
 // Package browser is guard browser: a Chromium whose pages' writes wait for the gate. It holds, and decides nothing that a
 // person would be asked about.
 //
-// Run owns the browser through a DevTools pipe, on which every request pauses. A gate in any process of the same home
+// Run owns the browser through a DevTools pipe, on which every request that could write pauses. A gate in any process of the same home
 // announces each step over a Link before its input goes out. causes.go then says, of each request, whose doing it is and
 // whether it waits. One that waits goes to the gate of its step or, if that has ended, to the Gate given to Run.
 package browser
@@ -122,13 +122,18 @@ func (c Command) Run(ctx context.Context, o Options) (err error) {
 	return context.Cause(ctx)
 }
 
-// open has every request pause, and only then opens the pages.
+// open has requests pause, and only then opens the pages.
 func (h *holder) open(addresses []string) error {
 	ctx, stop := context.WithTimeoutCause(h.ctx, startPatience, errors.New("it did not answer"))
 	defer stop()
+	// The other kinds, such as images and scripts, are always a GET, and pausing them would only slow a page.
+	var patterns []object
+	for _, kind := range []string{"Document", "XHR", "Fetch", "Ping", "CSPViolationReport", "Other"} {
+		patterns = append(patterns, object{"resourceType": kind})
+	}
 	// Only the browser's own session sees the requests of every frame, tab and worker.
 	err := cmp.Or(
-		h.devtools.call(ctx, "", "Fetch.enable", object{}),
+		h.devtools.call(ctx, "", "Fetch.enable", object{"patterns": patterns}),
 		h.devtools.call(ctx, "", "Browser.setDownloadBehavior", object{"behavior": "default", "eventsEnabled": true}),
 		h.devtools.call(ctx, "", "Target.setAutoAttach", attachToAll),
 	)

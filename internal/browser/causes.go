@@ -226,8 +226,10 @@ func (c *causes) rule(w *write) ruling {
 	case persons && (cause.presses || watcher == nil || w.reads):
 		return ruling{}
 	case persons:
+	case w.reads && age < coverTime:
+		return ruling{by: by, waits: w.acts && by.isWatched() && age < promptly}
 	case w.reads:
-		return ruling{by: by, waits: by.isWatched() && age < promptly}
+		return ruling{}
 	case by.stopped && by.followed.IsZero(): // such as another way to send the same
 		return ruling{by: by, repeats: c.noteStopped(w, by)}
 	case covered && by.Terms == Approved:
@@ -250,7 +252,10 @@ func (c *causes) rule(w *write) ruling {
 // notePassed learns what a page sends by itself, time and again.
 func (c *causes) notePassed(w *write, by *step) {
 	const rest = 5 * time.Second
-	if by != nil && !w.reads && by.attached {
+	if w.reads {
+		return
+	}
+	if by != nil && by.attached {
 		by.passed = newest(append(by.passed, w.Write))
 	}
 	if s := c.latest(); w.came.Sub(c.touched.at) < rest || s != nil && s.age(w.came) < rest {
@@ -269,6 +274,7 @@ func (c *causes) repeated(w *write, cause input, meant bool) *stoppage {
 	for _, s := range slices.Backward(c.stoppages) {
 		var repeats bool
 		switch place := s.by.input.place; {
+		case w.reads && !w.acts: // only a rule stops that, and it will again
 		case s.same == w.same && !w.Form && place != "" && w.came.Sub(s.last) < shortWatch:
 			// A retry may fall just after any input, so only the same control makes it a new attempt.
 			repeats = cause.place != place

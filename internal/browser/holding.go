@@ -28,9 +28,9 @@ type write struct {
 	likeness
 	tab  *tab
 	came time.Time
-	// reads is set for a GET that may act all the same, and redirected for the next hop of a request.
-	reads, redirected bool
-	id                string
+	// reads is set for a GET, and acts if that may do more than read. redirected is set for the next hop of a request.
+	reads, acts, redirected bool
+	id                      string
 	// pass does not wait, and release does.
 	pass, stop func()
 	release    func(context.Context) error
@@ -58,12 +58,14 @@ func (h *holder) onRequest(e event, now time.Time) {
 	if s := h.latest(); s != nil && (e.ResourceType == "Document" || !r.reads()) {
 		s.submitted = time.Time{}
 	}
-	if r.reads() && !h.mayAct(e) || h.followsRelease(e) {
+	// A tab's own address is looked at too, since a rule may forbid its site.
+	opens, acts := t != nil && t.id == e.FrameID && e.ResourceType == "Document", r.reads() && h.mayAct(e)
+	if r.reads() && !opens && !acts || h.followsRelease(e) {
 		h.devtools.send(goes.session, goes.method, goes.params)
 		return
 	}
 	w := newWrite(r, t, now)
-	w.id, w.redirected = e.RequestID, e.RedirectedRequestID != ""
+	w.id, w.acts, w.redirected = e.RequestID, acts, e.RedirectedRequestID != ""
 	// A service worker sends a form on as a request of its own.
 	w.Form = !w.reads && (e.ResourceType == "Document" || r.header("Upgrade-Insecure-Requests") != "")
 	// After Aborted the page stays as it is, with its form filled in.
@@ -198,8 +200,11 @@ func (h *holder) askLate() {
 	})
 }
 
-// release sends claimed writes, each once. It takes the mutex.
-func (h *holder) release(ctx context.Context, claimed []*write) (err error) {
+// release sends claimed writes, each once, and fails if none was left to send. It takes the mutex.
+func (h *holder) release(ctx context.Context, claimed []*write) error {
+	ctx, stop := context.WithTimeout(ctx, answerPatience/2)
+	defer stop()
+	var faults []error
 	for _, w := range claimed {
 		h.mutex.Lock()
 		isHeld := slices.Contains(h.waiting, w) && !h.closing
@@ -215,11 +220,14 @@ func (h *holder) release(ctx context.Context, claimed []*write) (err error) {
 		if !isHeld {
 			return errors.New("the request is no longer held")
 		}
-		if fault := w.release(ctx); fault != nil {
-			err = fmt.Errorf("the page had given up the request (%w)", fault)
+		if err := w.release(ctx); err != nil {
+			faults = append(faults, err)
 		}
 	}
-	return err
+	if len(faults) > 0 && len(faults) == len(claimed) {
+		return fmt.Errorf("the page has given up the request (%w)", faults[0])
+	}
+	return nil
 }
 
 // stopUnreleased stops what a gate has left held, and with it all else of that step.

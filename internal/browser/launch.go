@@ -100,7 +100,8 @@ func (c Command) start(o Options) (*process, error) {
 	defer theirOut.Close()
 	// With no window of its own to open, it lasts until guard closes it.
 	flags := []string{
-		"--remote-debugging-pipe", "--no-startup-window", "--user-data-dir=" + o.Profile, "--no-first-run", "--no-default-browser-check",
+		"--remote-debugging-pipe", "--no-startup-window", "--user-data-dir=" + o.Profile,
+		"--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble",
 	}
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox") // it does not start as root otherwise

@@ -24,8 +24,8 @@ var (
 
 // tab is a page with its frames and its own workers.
 type tab struct {
-	opener  *tab
-	address string
+	id, address string
+	opener      *tab
 	// opened, loaded and closed are when the tab came, got its present document, and went.
 	opened, loaded, closed time.Time
 	// touched is the person's latest input in it, and place where anybody's last landed.
@@ -164,7 +164,7 @@ func (h *holder) onAttached(parent string, e event, now time.Time) {
 	t := &target{id: info.TargetID, kind: info.Type, worlds: map[int]*world{}}
 	switch owner := h.targets[parent]; {
 	case t.kind == "page":
-		t.tab = &tab{opener: h.frames[info.OpenerID], address: info.URL, opened: now}
+		t.tab = &tab{id: t.id, opener: h.frames[info.OpenerID], address: info.URL, opened: now}
 		h.noteHandled(now)
 	case owner != nil && t.kind != "service_worker":
 		t.tab = owner.tab

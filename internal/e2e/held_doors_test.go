@@ -58,6 +58,21 @@ func TestEveryDoorTellsOfAHeldRequest(t *testing.T) {
 	h.expectGot("/held", 1)
 }
 
+func TestAForbiddenSiteIsNotReachedByScript(t *testing.T) {
+	h := newSession(t).inGuardBrowser(`<button onclick='location = "/moved?to=$OTHER/page"'>Zork</button>
+		<button onclick='post("$OTHER/write").catch(() => fetch("/failed"))'>Delete</button>`)
+	h.setPolicy(fmt.Sprintf("[[rule]]\neffect = \"forbid\"\norigin = %q", h.other.URL))
+	step := h.click("Zork")
+	if row := h.awaitRequestRow(1); row.Reason != action.PolicyForbids || row.Detail != "GET "+h.other.URL {
+		t.Errorf("the page's row is %+v", row)
+	}
+	h.await("the step to end", step.program.Ended)
+	h.click("Delete").allow().stopped(action.PolicyForbids)
+	h.expectGot("/failed", 1)
+	h.expectGot("/page", 0)
+	h.expectGot("/write", 0)
+}
+
 func TestGuardBrowserRefusesWhatWouldOpenItUp(t *testing.T) {
 	h := newSession(t).inGuardBrowser(zork)
 	h.start("", "browser", "--", "--remote-debugging-port=0").ended(2).complained("debugging port")

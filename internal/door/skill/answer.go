@@ -150,7 +150,8 @@ func fromOutcomes(command string, outcomes []action.Outcome, err error) agentdes
 		return agentdesktop.SuccessReply(command, map[string]any{"disposition": disposition})
 	}
 	if stopped >= 0 && outcomes[stopped].Request == action.RequestStopped {
-		reply.Error.Disposition.Delivery = delivery // its message says how far it got
+		reply.Error.Disposition.Delivery = delivery
+		reply.Error.Message += "; the input reached the page, and the request that it caused was not sent"
 	} else if delivery != action.NotDelivered {
 		markPartial(&reply)
 	}
