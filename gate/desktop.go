@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"guard/action"
+	"guard/policy"
 	"guard/risk"
 	"guard/screenstate"
 )
@@ -43,6 +44,8 @@ type Judge interface {
 	MayRepeat(action.Target) bool
 	// MayDrop reports whether a drag that was judged for one target may end on what is under its end now.
 	MayDrop(judged, end action.Target) bool
+	// MayUnfold reports whether a step may go ahead on a control that shows another label under the pointer.
+	MayUnfold(judged, now action.Target) bool
 }
 
 // lasting is a Scene whose input may go on after commit: a held key, or a drag.
@@ -62,7 +65,7 @@ func (g *Gate) look(ctx context.Context, s *step) (err error) {
 		return err
 	}
 	if scene, ok := s.scene.(lasting); ok {
-		scene.SetJudge(judgeOf{s.Action})
+		scene.SetJudge(judgeOf{s.Action, s.policy})
 	}
 	if scene, ok := s.scene.(interface{ ReadPages(context.Context) error }); ok && s.policy.NamesSites() {
 		if err := scene.ReadPages(ctx); err != nil {
@@ -115,7 +118,10 @@ func (s *step) nameByPixels(ctx context.Context) error {
 }
 
 // judgeOf implements Judge for one step.
-type judgeOf struct{ action.Action }
+type judgeOf struct {
+	action.Action
+	policy policy.Policy
+}
 
 var navigationKeys = []string{"Left", "Right", "Up", "Down", "Home", "End", "Page_Up", "Page_Down"}
 

@@ -241,6 +241,7 @@ func leftOut(state screenstate.State) (parts []confirm.LeftOut) {
 	}
 	for _, part := range []confirm.LeftOut{
 		{What: "something that keeps moving", Boxes: state.Motion.Boxes()},
+		{What: "a picture far from the target", Boxes: state.Page.FarPictures()},
 		{What: "a caret", Boxes: []image.Rectangle{state.Caret, state.Field}},
 		{What: "a focus ring", Boxes: []image.Rectangle{state.Ring}},
 		{What: "a scroll bar or tooltip", Boxes: slices.Clone(state.Transient)},

@@ -38,6 +38,8 @@ type State struct {
 	Ring image.Rectangle
 	// Motion is left out, and so must be shown to the person.
 	Motion Motion
+	// Page is set where a web page's pictures may change.
+	Page Page
 	// Transient lists the tooltips and scroll bars, which come and go by
 	// themselves. Give them only when Controls describes the window.
 	Transient []image.Rectangle
@@ -104,6 +106,7 @@ const (
 
 // Still is a stricter Compare, for two looks in quick succession: a slow pulse changes by a level or two.
 func Still(before, after State) bool {
+	before.Page = Page{}
 	return Compare(before, after) == nil && comparePixels(before, after, 0) == nil
 }
 
@@ -127,6 +130,10 @@ func comparePixels(before, after State, floor byte) error {
 		return box
 	}
 	changed := changedIn(func(image.Point) bool { return true })
+	if !changed.Empty() && len(before.Page.Areas) > 0 && !isCaret(changed, before.Field) {
+		masks = append(masks, before.Page.patches(before.Pixels[0], after.Pixels[0], masks, before.Motion)...)
+		changed = changedIn(func(image.Point) bool { return true })
+	}
 	isRing := func() bool { return fitsRing(changed, before.Ring) && changedIn(insideRing(changed)).Empty() }
 	if changed.Empty() || isCaret(changed, before.Field) || isRing() {
 		return nil

@@ -14,10 +14,12 @@ type Motion struct {
 	Spots []image.Rectangle
 	// Lines follow a large, thin shape, such as the marching ants round a selection.
 	Lines []image.Rectangle
+	// Scenes are of any size, as a video is, and far from the target in a web page.
+	Scenes []image.Rectangle
 }
 
 // Boxes lists all that is left out.
-func (m Motion) Boxes() []image.Rectangle { return slices.Concat(m.Spots, m.Lines) }
+func (m Motion) Boxes() []image.Rectangle { return slices.Concat(m.Spots, m.Lines, m.Scenes) }
 
 const (
 	// cellSide is the grain of a watch. Single pixels do not do: no two turns of a spinner touch the same ones.
@@ -50,8 +52,13 @@ func (w *Watch) See(frame []*image.RGBA, at time.Time) (done bool) {
 		w.frame, w.cells, w.changed, w.grew = frame, map[image.Point]period{}, at, at
 	}
 	for i := range frame {
+		last := image.Pt(-1, -1)
 		eachDifference(w.frame[i], frame[i], 0, func(point image.Point) {
 			cell := point.Div(cellSide)
+			if cell == last {
+				return
+			}
+			last = cell
 			s, known := w.cells[cell]
 			if !known {
 				s.first, w.grew = at, at
@@ -66,8 +73,9 @@ func (w *Watch) See(frame []*image.RGBA, at time.Time) (done bool) {
 	return at.Sub(w.changed) > w.Quiet || w.changed.Sub(w.grew) > w.Quiet
 }
 
-// Motion gives what may be left out: nothing large, such as a video, and nothing that touches one of kept.
-func (w *Watch) Motion(kept ...image.Rectangle) (m Motion) {
+// Motion gives what may be left out: nothing that touches one of kept, and nothing large but far away in a page.
+func (w *Watch) Motion(page Page, kept ...image.Rectangle) (m Motion) {
+	var moving []image.Rectangle
 	for left := maps.Clone(w.cells); len(left) > 0; {
 		cells, when := takeShape(left)
 		var box image.Rectangle
@@ -77,20 +85,28 @@ func (w *Watch) Motion(kept ...image.Rectangle) (m Motion) {
 		if when.last.Sub(when.first) <= w.Quiet || w.seen.Sub(when.last) > w.Quiet {
 			continue
 		}
+		moving = append(moving, box)
 		if area(box) <= largestSpot {
 			m.Spots = append(m.Spots, box)
+		} else if shown := page.clip(box); box.In(shown.Inset(-2*cellSide)) && page.isFar(shown) {
+			m.Scenes = append(m.Scenes, shown)
 		} else if lines := strips(cells); area(lines...) <= min(thickestLine*2*(box.Dx()+box.Dy()), area(box)/2) {
 			m.Lines = append(m.Lines, lines...)
 		}
 	}
 	touches := func(box image.Rectangle) bool { return slices.ContainsFunc(kept, box.Overlaps) }
-	m.Spots, m.Lines = slices.DeleteFunc(m.Spots, touches), slices.DeleteFunc(m.Lines, touches)
+	whole := slices.DeleteFunc(page.scenes(moving), touches)
+	dropped := func(box image.Rectangle) bool {
+		return touches(box) || slices.ContainsFunc(whole, func(scene image.Rectangle) bool { return box.In(scene.Inset(-2 * cellSide)) })
+	}
+	m.Spots, m.Lines = slices.DeleteFunc(m.Spots, dropped), slices.DeleteFunc(m.Lines, touches)
+	m.Scenes = append(slices.DeleteFunc(m.Scenes, dropped), whole...)
 	var watched int
 	for _, window := range w.frame {
 		watched += area(window.Rect)
 	}
-	if leftOutShare*area(m.Boxes()...) > watched {
-		return Motion{}
+	if leftOutShare*(area(m.Spots...)+area(m.Lines...)) > watched {
+		return Motion{Scenes: m.Scenes}
 	}
 	return m
 }

@@ -71,7 +71,7 @@ func TestOnlyWhatKeepsMovingIsLeftOut(t *testing.T) {
 		"marching ants":              {film: ants, after: ants(21), same: true},
 		"a change within the ants":   {film: ants, after: append(ants(21), digit)},
 	} {
-		before := screenstate.State{Pixels: frame(c.film(0)...), Motion: watched(c.film).Motion(c.kept...)}
+		before := screenstate.State{Pixels: frame(c.film(0)...), Motion: watched(c.film).Motion(screenstate.Page{}, c.kept...)}
 		if change := screenstate.Compare(before, screenstate.State{Pixels: frame(c.after...)}); (change == nil) != c.same {
 			t.Errorf("%s: got %v, leaving out %v", name, change, before.Motion)
 		}
@@ -79,7 +79,7 @@ func TestOnlyWhatKeepsMovingIsLeftOut(t *testing.T) {
 }
 
 func TestAntsThatHaveGoneDoNotMarch(t *testing.T) {
-	m := watched(ants).Motion()
+	m := watched(ants).Motion(screenstate.Page{})
 	if !m.Marches(frame(ants(0)...), frame(ants(4)...)) || m.Marches(frame(spinner(0)...), frame(spinner(1)...)) {
 		t.Errorf("with %v", m)
 	}

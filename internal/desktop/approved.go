@@ -30,6 +30,9 @@ func (s *scene) sendApproved(ctx context.Context, approved screenstate.State, co
 			_ = s.restorePointer() // it only stays aside
 		}
 	}(s.pointer)
+	if approved, err = s.reopen(ctx, approved); err != nil {
+		return action.NotDelivered, err
+	}
 	if approved, err = s.probeHover(ctx, approved); err != nil {
 		return action.NotDelivered, err
 	}
@@ -117,7 +120,7 @@ func (s *scene) probeHover(ctx context.Context, approved screenstate.State) (scr
 		return approved, err
 	}
 	now, err := s.read(ctx, false)
-	if err == nil {
+	if err == nil && !s.unfolded(now) {
 		before, after := screenstate.State{Target: s.control()}, screenstate.State{Target: now.control()}
 		err = cmp.Or(s.Place.compare(now.Place), screenstate.Compare(before, after))
 	}

@@ -65,9 +65,9 @@ func (s *scene) captureStill(ctx context.Context) (_ screenstate.State, err erro
 	}
 	quiet, watches := s.motionPause()
 	for giveUp := time.Now().Add(repaintPatience); ; watches = true {
-		var motion screenstate.Motion
+		watch := screenstate.Watch{Quiet: quiet}
 		if watches {
-			if motion, err = s.watch(ctx, quiet); err != nil {
+			if err = s.watch(ctx, &watch); err != nil {
 				return screenstate.State{}, err
 			}
 		}
@@ -79,14 +79,17 @@ func (s *scene) captureStill(ctx context.Context) (_ screenstate.State, err erro
 		if err := s.compare(now); err != nil {
 			return screenstate.State{}, err
 		}
-		if err := Pause(ctx, s.stillFor()-time.Since(started)); err != nil {
+		if err := Pause(ctx, s.stillFor(state.Page)-time.Since(started)); err != nil {
 			return screenstate.State{}, err
 		}
 		later, err := s.refresh(state)
 		if err != nil {
 			return screenstate.State{}, err
 		}
-		if state.Motion = motion; screenstate.Still(state, later) || watches && started.After(giveUp) {
+		if watches {
+			state.Motion = s.motion(&watch, state.Page)
+		}
+		if screenstate.Still(state, later) || watches && started.After(giveUp) {
 			s.adopt(now)
 			return state, nil
 		}
@@ -100,7 +103,7 @@ func (s *scene) observe(ctx context.Context) (screenstate.State, reading, error)
 		passing, _ := s.withPassing(screenstate.State{Window: s.identity(), Controls: []string{s.Handle}}) // then all is hashed
 		s.tooltips = append([]image.Rectangle{}, passing.Transient...)
 	}
-	screen, hash, err := s.desktop.screen(s.tooltips...)
+	screen, hash, err := s.desktop.screen(s.hashedAs, s.tooltips...)
 	if err != nil {
 		return screenstate.State{}, reading{}, err
 	}
@@ -114,6 +117,15 @@ func (s *scene) observe(ctx context.Context) (screenstate.State, reading, error)
 	}
 	for _, area := range s.areas(now.Place) {
 		state.Pixels = append(state.Pixels, screenstate.Copy(screen, area.Intersect(screen.Rect)))
+	}
+	state.Page = s.pageOf(now)
+	for _, part := range now.Facts.Wordless {
+		if len(state.Page.Areas) == 0 || slices.ContainsFunc(state.Page.Near, part.Box.Overlaps) {
+			state.Controls = append(state.Controls, part.Digest)
+		}
+	}
+	if s.hashedAs == nil && len(state.Page.Areas) > 0 {
+		s.hashedAs = state.Pixels[0] // a video would change the hash, and these pixels are compared one by one
 	}
 	state, err = s.withPassing(state)
 	return state, now, err
@@ -175,7 +187,8 @@ func (s *scene) withPassing(state screenstate.State) (screenstate.State, error) 
 }
 
 // screen hashes the screen without some boxes and the indicator's place: on a plain screen one alone would change the hash.
-func (d *Desktop) screen(without ...image.Rectangle) (*image.RGBA, uint64, error) {
+// A picture that is not nil is hashed in place of what is there.
+func (d *Desktop) screen(instead *image.RGBA, without ...image.Rectangle) (*image.RGBA, uint64, error) {
 	bounds, err := d.display.Bounds()
 	if err != nil {
 		return nil, 0, err
@@ -187,6 +200,11 @@ func (d *Desktop) screen(without ...image.Rectangle) (*image.RGBA, uint64, error
 	screen, err := d.display.Image(bounds)
 	if err != nil {
 		return nil, 0, err
+	}
+	if instead != nil {
+		kept := screenstate.Copy(screen, instead.Rect)
+		defer draw.Draw(screen, kept.Rect, kept, kept.Rect.Min, draw.Src)
+		draw.Draw(screen, instead.Rect, instead, instead.Rect.Min, draw.Src)
 	}
 	m := monitors[0]
 	for _, place := range append(slices.Clip(without), image.Rect(m.Dx()/4, 0, m.Dx()*3/4, m.Dy()/24).Add(m.Min)) {

@@ -50,7 +50,7 @@ func (s *launchScene) Capture(context.Context) (screenstate.State, error) {
 	if err != nil {
 		return screenstate.State{}, err
 	}
-	_, hash, err := s.desktop.screen()
+	_, hash, err := s.desktop.screen(nil)
 	return screenstate.State{Target: fmt.Sprint(s.program.path, file.Size(), file.ModTime()), Screen: hash}, err
 }
 

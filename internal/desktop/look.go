@@ -33,6 +33,8 @@ type scene struct {
 	judge gate.Judge
 	// tooltips are those that were up at the first capture, which the prompt may take down.
 	tooltips []image.Rectangle
+	// hashedAs, if set, stands in for a browser's window in the screen's hash.
+	hashedAs *image.RGBA
 	// noticesGone is set once they have been waited for.
 	noticesGone bool
 	// typed is what TypeMore carries on from.

@@ -22,13 +22,13 @@ const (
 	// shortPause outlasts a fade and a step of an animation, and longPause a tick of a clock.
 	shortPause = 350 * time.Millisecond
 	longPause  = 1200 * time.Millisecond
-	// antsStep outlasts a step of marching ants, which take too long to come round.
+	// antsStep outlasts a step of marching ants or of a GIF, which take too long to come round.
 	antsStep = 250 * time.Millisecond
 )
 
 // stillFor is how long the window must rest to count as still.
-func (s *scene) stillFor() time.Duration {
-	if risk.Graphics.Has(s.Finding.Target.App) {
+func (s *scene) stillFor(page screenstate.Page) time.Duration {
+	if risk.Graphics.Has(s.Finding.Target.App) || len(page.Pictures)+len(page.Canvases) > 0 {
 		return antsStep
 	}
 	return stillTime
@@ -52,21 +52,45 @@ func (s *scene) motionPause() (quiet time.Duration, restless bool) {
 }
 
 // watch looks at the pixels until they rest, or move in no new place.
-func (s *scene) watch(ctx context.Context, quiet time.Duration) (screenstate.Motion, error) {
-	w := screenstate.Watch{Quiet: quiet}
-	_, err := Poll(ctx, repaintPatience+quiet, stillTime, func() (bool, error) {
+func (s *scene) watch(ctx context.Context, w *screenstate.Watch) error {
+	_, err := Poll(ctx, repaintPatience+w.Quiet, stillTime, func() (bool, error) {
 		now, err := s.refresh(screenstate.State{})
 		return w.See(now.Pixels, time.Now()), err
 	})
+	return err
+}
+
+// motion gives what may be left out of all that a watch saw.
+func (s *scene) motion(w *screenstate.Watch, page screenstate.Page) screenstate.Motion {
 	kept := s.keptInSight(s.evidence(s.label), s.action.At)
 	if s.drop != nil {
 		kept = append(kept, s.keptInSight(s.drop.Target, s.action.To)...)
 	}
-	motion := w.Motion(kept...)
-	if quiet == longPause && len(motion.Boxes()) == 0 {
+	motion := w.Motion(page, kept...)
+	if w.Quiet == longPause && len(motion.Boxes()) == 0 {
 		_ = os.Remove(s.restlessNote()) // it would only be watched again
 	}
-	return motion, err
+	return motion
+}
+
+// pageOf gives the layout of a reading's pages, with what is near the step. It is empty unless the tree says where all of that is.
+func (s *scene) pageOf(r reading) screenstate.Page {
+	targets := []action.Target{r.Target}
+	if r.drop != nil {
+		targets = append(targets, r.drop.Target)
+	}
+	page := r.Facts.Page
+	for _, t := range targets {
+		if t.Blind != "" || t.Bounds.Empty() || r.inPopup() || s.Finding.Target.FocusUnsure {
+			return screenstate.Page{}
+		}
+		for _, c := range append([]action.Control{t.Control}, t.Reaches...) {
+			if !c.Bounds.Empty() {
+				page.Near = append(page.Near, c.Bounds.Inset(-screenstate.Reach))
+			}
+		}
+	}
+	return page
 }
 
 // keptInSight is what is compared even if it moves: a target that is known by nothing but its pixels.

@@ -101,6 +101,9 @@ func (d *Desktop) describeByWindows(p Place, point *image.Point, claimed bool) (
 func (s reading) control() string {
 	t := s.Target
 	identity := fmt.Sprintf("%q %q %q %q %q %q %t", s.Handle, t.Role, t.Name, t.Hidden, t.Origin, t.Running, t.AtPrompt)
+	for _, c := range append([]action.Control{t.Control}, t.Ancestors...) {
+		identity += c.Address
+	}
 	for _, reached := range t.Reaches {
 		identity += fmt.Sprintf(" %q", reached.Name)
 	}

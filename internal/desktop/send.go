@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"image"
 	"time"
 
 	"guard/action"
@@ -35,7 +36,7 @@ func (s *scene) send(ctx context.Context, approved *screenstate.State, commit fu
 	if err := s.checkDocument(ctx); err != nil {
 		return action.NotDelivered, err
 	}
-	next := history{Time: time.Now(), Op: s.action.Op, At: s.action.At, Pressed: s.previous.Pressed}
+	next := history{Time: time.Now(), Op: s.action.Op, At: s.action.At, Pressed: s.previous.Pressed, Trail: s.trailAfter()}
 	next.Pastings = s.pastingsAfter(ctx, false)
 	if op := s.action.Op; clicksLeft(op) || op == action.Drag {
 		next.Pressed = &s.action.At
@@ -103,7 +104,7 @@ func (s *scene) recheck(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.compare(now); err != nil {
+	if err := s.compare(now); err != nil && !s.unfolded(now) {
 		return err
 	}
 	return s.checkFiles(ctx)
@@ -115,14 +116,18 @@ func (s *scene) hover(ctx context.Context, dwell time.Duration) error {
 	if pointer, err := s.desktop.display.Pointer(); err != nil || pointer == s.action.At {
 		return err
 	}
+	if s.Finding.Target.Origin != "" {
+		dwell = SettleTime
+	}
+	return s.visit(ctx, s.action.At, dwell)
+}
+
+func (s *scene) visit(ctx context.Context, point image.Point, dwell time.Duration) error {
 	if err := s.checkPlace(); err != nil {
 		return err
 	}
-	if err := s.desktop.moveTo(s.action.At); err != nil {
+	if err := s.desktop.moveTo(point); err != nil {
 		return err
-	}
-	if s.Finding.Target.Origin != "" {
-		dwell = SettleTime
 	}
 	return Pause(ctx, dwell)
 }

@@ -9,6 +9,7 @@ import (
 
 	"guard/action"
 	"guard/internal/proc"
+	"guard/screenstate"
 )
 
 // ErrHung is returned when an application does not answer in time.
@@ -156,6 +157,15 @@ type Facts struct {
 	ScrollBars []image.Rectangle
 	// Ring is the reach of the focused control, in a toolkit whose focus ring goes on a timer.
 	Ring image.Rectangle
+	// Page is the layout of the window's web pages. Wordless has their named parts that show no text, which Controls lacks.
+	Page     screenstate.Page
+	Wordless []Placed
+}
+
+// Placed is the digest of a control, and its box.
+type Placed struct {
+	Digest string
+	Box    image.Rectangle
 }
 
 // BlankArea is the part of the screen that must be blank for a container to be only that.

@@ -160,6 +160,7 @@ func (r *reader) facts(surfaces []surface) desktop.Facts {
 				nodes = append(nodes, r.walk(item, anywhere)...)
 			}
 		}
+		nodes = r.pageFacts(s, nodes, &facts)
 		r.load(nameOnly, nodes...)
 		for i, text := range r.contents(nodes) {
 			n := nodes[i]
