@@ -16,9 +16,12 @@ type Control struct {
 	// Address is where a page's link leads, resolved. Browsers give none for a link that has another role.
 	// It may hold a token, so it is at most shown, and never logged.
 	Address string `json:"address"`
+	// Markup is what a page's structure says of the control.
+	Markup Markup `json:"markup"`
 	// Bounds is in device pixels of the screen; empty when not known.
 	Bounds image.Rectangle `json:"bounds"`
 	// Section names the tool bar that the control is in, or its menus from the menu bar's down, one to a line.
+	// For a choice of a page's list, it names the list.
 	Section string `json:"section"`
 	// Editable is set for a field that accepts typing, and Multiline when
 	// Return starts a new line in it.
@@ -32,12 +35,39 @@ type Control struct {
 	Default bool `json:"default"`
 }
 
+// Markup is what a page's tags, ARIA and layout make of a control, beyond its role.
+type Markup string
+
+// The kinds of markup.
+const (
+	// AsButton is a link that is styled as a button, shows only an icon, or leads to the page that it is on.
+	AsButton Markup = "button"
+	// Opener has a popup, or expands.
+	Opener Markup = "opener"
+	// SearchField is an input for a search, by its type or its landmark.
+	SearchField Markup = "search"
+	// RowSelector is the check box that selects a table's row, or a row of a tree or a grid.
+	RowSelector Markup = "row"
+	// FormOption is a check box, a radio button or a list's choice, in a form that has a button to submit it.
+	FormOption Markup = "form option"
+	// ActionChoice is a FormOption in a list that stands just before such a button.
+	ActionChoice Markup = "action choice"
+	// LoneChoice is a choice of a list that has no such button.
+	LoneChoice Markup = "lone choice"
+)
+
 // Form is the form that a page's control is in or, without one, what is beside it.
 type Form struct {
 	// Text is what it says, apart from its buttons and what its fields hold.
 	// A page may repeat what was typed, so it is shown and never logged.
 	Text   string    `json:"text"`
 	Fields []Control `json:"fields"`
+	// Chosen names its ticked boxes and what its lists are set to. Lead is the text before it, if it has no field or has one
+	// for a password. Neither is logged.
+	Chosen []string `json:"chosen"`
+	Lead   string   `json:"lead"`
+	// Partial is set if it is too large to have been read whole.
+	Partial bool `json:"partial"`
 	// Loose is set where there is no form element, so these may have nothing to do with the control.
 	Loose bool `json:"loose"`
 }

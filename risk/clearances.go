@@ -86,17 +86,21 @@ var clearances = []clearance{
 	{"plain-choice", choose, "$it only picks a number, a sum, a format or the browser's menu", func(e *effect) bool { return e.fired }},
 	{"calculates", submit, "Return only works out the sum", (*effect).calculates},
 	{"everyday-chord", shortcut, "$it is an everyday shortcut", (*effect).isEverydayChord},
-	{"looks-up", submit, "Return only looks up what is in $label", func(e *effect) bool {
-		purpose := readField(e.Target)
-		isPlace := purpose.has(locationField) && !onPage(e.Target) && readText(labelOf(e.Control)).whole().risks() == 0
-		return !e.Multiline && (purpose.has(searchField) || isPlace)
-	}},
+	{"looks-up", submit | browse, "$it only looks up what is in the field", (*effect).looksUp},
 	{"finding-field", submit, "the fields there only go to a place, search, rename or address", func(e *effect) bool {
 		t := e.Target
 		return !inDialog(t) && t.Role != "password text" &&
 			(inApp(t, FileManager) || !t.Multiline && within(t, "tool bar") && (inApp(t, Editor) || hasKeptDocument(t)) ||
 				!t.Multiline && inApp(t, mailer))
 	}},
+
+	// Pages
+	{"logs-in", browse, "$it only logs in", (*effect).logsIn},
+	{"plain-link", browse, "$it is a link to another page", (*effect).followsLink},
+	{"selects-row", browse, "it only selects a row", (*effect).selectsRow},
+	{"fills-form", browse, "$it is an option that waits for its form to be submitted", (*effect).fillsForm},
+	{"opens-popup", browse, "$it only opens a menu or a section", (*effect).opensPopup},
+	{"page-view", browse, "$it only changes what the page shows", (*effect).changesPageView},
 
 	// Dialogs
 	{"harmless-dialog", agree | submit, "$it in $dialog, which is harmless", func(e *effect) bool {

@@ -21,6 +21,7 @@ const (
 	adjust                     // changes a setting without pressing it
 	activate                   // fires a control, for what its label says
 	choose                     // picks a number or a format
+	browse                     // fires a page's control whose structure, more than its label, says what it does
 	agree                      // goes ahead with a dialog
 	decline                    // backs out of one
 	save
@@ -39,7 +40,7 @@ const (
 	unrecognised
 
 	alwaysCleared = handle | whole
-	fires         = activate | choose | revise | agree | decline | save | closing
+	fires         = activate | choose | browse | revise | agree | decline | save | closing
 )
 
 // effect is one thing that a step does. Its Target has the control that it is done to.

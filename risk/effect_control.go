@@ -14,6 +14,8 @@ func (e effect) fire() {
 	switch said := e.said; {
 	case e.Is(action.KindOpener):
 		e.is(point)
+	case e.onlyBrowses():
+		e.is(browse)
 	case isBrowserMenu(label, e.Target), choosesFormat(e.Control, e.Target),
 		e.calculates() && e.Is(action.KindButton) && (said.risks() == 0 || wordingOf(label).has(displayWords)),
 		e.Is(action.KindMenuItem) && label != "" && isNumber(label):
@@ -29,7 +31,7 @@ func (e effect) fire() {
 		e.close()
 	case said.has(affirms) && !said.has(closes):
 		e.is(agree)
-	case said.has(waysOut) && !said.has(closes):
+	case said.has(waysOut) && !said.has(closes) && !said.phrases[0].has(saves):
 		e.backOut()
 	case said.has(saves):
 		e.save()
@@ -211,8 +213,14 @@ func (e *effect) rescuesWork() bool {
 // acknowledges is true of OK under a notice, where there is nothing to choose.
 func (e *effect) acknowledges() bool {
 	d := e.dialog()
-	return e.OneWayOut && !inBrowser(e.Target) && Label(e.Name) == "ok" && d.isNotice && d.readable && !d.asks &&
-		d.text.verbs|d.title.verbs == 0 && !d.text.has(loss|caution|unsaved)
+	switch {
+	case !e.OneWayOut || Label(e.Name) != "ok":
+		return false
+	case inBrowser(e.Target):
+		return !onPage(e.Target) // a page cannot tell how its alert() was closed
+	default:
+		return d.isNotice && d.readable && !d.asks && d.text.verbs|d.title.verbs == 0 && !d.text.has(loss|caution|unsaved)
+	}
 }
 
 // saysNo is true of No or Keep where the question can be read. Unlike Cancel, those are answers.

@@ -14,6 +14,9 @@ import (
 func readField(t action.Target) sense {
 	const risky = messageField | commentField | commandField
 	hidden := purposeOf(t.Hidden) & risky
+	if t.Markup == action.SearchField && !purposeOf(t.Name).has(risky) && readLabel(t.Name).verbs == 0 {
+		hidden |= searchField
+	}
 	if onPage(t) && t.Name != "" {
 		return purposeOf(t.Name) | purposeOf(t.Description)&risky | hidden // a page's description does not show
 	}
@@ -28,6 +31,9 @@ func purposeOf(label string) (purpose sense) {
 		purpose |= p.senses
 		if !p.has(proseField) {
 			purpose |= inside & (messageField | commentField | commandField)
+		}
+		if p.has(searchField) {
+			purpose |= inside & acts // "new name"
 		}
 		if p.has(cosmetic) {
 			purpose |= inside & (searchField | locationField)
@@ -86,10 +92,14 @@ func (e *effect) formRisks() classSet {
 		return only(said.onlyGoesOn(), e.stakes(form))
 	}
 	stakes, backsOut := e.stakes(form), said.isOnly(dismisses)
+	if e.Submits && !backsOut {
+		stakes |= e.purposeOfForm(form)
+	}
 	onlyShows := said.has(looks) && !said.has(verbSenses|chooses) && len(said.phrases) > 1
 	switch {
 	case said.risks() != 0:
-		return stakes & purchase // no mandate covers that, so a milder label must not hide it
+		// No mandate covers these, so a milder label must not hide them.
+		return stakes & (purchase | only(slices.ContainsFunc(form.Fields, isPassword), permission))
 	case e.Submits && backsOut && !e.Default, !e.Submits && said.onlyGoesOn():
 		return stakes
 	case e.Submits:
@@ -104,15 +114,16 @@ func (c labelMeaning) onlyGoesOn() bool { return c.has(advances|affirms) && len(
 
 // NeedsContext reports whether a label means nothing without what stands beside it, as with Next, or a bare Copy.
 func NeedsContext(label string) bool {
-	return readLabel(label).onlyGoesOn() || wordingOf(label).isJust(showWords, copyWords)
+	return readLabel(label).onlyGoesOn() || wordingOf(label).isJust(showWords, copyWords, logInWords)
 }
 
 // stakes gives what a form's text and fields say that submitting it does. The detail
 // quotes none of the text, since a form may show a secret or repeat what was typed.
 func (e *effect) stakes(form action.Form) (classes classSet) {
 	e.detail = "may submit its form"
-	for _, p := range readText(withoutNames(form.Text)).phrases {
-		classes |= p.verbs
+	classes = verbsOfProse(form.Text)
+	for _, choice := range form.Chosen {
+		classes |= readLabel(choice).verbs
 	}
 	if classes != 0 {
 		e.detail += ", whose text warns of this"
@@ -126,13 +137,69 @@ func (e *effect) stakes(form action.Form) (classes classSet) {
 	return classes
 }
 
-// onlySearches is true where the button, or else each field, says so.
+// verbsOfProse passes over "Log in with your name", which as a button's label would hand over another account.
+func verbsOfProse(text string) (classes classSet) {
+	for _, p := range readText(withoutNames(text)).phrases {
+		if wording(strings.Fields(p.text)).opening(logInWords.list()) == 0 {
+			classes |= p.verbs
+		}
+	}
+	return classes
+}
+
+// purposeOfForm gives what submitting a form does, by the kind of its fields or, if it has none, by the question before it.
+func (e *effect) purposeOfForm(form action.Form) (classes classSet) {
+	switch {
+	case len(form.Fields) == 0 && e.said.has(affirms|advances):
+		return verbsOfProse(form.Lead)
+	case e.said.has(looks) && !e.said.has(advances):
+		return 0 // Preview, or the Show beside a password
+	}
+	for _, field := range form.Fields {
+		switch purpose := purposeOf(labelOf(field)); {
+		case isPassword(field):
+			classes |= only(!wordingOf(labelOf(e.Control)).isJust(logInWords), permission)
+		case field.Multiline && purpose.has(commentField|messageField) && !purpose.has(proseField):
+			classes |= submissionRisks(action.Target{Control: field})
+		}
+	}
+	return classes
+}
+
+func isPassword(c action.Control) bool { return c.Role == "password text" }
+
+// onlySearches is true where the button says so, or else each field does and nothing else is chosen.
 func onlySearches(form action.Form, button labelMeaning) bool {
 	isOther := func(c action.Control) bool {
 		purpose := readField(action.Target{Control: c})
-		return !purpose.has(searchField) || purpose.has(acts)
+		return !purpose.has(searchField) || purpose.has(acts|commandField|messageField|commentField)
 	}
-	holdsMore := func(c action.Control) bool { return c.Multiline || c.Role == "password text" }
+	holdsMore := func(c action.Control) bool { return c.Multiline || isPassword(c) }
 	return len(form.Fields) > 0 && !slices.ContainsFunc(form.Fields, holdsMore) &&
-		(button.has(searchField) && !button.has(acts) || !slices.ContainsFunc(form.Fields, isOther))
+		(button.has(searchField) && !button.has(acts) || !slices.ContainsFunc(form.Fields, isOther) && len(form.Chosen) == 0 && !form.Partial)
+}
+
+// looksUp is true of Return in a field for a search or a place, and of the button of a form that only searches.
+func (e *effect) looksUp() bool {
+	if e.kind != submit {
+		return e.submitsSearch()
+	}
+	purpose := readField(e.Target)
+	if onPage(e.Target) {
+		isAlone := e.Form == nil || e.Form.Loose || onlySearches(*e.Form, labelMeaning{})
+		return !e.Multiline && purpose.has(searchField) && !purpose.has(acts) && isAlone
+	}
+	isPlace := purpose.has(locationField) && readText(labelOf(e.Control)).whole().risks() == 0
+	return !e.Multiline && (purpose.has(searchField) || isPlace)
+}
+
+func (e *effect) submitsSearch() bool {
+	said, label := e.said, labelOf(e.Control)
+	if !e.Submits || e.Form == nil || e.Form.Loose || e.stakes(*e.Form) != 0 || !onlySearches(*e.Form, said) {
+		return false
+	}
+	saysSearch := said.has(searchField) && !said.has(verbSenses|waysOut) && said.verbs|said.mentions == 0 &&
+		(!said.unclear || said.partial.command)
+	saysNoMore := !strings.ContainsFunc(label, isLetterOrDigit) && said.risks() == 0 || wordingOf(label).isJust(submitWords)
+	return saysSearch || e.Default && saysNoMore && readLabel(e.Description).verbs&^send == 0
 }

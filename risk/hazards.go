@@ -37,7 +37,7 @@ func (e *effect) verbsIn(text string) classSet {
 	return readLabel(text).verbs
 }
 
-var hazards = slices.Concat(stepHazards, secretHazards, fileHazards, labelHazards, dialogHazards, inputHazards, commandHazards)
+var hazards = slices.Concat(stepHazards, secretHazards, fileHazards, labelHazards, pageHazards, dialogHazards, inputHazards, commandHazards)
 
 var stepHazards = []hazard{
 	{"unreadable", whole, "the target cannot be read: $blind", when(unknown, func(e *effect) bool {
@@ -128,7 +128,7 @@ var labelHazards = []hazard{
 	{"closes-something", unrecognised, "it closes something", when(discard, func(e *effect) bool {
 		return e.kind == activate && e.said.has(closes)
 	})},
-	{"form", fires | submit, "$it $detail", (*effect).formRisks},
+	{"form", fires&^browse | submit, "$it $detail", (*effect).formRisks},
 	{"terminal-paste", activate, "pasting into a terminal may run commands", when(execute, func(e *effect) bool {
 		return inApp(e.Target, Terminal) && e.says(pastes)
 	})},

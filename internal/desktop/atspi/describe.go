@@ -43,6 +43,7 @@ func (r *reader) controls(nodes []*node, p projection) []action.Control {
 		case n.is("label") && n.page() == nil:
 			controls[i].Clickable = r.holdsLinks(n)
 		}
+		r.addMarkup(&controls[i], n)
 	}
 	return controls
 }
@@ -161,8 +162,15 @@ func (r *reader) addressOf(page *node) []string {
 	return []string{chromium, firefox}
 }
 
+func (r *reader) pageAddress(page *node) string {
+	if page.address == "" {
+		page.address = cmp.Or(r.addressOf(page)...)
+	}
+	return page.address
+}
+
 func (r *reader) origin(page *node) string {
-	address, err := url.Parse(cmp.Or(r.addressOf(page)...))
+	address, err := url.Parse(r.pageAddress(page))
 	if err != nil || address.Scheme == "" {
 		return "unknown origin"
 	}
@@ -365,7 +373,7 @@ func (r *reader) labelsBefore(n, parent *node) []*node {
 }
 
 // AT-SPI's numbers for relations.
-const labelledBy, memberOf = 2, 5
+const labelFor, labelledBy, memberOf = 1, 2, 5
 
 type relation struct {
 	Kind    uint32

@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -117,7 +118,10 @@ func (r *reader) inspectPoint(q desktop.Query, window surface, popups []surface)
 	if r.opaqueLeaf(control) {
 		return blind(blindEmpty), nil
 	}
+	option, label := r.labelledAt(s, control, *q.Point)
+	control = cmp.Or(option, control)
 	found := desktop.Finding{Target: r.describe(s, control, len(popups) == 0 && q.Window.Kind == desktop.Dialog)}
+	found.Target.Bounds = found.Target.Bounds.Union(label)
 	if !r.describeText(&found.Target, s, control, *q.Point) {
 		found.BlankArea = r.blankArea(s, control, *q.Point)
 		rivals = append(rivals, r.wrapped(control)...)
@@ -149,7 +153,7 @@ func (r *reader) inspectFocus(q desktop.Query, window surface, popups []surface)
 	}
 	var control *node
 	if len(entries) > 0 {
-		if control = first(entries, highlighted); control == nil {
+		if control = r.current(entries); control == nil {
 			control = popups[0].root
 		}
 	} else if control = r.focus(window, q); control == nil {
@@ -192,6 +196,14 @@ func (r *reader) inspectFocus(q desktop.Query, window surface, popups []surface)
 }
 
 func highlighted(n *node) bool { return n.has(stateSelected) || n.has(stateFocused) }
+
+// current is the entry that Return would take. In a browser's open list the earlier choice stays selected.
+func (r *reader) current(entries []*node) *node {
+	if focused := first(entries, withState(stateFocused)); focused != nil && r.toolkit == browser {
+		return focused
+	}
+	return first(entries, highlighted)
+}
 
 func isOwnDocument(n *node) bool { return n.in(action.Documents) && n.page() == nil }
 

@@ -16,7 +16,7 @@ func (r *reader) reached(window surface, focus *node, entries []*node, q desktop
 	switch {
 	case len(entries) > 0 && r.toolkit == browser && isPageList(focus) && chord.Key != "Escape":
 		// A browser keeps the choice that keys have moved to, however its list then closes.
-		return nextChoices(entries, first(entries, highlighted), chord)
+		return nextChoices(entries, r.current(entries), chord)
 	case len(entries) > 0:
 		reached = r.boundTo(chord, entries)
 	case chord.Key == "Return":

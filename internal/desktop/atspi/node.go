@@ -42,6 +42,10 @@ type node struct {
 	count    int32
 	// attributes has a page's tag, id, class and ARIA.
 	attributes map[string]string
+	// address is a page's, markup a list's, and copyOf the page's list that one of Firefox's shows; each once it has been read.
+	address string
+	markup  action.Markup
+	copyOf  *node
 	// padding is nil until it has been estimated.
 	padding *image.Point
 }

@@ -1,0 +1,116 @@
+package risk
+
+import (
+	"slices"
+	"strings"
+
+	"guard/action"
+)
+
+// This file says what the structure of a web page adds to a control's label. link.go does so for links, and field.go for forms.
+
+var pageHazards = []hazard{
+	{"risky-link", fires, "its address has a risky verb", func(e *effect) classSet { return only(e.fired, readLink(e.Address).verbs) }},
+	{"acting-link", fires &^ browse, "following $it may change something", when(unknown, func(e *effect) bool {
+		return e.fired && e.labelRisks() == 0 && e.linkMayAct()
+	})},
+	{"page-setting", fires &^ browse, "$it is a setting that the page may save at once", when(unknown, func(e *effect) bool {
+		isSetting := onPage(e.Target) && isChoice(e.Control) || e.Markup == action.LoneChoice
+		return e.fired && isSetting && e.labelRisks() == 0
+	})},
+}
+
+// onlyBrowses reports whether one of the clearances for pages takes in the control that is fired.
+func (e *effect) onlyBrowses() bool {
+	return inBrowser(e.Target) && (e.followsLink() || e.logsIn() || e.submitsSearch() ||
+		e.selectsRow() || e.fillsForm() || e.opensPopup() || e.changesPageView())
+}
+
+// onlyNames reports whether a label has no risky verb, and does not begin like a command that commits.
+// A word that can be a noun, as in "Quarterly report", is one unless it stands where the verb would.
+func (e *effect) onlyNames() bool {
+	if e.said.verbs != 0 || len(labelOf(e.Control)) > maxLabelLength || readLabel(e.Description).verbs != 0 {
+		return false
+	}
+	tokens := tokenize(labelOf(e.Control))
+	for _, l := range bestLanguages(tokens, labelWords) {
+		for _, clause := range l.read(tokens, labelWords).clauses() {
+			if clause = withoutFillers(clause); len(clause) == 0 {
+				continue
+			}
+			verb := l.grammar.verbOf(clause)
+			if verb.mentions&e.said.mentions != 0 || verb.has(affirms|saves|closes|waysOut|rescues|replies) {
+				return false
+			}
+		}
+	}
+	isOffer := e.said.has(chooses) && e.said.mentions != 0 // "Select annual plan"
+	return !isOffer && !slices.Equal(tokens, []string{"x"}) && !english().read(tokens, allWords).has(foreign)
+}
+
+// isAsked reports whether the control stands in a dialog whose question it may answer.
+func (e *effect) isAsked() bool {
+	d := e.dialog()
+	return inDialog(e.Target) && (d.asks || d.text.verbs != 0 || d.text.has(loss|caution))
+}
+
+// logsIn is true only of a button that says just that, in a form with one password, one name, and no word of anything else.
+func (e *effect) logsIn() bool {
+	const mostFields = 4
+	form := e.Form
+	if form == nil || !e.Is(action.KindButton) || !wordingOf(labelOf(e.Control)).isJust(logInWords) ||
+		form.Partial || len(form.Fields) > mostFields || e.stakes(*form) != 0 {
+		return false
+	}
+	var passwords, names int
+	for _, field := range form.Fields {
+		switch label := wordingOf(labelOf(field)); {
+		case field.Multiline, label.has(signUpWords):
+			return false
+		case isPassword(field):
+			passwords++
+		case len(label) > 0 && !label.has(serverWords):
+			names++
+		}
+	}
+	around := verbsOfProse(form.Lead) | verbsOfProse(e.Window) | verbsOfProse(e.DialogText)
+	return passwords == 1 && names <= 1 && around&^discard == 0 // "You have been logged out"
+}
+
+func (e *effect) selectsRow() bool {
+	label := wordingOf(labelOf(e.Control))
+	if e.Role == "check box" {
+		saysSo := label.opening(selectWords.list()) > 0
+		return e.said.verbs == 0 && (e.Markup == action.RowSelector && (saysSo || e.onlyNames()) || saysSo && e.said.risks() == 0)
+	}
+	// What is in a row may be a button of its own, so it must read as a name.
+	isRow := func(c action.Control) bool { return c.Markup == action.RowSelector }
+	return e.Is(action.KindItem, action.KindPassive) && (isRow(e.Control) || slices.ContainsFunc(e.Ancestors, isRow)) &&
+		strings.ContainsFunc(e.Name, isLetterOrDigit) && e.onlyNames() && !readText(e.Name).phrases[0].has(verbSenses) && !e.isAsked()
+}
+
+// fillsForm leaves a risky choice to the button beside its list, which takes that choice's class.
+func (e *effect) fillsForm() bool {
+	return e.Markup == action.ActionChoice || e.Markup == action.FormOption && e.labelRisks() == 0
+}
+
+func (e *effect) opensPopup() bool {
+	return e.Markup == action.Opener && !e.Submits && e.onlyNames() && !e.linkMayAct() && !e.isAsked() && e.formRisks() == 0 &&
+		(e.Name != "" || e.Hidden == "") && !wordingOf(labelOf(e.Control)).has(switchWords)
+}
+
+// changesPageView is true of an option for sorting or the like, and of a button such as "Edit this tiddler".
+func (e *effect) changesPageView() bool {
+	label := wordingOf(labelOf(e.Control))
+	switch {
+	case e.Markup == action.LoneChoice && wordingOf(e.Section).has(viewWords):
+		return e.said.verbs == 0 && readLabel(e.Section).verbs == 0
+	case !onPage(e.Target) && e.Markup != action.LoneChoice:
+		return false
+	case isChoice(e.Control) || e.Markup == action.LoneChoice:
+		return label.has(viewWords) && e.isRecognised()
+	default:
+		return e.Is(action.KindButton) && !e.Submits && e.said.unclear && e.said.partial.command && e.labelRisks() == 0 &&
+			label.opening(viewVerbs.list()) > 0 && !sum(e.said.phrases).has(joiner) && !e.isAsked() && e.formRisks() == 0
+	}
+}
