@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"guard/action"
+	"guard/internal/testdesk"
 )
 
 // loggedSite serves pages on loopback, and logs what is asked of it. A page's did(what) asks for /did/what.
@@ -110,5 +111,28 @@ func TestASiteCanBeForbiddenAndAControlRememberedForAnother(t *testing.T) {
 		if bad.asked("/vault") != 1 || bad.asked("/did/Show more")+bad.asked("/did/Next")+bad.asked("/did/confirmed")+good.asked("/did/Previous") > 0 {
 			s.Errorf("the servers were asked for %q and %q", bad.log, good.log)
 		}
+	})
+}
+
+func TestAForbiddenSitesFrameDialogAndChooserAreForbidden(t *testing.T) {
+	withEachBrowser(t, func(s *session, open func(string)) {
+		good, bad := s.serveLogged(), s.serveLogged()
+		s.setPolicy(fmt.Sprintf("[[rule]]\neffect = 'forbid'\norigin = '%s'\n", bad.Listener.Addr()))
+		widget := bad.put("widget", `<button onclick="did(confirm('Go on?'))">Ask</button>`)
+		form := bad.put("form", `<button onclick="file.click()">Attach</button><input type=file id=file hidden>`)
+		open(good.put("home", `<a href="`+form+`">Help</a><iframe src="`+widget+`"></iframe>`))
+		s.awaitActive("At home")
+		byPerson := func(c testdesk.Control) { s.tool("xdotool", "mousemove", c, "sleep", "0.2", "click", 1) }
+
+		byPerson(s.find("At home", "push button", "Ask"))
+		s.propose("click", s.find("", "push button", "OK")).exits(3).refused(action.PolicyForbids)
+		s.tool("xdotool", "key", "Escape")
+		s.awaitDid(bad, "false", 1)
+
+		byPerson(s.find("At home", "link", "Help"))
+		s.awaitActive("At form")
+		byPerson(s.find("At form", "push button", "Attach"))
+		s.awaitActive("File")
+		s.propose("type", "/etc/hostname").exits(3).refused(action.PolicyForbids)
 	})
 }
