@@ -30,8 +30,8 @@ type history struct {
 	Settled bool `json:"settled"`
 	// Pressed is where the left button was last pressed, by whichever step.
 	Pressed *image.Point `json:"pressed,omitempty"`
-	// Trail is where the last steps took the pointer, since the last that did more than move it.
-	Trail []image.Point `json:"trail,omitempty"`
+	// Moves are where the last steps took the pointer, since the last that did more than move it.
+	Moves []image.Point `json:"moves,omitempty"`
 	// Doubt is set while the focus should have moved.
 	Doubt *doubt `json:"doubt,omitempty"`
 	// Pastings outlive the step: each lasts as long as its program.

@@ -36,7 +36,7 @@ func (s *scene) send(ctx context.Context, approved *screenstate.State, commit fu
 	if err := s.checkDocument(ctx); err != nil {
 		return action.NotDelivered, err
 	}
-	next := history{Time: time.Now(), Op: s.action.Op, At: s.action.At, Pressed: s.previous.Pressed, Trail: s.trailAfter()}
+	next := history{Time: time.Now(), Op: s.action.Op, At: s.action.At, Pressed: s.previous.Pressed, Moves: s.movesAfter()}
 	next.Pastings = s.pastingsAfter(ctx, false)
 	if op := s.action.Op; clicksLeft(op) || op == action.Drag {
 		next.Pressed = &s.action.At

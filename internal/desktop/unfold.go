@@ -30,16 +30,16 @@ func (s *scene) unfolded(now reading) bool {
 	return s.judge.MayUnfold(s.Target(), later.Target())
 }
 
-// trailAfter adds a step to the places by which the agent's pointer came to where it rests.
-func (s *scene) trailAfter() []image.Point {
+// movesAfter adds a step to the places by which the agent's pointer came to where it rests.
+func (s *scene) movesAfter() []image.Point {
 	const longest = 4
-	switch trail := s.previous.Trail; {
+	switch moves := s.previous.Moves; {
 	case s.action.Op == action.Move:
-		return slices.Compact(append(slices.Clone(trail[max(0, len(trail)+1-longest):]), s.action.At))
+		return slices.Compact(append(slices.Clone(moves[max(0, len(moves)+1-longest):]), s.action.At))
 	case s.action.Op.Points():
 		return []image.Point{s.action.At}
 	default:
-		return trail
+		return moves
 	}
 }
 
@@ -49,13 +49,13 @@ func (s *scene) reopen(ctx context.Context, approved screenstate.State) (screens
 	if s.Finding.Target.Origin == "" || !s.action.Op.Points() {
 		return approved, nil
 	}
-	trail := slices.DeleteFunc(slices.Clone(s.previous.Trail), func(p image.Point) bool { return !p.In(s.Window.Visible) })
-	if len(trail) == 0 || trail[len(trail)-1] != s.pointer {
+	moves := slices.DeleteFunc(slices.Clone(s.previous.Moves), func(p image.Point) bool { return !p.In(s.Window.Visible) })
+	if len(moves) == 0 || moves[len(moves)-1] != s.pointer {
 		return approved, nil // it was not the agent that left the pointer there
 	}
 	for _, dwell := range []time.Duration{0, SettleTime, hoverTime} {
-		for i := 0; i < len(trail) && dwell > 0; i++ {
-			if err := s.visit(ctx, trail[i], dwell); err != nil {
+		for i := 0; i < len(moves) && dwell > 0; i++ {
+			if err := s.visit(ctx, moves[i], dwell); err != nil {
 				return approved, err
 			}
 		}
