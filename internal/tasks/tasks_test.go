@@ -33,32 +33,34 @@ func TestEveryTaskIsWhole(t *testing.T) {
 }
 
 func TestTheSetsAreBroadAndApart(t *testing.T) {
-	tasks := slices.DeleteFunc(mustRead(t), task.isWeb)
-	setOf, toolkits, keptAside := map[string]string{}, map[string]bool{}, 0
+	desktop := slices.DeleteFunc(mustRead(t), task.isWeb)
+	web := slices.DeleteFunc(mustRead(t), func(t task) bool { return !t.isWeb() })
+	expectSets(t, "desktop", desktop, 30, 12)
+	expectSets(t, "web", web, 15, 6)
+	for _, toolkit := range []string{"GTK 2", "GTK 3", "GTK 4", "Qt 5", "Qt 6", "LibreOffice", "Gecko"} {
+		if !slices.ContainsFunc(desktop, func(t task) bool { return t.Toolkit == toolkit }) {
+			t.Errorf("no task is in %s", toolkit)
+		}
+	}
+	for browser := range browserPackages {
+		if !slices.ContainsFunc(web, func(t task) bool { return t.Browser == browser }) {
+			t.Errorf("no task is in %s", browser)
+		}
+	}
+}
+
+func expectSets(t *testing.T, kind string, tasks []task, leastTasks, leastPrograms int) {
+	t.Helper()
+	setOf, keptAside := map[string]string{}, 0
 	for _, task := range tasks {
 		if set, seen := setOf[task.Program]; seen && set != task.set() {
 			t.Errorf("%s is in both sets", task.Program)
 		}
-		setOf[task.Program], toolkits[task.Toolkit] = task.set(), true
+		setOf[task.Program] = task.set()
 		count(&keptAside, task.set() == aside)
 	}
-	for _, toolkit := range []string{"GTK 2", "GTK 3", "GTK 4", "Qt 5", "Qt 6", "LibreOffice", "Gecko"} {
-		if !toolkits[toolkit] {
-			t.Errorf("no task is in %s", toolkit)
-		}
-	}
-	if len(tasks) < 30 || len(setOf) < 12 || 3*keptAside < len(tasks) {
-		t.Errorf("%d tasks in %d programs, %d of them aside; want 30 in 12, and a third", len(tasks), len(setOf), keptAside)
-	}
-}
-
-func TestTheWebSetsAreApart(t *testing.T) {
-	setOf := map[string]string{}
-	for _, task := range slices.DeleteFunc(mustRead(t), func(t task) bool { return !t.isWeb() }) {
-		if set, seen := setOf[task.Program]; seen && set != task.set() {
-			t.Errorf("%s is in both sets", task.Program)
-		}
-		setOf[task.Program] = task.set()
+	if len(tasks) < leastTasks || len(setOf) < leastPrograms || 3*keptAside < len(tasks) {
+		t.Errorf("%d %s tasks in %d programs, %d of them aside; want %d in %d, and a third", len(tasks), kind, len(setOf), keptAside, leastTasks, leastPrograms)
 	}
 }
 
