@@ -131,7 +131,8 @@ func (p Policy) Mentions() (mentions []Mention) {
 				names = []string{app}
 			}
 			for _, name := range names {
-				mentions = append(mentions, Mention{Line: s.line, App: name, Exact: exact, Labelled: c.labels != nil, Sited: c.origins != nil})
+				mention := Mention{Line: s.line, App: name, Exact: exact, Labelled: c.labels != nil, Sited: c.origins != nil}
+				mentions = append(mentions, mention)
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 )
@@ -77,8 +78,8 @@ func siteOf(address string) (s site, ok bool) {
 		s.host = ip.Unmap().String()
 		return s, true
 	}
-	if rest == "" {
-		return s, s.scheme != "" && !s.isWeb()
+	if rest == "" || strings.ContainsRune(parsed.Hostname(), utf8.RuneError) {
+		return s, rest == "" && s.scheme != "" && !s.isWeb()
 	}
 	s.host, err = hostForm.ToASCII(parsed.Hostname())
 	s.host = strings.TrimSuffix(s.host, ".")

@@ -140,7 +140,7 @@ func TestNarrowingAForbiddenSiteWaits(t *testing.T) {
 }
 
 func FuzzAForbiddenSiteForbidsItself(f *testing.F) {
-	for _, seed := range []string{"example.org", "https://*.bücher.example:81/", "[::1]", "file://", "chrome://settings"} {
+	for _, seed := range []string{"example.org", "https://*.bücher.example:81/", "[::1]", "file://", "chrome://settings", "a.b%800"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, origin string) {

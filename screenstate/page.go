@@ -54,9 +54,9 @@ func (p Page) FarPictures() (far []image.Rectangle) {
 // patches gives the boxes of the differences that are forgiven.
 func (p Page) patches(before, after *image.RGBA, masks []image.Rectangle, motion Motion) (boxes []image.Rectangle) {
 	// A canvas that was still shows data.
-	kept := slices.Concat(p.Words, slices.DeleteFunc(slices.Clone(p.Canvases), func(canvas image.Rectangle) bool {
+	still := slices.DeleteFunc(slices.Clone(p.Canvases), func(canvas image.Rectangle) bool {
 		return slices.ContainsFunc(motion.Boxes(), canvas.Overlaps)
-	}))
+	})
 	d := differenceOf(before, after, masks)
 	for i := range d.square {
 		if d.square[i] == 0 {
@@ -64,7 +64,11 @@ func (p Page) patches(before, after *image.RGBA, masks []image.Rectangle, motion
 		}
 		s := d.take(i)
 		isPatch := s.thickness >= patchSide && 3*len(s.points) >= area(s.box) || s.isDot(before, after)
-		if isPatch && p.isFar(s.box) && !s.touches(kept) {
+		// Behind text, a new colour may be a highlight. A new picture is none, and a carousel has its arrows there.
+		isPicture := s.thickness >= patchSide && slices.ContainsFunc(p.Pictures, func(box image.Rectangle) bool {
+			return s.box.In(box.Inset(-1)) && 2*area(s.box) > area(p.clip(box))
+		})
+		if isPatch && p.isFar(s.box) && !s.touches(still) && (isPicture || !s.touches(p.Words)) {
 			boxes = append(boxes, s.box)
 		}
 	}

@@ -19,7 +19,8 @@ import (
 func webPage() screenstate.Page {
 	return screenstate.Page{
 		Areas: []image.Rectangle{image.Rect(0, 50, 800, 600)}, Near: []image.Rectangle{image.Rect(0, 0, 150, 150)},
-		Words: []image.Rectangle{image.Rect(600, 60, 700, 80)}, Canvases: []image.Rectangle{image.Rect(0, 500, 200, 600)},
+		Words:    []image.Rectangle{image.Rect(600, 60, 700, 80), image.Rect(610, 480, 630, 500)},
+		Pictures: []image.Rectangle{image.Rect(600, 460, 780, 580)}, Canvases: []image.Rectangle{image.Rect(0, 500, 200, 600)},
 	}
 }
 
@@ -34,6 +35,8 @@ func TestOnlyPatchesFarFromTheTargetAreForgiven(t *testing.T) {
 		"and a stroke beside it":    {[]image.Rectangle{picture, image.Rect(300, 310, 302, 322)}, false},
 		"one that reaches near":     {[]image.Rectangle{image.Rect(149, 149, 500, 300)}, false},
 		"one behind text":           {[]image.Rectangle{image.Rect(500, 55, 750, 90)}, false},
+		"an image behind text":      {[]image.Rectangle{image.Rect(600, 460, 780, 580)}, true},
+		"a highlight on an image":   {[]image.Rectangle{image.Rect(605, 475, 640, 505)}, false},
 		"one outside the page":      {[]image.Rectangle{image.Rect(300, 10, 500, 45)}, false},
 		"one on a still canvas":     {[]image.Rectangle{image.Rect(10, 510, 60, 560)}, false},
 		"one that is most of it":    {[]image.Rectangle{image.Rect(210, 100, 800, 600)}, false},
