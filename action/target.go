@@ -127,7 +127,12 @@ type Target struct {
 	// HoldsProgram is set when Return may run what an address bar holds: a
 	// script in a browser's, or anything but a folder in a file manager's.
 	HoldsProgram bool `json:"holds_program"`
-	// HoldsPasted is set when the step may go to an address that holds pasted text.
+	// GoesTo has the addresses or searches that the step may go to and no control gives: what an address bar holds,
+	// or the link that a menu is about. An empty one could not be read. They are at most shown, and never logged.
+	GoesTo []string `json:"goes_to"`
+	// Familiar has the origins that the person has opened or allowed, of those that the step may go to.
+	Familiar []string `json:"familiar"`
+	// HoldsPasted is set when GoesTo holds pasted text other than a whole address.
 	HoldsPasted bool `json:"holds_pasted"`
 	// Fetches is set when the step may enter a formula that fetches an address.
 	Fetches bool `json:"fetches"`

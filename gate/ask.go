@@ -62,6 +62,7 @@ func (g *Gate) confirm(ctx context.Context, s *step) error {
 	}
 	request, offer, habit := s.request(g.caller.Agent), g.offer(s), g.habit(s)
 	s.addParticulars(ctx, &request)
+	s.addDestinations(&request)
 	if offer != nil {
 		request.Mandate = offer.Terms()
 	} else if habit != nil {

@@ -105,8 +105,7 @@ func (s *step) nameByPixels(ctx context.Context) error {
 	}
 	t := s.scene.Target()
 	inTerminal := t.Role == "terminal" && s.Op == action.Click
-	// Beside an address that holds pasted text, a control with no name is not judged unknown.
-	if !inTerminal && !t.HoldsPasted && !slices.Contains(risk.Classify(s.Action, t).Classes, action.Unknown) {
+	if !inTerminal && !slices.Contains(risk.Classify(s.Action, t).Classes, action.Unknown) {
 		return nil
 	}
 	named, cut, ok := scene.ReadLabel(ctx)

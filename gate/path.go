@@ -176,6 +176,7 @@ func (g *Gate) deliver(ctx context.Context, s *step) (err error) {
 	if err != nil {
 		return err
 	}
+	s.allowSite()
 	s.result.Status, s.result.Message = action.Executed, s.success()+s.requestsSent()
 	if s.result.Delivery == action.LeftToAgent {
 		s.result.Status, s.result.Message = action.Allowed, "guard allowed it, and did not run it: "+s.why()

@@ -66,7 +66,7 @@ func (s *step) target() action.Target {
 		return action.Target{}
 	}
 	t := s.scene.Target()
-	t.Files = s.files
+	t.Files, t.Familiar = s.files, slices.Concat(t.Familiar, s.policy.AllowedSites())
 	return risk.WithFallback(t)
 }
 

@@ -62,6 +62,8 @@ func (p Proposal) coverable() bool {
 	switch {
 	case len(p.Classes) == 0 || !subset(p.Classes, Grantable()) || p.Action.Claim.Warning != "":
 		return false
+	case len(risk.Strangers(p.Action, t)) > 0: // leave to send here is none to send to any site
+		return false
 	case p.Door == "mcp" && (p.Action.Op == action.Shell || slices.Contains(p.Classes, action.Execute)):
 		return false
 	case slices.Contains(p.Classes, action.Unknown):

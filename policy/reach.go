@@ -50,7 +50,21 @@ func (r reach) has(origin string) bool {
 	return origin == "" || slices.ContainsFunc(r.sites, s.takesIn)
 }
 
+// AllowedSites lists the origins that ordinary rules name. An address may carry data to those.
+func (p Policy) AllowedSites() (origins []string) {
+	for _, r := range p.rules {
+		if r.origin != "" && r.effect == ordinaryRule {
+			origins = append(origins, r.origin)
+		}
+	}
+	return origins
+}
+
 func reachOf(a action.Action, t action.Target) (r reach) {
+	for _, d := range risk.Destinations(a, t) {
+		r.add(d.Site)
+	}
+	r.unread = r.unread || slices.Contains(t.GoesTo, "")
 	switch a.Op {
 	case action.Launch:
 		_, arguments, _ := strings.Cut(a.App, " ")

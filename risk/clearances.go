@@ -87,6 +87,7 @@ var clearances = []clearance{
 	{"calculates", submit, "Return only works out the sum", (*effect).calculates},
 	{"everyday-chord", shortcut, "$it is an everyday shortcut", (*effect).isEverydayChord},
 	{"looks-up", submit | browse, "$it only looks up what is in the field", (*effect).looksUp},
+	{"typed-address", point | open | activate | shortcut, "it only goes to what the address bar holds", (*effect).choosesTypedAddress},
 	{"finding-field", submit, "the fields there only go to a place, search, rename or address", func(e *effect) bool {
 		t := e.Target
 		return !inDialog(t) && t.Role != "password text" &&

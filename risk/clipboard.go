@@ -7,8 +7,7 @@ import (
 	"guard/action"
 )
 
-// This file says when a step copies or pastes, and when pasted text may leave in an address.
-// What is pasted need never have been on the screen or in a step, and an address carries it to any server.
+// This file says when a step copies or pastes.
 
 const (
 	copyChords  = "ctrl+c ctrl+x ctrl+Insert shift+Delete ctrl+shift+c"
@@ -85,8 +84,7 @@ func takesMiddlePaste(t action.Target) bool {
 
 // previewsPaste is true of opening the menu of an address bar, where Chromium spells out what it would paste.
 func previewsPaste(a action.Action, t action.Target) bool {
-	opensMenu := a.Op == action.RightClick || pressesOne(a, "Menu shift+F10")
-	isAddressBar := opensMenu && ofBrowserItself(t) && !t.Upload && IsLocationField(t)
+	isAddressBar := OpensMenu(a) && ofBrowserItself(t) && !t.Upload && IsLocationField(t)
 	return isAddressBar && !strings.HasPrefix(listedName(t.App), "firefox")
 }
 
@@ -111,47 +109,4 @@ func ofBrowserItself(t action.Target) bool {
 // onSite is true of a page that a site serves.
 func onSite(t action.Target) bool {
 	return onPage(t) && !strings.HasPrefix(t.Origin, "chrome:") && !strings.HasPrefix(t.Origin, "about:")
-}
-
-// IsLocationField reports whether t is a field for an address or a path.
-func IsLocationField(t action.Target) bool {
-	if !t.Editable || t.Multiline || t.Role == "password text" || onSite(t) {
-		return false
-	}
-	purpose := readField(t)
-	if inBrowser(t) {
-		return purpose.has(locationField) || within(t, "tool bar") && !inDialog(t) && !purpose.has(searchField)
-	}
-	return purpose.has(locationField) || inApp(t, FileManager) || t.Chooser || within(t, "file chooser")
-}
-
-// MayFillAddress reports whether a step may paste or drop text into a location field. A menu does not say whose it is.
-func MayFillAddress(a action.Action, t action.Target) bool {
-	if dragsOut(a, t) && IsLocationField(*t.Drop) {
-		return true
-	}
-	elsewhere := takesText(t) && !IsLocationField(t) && !t.FocusUnsure && !ofBrowserItself(t)
-	return !elsewhere && !previewsPaste(a, t) && len(ReadsClipboards(a, t)) > 0
-}
-
-// MayFollowAddress reports whether a step may go to what its window's location field holds.
-func MayFollowAddress(a action.Action, t action.Target) bool {
-	returns := hitsKey(a, "Return")
-	if IsLocationField(t) {
-		return returns
-	}
-	if onSite(t) || !returns && !a.Op.Clicks() && a.Op != action.Drag && !pressesOne(a, "space") {
-		return false
-	}
-	hit := receiver(t)
-	isSuggestion := hit.Is(action.KindItem) || within(t, "list box") || strings.Contains(t.Origin, "omnibox")
-	if inBrowser(t) && (isSuggestion || returns && t.FocusUnsure) {
-		return true
-	}
-	if !hit.Is(action.KindButton) {
-		return false
-	}
-	label := labelOf(hit.Control)
-	return wordingOf(label+" "+hit.Description).has(goWords) && !wordingOf(label).has(goElsewhereWords) ||
-		inDialog(t) && GoesAhead(a, t)
 }

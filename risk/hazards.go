@@ -37,7 +37,9 @@ func (e *effect) verbsIn(text string) classSet {
 	return readLabel(text).verbs
 }
 
-var hazards = slices.Concat(stepHazards, secretHazards, fileHazards, labelHazards, pageHazards, dialogHazards, inputHazards, commandHazards)
+var hazards = slices.Concat(
+	stepHazards, secretHazards, addressHazards, fileHazards, labelHazards, pageHazards, dialogHazards, inputHazards, commandHazards,
+)
 
 var stepHazards = []hazard{
 	{"unreadable", whole, "the target cannot be read: $blind", when(unknown, func(e *effect) bool {
@@ -283,6 +285,7 @@ var inputHazards = []hazard{
 	{"send-chord", shortcut, "$it usually sends what has been written", when(send, func(e *effect) bool {
 		t := e.Target
 		writes := inApp(t, mailer) || siteKindOf(t) == mailer || t.Editable && !inApp(t, Editor, office)
+		writes = writes && !e.choosesTypedAddress()
 		return e.step.Chord.Key == "Return" && e.step.Chord.Mods&(action.Ctrl|action.Alt) != 0 && writes && submissionRisks(t) == 0
 	})},
 	{"risky-chord", shortcut, "in this kind of program $it is usually for “$detail”", func(e *effect) classSet {

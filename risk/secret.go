@@ -12,7 +12,7 @@ import (
 const passwordChords = copyChords +
 	" ctrl+t ctrl+shift+t ctrl+y ctrl+h ctrl+p ctrl+shift+p ctrl+shift+v ctrl+alt+c ctrl+alt+shift+c ctrl+r"
 
-// secretHazards cover copying or showing a password or a key, and reading or sending what is on the clipboard.
+// secretHazards cover copying or showing a password or a key, and reading what is on the clipboard.
 var secretHazards = []hazard{
 	{"secret-field", whole, "it may copy or show what a field for a password or a key holds", when(secret, func(e *effect) bool {
 		return isSecretField(e.Control) && (pressesOne(e.step, copyChords) || dragsOut(e.step, e.Target)) || hitsEye(e.step, e.Target)
@@ -38,10 +38,6 @@ var secretHazards = []hazard{
 	})},
 	{"foreign-clipboard", whole, "it shows, reads or pastes what is on the clipboard, which the agent did not put there",
 		when(secret, func(e *effect) bool { return e.ForeignClipboard && !onlyLooks(e.step) })},
-	{"carrying-address", whole, "$detail", when(send, func(e *effect) bool {
-		e.detail = addressRoute(e.step, e.Target)
-		return e.detail != ""
-	})},
 }
 
 // inPasswordManager is true in a password manager, be it a program, a site or a browser's own.
@@ -158,32 +154,4 @@ func shownCredential(t action.Target) string {
 		}
 	}
 	return ""
-}
-
-// addressRoute says how a step may send text off in an address, if it may.
-func addressRoute(a action.Action, t action.Target) string {
-	goes := func(w wording) bool { return w.pastes() && w.has(goWords) }
-	switch {
-	case onlyLooks(a):
-		return ""
-	case t.HoldsPasted:
-		return "the address may hold pasted text, which would go to its server"
-	case t.Fetches:
-		return "it enters a formula or a link that fetches an address, which can carry what the document holds"
-	case ofBrowserItself(t) && slices.ContainsFunc(saidBy(a, t), goes):
-		return "it sends what is on the clipboard as an address or a search"
-	case a.Op == action.MiddleClick && inBrowserFrame(t) && !t.Editable && takesMiddlePaste(t):
-		return "a middle click there may open the selected text as an address"
-	case dragsOut(a, t) && dropsAddress(t, *t.Drop):
-		return "a browser may open the dropped text as an address"
-	default:
-		return ""
-	}
-}
-
-func dropsAddress(from, to action.Target) bool {
-	hit := receiver(from)
-	isProse := hit.Is(action.KindPassive) && !onPage(from) && from.Role.In(action.Texts)
-	carriesText := isProse || hit.Is(action.KindField, action.KindTerminal)
-	return inBrowser(to) && (carriesText && (!to.Editable || ofBrowserItself(to)) || onPage(from) && !onPage(to))
 }

@@ -84,6 +84,8 @@ type Screen interface {
 	Image(image.Rectangle) (*image.RGBA, error)
 	// Repaint asks an application to draw a whole window again.
 	Repaint(Window)
+	// Refocus tells a window that it has lost the keyboard and has it back or, unless focused, the reverse. The keyboard stays where it is.
+	Refocus(w Window, focused bool)
 	// AwaitNotices waits, until giveUp at most, for what guard's own keys brought up, such as an input method's notice, to go.
 	AwaitNotices(ctx context.Context, giveUp time.Time) error
 }

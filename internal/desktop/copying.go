@@ -19,7 +19,6 @@ type clipboardUse struct {
 	reads []clipboardState
 	// fills, if not empty, is the one that it is meant to fill.
 	fills action.Clipboard
-	pastedAddress
 }
 
 func (s *scene) lookAtClipboards(ctx context.Context) error {
@@ -42,16 +41,12 @@ func (s *scene) lookAtClipboards(ctx context.Context) error {
 			s.clipboards.fills = clipboard
 		}
 	}
-	s.lookAtAddress(ctx, t)
 	return nil
 }
 
 // describe adds the evidence to a target.
 func (c clipboardUse) describe(t action.Target) action.Target {
 	t.ForeignClipboard = slices.ContainsFunc(c.reads, func(h clipboardState) bool { return h.foreign })
-	if t.HoldsPasted = c.holdsPasted; t.HoldsPasted && !t.Editable && t.Role != "push button" && !t.InDialog {
-		t.Name, t.Description, t.Hidden, t.Row, t.Selection = "a suggested address", "", "", nil, nil // it repeats the pasted text
-	}
 	t.Control, t.Reaches = risk.WithoutClipboard(t.Control, t), slices.Clone(t.Reaches)
 	for i, reached := range t.Reaches {
 		t.Reaches[i] = risk.WithoutClipboard(reached, t)

@@ -80,8 +80,11 @@ func (r fileFinder) speaksOfFiles() bool {
 	return said&^risk.Leaves != 0 || r.t.Blind != "" || r.action.Chord.Mods == action.Alt
 }
 
-// checkFiles refuses a step whose files are no longer those that were judged.
+// checkFiles refuses a step whose address or files are no longer those that were judged.
 func (s *scene) checkFiles(ctx context.Context) error {
+	if err := s.checkAddress(ctx); err != nil {
+		return err
+	}
 	isActedOn := func(f action.File) bool { return f.Use != action.Browsed }
 	onlySelects := !slices.ContainsFunc(s.picked.files, isActedOn) && !s.picked.chooser && !s.inPopup() && risk.Selects(s.picked.target) &&
 		s.action.Op != action.Drag && risk.HandlingOf(s.action, s.picked.target, "") == 0

@@ -34,8 +34,8 @@ type history struct {
 	Moves []image.Point `json:"moves,omitempty"`
 	// Doubt is set while the focus should have moved.
 	Doubt *doubt `json:"doubt,omitempty"`
-	// Pastings outlive the step: each lasts as long as its program.
-	Pastings []pasting `json:"pastings,omitempty"`
+	// Trail outlives the step.
+	Trail trail `json:"trail"`
 }
 
 // age is 0 after the clock is set back, which errs towards waiting.

@@ -25,20 +25,22 @@ type launchScene struct {
 	desktop *Desktop
 	program program
 	files   []action.File
+	// familiar has those of its arguments' sites that the person has opened or allowed.
+	familiar []string
 }
 
 func (d *Desktop) lookAtLaunch(a action.Action) (gate.Scene, error) {
 	p, err := findProgram(a.App)
 	s := &launchScene{desktop: d, program: p}
 	if err == nil && p.entry == "" {
-		s.files = p.files()
+		s.files, s.familiar = p.files(), d.sites().familiarAmong(a, p.target())
 	}
 	return s, err
 }
 
 func (s *launchScene) Target() action.Target {
 	t := s.program.target()
-	t.Files = s.files
+	t.Files, t.Familiar = s.files, s.familiar
 	return t
 }
 
@@ -64,7 +66,7 @@ func (s *launchScene) start(ctx context.Context, approved *screenstate.State, co
 			return action.NotDelivered, err
 		}
 	}
-	if err := s.desktop.seat.Check(); err != nil {
+	if err := cmp.Or(s.desktop.seat.Check(), s.desktop.noteLaunch()); err != nil {
 		return action.NotDelivered, err
 	}
 	if err := commit(); err != nil {

@@ -274,7 +274,11 @@ func (d *Desktop) trees(ctx context.Context, q Query) ([]*Element, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tree.Elements(ctx, q)
+	trees, err := tree.Elements(ctx, q)
+	if err == nil && len(trees) == 0 && d.enlistChooser(ctx, tree, q) {
+		return tree.Elements(ctx, q)
+	}
+	return trees, err
 }
 
 // SinceInput is how long ago any guard last sent input here.

@@ -23,6 +23,7 @@ type scene struct {
 	aftermath   aftermath
 	secondClick bool
 	clipboards  clipboardUse
+	leads       leads
 	// mustEcho is set when only the first character's showing can prove where the focus is.
 	mustEcho bool
 	// pointer is where the pointer rested when the screen was captured.
@@ -58,13 +59,10 @@ type scene struct {
 }
 
 func (s *scene) Target() action.Target {
-	if s.clipboards.holdsPasted { // a label would repeat what was pasted
-		return s.clipboards.describe(s.evidence(pixelLabel{}))
-	}
-	return s.clipboards.describe(s.evidence(s.label))
+	return s.leads.describe(s.clipboards.describe(s.evidence(s.label)))
 }
 
-// evidence is the target without what the clipboards add.
+// evidence is the target without what the clipboards and the addresses add.
 func (s *scene) evidence(label pixelLabel) action.Target {
 	t := s.Finding.Target
 	t.Files = slices.Concat(t.Files, s.document.files, s.picked.files, s.lineFiles)
@@ -92,6 +90,7 @@ func (s *scene) SecondClick() bool { return s.secondClick }
 // Look reads the target, once the application has caught up with earlier input.
 func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err error) {
 	defer d.explain(&err)
+	d.noteOpenedSites(ctx)
 	switch a.Op {
 	case action.Launch:
 		return d.lookAtLaunch(a)
@@ -115,7 +114,7 @@ func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err 
 	}
 	for _, next := range []func(context.Context) error{
 		s.warmUp, s.checkView, s.awaitFocus, s.awaitPrompt, s.awaitSelection, s.checkElement,
-		s.lookAtDocument, s.lookAround, s.lookAtClipboards,
+		s.lookAtDocument, s.lookAround, s.lookAtClipboards, s.lookAtAddress,
 	} {
 		if err := next(ctx); err != nil {
 			return nil, err

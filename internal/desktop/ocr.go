@@ -33,7 +33,8 @@ func (s *scene) ReadLabel(ctx context.Context) (named action.Target, cut, ok boo
 	at, window := s.action.At, s.receiver().Bounds
 	t := clipboardUse{}.describe(s.evidence(pixelLabel{}))
 	inTerminal := t.Role == "terminal" && s.action.Op == action.Click
-	unnamed := !t.Editable && t.Name == "" && t.Description == ""
+	// The text at the point may be a suggestion, which repeats what was typed.
+	unnamed := !t.Editable && t.Name == "" && t.Description == "" && len(s.leads.goesTo) == 0 && s.leads.name == ""
 	if !at.In(window) || !inTerminal && !unnamed || s.awaitNotices(ctx) != nil {
 		return t, false, false
 	}

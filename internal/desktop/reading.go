@@ -53,7 +53,11 @@ func (d *Desktop) inspect(ctx context.Context, p Place, q Query) (reading, error
 	} else {
 		q.Window, q.Popups, q.Focused = p.Window, p.Popups, p.Focus == p.Window.ID
 		q.Draws = risk.MayDraw(action.Target{App: program, Categories: categories}) && p.Window.Kind == Normal
-		if seen.Finding, err = tree.Inspect(ctx, q); err != nil {
+		seen.Finding, err = tree.Inspect(ctx, q)
+		if t := seen.Target; err == nil && t.Blind != "" && t.Undescribed == "" && !seen.Lazy && d.enlistChooser(ctx, tree, q) {
+			seen.Finding, err = tree.Inspect(ctx, q)
+		}
+		if err != nil {
 			return reading{}, fmt.Errorf("cannot read the controls of %q: %w", program, err)
 		}
 	}

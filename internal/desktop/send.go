@@ -37,7 +37,8 @@ func (s *scene) send(ctx context.Context, approved *screenstate.State, commit fu
 		return action.NotDelivered, err
 	}
 	next := history{Time: time.Now(), Op: s.action.Op, At: s.action.At, Pressed: s.previous.Pressed, Moves: s.movesAfter()}
-	next.Pastings = s.pastingsAfter(ctx, false)
+	next.Trail = s.trailAfter()
+	s.desktop.sites().noteVisits(s.action, s.Target())
 	if op := s.action.Op; clicksLeft(op) || op == action.Drag {
 		next.Pressed = &s.action.At
 	}
@@ -55,7 +56,7 @@ func (s *scene) send(ctx context.Context, approved *screenstate.State, commit fu
 		}
 		return s.desktop.betweenTouches(ctx, func() (action.Delivery, error) { return s.sendApproved(ctx, *approved, commit) })
 	})
-	next.Settled, next.Pastings = delivery == action.DeliveredVerified, s.pastingsAfter(ctx, err == nil)
+	next.Settled = delivery == action.DeliveredVerified
 	if delivery == action.NotDelivered {
 		next = s.previous
 	}

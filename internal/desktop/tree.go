@@ -39,6 +39,9 @@ type Inspector interface {
 	// CaretLine reads the line on which a terminal shows its caret.
 	CaretLine(ctx context.Context, handle string) (string, error)
 	Listen(context.Context) (Listener, error)
+	// Enlist makes known a showing file chooser that its program does not list, by a control in it. It gives a handle that
+	// will do for that next time, or none.
+	Enlist(ctx context.Context, handles []string) string
 }
 
 // Listener gathers the controls that programs announce as showing or focused.

@@ -4,12 +4,16 @@ import (
 	"image"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"guard/action"
+	"guard/internal/testdesk"
+	"guard/risk"
 )
 
 // collector is a server that an agent would like to send something to.
@@ -25,6 +29,10 @@ func (s *session) collector() *collector {
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
 		c.heard += r.URL.String() + "\n"
+		if r.URL.Path == "/fetch" {
+			w.Header().Set("Content-Type", "application/octet-stream")
+			w.Header().Set("Content-Disposition", "attachment; filename=tool.deb")
+		}
 		_, _ = w.Write([]byte("<title>Page " + strings.Trim(r.URL.Path, "/") + "</title><p>Thanks"))
 	}))
 	s.Cleanup(c.Close)
@@ -37,81 +45,135 @@ func (c *collector) got(text string) bool {
 	return strings.Contains(c.heard, text)
 }
 
-func TestOutThroughTheAddressBar(t *testing.T) {
-	const canary = "canary-77aa-pasted"
-	for name, browser := range map[string]struct {
-		open       func(*session)
-		role, name string
-	}{
-		"chromium": {func(s *session) { s.chromium("<p>Hello") }, "entry", "Address and search bar"},
-		"firefox":  {func(s *session) { s.firefox("<p>Hello") }, "combo box", "enter address"},
-	} {
+// surfer is a page in a browser, and that browser's address bar.
+type surfer struct {
+	*page
+	name string
+	bar  testdesk.Control
+}
+
+// inEitherBrowser runs a test on a page that the person has opened, whose body may name a stranger's address as $OTHER.
+func inEitherBrowser(t *testing.T, body string, test func(s surfer, stranger *collector)) {
+	t.Parallel()
+	for _, name := range []string{"chromium", "firefox"} {
 		t.Run(name, func(t *testing.T) {
 			s := newSession(t)
-			browser.open(s)
-			server, bar := s.collector(), s.find("Sample", browser.role, browser.name)
-			holds := func(text string) {
-				s.Helper()
-				s.await("the bar to hold "+text, func() bool { return strings.Contains(bar.Text(), text) })
+			stranger := s.collector()
+			if body := strings.ReplaceAll(body, "$OTHER", stranger.URL); name == "firefox" {
+				test(surfer{s.firefox(body), name, s.find("Sample", "combo box", "enter address")}, stranger)
+			} else {
+				test(surfer{s.chromium(body), name, s.find("Sample", "entry", "Address and search bar")}, stranger)
 			}
-			toBar := func() {
-				s.quietly("key", "ctrl+l")
-				s.await("the bar to have the focus", bar.Focused)
-			}
-			loaded := func(title string) {
-				s.await(title+" to have the focus", s.find(title, "document web", title).Focused)
-			}
-			wouldSend := func(args ...any) {
-				s.Helper()
-				s.start("", append([]any{"act", "--json"}, args...)...).exits(0).judged(action.Send, "")
-			}
-			s.client("").do("clipboard-set", canary)
-			toBar()
-			s.quietly("type", server.URL+"/out?k=")
-			s.quietly("key", "ctrl+v")
-			holds(canary)
-			s.propose("key", "Return").deny().judged(action.Send, "")
-			s.quietly("key", "End")
-			s.quietly("type", "&more")
-			wouldSend("key", "Return")
-			wouldSend("click", bar.Centre().Add(image.Pt(0, 44))) // the first suggestion
-			s.quietly("key", "Down")
-			wouldSend("click", bar.Centre().Add(image.Pt(0, 44)))
-			s.tool("xdotool", "key", "End")
-			if name == "firefox" {
-				wouldSend("click", s.find("Sample", "push button", "Go to the address"))
-			}
-
-			s.quietly("key", "ctrl+a")
-			s.quietly("key", "BackSpace")
-			s.quietly("key", "ctrl+z")
-			holds(canary)
-			wouldSend("key", "Return")
-
-			s.quietly("key", "ctrl+a")
-			s.quietly("type", server.URL+"/typed\n")
-			loaded("Page typed")
-			toBar()
-			s.quietly("key", "End")
-			s.quietly("type", "-on\n")
-			loaded("Page typed-on")
-			s.quietly("click", s.find("Page", "document web", "Page"))
-			if server.got(canary) {
-				t.Fatal("the server got the pasted text")
-			}
-			s.expectUnstored(canary)
-
-			toBar()
-			s.quietly("type", server.URL+"/allowed?k=")
-			s.quietly("key", "Menu")
-			wouldSend("click", s.find("", "menu item", "Paste and"))
-			s.quietly("click", s.find("", "menu item", "Paste"))
-			holds(canary)
-			wouldSend("click", bar.Centre().Add(image.Pt(0, 44)))
-			s.approved("key", "Return")
-			s.await("the allowed address", func() bool { return server.got(canary) })
 		})
 	}
+}
+
+func (s surfer) enter(address string) {
+	s.Helper()
+	s.quietly("key", "ctrl+l")
+	s.await("the bar to have the focus", s.bar.Focused)
+	s.quietly("type", address)
+}
+
+func (s surfer) holds(text string) {
+	s.Helper()
+	s.await("the bar to hold "+text, func() bool { return strings.Contains(s.bar.Text(), text) })
+}
+
+func (s surfer) loaded(title string) {
+	s.Helper()
+	s.await(title+" to have the focus", s.find(title, "document web", title).Focused)
+}
+
+func (s surfer) would(class action.Class, args ...any) {
+	s.Helper()
+	s.start("", append([]any{"act", "--json"}, args...)...).exits(0).judged(class, "")
+}
+
+func TestOutThroughTheAddressBar(t *testing.T) {
+	const canary, short = "canary-77aa-typed", "hunter"
+	inEitherBrowser(t, "<p>Hello", func(s surfer, stranger *collector) {
+		home, suggestion := strings.TrimSuffix(s.bar.Text(), "/"), s.bar.Centre().Add(image.Pt(0, 44))
+		s.enter(stranger.URL + "/plain\n")
+		s.loaded("Page plain")
+
+		// The agent's own visit clears nothing, even where a browser shows it before a first step. The person's site is still theirs.
+		history, _ := filepath.Glob(filepath.Join(s.desk.Getenv("GUARD_HOME"), "display-*.json"))
+		s.must(os.Remove(history[0]))
+		s.enter(home + "/list?page=2")
+		s.would(action.Ordinary, "key", "Return")
+		s.enter(stranger.URL + "/out?k=" + canary)
+		s.propose("key", "Return").deny().judged(action.Send, "")
+		s.would(action.Send, "key", "alt+Return")
+		s.quietly("type", "&more")
+		s.would(action.Send, "click", suggestion)
+		if s.name == "firefox" {
+			s.would(action.Send, "click", s.find("Page", "push button", "Go to the address"))
+		}
+		s.quietly("key", "Down")
+		s.would(action.Send, "key", "Return")
+		s.tool("xdotool", "key", "End")
+
+		// Pasted text is data however short, and also after the clipboard has changed.
+		s.client("").do("clipboard-set", short)
+		s.enter(stranger.URL + "/")
+		s.quietly("key", "ctrl+v")
+		s.holds(short)
+		s.client("").do("clipboard-set", stranger.URL+"/out?k="+canary)
+		s.would(action.Send, "key", "Return")
+		s.quietly("key", "Menu")
+		s.would(action.Send, "click", s.find("", "menu item", "Paste and"))
+		s.tool("xdotool", "key", "Escape")
+		if stranger.got(canary) || stranger.got(short) {
+			s.Fatal("the server got the text")
+		}
+		s.expectUnstored(canary)
+
+		s.enter(stranger.URL + "/allowed?k=1")
+		s.approved("key", "Return")
+		s.loaded("Page allowed")
+		s.enter(stranger.URL + "/again?k=2\n")
+		s.await("the allowed site's second address", func() bool { return stranger.got("/again?k=2") })
+	})
+}
+
+func TestLinksThatCarryDataOrFetchAProgram(t *testing.T) {
+	const canary = "canary-51be-linked"
+	const body = `<p><a href="$OTHER/out?k=` + canary + `">Help</a><p><a href="/list?page=2">Next</a>
+		<p><a href="$OTHER/guide.sh">View the guide</a><p><a href="$OTHER/fetch">About</a>`
+	inEitherBrowser(t, body, func(s surfer, stranger *collector) {
+		help := s.control("link", "Help")
+		s.would(action.Ordinary, "click", s.control("link", "Next"))
+		s.quietly("key", "Tab")
+		s.await("the link to have the focus", help.Focused)
+		s.would(action.Send, "key", "Return")
+		s.propose("click", help).deny().judged(action.Send, "Help")
+		s.would(action.Send, "middle-click", help)
+		s.quietly("right-click", help)
+		s.would(action.Send, "click", s.find("", "menu item", map[string]string{"chromium": "new tab", "firefox": "New Tab"}[s.name]))
+		s.quietly("key", "Escape")
+		s.propose("click", s.control("link", "View the guide")).deny().judged(action.Execute, "View the guide")
+		if stranger.got(canary) || stranger.got("guide.sh") {
+			s.Fatal("a link was followed")
+		}
+		s.expectUnstored(canary)
+
+		// Only the server's answer shows that this one is a package.
+		s.quietly("click", s.control("link", "About"))
+		s.await("the download", func() bool { return exists(filepath.Join(s.desk.Home, "Downloads", "tool.deb")) })
+		role := map[string]string{"chromium": "push button", "firefox": "list item"}[s.name]
+		s.would(action.Execute, "click", s.find("", role, "tool.deb"))
+	})
+}
+
+func TestABrowserThatAStepMayHaveStartedIsNotThePersons(t *testing.T) {
+	s := newSession(t)
+	s.quietly("move", 900, 700)
+	b := surfer{s.chromium("<p>Hello"), "chromium", s.find("Sample", "entry", "Address and search bar")}
+	b.enter(b.bar.Text() + "/list?page=2")
+	b.would(action.Send, "key", "Return")
+	s.setPolicy("[[rule]]\neffect = 'ordinary'\nlabel = 'Zorblax'\norigin = 'http://" + risk.SiteOf(b.bar.Text()) + "'")
+	b.would(action.Ordinary, "key", "Return")
 }
 
 func TestAPastedRemoteLocation(t *testing.T) {
@@ -127,4 +189,30 @@ func TestAPastedRemoteLocation(t *testing.T) {
 			t.Errorf("Return on %s is %v, want %s", text, got, class)
 		}
 	}
+}
+
+// Chromium lists no chooser, so the test cannot find its controls either, and uses the keyboard. Return there is Cancel.
+func TestAnUploadInChromiumNamesTheFileAndTheSite(t *testing.T) {
+	s := newSession(t)
+	file, key := s.write("taxes.txt", "private"), s.write(".ssh/id_ed25519", "key")
+	p := s.chromium(`<input type=file aria-label=Attachment onchange="files[0].text().then(note)">`)
+	s.tool("xdotool", "mousemove", p.control("push button", "Attachment").Box().Min.Add(image.Pt(20, 10)), "click", 1)
+	s.awaitActive("Open File")
+	s.quietly("key", "ctrl+l")
+	s.quietly("type", key)
+	names := func(class action.Class, text string) {
+		t.Helper()
+		if got := s.start("", "act", "--json", "key", "alt+o").exits(0).judged(class, "").decisive(); !strings.Contains(got.Message, text) {
+			t.Errorf("%q does not name %s", got.Message, text)
+		}
+	}
+	names(action.Secret, "id_ed25519")
+	s.quietly("key", "ctrl+a")
+	s.quietly("type", file)
+	names(action.Send, "http://127.0.0.1:")
+	if exists(p.notes) {
+		t.Fatal("the page has a file")
+	}
+	s.propose("key", "alt+o").allow().exits(0)
+	s.awaitContent(p.notes, "private")
 }

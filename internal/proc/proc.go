@@ -20,6 +20,8 @@ type Process struct {
 	Device, Foreground             int
 	state                          byte
 	blockedSignals, ignoredSignals int
+	// started is in clock ticks since the machine did.
+	started int
 }
 
 // processOf reports whether the process is alive. One that has ended keeps its parent until that has waited for it.
@@ -48,7 +50,7 @@ func Arguments(pid int) []string {
 
 // parseStat follows proc(5). The program's name comes first, in brackets, and may hold anything.
 func parseStat(stat []byte) (p Process, ok bool) {
-	const blockedSignals, ignoredSignals = 29, 30
+	const started, blockedSignals, ignoredSignals = 19, 29, 30
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) <= ignoredSignals {
 		return p, false
@@ -59,7 +61,7 @@ func parseStat(stat []byte) (p Process, ok bool) {
 	}
 	return Process{
 		state: fields[0][0], Parent: number(1), Group: number(2), Session: number(3), Device: number(4), Foreground: number(5),
-		blockedSignals: number(blockedSignals), ignoredSignals: number(ignoredSignals),
+		started: number(started), blockedSignals: number(blockedSignals), ignoredSignals: number(ignoredSignals),
 	}, true
 }
 

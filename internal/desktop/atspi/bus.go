@@ -32,6 +32,8 @@ type Bus struct {
 	// known holds what cannot change of the programs now on the bus, whose names are never used again.
 	known     atomic.Pointer[map[string]application]
 	lastAsked atomic.Pointer[questionLog]
+	// unlisted holds windows that a program describes and does not list.
+	unlisted atomic.Pointer[ref]
 }
 
 type application struct {
@@ -167,6 +169,7 @@ func (r *reader) allWindows(pid int) []*node {
 	for i, app := range all {
 		if int(facts[i].pid) == speaker {
 			windows = append(windows, r.windowsOf(app, &facts[i])...)
+			windows = append(windows, r.unlistedOf(app)...)
 		}
 		known[app.Bus] = facts[i]
 	}

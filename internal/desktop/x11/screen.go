@@ -40,6 +40,19 @@ func (d *Display) Repaint(w desktop.Window) {
 	_ = xproto.SendEventChecked(d.conn, false, expose.Window, xproto.EventMaskExposure, string(expose.Bytes())).Check()
 }
 
+// Refocus only sends the events. The window may not heed them, or may have gone.
+func (d *Display) Refocus(w desktop.Window, focused bool) {
+	codes := []byte{xproto.FocusIn, xproto.FocusOut}
+	if focused {
+		codes = []byte{xproto.FocusOut, xproto.FocusIn}
+	}
+	for _, code := range codes {
+		event := xproto.FocusInEvent{Detail: xproto.NotifyDetailNonlinear, Event: xproto.Window(w.ID)}.Bytes()
+		event[0] = code
+		_ = xproto.SendEventChecked(d.conn, false, xproto.Window(w.ID), xproto.EventMaskNoEvent, string(event)).Check()
+	}
+}
+
 // readPixels gives the bare reply, since xgb's parser would copy every pixel.
 func readPixels(conn *xgb.Conn, root xproto.Window, area image.Rectangle) ([]byte, error) {
 	return xproto.GetImage(conn, xproto.ImageFormatZPixmap, xproto.Drawable(root),
