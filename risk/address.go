@@ -292,8 +292,9 @@ func downloadAt(a action.Action, t action.Target) string {
 		// A row that is a button begins with the file's name, which may be any word.
 		label := labelOf(hit.Control)
 		said, isRow := readLabel(withoutNames(label)), hit.Description == "" && programNamed(label) != ""
-		goesOn := said.has(keeps|opens|saves) && !Says(label).Has(Folder) || wordingOf(label).has(exportWords) && !wordingOf(label).has(copyWords)
-		if !isRow && !goesOn && (said.verbs&deletion != 0 || said.has(dismisses|closes|looks) || wordingOf(label).has(copyWords)) {
+		copies := wordingOf(label).has(copyWords)
+		goesOn := said.has(keeps|opens|saves) && !Says(label).Has(Folder) || wordingOf(label).has(exportWords) && !copies
+		if !isRow && !goesOn && (said.verbs&deletion != 0 || said.has(dismisses|closes|looks) || copies) {
 			return ""
 		}
 		if goesOn {

@@ -56,7 +56,8 @@ func readAddress(text string, completes bool) (a address, ok bool) {
 	if a.port == "80" || a.port == "443" {
 		a.port = ""
 	}
-	isWord := scheme == "" && parts[2] == "" && a.host != "localhost" && !strings.Contains(a.host, ".") && !numericHost().MatchString(a.host)
+	isHost := a.host == "localhost" || strings.Contains(a.host, ".") || numericHost().MatchString(a.host)
+	isWord := scheme == "" && parts[2] == "" && !isHost
 	if isWord && completes {
 		a.host = "www." + a.host + ".com"
 	}

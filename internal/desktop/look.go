@@ -90,7 +90,9 @@ func (s *scene) SecondClick() bool { return s.secondClick }
 // Look reads the target, once the application has caught up with earlier input.
 func (d *Desktop) Look(ctx context.Context, a action.Action) (_ gate.Scene, err error) {
 	defer d.explain(&err)
-	d.noteOpenedSites(ctx)
+	if a.Op != action.Command {
+		d.noteOpenedSites(ctx)
+	}
 	switch a.Op {
 	case action.Launch:
 		return d.lookAtLaunch(a)

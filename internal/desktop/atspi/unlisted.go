@@ -19,7 +19,7 @@ func (b *Bus) Enlist(ctx context.Context, handles []string) (handle string) {
 		r.climb(n, nil)
 		if root := first(n.chain(), withRole("application")); root != nil && r.chooserWindows(root) != nil {
 			b.unlisted.Store(&root.ref)
-			return root.ref.String()
+			return root.String()
 		}
 	}
 	return ""
