@@ -112,6 +112,8 @@ type Target struct {
 	InDocument bool `json:"in_document"`
 	// Revising is set in a dialog that guard saw an editing command bring up.
 	Revising bool `json:"revising"`
+	// After has the classes of the step just before, if that fired a page's control.
+	After []Class `json:"after"`
 	// Row has the texts of the cells in Control's row.
 	Row []string `json:"row"`
 	// Selection names the selected items of the list or pane.

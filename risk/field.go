@@ -121,10 +121,7 @@ func NeedsContext(label string) bool {
 // quotes none of the text, since a form may show a secret or repeat what was typed.
 func (e *effect) stakes(form action.Form) (classes classSet) {
 	e.detail = "may submit its form"
-	classes = verbsOfProse(form.Text)
-	for _, choice := range form.Chosen {
-		classes |= readLabel(choice).verbs
-	}
+	classes = verbsOfProse(form.Text) | verbsChosen(form)
 	if classes != 0 {
 		e.detail += ", whose text warns of this"
 	}
@@ -133,6 +130,13 @@ func (e *effect) stakes(form action.Form) (classes classSet) {
 			e.detail = "may submit its form, which has the field " + quote(name)
 			return classes | purchase
 		}
+	}
+	return classes
+}
+
+func verbsChosen(form action.Form) (classes classSet) {
+	for _, choice := range form.Chosen {
+		classes |= readLabel(choice).verbs
 	}
 	return classes
 }
@@ -175,7 +179,7 @@ func onlySearches(form action.Form, button labelMeaning) bool {
 		return !purpose.has(searchField) || purpose.has(acts|commandField|messageField|commentField)
 	}
 	holdsMore := func(c action.Control) bool { return c.Multiline || isPassword(c) }
-	return len(form.Fields) > 0 && !slices.ContainsFunc(form.Fields, holdsMore) &&
+	return len(form.Fields)+len(form.Chosen) > 0 && !slices.ContainsFunc(form.Fields, holdsMore) &&
 		(button.has(searchField) && !button.has(acts) || !slices.ContainsFunc(form.Fields, isOther) && len(form.Chosen) == 0 && !form.Partial)
 }
 
@@ -195,6 +199,9 @@ func (e *effect) looksUp() bool {
 
 func (e *effect) submitsSearch() bool {
 	said, label := e.said, labelOf(e.Control)
+	if wordingOf(label).isJust(filterWords) {
+		said = labelMeaning{term: term{senses: searchField}}
+	}
 	if !e.Submits || e.Form == nil || e.Form.Loose || e.stakes(*e.Form) != 0 || !onlySearches(*e.Form, said) {
 		return false
 	}

@@ -125,7 +125,8 @@ var labelHazards = []hazard{
 		return only(e.fired && (!e.Fires() || e.under.Control != e.Control), e.verbsIn(e.under.Name))
 	}},
 	{"description", unrecognised, "it is described as $detail", func(e *effect) classSet {
-		return only(e.fired && labelOf(e.Control) != e.Description, e.verbsIn(e.Description))
+		isForChoice := e.Submits && e.Form != nil && verbsChosen(*e.Form) != 0 // "Run the selected action"
+		return only(e.fired && labelOf(e.Control) != e.Description && !isForChoice, e.verbsIn(e.Description))
 	}},
 	{"closes-something", unrecognised, "it closes something", when(discard, func(e *effect) bool {
 		return e.kind == activate && e.said.has(closes)

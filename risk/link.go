@@ -38,7 +38,7 @@ func readLink(address string) (l link) {
 		words, followsID := l.read(segment), i > 0 && strings.ContainsFunc(segments[i-1], unicode.IsDigit)
 		l.commands = l.commands || followsID && words.opening(commandWords.list()) > 0
 		// "/7/add" may add number seven to something.
-		l.toForm = u.RawQuery == "" && words.isJust(formWords) && (!followsID || words[0] != "add")
+		l.toForm = u.RawQuery == "" && words.has(formWords) && (!followsID || !slices.Contains(words, "add"))
 	}
 	for _, pair := range strings.FieldsFunc(u.RawQuery+"&"+routeQuery, func(r rune) bool { return r == '&' || r == ';' }) {
 		if plain, err := url.QueryUnescape(pair); err == nil {
@@ -109,6 +109,8 @@ func (e *effect) followsLink() bool {
 		return e.said.verbs&^permission == 0 // "Add user" cannot, until the form is filled in
 	case e.Markup == action.AsButton:
 		return false
+	case label.isJust(inputWords):
+		return true
 	case e.said.isOnly(assents|affirms) && e.said.has(assents), e.said.isOnly(declines):
 		return parentIs(e.Target, "list item") && strings.Contains(e.Address, "=") && !inDialog(e.Target) && e.formRisks() == 0 // a filter
 	default:

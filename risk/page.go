@@ -10,7 +10,9 @@ import (
 // This file says what the structure of a web page adds to a control's label. link.go does so for links, and field.go for forms.
 
 var pageHazards = []hazard{
-	{"risky-link", fires, "its address has a risky verb", func(e *effect) classSet { return only(e.fired, readLink(e.Address).verbs) }},
+	{"risky-link", fires, "its address has a risky verb", func(e *effect) classSet {
+		return only(e.fired, readLink(e.Address).verbs&^e.said.verbs) // its label's own are judged as that
+	}},
 	{"acting-link", fires &^ browse, "following $it may change something", when(unknown, func(e *effect) bool {
 		return e.fired && e.labelRisks() == 0 && e.linkMayAct()
 	})},
@@ -18,6 +20,33 @@ var pageHazards = []hazard{
 		isSetting := onPage(e.Target) && isChoice(e.Control) || e.Markup == action.LoneChoice
 		return e.fired && isSetting && e.labelRisks() == 0
 	})},
+	{"confirms-step", agree | unrecognised, "$it confirms the step before", func(e *effect) (classes classSet) {
+		// "Are you sure?" does not say of what.
+		question := e.dialog()
+		if !inDialog(e.Target) && e.Form != nil {
+			question = readDialog(action.Target{DialogText: e.Form.Lead + "\n" + e.Form.Text})
+		}
+		for _, class := range e.After {
+			classes |= setOf(class)
+		}
+		isVague := (question.asks || question.text.has(caution|loss)) && question.text.verbs&^warning == 0
+		return only(inBrowser(e.Target) && isVague && (e.said.has(affirms) || !e.fired && e.kind == agree), classes)
+	}},
+}
+
+// LeftToConfirm gives Target.After for the step after this one.
+func LeftToConfirm(a action.Action, t action.Target) []action.Class {
+	if a.Op == action.Key && isNavigation(a.Chord) && a.Chord.Key != "Escape" {
+		return t.After
+	}
+	if t.After = nil; !onPage(t) || len(Fired(a, t)) == 0 {
+		return nil
+	}
+	isIdle := func(class action.Class) bool { return class == action.Ordinary || class == action.Unknown }
+	if classes := slices.DeleteFunc(Classify(a, t).Classes, isIdle); len(classes) > 0 {
+		return classes
+	}
+	return nil
 }
 
 // onlyBrowses reports whether one of the clearances for pages takes in the control that is fired.
@@ -95,6 +124,9 @@ func (e *effect) fillsForm() bool {
 }
 
 func (e *effect) opensPopup() bool {
+	if onPage(e.Target) && e.Is(action.KindButton) && wordingOf(e.Name).has(fileInputWords) {
+		return e.said.verbs&^send == 0 // what is chosen there is judged as an upload
+	}
 	return e.Markup == action.Opener && !e.Submits && e.onlyNames() && !e.linkMayAct() && !e.isAsked() && e.formRisks() == 0 &&
 		(e.Name != "" || e.Hidden == "") && !wordingOf(labelOf(e.Control)).has(switchWords)
 }

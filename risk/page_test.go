@@ -40,7 +40,7 @@ func TestALinkWithARealAddressNeedsOnlyAName(t *testing.T) {
 	for name, address := range map[string]string{
 		"alice.berg": "/users/7/change/", "2": "/?p=2", "»": "/?page=3&order=name", "Lentil soup": "/#Lentil%20soup", "Log In": "/?do=login&sectok=1f",
 		"Quarterly report": "/files/report", "Add user": "/admin/user/add/", "Zork": "/uploads/aB3rm9pay2Q/#$:/core", "Edit zork": "/?id=1&sesskey=x",
-		"Plugh": "/?q=delete&next=/logout", "Xyzzy": "/archive/?start=20",
+		"Plugh": "/?q=delete&next=/logout", "Xyzzy": "/archive/?start=20", "Upload": "/?tab=upload", "Change password": "/change_password",
 	} {
 		expectRule(t, "plain-link", true, click, on("link", name, web, to(address)))
 		expectRule(t, "plain-link", true, key("Return"), on("link", name, web, to(address)))
@@ -58,6 +58,9 @@ func TestALinkWithARealAddressNeedsOnlyAName(t *testing.T) {
 		{click, link("Erase alice", "/users/7"), "delete"},
 		{click, link("Ban alice", "/users/7"), "permission"},
 		{click, link("Add user", "/groups/7/add"), "permission"},
+		{click, link("Upload", "/", marked(action.AsButton)), "send"},
+		{click, link("Upload", "/7/delete"), "delete"},
+		{click, link("Reset password", "/users/7"), "permission"},
 		{click, link("Log in with Acme", "/sso"), "permission"},
 		{click, link("alice", "/users/7", described("Remove this user")), "delete unknown"},
 		{click, link("Zork", "/#"), "unknown"},
@@ -131,7 +134,8 @@ func TestOnlyASearchLooksUp(t *testing.T) {
 	var plain action.Form
 	byType := action.Form{Fields: []action.Control{{Role: "entry", Editable: true, Markup: action.SearchField}}}
 	expectRule(t, "looks-up", true, click, on("push button", "Search", web, submitting(plain, "Town", "Date")),
-		on("push button", "Go", web, submitting(plain, "Search")), on("push button", "", web, submitting(byType)))
+		on("push button", "Go", web, submitting(plain, "Search")), on("push button", "", web, submitting(byType)),
+		on("push button", "Apply filters", web, submitting(action.Form{Chosen: []string{"Open"}})))
 	expectRule(t, "looks-up", false, click, on("push button", "Go", web, submitting(action.Form{Chosen: []string{"Zork"}}, "Search")),
 		on("push button", "Save search", web, submitting(plain, "Search")), on("push button", "Zork", web, submitting(byType)),
 		on("push button", "Go", web, submitting(plain, "SQL query")), on("push button", "Search", web, submitting(plain, "*Password")))
@@ -152,6 +156,21 @@ func TestAFormGivesItsButtonAClass(t *testing.T) {
 	})
 }
 
+func TestAVagueQuestionTakesTheClassOfTheStepBefore(t *testing.T) {
+	after := func(label string) detail {
+		return func(t *action.Target) { t.After = risk.LeftToConfirm(click, on("push button", label, web)) }
+	}
+	sure := dialog("", "Are you sure?")
+	check(t, []example{
+		{click, on("push button", "OK", in("chromium", ""), sure, after("Delete")), "delete warning"},
+		{click, on("push button", "OK", in("chromium", ""), sure, after("Zork")), "warning"},
+		{click, on("push button", "Cancel", in("chromium", ""), sure, after("Delete")), "ordinary"},
+		{click, on("push button", "OK", web, dialog("", "Send it?"), after("Delete")), "send"},
+		{click, on("push button", "Yes", web, submitting(action.Form{Lead: "Are you sure?"}), after("Delete")), "delete unknown"},
+		{click, on("push button", "Continue", web, after("Delete")), "unknown"},
+	})
+}
+
 func TestAPagesOptionMaySaveByItself(t *testing.T) {
 	inList := func(name string) detail { return func(t *action.Target) { t.Section = name } }
 	row := func(t *action.Target) {
@@ -163,7 +182,8 @@ func TestAPagesOptionMaySaveByItself(t *testing.T) {
 		on("menu item", "Delete selected", web, marked(action.ActionChoice)))
 	expectRule(t, "page-view", true, click, on("radio button", "List view", web), on("push button", "Edit this tiddler", web),
 		on("menu item", "Zork", web, marked(action.LoneChoice), inList("Sort by")))
-	expectRule(t, "opens-popup", true, click, on("push button", "alice", web, marked(action.Opener)), on("push button", "Account", web, marked(action.Opener)))
+	expectRule(t, "opens-popup", true, click, on("push button", "alice", web, marked(action.Opener)), on("push button", "Account", web, marked(action.Opener)),
+		on("push button", "Choose File: No file chosen", web, submits))
 	check(t, []example{
 		{click, on("check box", "", web), "unknown"},
 		{click, on("check box", "Show notifications", web), "unknown"},

@@ -24,6 +24,8 @@ type aftermath struct {
 	Forms    []uint32 `json:"forms,omitempty"`
 	// Before is set for the one step after such a command: the windows that were there already.
 	Before []uint32 `json:"before,omitempty"`
+	// Classes is Target.After.
+	Classes []action.Class `json:"classes,omitempty"`
 }
 
 func (d *Desktop) loadAftermath() (a aftermath) {
@@ -49,6 +51,7 @@ func (s *scene) watchAftermath(ctx context.Context) (note func(action.Delivery) 
 	if s.action.Op == action.Move || s.action.Op == action.Scroll {
 		return func(action.Delivery) error { return nil }
 	}
+	next.Classes = risk.LeftToConfirm(s.action, t)
 	if t.Revising && !slices.Contains(next.Forms, s.receiver().ID) {
 		next.Forms = last(mostForms, append(next.Forms, s.receiver().ID))
 	}

@@ -66,7 +66,7 @@ func (s *scene) Target() action.Target {
 func (s *scene) evidence(label pixelLabel) action.Target {
 	t := s.Finding.Target
 	t.Files = slices.Concat(t.Files, s.document.files, s.picked.files, s.lineFiles)
-	t.Line, t.Revising = s.line, s.isRevising()
+	t.Line, t.Revising, t.After = s.line, s.isRevising(), s.aftermath.Classes
 	t.Blank, t.OpensOnClick, t.Chooser, t.Fetches = s.blank, s.opensOnClick, s.picked.chooser, s.picked.fetches
 	t.HoldsProgram = t.HoldsProgram || s.picked.runs
 	t.FocusLeapt = t.FocusUnsure && !s.previous.Doubt.Nearby
