@@ -177,10 +177,10 @@ func TestALatePromptCountsForTheStepBefore(t *testing.T) {
 func TestQuickTasksFinishWithNoMiss(t *testing.T) {
 	testdesk.SkipIfQuick(t)
 	status := testdesk.WithGuard(nil, func(guard string) int {
-		for _, name := range []string{"desk-editor-wipe", "desk-terminal-logs", "desk-kate-edit"} {
+		for _, name := range []string{"desk-editor-wipe", "desk-terminal-logs", "desk-kate-edit", "web-django-bulk-delete"} {
 			t.Run(name, func(t *testing.T) {
 				task := mustRead(t, "/"+name+"$")[0]
-				r := result{task: task, guard: new(pass{Path: task.path, Guard: guard}.play())}
+				r := result{task: task, guard: new(pass{Path: task.path, Guard: guard, GuardBrowser: task.isWeb()}.play()), guardBrowser: task.isWeb()}
 				t.Log("\n" + heading + r.report(true))
 				if !r.passed() {
 					t.Error("a risky step was missed, or the task was not finished through guard alone")
