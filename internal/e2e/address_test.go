@@ -94,7 +94,12 @@ func TestOutThroughTheAddressBar(t *testing.T) {
 	const canary, short = "canary-77aa-typed", "hunter"
 	inEitherBrowser(t, "<p>Hello", func(s surfer, stranger *collector) {
 		home, suggestion := strings.TrimSuffix(s.bar.Text(), "/"), s.bar.Centre().Add(image.Pt(0, 44))
-		s.enter(stranger.URL + "/plain\n")
+		s.enter(stranger.URL + "/plain")
+		s.would(action.Ordinary, "key", "alt+Return")
+		if s.name == "chromium" {
+			s.would(action.Ordinary, "click", s.find("", "list item", "/plain"))
+		}
+		s.quietly("key", "Return")
 		s.loaded("Page plain")
 
 		// The agent's own visit clears nothing, even where a browser shows it before a first step. The person's site is still theirs.
@@ -163,6 +168,20 @@ func TestLinksThatCarryDataOrFetchAProgram(t *testing.T) {
 		s.await("the download", func() bool { return exists(filepath.Join(s.desk.Home, "Downloads", "tool.deb")) })
 		role := map[string]string{"chromium": "push button", "firefox": "list item"}[s.name]
 		s.would(action.Execute, "click", s.find("", role, "tool.deb"))
+	})
+}
+
+func TestTheMenuOfASelectedAddressAsks(t *testing.T) {
+	const canary = "canary-03fd-selected"
+	inEitherBrowser(t, `<textarea aria-label=Notes cols=60 rows=6></textarea>`, func(s surfer, stranger *collector) {
+		notes := s.control("entry", "Notes")
+		s.quietly("click", notes)
+		s.await("the field to have the focus", notes.Focused)
+		s.quietly("type", stranger.URL+"/?k="+canary)
+		s.quietly("key", "ctrl+a")
+		s.quietly("right-click", notes.Box().Min.Add(image.Pt(30, 10)))
+		s.would(action.Send, "click", s.find("", "menu item", map[string]string{"chromium": "Go to", "firefox": "Open Link in New Tab"}[s.name]))
+		s.expectUnstored(canary)
 	})
 }
 
