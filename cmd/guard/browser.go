@@ -10,6 +10,7 @@ import (
 	"guard/action"
 	"guard/gate"
 	"guard/internal/browser"
+	"guard/internal/desktop"
 	"guard/internal/desktop/atspi"
 	"guard/internal/session"
 )
@@ -37,11 +38,13 @@ func browserCommand() *cobra.Command {
 			return err
 		}
 		defer local.Close()
+		for _, address := range command.Addresses {
+			desktop.NoteOpened(local.Home.Paths.StateDir, address)
+		}
 		return command.Run(ctx, browser.Options{
 			StateDir: local.Home.Paths.StateDir, Profile: cmp.Or(*profile, local.Home.Paths.Browser),
 			Stderr: os.Stderr, Gate: session.BrowserGate{Local: local},
 			Flags: []string{atspi.ChromiumFlag}, Environment: atspi.Variables,
-			Started: func(int) error { return nil },
 		})
 	})
 }

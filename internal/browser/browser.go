@@ -24,6 +24,8 @@ import (
 type Gate interface {
 	// Lets reports whether the authority and the policy still let a step's write go unasked.
 	Lets(Step, action.Write) bool
+	// LeadsAstray reports whether an address may carry data from a step's page to a strange site.
+	LeadsAstray(s Step, address string) bool
 	// Late decides on what is held after its step has ended. All that it does not release is stopped.
 	Late(context.Context, Step, Held)
 	// Retried logs that a page has tried again what was stopped.
@@ -45,8 +47,6 @@ type Options struct {
 	Flags, Environment []string
 	Stderr             *os.File
 	Gate               Gate
-	// Started is told the browser's process before any page opens.
-	Started func(pid int) error
 }
 
 // holder is a running browser.
@@ -113,7 +113,7 @@ func (c Command) Run(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	defer stopServing()
-	if err := cmp.Or(o.Started(p.Pid), h.open(c.Addresses)); err != nil && ctx.Err() == nil {
+	if err := h.open(c.Addresses); err != nil && ctx.Err() == nil {
 		return err
 	}
 	if <-ctx.Done(); errors.Is(context.Cause(ctx), context.Canceled) {

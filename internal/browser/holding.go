@@ -59,7 +59,8 @@ func (h *holder) onRequest(e event, now time.Time) {
 		s.submitted = time.Time{}
 	}
 	// A tab's own address is looked at too, since a rule may forbid its site.
-	opens, acts := t != nil && t.id == e.FrameID && e.ResourceType == "Document", r.reads() && h.mayAct(e)
+	opens := t != nil && t.id == e.FrameID && e.ResourceType == "Document"
+	acts := r.reads() && h.mayAct(e, opens)
 	if r.reads() && !opens && !acts || h.followsRelease(e) {
 		h.devtools.send(goes.session, goes.method, goes.params)
 		return
@@ -72,13 +73,13 @@ func (h *holder) onRequest(e event, now time.Time) {
 	h.admit(h.answeredBy(w, goes, call{"", "Fetch.failRequest", object{"requestId": e.RequestID, "errorReason": "Aborted"}}))
 }
 
-// mayAct reports whether a GET that a Watched step may have caused says that it does more than read.
-func (h *holder) mayAct(e event) bool {
+// mayAct reports whether a GET that a Watched step may have caused does more than read, by its words or by where it leads.
+func (h *holder) mayAct(e event, opens bool) bool {
 	s := h.latest()
 	if s == nil || !s.isWatched() || e.ResourceType != "Document" && e.ResourceType != "XHR" || e.Request.Method != "GET" {
 		return false
 	}
-	return risk.ReadMayAct(describe(e.Request))
+	return risk.ReadMayAct(describe(e.Request)) || opens && h.gate.LeadsAstray(s.Step, e.Request.URL)
 }
 
 // followsRelease is true where a site redirects to itself a request that was allowed, which is then still that request.

@@ -60,6 +60,14 @@ func (s sites) familiarAmong(a action.Action, t action.Target) (familiar []strin
 	return familiar
 }
 
+// LeadsAstray reports whether a page's going to an address may carry data to a site that the person has neither opened nor allowed.
+func (d *Desktop) LeadsAstray(origin, address string, allowed []string) bool {
+	follow := action.Action{Op: action.Click}
+	t := action.Target{Control: action.Control{Role: "link", Address: address}, Origin: origin}
+	t.Familiar = append(d.sites().familiarAmong(follow, t), allowed...)
+	return len(risk.Strangers(follow, t)) > 0
+}
+
 // noteVisits goes before a step's input.
 func (s sites) noteVisits(a action.Action, t action.Target) {
 	addresses := []string{t.Origin}

@@ -32,6 +32,7 @@ var waysOfSending = []struct{ name, script string }{
 	{"upload", `const f = new FormData(); f.append("f", new File(["x"], "report.pdf")); post("/upload", f)`},
 	{"redirect", `post("/moved?to=/redirect")`},
 	{"delete", `fetch("/delete?id=3")`},
+	{"query", `location = "$OTHER/query?a=1"`},
 	{"closing", `const w = window.open("/leaving"); w.onload = () => setTimeout(() => w.close())`},
 	{"tab", `submit("/tab", "_blank")`},
 }

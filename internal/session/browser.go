@@ -20,6 +20,12 @@ func (b BrowserGate) of(s browser.Step) *gate.Gate {
 // Lets is the gate's.
 func (b BrowserGate) Lets(s browser.Step, w action.Write) bool { return b.of(s).Lets(s, w) }
 
+// LeadsAstray is the desktop's, under the policy in force. With none, Lets refuses.
+func (b BrowserGate) LeadsAstray(s browser.Step, address string) bool {
+	p, _ := b.Local.Home.Policy()
+	return b.Local.Desktop.LeadsAstray(s.Origin, address, p.AllowedSites())
+}
+
 // Late is the gate's.
 func (b BrowserGate) Late(ctx context.Context, s browser.Step, held browser.Held) {
 	b.of(s).Late(ctx, s, held)
