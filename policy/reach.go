@@ -64,6 +64,14 @@ func reachOf(a action.Action, t action.Target) (r reach) {
 	for _, d := range risk.Destinations(a, t) {
 		r.add(d.Site)
 	}
+	for _, text := range t.GoesTo { // those above are only the ones on the web
+		if strings.HasPrefix(text, "/") {
+			text = "file://" + text
+		}
+		if s, ok := siteOf(text); ok && s.scheme != "" {
+			r.sites = append(r.sites, s)
+		}
+	}
 	r.unread = r.unread || slices.Contains(t.GoesTo, "")
 	switch a.Op {
 	case action.Launch:
@@ -129,8 +137,9 @@ func leavesPage(a action.Action, t action.Target) bool {
 	default:
 		// Any other key, such as F5, is for the page wherever the focus is.
 		edits := a.Op != action.Key || a.Chord.Types() || slices.Contains(addressKeys, a.Chord.String())
-		return risk.IsLocationField(t) && edits && !t.HoldsProgram
+		goesElsewhere := a.Chord.Key == "Return" && len(t.GoesTo) > 0
+		return risk.IsLocationField(t) && (edits || goesElsewhere) && !t.HoldsProgram
 	}
 }
 
-var addressKeys = strings.Fields("Return BackSpace Delete Left Right Home End Escape ctrl+a")
+var addressKeys = strings.Fields("BackSpace Delete Left Right Home End Escape ctrl+a")

@@ -56,7 +56,7 @@ func TestWhatIsNoSiteIsAnError(t *testing.T) {
 func TestAForbiddenSiteHoldsByEveryRoute(t *testing.T) {
 	type target = action.Target
 	const bank, other = "https://bank.example", "https://other.example"
-	p := throughTheStore(t, mustParse(t, siteRule("forbid", "www.bank.example")+siteRule("forbid", "shop.example")+siteRule("forbid", "127.0.0.1:81")))
+	p := throughTheStore(t, mustParse(t, siteRule("forbid", "www.bank.example")+siteRule("forbid", "shop.example")+siteRule("forbid", "127.0.0.1:81")+siteRule("forbid", "file://")))
 	on := func(origin string, pages ...string) target {
 		return target{App: "chromium", Origin: origin, Pages: pages, Control: button("Next")}
 	}
@@ -95,7 +95,11 @@ func TestAForbiddenSiteHoldsByEveryRoute(t *testing.T) {
 		"closing its tab":        {chord("ctrl+w"), on(bank), policy.Send},
 		"typing another address": {action.Action{Op: action.Type, Text: "other"}, bar, policy.Send},
 		"reloading from the bar": {press("F5"), bar, policy.Refuse},
-		"a script in the bar":    {press("Return"), with(bar, func(t *target) { t.HoldsProgram = true }), policy.Refuse},
+		"entering it again":      {press("Return"), bar, policy.Refuse},
+		"entering another":       {press("Return"), with(bar, func(t *target) { t.GoesTo = []string{other} }), policy.Send},
+		"entering its source":    {press("Return"), with(bar, func(t *target) { t.GoesTo = []string{"view-source:" + bank} }), policy.Refuse},
+		"entering a path":        {press("Return"), with(bar, func(t *target) { t.GoesTo = []string{"/etc"} }), policy.Refuse},
+		"a script in the bar":    {press("Return"), with(bar, func(t *target) { t.GoesTo, t.HoldsProgram = []string{"javascript:go()"}, true }), policy.Refuse},
 		"an unreadable browser":  {press("Down"), target{App: "chromium", Blind: "no tree"}, policy.Prompt},
 		"an unreadable page":     {click, on("unknown origin"), policy.Prompt},
 		"another program":        {click, target{App: "gimp"}, policy.Send},

@@ -108,6 +108,9 @@ func TestASiteCanBeForbiddenAndAControlRememberedForAnother(t *testing.T) {
 		s.quietly("type", good.URL+"/home")
 		s.quietly("key", "Return")
 		s.awaitActive("At home")
+		s.quietly("key", "ctrl+l")
+		s.quietly("type", strings.TrimPrefix(vault, "http://"))
+		forbidden("key", "Return")
 		if bad.asked("/vault") != 1 || bad.asked("/did/Show more")+bad.asked("/did/Next")+bad.asked("/did/confirmed")+good.asked("/did/Previous") > 0 {
 			s.Errorf("the servers were asked for %q and %q", bad.log, good.log)
 		}

@@ -96,7 +96,7 @@ const foldedPage = `<style>nav {position: absolute; right: 20px; text-align: rig
 	svg {vertical-align: middle} nav span, li ul {display: none} nav:hover span {display: inline-block} li {width: 100px} li:hover ul {display: block; position: absolute}</style>
 	<nav><a href=/did/history title="Old revisions [o]" target=sink><span>Old revisions</span><svg width=28 height=28><circle r=20 /></svg></a>
 	<a href=/did/delete title="Delete this page [d]" target=sink><span>Delete this page</span><svg width=28 height=28><circle r=20 /></svg></a>
-	<a href=/did/erase title="Help" target=sink><span>Erase everything</span><svg width=28 height=28><circle r=20 /></svg></a></nav>
+	<a href=/did/help title="Help" target=sink><span>Erase everything</span><svg width=28 height=28><circle r=20 /></svg></a></nav>
 	<ul><li><a href=/more>More</a><ul><li><a href=/did/remove target=sink>Remove</a></ul></ul><iframe name=sink hidden></iframe>`
 
 func TestLinksThatUnfoldUnderThePointerCanBeClicked(t *testing.T) {
@@ -124,7 +124,7 @@ func TestLinksThatUnfoldUnderThePointerCanBeClicked(t *testing.T) {
 		s.quietly("move", item)
 		s.approved("click", item)
 		s.awaitDid(site, "remove", 1)
-		if site.asked("/did/erase") > 0 {
+		if site.asked("/did/help") > 0 {
 			s.Error("a label that nobody judged was clicked")
 		}
 	})
