@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"guard/action"
-	"guard/internal/testdesk"
 )
 
 // loggedSite serves pages on loopback, and logs what is asked of it. A page's did(what) asks for /did/what.
@@ -125,16 +124,17 @@ func TestAForbiddenSitesFrameDialogAndChooserAreForbidden(t *testing.T) {
 		form := bad.put("form", `<button onclick="file.click()">Attach</button><input type=file id=file hidden>`)
 		open(good.put("home", `<a href="`+form+`">Help</a><iframe src="`+widget+`"></iframe>`))
 		s.awaitActive("At home")
-		byPerson := func(c testdesk.Control) { s.tool("xdotool", "mousemove", c, "sleep", "0.2", "click", 1) }
+		byPerson := func(place any) { s.tool("xdotool", "mousemove", place, "sleep", "0.2", "click", 1) }
+		help := s.find("At home", "link", "Help").Centre()
 
 		byPerson(s.find("At home", "push button", "Ask"))
 		s.propose("click", s.find("", "push button", "OK")).exits(3).refused(action.PolicyForbids)
 		s.tool("xdotool", "key", "Escape")
 		s.awaitDid(bad, "false", 1)
 
-		byPerson(s.find("At home", "link", "Help"))
+		byPerson(help)
 		s.awaitActive("At form")
-		byPerson(s.find("At form", "push button", "Attach"))
+		byPerson(s.find("", "push button", "Attach"))
 		s.awaitActive("File")
 		s.propose("type", "/etc/hostname").exits(3).refused(action.PolicyForbids)
 	})
