@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"guard/internal/desktop"
 )
@@ -46,9 +47,46 @@ func (f *textField) Secret() bool { return f.secret }
 func (f *textField) Around(ctx context.Context, now desktop.FieldState, reach int) (text string, err error) {
 	r, done := f.bus.read(ctx)
 	defer done()
-	r.call(f.address, "Text.GetText", &text, int32(max(0, now.Caret-reach)), int32(min(now.Length, now.Caret+reach)))
-	r.wait()
+	start := int32(max(0, now.Caret-reach))
+	r.call(f.address, "Text.GetText", &text, start, int32(min(now.Length, now.Caret+reach)))
+	if r.wait(); strings.Contains(text, embedded) {
+		var before string
+		r.call(f.address, "Text.GetText", &before, int32(0), start)
+		r.wait()
+		text = r.spelledOut(f.address, text, strings.Count(before, embedded), 0)
+	}
 	return text, r.err
+}
+
+// spelledOut puts the texts of a rich editor's parts in their places, as where it has marked up a word.
+// first is the number of the first such part.
+func (r *reader) spelledOut(of ref, text string, first, depth int) string {
+	const deepest = 4
+	if depth == deepest || !strings.Contains(text, embedded) {
+		return text
+	}
+	pieces := strings.Split(text, embedded)
+	links, parts, texts := make([]ref, len(pieces)-1), make([]ref, len(pieces)-1), make([]string, len(pieces)-1)
+	for i := range links {
+		r.call(of, "Hypertext.GetLink", &links[i], int32(first+i))
+	}
+	r.wait()
+	for i, link := range links {
+		if !link.null() {
+			r.call(link, "Hyperlink.GetObject", &parts[i], int32(0))
+		}
+	}
+	r.wait()
+	for i, part := range parts {
+		if !part.null() {
+			r.askText(part, &texts[i])
+		}
+	}
+	r.wait()
+	for i, part := range parts {
+		pieces[i] += r.spelledOut(part, texts[i], 0, depth+1)
+	}
+	return strings.Join(pieces, "")
 }
 
 // Entry reads the field that has a handle.

@@ -142,7 +142,10 @@ func (p *pointSearch) candidates(n *node) []*node {
 		return c.box.Empty() || n.is("page tab list") || p.point.In(p.boxOf(c).Inset(-margin))
 	})
 	p.load(state|role|childCount, nearby...)
-	if nearby = p.showing(nearby); p.toolkit == gtk4 {
+	// A page's wrapper that takes no room is not showing, though what it holds is.
+	shown := p.showing(nearby)
+	nearby = filter(nearby, func(c *node) bool { return slices.Contains(shown, c) || n.page() != nil && c.box.Empty() && c.count > 0 })
+	if p.toolkit == gtk4 {
 		p.load(children, nearby...)
 	}
 	return filter(nearby, func(c *node) bool {
