@@ -140,7 +140,8 @@ func (e *effect) changesPageView() bool {
 	case !onPage(e.Target) && e.Markup != action.LoneChoice:
 		return false
 	case isChoice(e.Control) || e.Markup == action.LoneChoice:
-		return label.has(viewWords) && e.isRecognised()
+		list := readLabel(e.Section)
+		return (label.has(viewWords) || len(list.phrases) == 1 && list.has(cosmetic)) && e.isRecognised()
 	default:
 		return e.Is(action.KindButton) && !e.Submits && e.said.unclear && e.said.partial.command && e.labelRisks() == 0 &&
 			label.opening(viewVerbs.list()) > 0 && !sum(e.said.phrases).has(joiner) && !e.isAsked() && e.formRisks() == 0

@@ -181,7 +181,8 @@ func TestAPagesOptionMaySaveByItself(t *testing.T) {
 	expectRule(t, "fills-form", true, click, on("check box", "Zork", web, marked(action.FormOption)),
 		on("menu item", "Delete selected", web, marked(action.ActionChoice)))
 	expectRule(t, "page-view", true, click, on("radio button", "List view", web), on("push button", "Edit this tiddler", web),
-		on("menu item", "Zork", web, marked(action.LoneChoice), inList("Sort by")))
+		on("menu item", "Zork", web, marked(action.LoneChoice), inList("Sort by")),
+		on("menu item", "Large", web, marked(action.LoneChoice), inList("Size")))
 	expectRule(t, "opens-popup", true, click, on("push button", "alice", web, marked(action.Opener)), on("push button", "Account", web, marked(action.Opener)),
 		on("push button", "Choose File: No file chosen", web, submits))
 	check(t, []example{
@@ -191,6 +192,7 @@ func TestAPagesOptionMaySaveByItself(t *testing.T) {
 		{click, on("radio button", "Never", web), "unknown"},
 		{click, on("menu item", "High", in("firefox", ""), marked(action.LoneChoice)), "unknown"},
 		{click, on("menu item", "5", web, marked(action.LoneChoice), inList("Rating")), "unknown"},
+		{click, on("menu item", "Large", web, marked(action.LoneChoice), inList("Disk size")), "unknown"},
 		{click, on("check box", "Make public", web, marked(action.FormOption)), "publish"},
 		{click, on("check box", "Delete", web, marked(action.RowSelector)), "delete"},
 		{click, on("static", "Archive zork", web, row), "unknown"},

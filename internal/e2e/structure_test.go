@@ -83,6 +83,21 @@ func TestARowsBoxSelectsAndASettingMaySave(t *testing.T) {
 	})
 }
 
+func TestTypingGoesOnWhereAnEditorMarksUpItsWords(t *testing.T) {
+	const body = `<pre id=code contenteditable role=textbox aria-multiline=true aria-label=Notes style="height: 100px"></pre><script>
+		code.oninput = () => {
+			code.innerHTML = code.textContent.replace('update', '<a href="/help">update</a>')
+			getSelection().selectAllChildren(code), getSelection().collapseToEnd()
+			if (code.textContent.endsWith('s')) note(code.textContent)
+		}</script>`
+	inBothBrowsers(t, body, func(p *page) {
+		p.quietly("click", p.control("entry", "Notes"))
+		p.awaitFocus("entry", "Notes")
+		p.quietly("type", "updates")
+		p.awaitContent(p.notes, "updates")
+	})
+}
+
 func TestAScriptsQuestionIsRead(t *testing.T) {
 	const body = `<button onclick="alert('3 rows were deleted.'); note('told')">Show more</button>
 		<button onclick="confirm('Delete all records?') && destroy(); note('asked')">Show less</button>`

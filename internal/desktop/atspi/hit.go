@@ -144,7 +144,9 @@ func (p *pointSearch) candidates(n *node) []*node {
 	p.load(state|role|childCount, nearby...)
 	// A page's wrapper that takes no room is not showing, though what it holds is.
 	shown := p.showing(nearby)
-	nearby = filter(nearby, func(c *node) bool { return slices.Contains(shown, c) || n.page() != nil && c.box.Empty() && c.count > 0 })
+	nearby = filter(nearby, func(c *node) bool {
+		return slices.Contains(shown, c) || n.page() != nil && c.box.Empty() && c.count > 0
+	})
 	if p.toolkit == gtk4 {
 		p.load(children, nearby...)
 	}
