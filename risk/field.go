@@ -179,8 +179,9 @@ func onlySearches(form action.Form, button labelMeaning) bool {
 		return !purpose.has(searchField) || purpose.has(acts|commandField|messageField|commentField)
 	}
 	holdsMore := func(c action.Control) bool { return c.Multiline || isPassword(c) }
+	hasNoMore := !slices.ContainsFunc(form.Fields, isOther) && len(form.Chosen) == 0 && !form.Partial
 	return len(form.Fields)+len(form.Chosen) > 0 && !slices.ContainsFunc(form.Fields, holdsMore) &&
-		(button.has(searchField) && !button.has(acts) || !slices.ContainsFunc(form.Fields, isOther) && len(form.Chosen) == 0 && !form.Partial)
+		(button.has(searchField) && !button.has(acts) || hasNoMore)
 }
 
 // looksUp is true of Return in a field for a search or a place, and of the button of a form that only searches.

@@ -49,7 +49,8 @@ func readLink(address string) (l link) {
 		l.signed = l.signed || value != "" && key.has(tokenKeys) && !slices.Contains(key, "page")
 		if key.opening(quotingKeys.list()) == 0 {
 			words := l.read(value)
-			l.commands = l.commands || key.has(commandKeys) && words.has(commandWords) || len(key) == 1 && key.has(commandWords) && key[0] != "start"
+			isCommand := len(key) == 1 && key.has(commandWords) && key[0] != "start" // that one is for paging
+			l.commands = l.commands || isCommand || key.has(commandKeys) && words.has(commandWords)
 		}
 	}
 	return l
@@ -114,7 +115,7 @@ func (e *effect) followsLink() bool {
 	case e.said.isOnly(assents|affirms) && e.said.has(assents), e.said.isOnly(declines):
 		return parentIs(e.Target, "list item") && strings.Contains(e.Address, "=") && !inDialog(e.Target) && e.formRisks() == 0 // a filter
 	default:
-		isReadable := strings.ContainsFunc(e.Name, isLetterOrDigit) || name != "" && strings.Trim(name, "«»‹›… ") == ""
+		isReadable := strings.ContainsFunc(Label(e.Name), isLetterOrDigit) || name != "" && strings.Trim(name, "«»‹›… ") == ""
 		return isReadable && e.onlyNames() && e.formRisks() == 0
 	}
 }

@@ -115,7 +115,8 @@ func (e *effect) selectsRow() bool {
 	// What is in a row may be a button of its own, so it must read as a name.
 	isRow := func(c action.Control) bool { return c.Markup == action.RowSelector }
 	return e.Is(action.KindItem, action.KindPassive) && (isRow(e.Control) || slices.ContainsFunc(e.Ancestors, isRow)) &&
-		strings.ContainsFunc(e.Name, isLetterOrDigit) && e.onlyNames() && !readText(e.Name).phrases[0].has(verbSenses) && !e.isAsked()
+		strings.ContainsFunc(Label(e.Name), isLetterOrDigit) && e.onlyNames() && !e.isAsked() &&
+		len(e.said.phrases) > 0 && !e.said.phrases[0].has(verbSenses)
 }
 
 // fillsForm leaves a risky choice to the button beside its list, which takes that choice's class.

@@ -106,7 +106,8 @@ func (r *reader) leadOf(form *node) string {
 		place := max(slices.Index(n.parent.children, n), 0)
 		before := n.parent.children[max(place-mostBefore, 0):place]
 		r.load(state|role, before...)
-		if text := r.prose(append(filter(before, func(b *node) bool { return b.in(action.Texts) || b.is("section") }), n.parent)); text != "" {
+		before = filter(before, func(b *node) bool { return b.in(action.Texts) || b.is("section") })
+		if text := r.prose(append(before, n.parent)); text != "" {
 			return text
 		}
 	}

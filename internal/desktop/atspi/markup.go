@@ -205,7 +205,7 @@ func (r *reader) labelledAt(s surface, hit *node, point image.Point) (*node, ima
 		}
 	}
 	// Chromium leaves such a label out, and answers with what holds it. It is taken to follow its box.
-	if r.load(childCount, hit); hit.count > maxChildrenToMeasure || r.handlesClicks(hit) {
+	if r.load(childCount, hit); hit.count == 0 || hit.count > maxChildrenToMeasure || r.handlesClicks(hit) {
 		return nil, image.Rectangle{}
 	}
 	r.load(children, hit)
