@@ -25,6 +25,8 @@ type Write struct {
 	Commands []string `json:"commands"`
 	// Unread describes a body that has no fields, by its type and size.
 	Unread string `json:"unread"`
+	// Again is set if it may be the page's retry of one that was stopped.
+	Again bool `json:"again"`
 }
 
 // String is as much of a write as the log and the agent get.

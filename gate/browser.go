@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -93,30 +94,30 @@ func (s *step) terms() browser.Terms {
 }
 
 // followWrites decides on each request that a step's input causes, until the page has come to rest.
-func (g *Gate) followWrites(ctx context.Context, s *step) error {
+func (g *Gate) followWrites(ctx context.Context, s *step) (unsent error) {
 	// A page that writes after every answer would keep the step from ending. The rest come as late ones.
 	const mostCards = 8
 	for range mostCards {
 		report, err := s.link.Await(ctx)
 		if errors.Is(err, browser.ErrEnded) { // as when the step closes the last tab
-			return nil
+			break
 		}
-		if s.passed = report.Passed; err != nil || len(report.Held.Writes) == 0 {
-			return err
+		if s.report = report; err != nil || len(report.Held.Writes) == 0 {
+			return cmp.Or(err, unsent)
 		}
 		w := heldStep(s.cause, report.Held)
 		w.lease, w.held.window = s.lease, s.scene.(windowed)
-		err = g.passHeld(ctx, w)
-		if s.requests = append(s.requests, w); err == nil {
-			continue
+		if err, unsent = g.passHeld(ctx, w), nil; err != nil {
+			told := fmt.Sprintf("the input reached the page, and its request (%s) was held and not sent: %s", w.detail(), w.result.Message)
+			if unsent = errors.New(told + s.otherRequests()); w.result.Reason != "" {
+				unsent = action.Refuse(w.result.Reason, "%v", unsent)
+			}
 		}
-		const told = "the input reached the page, and its request (%s) was held and not sent: %s"
-		if reason := w.result.Reason; reason != "" {
-			return action.Refuse(reason, told, w.detail(), w.result.Message)
+		if s.requests = append(s.requests, w); err != nil && !errors.Is(err, browser.ErrGivenUp) {
+			break
 		}
-		return fmt.Errorf(told, w.detail(), w.result.Message)
 	}
-	return nil
+	return unsent
 }
 
 // passHeld takes held requests down the path. The browser stops them unless that ends in their release.
@@ -192,7 +193,10 @@ func (h *heldScene) Send(ctx context.Context, _ *screenstate.State, commit func(
 	if err := commit(); err != nil {
 		return action.NotDelivered, err
 	}
-	if err := h.Release(ctx); err != nil {
+	switch err := h.Release(ctx); {
+	case errors.Is(err, browser.ErrGivenUp):
+		return action.NotDelivered, err
+	case err != nil:
 		return action.DeliveryUncertain, err
 	}
 	return action.DeliveredUnverified, nil
@@ -212,7 +216,7 @@ func summary(writes []action.Write) string {
 func (h *heldScene) word(r *confirm.Request) {
 	var addresses, fields, files, amounts, unread []string
 	for _, w := range h.Writes {
-		addresses = append(addresses, w.Method+" "+safetext.RedactName(w.Origin+w.Path))
+		addresses = append(addresses, w.Method+" "+w.Origin+withoutTokens(w.Path))
 		fields, files, amounts = append(fields, w.Fields...), append(files, w.Files...), append(amounts, w.Amounts...)
 		unread = append(unread, w.Unread)
 	}
@@ -243,9 +247,22 @@ func (h *heldScene) word(r *confirm.Request) {
 		r.Notice = fmt.Sprintf("The page made this request %s after that step. Nothing of it has left the browser.",
 			safetext.Duration(h.late.Round(time.Second)))
 	}
-	if first.Method == action.Download {
+	switch {
+	case first.Method == action.Download:
 		r.Notice = "If you deny this, the file is removed."
+	case slices.ContainsFunc(h.Writes, func(w action.Write) bool { return w.Again }):
+		r.Operation, r.Notice = what+" again, first caused by "+how, "One like it was stopped before, and this may be the page's retry."
 	}
+}
+
+func withoutTokens(path string) string {
+	parts := strings.Split(path, "/")
+	for i, part := range parts {
+		if address := "https://a/" + part; safetext.RedactName(address) != address {
+			parts[i] = "…"
+		}
+	}
+	return strings.Join(parts, "/")
 }
 
 // tellRequests adds to a step's outcome what became of its requests.
@@ -262,13 +279,18 @@ func (s *step) tellRequests(o *action.Outcome) {
 	}
 }
 
-// requestsSent ends the message of a step that went through.
-func (s *step) requestsSent() (text string) {
+// otherRequests ends a step's message with what else became of its page's requests.
+func (s *step) otherRequests() (text string) {
 	for _, w := range s.requests {
-		text += fmt.Sprintf("; its request (%s) was held, and %s", w.detail(), w.result.Message)
+		if w.result.Status == action.Executed {
+			text += fmt.Sprintf("; a request (%s) was held, and sent: %s", w.detail(), w.result.Message)
+		}
 	}
-	if len(s.passed) > 0 {
-		text += "; the page sent " + summary(s.passed)
+	if len(s.report.Passed) > 0 {
+		text += "; the page sent " + summary(s.report.Passed)
+	}
+	if len(s.report.Retries) > 0 {
+		text += "; the page tried again what had been stopped (" + summary(s.report.Retries) + "), and that was not sent"
 	}
 	return text
 }

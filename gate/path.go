@@ -177,7 +177,7 @@ func (g *Gate) deliver(ctx context.Context, s *step) (err error) {
 		return err
 	}
 	s.allowSite()
-	s.result.Status, s.result.Message = action.Executed, s.success()+s.requestsSent()
+	s.result.Status, s.result.Message = action.Executed, s.success()+s.otherRequests()
 	if s.result.Delivery == action.LeftToAgent {
 		s.result.Status, s.result.Message = action.Allowed, "guard allowed it, and did not run it: "+s.why()
 	}

@@ -54,9 +54,9 @@ type inBrowser struct {
 	announced bool
 	link      *browser.Link
 	cause     browser.Step
-	// requests are those that were held for it, each a step too, and passed those that were not.
+	// requests are those that were held for it, each a step too, and report is the browser's last.
 	requests []*step
-	passed   []action.Write
+	report   browser.Report
 	// held is the scene of a step that is such a request.
 	held *heldScene
 }

@@ -154,7 +154,7 @@ func (g *Gate) intent(s *step) audit.Intent {
 		Classes: s.verdict.Classes, Why: s.verdict.Why, PolicyRevision: s.policy.Revision,
 		Confidence: s.Claim.Confidence, ClaimedHarmless: s.Claim.Harmless, RemoteWarning: s.Claim.Warning != "",
 	}
-	if s.scene != nil {
+	if s.scene != nil && s.held == nil {
 		intent.LastCheck = g.desktop.LastCheck()
 	}
 	if !s.verdict.Ordinary() {

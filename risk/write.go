@@ -93,7 +93,9 @@ var writeHazards = []struct {
 	{"held-program", "it holds something to run", func(w action.Write) classSet {
 		return only(slices.ContainsFunc(w.Fields, func(name string) bool { return namesAny(name, programNames) }), execute)
 	}},
-	{"held-upload", "it holds a file", func(w action.Write) classSet { return only(len(w.Files) > 0 && w.Method != action.Download, send) }},
+	{"held-upload", "it holds a file", func(w action.Write) classSet {
+		return only(len(w.Files) > 0 && w.Method != action.Download, send)
+	}},
 }
 
 // ClassifyWrites judges requests that are held. None is ordinary, and Why quotes nothing of them.

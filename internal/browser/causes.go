@@ -74,16 +74,8 @@ type step struct {
 	attached bool
 	// stopped is set once a write of its has been.
 	stopped bool
-	passed  []action.Write
-}
-
-// stoppage remembers a write that did not leave, for the page's retries.
-type stoppage struct {
-	likeness
-	by  *step
-	tab *tab
-	// first is when it was stopped, and last and logged when it was last tried and that was logged.
-	first, last, logged time.Time
+	// passed went unasked, and retries were stopped unasked, while it was attached.
+	passed, retries []action.Write
 }
 
 type causes struct {
@@ -105,7 +97,8 @@ func (c *causes) latest() *step {
 func (c *causes) begin(announced Step, shown *tab, now time.Time) *step {
 	s := &step{Step: announced, attached: true}
 	if s.Began = now; shown != nil && s.Origin != "" {
-		s.tab, s.site = shown, originOf(shown.address)
+		// A list's popup and a dialog are not the page's, and go on from what brought them up.
+		s.tab, s.site, s.input = shown, originOf(shown.address), input{place: shown.place, presses: s.Awaited}
 	}
 	if before := c.latest(); before != nil {
 		before.followed = now
@@ -115,6 +108,14 @@ func (c *causes) begin(announced Step, shown *tab, now time.Time) *step {
 }
 
 func newest[T any](all []T) []T { return slices.Delete(all, 0, max(0, len(all)-mostRemembered)) }
+
+// noteLoaded notes a tab's new document. Unless a Watched step led to it unasked, it ends the watch of those before.
+func (c *causes) noteLoaded(t *tab, now time.Time) {
+	s := c.latest()
+	if t.loaded = now; s == nil || !s.isWatched() || !s.isLatest(t.touched) || !s.answered.IsZero() && !s.stopped {
+		t.replaced = now
+	}
+}
 
 // noteInput takes input for the person's unless it came while a step's was on its way. That holds under VNC too.
 func (c *causes) noteInput(t *tab, in input) {
@@ -172,21 +173,29 @@ func (c *causes) touch(t *tab) input {
 	return t.touched
 }
 
-// watcher is the latest Watched step whose script may still write in a tab.
-func (c *causes) watcher(t *tab, now time.Time) *step {
+// watcher is the latest Watched step whose script may be behind a write.
+func (c *causes) watcher(w *write) *step {
 	for _, s := range slices.Backward(c.steps) {
-		if !s.isWatched() || !s.reaches(t) {
+		if !s.isWatched() || !s.reaches(w.tab) {
 			continue
 		}
-		isLatest := s.followed.IsZero() && c.touch(t).at.Before(s.Began)
-		// Its timers went with its document, if a later step has replaced that.
-		outlived := s.tab != nil && !s.followed.IsZero() && s.tab.loaded.After(s.followed) && now.Sub(s.tab.loaded) > promptly
-		if isLatest && s.age(now) < longWatch || s.age(now) < shortWatch && s.answered.IsZero() && !outlived {
+		watch := shortWatch
+		switch {
+		case s.tab != nil && s.tab.replaced.After(s.Began) && (w.came.Sub(s.tab.replaced) > promptly || w.ofNewPage):
+			continue // its timers went with its document, which later input has replaced
+		case s.isLatest(c.touch(w.tab)):
+			watch = longWatch
+		case !s.answered.IsZero():
+			watch = coverTime
+		}
+		if s.age(w.came) < watch {
 			return s
 		}
 	}
 	return nil
 }
+
+func (s *step) isLatest(touch input) bool { return s.followed.IsZero() && touch.at.Before(s.Began) }
 
 // ruling is what to do with a write.
 type ruling struct {
@@ -207,43 +216,41 @@ func (c *causes) rule(w *write) ruling {
 	if by == nil {
 		return ruling{}
 	}
-	now, cause, age := w.came, by.input, by.age(w.came)
+	near, age := by.input, by.age(w.came)
 	touch := c.touch(w.tab)
 	persons := touch.at.After(by.Began)
 	if persons {
-		cause, age = touch, now.Sub(touch.at)
-	} else if cause.at.IsZero() {
-		cause.presses = by.Awaited // a list's popup and a chooser are not the page's
+		near, age = touch, w.came.Sub(touch.at)
 	}
 	if age > promptly {
-		cause = input{}
+		near = input{}
 	}
-	if s := c.repeated(w, cause, persons || by.Terms != Ordinary); s != nil {
-		return ruling{by: s.by, repeats: s}
+	if r, isRetry := c.ruleOnRetry(w, by, near, persons); isRetry {
+		return r
 	}
-	watcher := c.watcher(w.tab, now)
+	watcher, isPoll := c.watcher(w), c.polls[w.same] >= 2
 	switch covered := age < coverTime && by.followed.IsZero(); {
-	case persons && (cause.presses || watcher == nil || w.reads):
+	case persons && (near.presses || watcher == nil || w.reads), w.reads && age > coverTime:
 		return ruling{}
 	case persons:
-	case w.reads && age < coverTime:
-		return ruling{by: by, waits: w.acts && by.isWatched() && age < promptly}
 	case w.reads:
-		return ruling{}
-	case by.stopped && by.followed.IsZero(): // such as another way to send the same
-		return ruling{by: by, repeats: c.noteStopped(w, by)}
+		return ruling{by: by, waits: w.acts && by.isWatched() && age < promptly}
+	case covered && by.stopped && !isPoll: // such as another way to send the same
+		s := c.noteStopped(w, by)
+		s.unasked = true
+		return ruling{by: by, repeats: s}
 	case covered && by.Terms == Approved:
 		return ruling{by: by}
-	case covered && by.Terms == Submitting && w.Origin == by.Origin && len(w.Files) == 0 && w.Method == "POST" &&
-		(!w.Form || w.redirected || !slices.ContainsFunc(by.passed, func(w action.Write) bool { return w.Form })):
+	case covered && by.Terms == Submitting && w.Form && w.Origin == by.Origin && len(w.Files) == 0 &&
+		(w.redirected || !slices.ContainsFunc(by.passed, func(w action.Write) bool { return w.Form })):
 		return ruling{by: by}
 	case w.Form || len(w.Files) > 0 || w.Method == "DELETE" && age < shortWatch:
 		return ruling{by: by, waits: true}
 	}
-	if watcher != nil && c.polls[w.same] < 2 {
+	switch {
+	case watcher != nil && !isPoll:
 		return ruling{by: watcher, waits: true}
-	}
-	if age > coverTime || persons {
+	case age > coverTime || persons:
 		return ruling{}
 	}
 	return ruling{by: by}
@@ -265,39 +272,4 @@ func (c *causes) notePassed(w *write, by *step) {
 		c.polls = map[digest]int{}
 	}
 	c.polls[w.same]++
-}
-
-// repeated finds the stopped write that this one is a retry of. cause is the input just before it, if any, and
-// meant is false if that was an ordinary step, which is no reason to ask again.
-func (c *causes) repeated(w *write, cause input, meant bool) *stoppage {
-	anew := cause.presses && (meant || w.Form)
-	for _, s := range slices.Backward(c.stoppages) {
-		var repeats bool
-		switch place := s.by.input.place; {
-		case w.reads && !w.acts: // only a rule stops that, and it will again
-		case s.same == w.same && !w.Form && place != "" && w.came.Sub(s.last) < shortWatch:
-			// A retry may fall just after any input, so only the same control makes it a new attempt.
-			repeats = cause.place != place
-		case s.alike == w.alike:
-			repeats = !anew
-		case s.address == w.address && s.tab == w.tab:
-			isOver := s.tab != nil && s.tab.loaded.After(s.first) || c.touch(s.tab).at.After(s.first)
-			repeats = !anew && !isOver
-		}
-		if repeats {
-			return s
-		}
-	}
-	return nil
-}
-
-func (c *causes) noteStopped(w *write, by *step) *stoppage {
-	s := &stoppage{likeness: w.likeness, by: by, tab: w.tab, first: w.came, last: w.came}
-	by.stopped, c.stoppages = true, newest(append(c.stoppages, s))
-	return s
-}
-
-// noteSent forgets that a write was stopped, now that it has been let go.
-func (c *causes) noteSent(w *write) {
-	c.stoppages = slices.DeleteFunc(c.stoppages, func(s *stoppage) bool { return s.same == w.same })
 }

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"fmt"
 	"testing"
 	"time"
 )
@@ -106,9 +107,16 @@ func TestHowLongAScriptIsWatched(t *testing.T) {
 
 	s.agent(Watched, "button")
 	s.agent(Ordinary, "link")
-	s.tab.loaded = s.now
+	s.noteLoaded(s.tab, s.now)
 	s.expect("waits", "a write as the page is left", s.script("e"))
-	s.expect("goes", "a write of the next page", s.wait(2).script("f"))
+	w := s.script("f")
+	w.ofNewPage = true
+	s.expect("goes", "a write of the next page", w)
+	s.expect("goes", "a write a moment later", s.wait(2).script("g"))
+
+	s.agent(Watched, "button").answered = s.now
+	s.agent(Submitting, "search")
+	s.expect("waits", "a second write, after a search", s.script("h"))
 }
 
 func TestOtherTabs(t *testing.T) {
@@ -149,26 +157,52 @@ func TestAPollIsLearnt(t *testing.T) {
 	s.agent(Watched, "button")
 	s.expect("goes", "the poll", s.script("at=1800000030"))
 	s.expect("waits", "another write to its address", s.script("at=3"))
+	s.noteStopped(s.post(shop+"/other", "a"), s.latest())
+	s.expect("goes", "the poll after a denial", s.script("at=1800000040"))
 }
 
-func TestRetries(t *testing.T) {
+func TestARetryInTheSameWords(t *testing.T) {
 	s := newStory(t)
-	s.noteStopped(s.script("row=3&at=1800000000"), s.agent(Watched, "row 3"))
+	retry := func() *write { return s.script(fmt.Sprint("row=3&at=", s.now.Unix())) }
+	s.noteStopped(retry(), s.agent(Watched, "row 3"))
 	s.expect("is stopped", "another way of sending it", s.post(shop+"/beacon", "a"))
+	s.wait(5).expect("is stopped", "a retry", retry())
 	for _, terms := range []Terms{Ordinary, Watched, Approved} {
 		s.agent(terms, "elsewhere")
-		s.expect("is stopped", "a retry just after a step that is "+string(terms), s.script("row=3&at=1800000005"))
+		s.expect("is stopped", "a retry just after a step that is "+string(terms), retry())
 	}
-	s.expect("is stopped", "a retry in other words", s.wait(20).script("row=3&again"))
 	s.agent(Watched, "row 4")
-	s.expect("waits", "another row's write", s.script("row=4&at=1800000030"))
+	s.expect("waits", "another row's write", s.script("row=4"))
 	s.agent(Watched, "row 3")
-	s.expect("waits", "a new attempt", s.script("row=3&at=1800000031"))
+	s.expect("waits", "a new attempt", retry())
 
 	s.person("elsewhere", true)
-	s.expect("is stopped", "a retry just after the person's click", s.script("row=3&at=1800000032"))
-	s.expect("goes", "the person's own write", s.script("row=5&at=1800000032"))
-	s.expect("is stopped", "a retry an hour on", s.wait(3600).script("row=3&at=1800003632"))
+	s.expect("is stopped", "a retry just after the person's click", retry())
+	s.expect("goes", "the person's own write", s.script("row=5"))
+	s.wait(3600).expect("is stopped", "a retry an hour on", retry())
 	s.person("row 3", true)
-	s.expect("goes", "the person's own attempt", s.script("row=3&at=1800003633"))
+	s.expect("goes", "the person's own attempt", retry())
+}
+
+func TestARetryInOtherWords(t *testing.T) {
+	s := newStory(t)
+	s.noteStopped(s.script("id=kq"), s.agent(Watched, "button"))
+	s.expect("is stopped", "a retry", s.wait(5).script("id=zb"))
+	s.person("link", true)
+	s.expect("is stopped", "a retry just after the person's click", s.script("id=mm"))
+	s.expect("is stopped", "a later one", s.wait(40).script("id=ra"))
+}
+
+func TestWhatMayBeTheFirstRetryAsks(t *testing.T) {
+	for name, next := range map[string]func(*story){
+		"the person's click": func(s *story) { s.person("try again", true) },
+		"an approved step":   func(s *story) { s.agent(Approved, "publish") },
+	} {
+		for _, body := range []string{"qty=1", "qty=5"} {
+			s := newStory(t)
+			s.noteStopped(s.script("qty=1"), s.agent(Watched, "button"))
+			next(s)
+			s.expect("waits", body+" after "+name, s.script(body))
+		}
+	}
 }

@@ -3,7 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
-	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"sync"
@@ -30,7 +30,9 @@ type write struct {
 	came time.Time
 	// reads is set for a GET, and acts if that may do more than read. redirected is set for the next hop of a request.
 	reads, acts, redirected bool
-	id                      string
+	// ofNewPage is set if it surely comes from the tab's present document.
+	ofNewPage bool
+	id        string
 	// pass does not wait, and release does.
 	pass, stop func()
 	release    func(context.Context) error
@@ -60,6 +62,9 @@ func (h *holder) onRequest(e event, now time.Time) {
 	}
 	// A tab's own address is looked at too, since a rule may forbid its site.
 	opens := t != nil && t.id == e.FrameID && e.ResourceType == "Document"
+	if opens && e.RedirectedRequestID == "" {
+		t.setOut = now
+	}
 	acts := r.reads() && h.mayAct(e, opens)
 	if r.reads() && !opens && !acts || h.followsRelease(e) {
 		h.devtools.send(goes.session, goes.method, goes.params)
@@ -69,8 +74,12 @@ func (h *holder) onRequest(e event, now time.Time) {
 	w.id, w.acts, w.redirected = e.RequestID, acts, e.RedirectedRequestID != ""
 	// A service worker sends a form on as a request of its own.
 	w.Form = !w.reads && (e.ResourceType == "Document" || r.header("Upgrade-Insecure-Requests") != "")
-	// After Aborted the page stays as it is, with its form filled in.
-	h.admit(h.answeredBy(w, goes, call{"", "Fetch.failRequest", object{"requestId": e.RequestID, "errorReason": "Aborted"}}))
+	// After either the page stays as it is, with its form filled in.
+	stops := call{"", "Fetch.failRequest", object{"requestId": e.RequestID, "errorReason": "Aborted"}}
+	if w.Form && e.ResourceType != "Document" {
+		stops = call{"", "Fetch.fulfillRequest", object{"requestId": e.RequestID, "responseCode": http.StatusNoContent}}
+	}
+	h.admit(h.answeredBy(w, goes, stops))
 }
 
 // mayAct reports whether a GET that a Watched step may have caused does more than read, by its words or by where it leads.
@@ -122,7 +131,7 @@ func (h *holder) onProgress(e event) {
 	}
 }
 
-// admit lets a write go at once if it can. The mutex is held, as in all of this file but release.
+// admit lets a write go at once if it can. The mutex is held, as in all of this file that does not say otherwise.
 func (h *holder) admit(w *write) {
 	r := h.rule(w)
 	switch {
@@ -147,6 +156,9 @@ func (h *holder) apply(w *write, r ruling) {
 	switch s := r.repeats; {
 	case s != nil:
 		w.stop()
+		if now := h.latest(); now.attached {
+			now.retries = newest(append(now.retries, w.Write))
+		}
 		if s.last = w.came; w.came.Sub(s.logged) > time.Minute {
 			s.logged = w.came
 			h.asking.Go(func() { h.gate.Retried(h.ctx, s.by.Step, w.Write) })
@@ -201,34 +213,42 @@ func (h *holder) askLate() {
 	})
 }
 
-// release sends claimed writes, each once, and fails if none was left to send. It takes the mutex.
+// release sends claimed writes, each once. In place of one that the page has given up, its retry goes. It takes the mutex.
 func (h *holder) release(ctx context.Context, claimed []*write) error {
 	ctx, stop := context.WithTimeout(ctx, answerPatience/2)
 	defer stop()
-	var faults []error
+	outcome := ErrGivenUp
 	for _, w := range claimed {
-		h.mutex.Lock()
-		isHeld := slices.Contains(h.waiting, w) && !h.closing
-		if isHeld {
-			h.drop(w)
-			h.noteSent(w)
-			if w.by.answered = time.Now(); h.released == nil || len(h.released) > mostRemembered {
-				h.released = map[string]string{}
+		for next := h.take(func(other *write) bool { return other == w }); next != nil; {
+			if next.release(ctx) == nil {
+				outcome = nil
+				break
 			}
-			h.released[w.id] = w.Origin
-		}
-		h.mutex.Unlock()
-		if !isHeld {
-			return errors.New("the request is no longer held")
-		}
-		if err := w.release(ctx); err != nil {
-			faults = append(faults, err)
+			if ctx.Err() != nil {
+				return errors.New("the browser did not say whether the request has left")
+			}
+			next = h.take(func(other *write) bool { return other.same == w.same && other.by == w.by && !other.claimed })
 		}
 	}
-	if len(faults) > 0 && len(faults) == len(claimed) {
-		return fmt.Errorf("the page has given up the request (%w)", faults[0])
+	return outcome
+}
+
+// take ends the wait of the first write that is wanted, as one that is allowed. It takes the mutex.
+func (h *holder) take(wanted func(*write) bool) *write {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	i := slices.IndexFunc(h.waiting, wanted)
+	if i < 0 || h.closing {
+		return nil
 	}
-	return nil
+	w := h.waiting[i]
+	h.drop(w)
+	h.noteSent(w)
+	if w.by.answered, w.by.stopped = time.Now(), false; h.released == nil || len(h.released) > mostRemembered {
+		h.released = map[string]string{}
+	}
+	h.released[w.id] = w.Origin
+	return w
 }
 
 // stopUnreleased stops what a gate has left held, and with it all else of that step.

@@ -20,7 +20,7 @@
     const control = hit?.closest(pressables);
     const enters = event.key === "Enter";
     const presses = event.type === "keydown"
-      ? enters || event.ctrlKey || !!control
+      ? enters || event.ctrlKey || !!control || !!hit?.matches(":read-write")
       : !!control || !!hit && getComputedStyle(hit).cursor === "pointer";
     const form = (enters || control?.type === "submit") && (control ?? hit)?.form;
     // The time is the input's own, however long a busy page kept it waiting.

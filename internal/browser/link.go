@@ -30,9 +30,9 @@ type question struct {
 type answer struct {
 	Holds   bool
 	Address string
-	// Held and Passed are as in Report.
-	Held, Passed []action.Write
-	Error        string
+	// Held, Passed and Retries are as in Report.
+	Held, Passed, Retries []action.Write
+	Error                 string
 }
 
 // Link is a connection to a running browser, for one step.
@@ -68,8 +68,12 @@ func Connect(stateDir string, pid int) (*Link, error) {
 	return &Link{conn, json.NewDecoder(conn)}, nil
 }
 
-// ErrEnded says that the browser has gone, and with it all that it held.
-var ErrEnded = errors.New("guard browser has ended")
+var (
+	// ErrEnded says that the browser has gone, and with it all that it held.
+	ErrEnded = errors.New("guard browser has ended")
+	// ErrGivenUp says that there was nothing left to release.
+	ErrGivenUp = errors.New("the page had given up the request")
+)
 
 func (l *Link) ask(ctx context.Context, q question) (a answer, err error) {
 	_ = l.conn.SetDeadline(time.Now().Add(answerPatience)) // a closed connection fails below
@@ -78,6 +82,8 @@ func (l *Link) ask(ctx context.Context, q question) (a answer, err error) {
 		err = l.in.Decode(&a)
 	}
 	switch {
+	case err == nil && a.Error == ErrGivenUp.Error():
+		return a, ErrGivenUp
 	case err == nil && a.Error != "":
 		return a, errors.New(a.Error)
 	case err == nil:
@@ -112,8 +118,8 @@ func (l *Link) Begin(ctx context.Context, s Step) (holds bool, err error) {
 type Report struct {
 	// Held has no writes once the page has come to rest.
 	Held Held
-	// Passed went unasked.
-	Passed []action.Write
+	// Passed went unasked, and Retries were stopped unasked.
+	Passed, Retries []action.Write
 }
 
 // Await follows the step's input. What it gives as held is stopped by any next call but its Release, or by Close.
@@ -123,7 +129,7 @@ func (l *Link) Await(ctx context.Context) (Report, error) {
 		_, err := l.ask(ctx, question{Call: "release"})
 		return err
 	}
-	return Report{Held{a.Held, release}, a.Passed}, err
+	return Report{Held{a.Held, release}, a.Passed, a.Retries}, err
 }
 
 // Close leaves any later write to the browser's own gate.

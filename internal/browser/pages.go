@@ -26,8 +26,14 @@ var (
 type tab struct {
 	id, address string
 	opener      *tab
+	// document is the address at which the present one was loaded, and before that of the last.
+	document, before string
 	// opened, loaded and closed are when the tab came, got its present document, and went.
-	opened, loaded, closed time.Time
+	// replaced is when it last got one that ends a watch.
+	opened, loaded, replaced, closed time.Time
+	// setOut is when it last asked for a document, and ledOn is set if its page had wanted that.
+	setOut time.Time
+	ledOn  bool
 	// touched is the person's latest input in it, and place where anybody's last landed.
 	touched input
 	place   string
@@ -81,7 +87,7 @@ type event struct {
 	SessionID  string
 	TargetInfo struct{ TargetID, Type, URL, OpenerID string }
 	FrameID    string
-	Frame      struct{ ID, ParentID string }
+	Frame      struct{ ID, ParentID, URL string }
 	Context    struct {
 		ID      int
 		Origin  string
@@ -93,7 +99,7 @@ type event struct {
 	RequestID, RedirectedRequestID, ResourceType string
 	Request                                      request
 
-	GUID, URL, SuggestedFilename, State, FilePath string
+	GUID, URL, SuggestedFilename, FilePath string
 }
 
 func (h *holder) onEvent(m message) {
@@ -134,9 +140,10 @@ func (h *holder) onTargetsEvent(m message, t *target, e event, now time.Time) {
 		h.frames[e.FrameID] = t.tab
 	case "Page.frameNavigated":
 		if h.frames[e.Frame.ID] = t.tab; e.Frame.ParentID == "" && t.kind == "page" {
-			t.tab.loaded = now
-			h.noteHandled(now)
+			h.onLoaded(t.tab, e.Frame.URL, now)
 		}
+	case "Page.frameRequestedNavigation":
+		t.tab.ledOn = true
 	case "Page.javascriptDialogOpening":
 		h.noteHandled(now)
 	case "Page.javascriptDialogClosed": // its answer goes on with what brought it up
@@ -159,12 +166,22 @@ func (h *holder) onTargetsEvent(m message, t *target, e event, now time.Time) {
 	}
 }
 
+func (h *holder) onLoaded(t *tab, address string, now time.Time) {
+	// Where neither the page nor a step led, the person used the browser's own controls.
+	if s := h.latest(); s != nil && !t.ledOn && t.setOut.After(t.loaded) && s.age(t.setOut) > promptly {
+		h.noteInput(t, input{at: t.setOut})
+	}
+	t.document, t.before, t.ledOn = address, t.document, false
+	h.noteLoaded(t, now)
+	h.noteHandled(now)
+}
+
 func (h *holder) onAttached(parent string, e event, now time.Time) {
 	info := e.TargetInfo
 	t := &target{id: info.TargetID, kind: info.Type, worlds: map[int]*world{}}
 	switch owner := h.targets[parent]; {
 	case t.kind == "page":
-		t.tab = &tab{id: t.id, opener: h.frames[info.OpenerID], address: info.URL, opened: now}
+		t.tab = &tab{id: t.id, opener: h.frames[info.OpenerID], address: info.URL, opened: now, ledOn: info.OpenerID != ""}
 		h.noteHandled(now)
 	case owner != nil && t.kind != "service_worker":
 		t.tab = owner.tab

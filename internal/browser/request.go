@@ -69,15 +69,11 @@ func originOf(address string) string {
 
 type digest [sha256.Size]byte
 
-// likeness tells a retry from another write: by all but its times and random names, by all but its numbers, and by where it goes.
-type likeness struct {
-	same, alike digest
-	address     string
-}
+// likeness tells a retry from another write: same is of all but its times, and shape of where it goes and what it names.
+type likeness struct{ same, shape digest }
 
 var (
 	fleeting = pattern(`WebKitFormBoundary\w+|\d{4}-\d\d-\d\dT[\d:.]+|\d{10,}|0\.\d{8,}`)
-	numbers  = pattern(`[\da-fA-F-]{16,}|\d+`)
 	// A sum is short, so no card's or account's number passes for one.
 	sum = pattern(`^[-+]?(\p{Sc}|[A-Z]{3})? ?\d{1,9}([ ,.']\d{3}){0,2}([.,]\d{1,2})? ?(\p{Sc}|[A-Z]{3})?$`)
 )
@@ -88,14 +84,14 @@ func pattern(expression string) func() *regexp.Regexp {
 
 func newWrite(r request, t *tab, now time.Time) *write {
 	w := &write{Write: describe(r), tab: t, came: now, reads: r.reads()}
-	w.address = w.Method + " " + w.Origin + w.Path
+	address := w.Method + " " + w.Origin + w.Path
 	_, query, _ := strings.Cut(r.URL, "?")
 	// Patterns are slow, and a body that long is told by its beginning.
 	const mostCompared = 256 << 10
 	body := r.body()
 	rest := fleeting().ReplaceAll(append([]byte(query+"\n"), body[:min(len(body), mostCompared)]...), nil)
-	w.same = sha256.Sum256(append([]byte(w.address), rest...))
-	w.alike = sha256.Sum256(append([]byte(w.address), numbers().ReplaceAll(rest, nil)...))
+	w.same, w.shape = sha256.Sum256(append([]byte(address), rest...)), sha256.Sum256(fmt.Append(nil, address, w.Fields, w.Commands))
+	w.ofNewPage = t != nil && r.header("Referer") == t.document && t.document != t.before
 	return w
 }
 

@@ -72,7 +72,7 @@ func (c *conversation) answer(q question) (a answer) {
 		c.step, a.Holds = c.begin(q.Step, c.shown, time.Now()), c.holds(q.Step.Origin)
 	case q.Call == "await" && c.step != nil:
 		c.await()
-		a.Held, a.Passed = described(c.claimed), c.step.passed
+		a.Held, a.Passed, a.Retries = described(c.claimed), c.step.passed, c.step.retries
 	default:
 		a.Error = "guard browser is of another version: start it again"
 	}

@@ -41,7 +41,7 @@ func (s *session) serveHeld(body string, files ...string) *heldSite {
 		h.files[pair[0]] = pair[1]
 	}
 	h.Server, h.other = httptest.NewServer(h), httptest.NewServer(h)
-	s.Cleanup(h.Server.Close)
+	s.Cleanup(h.Close)
 	s.Cleanup(h.other.Close)
 	return h
 }

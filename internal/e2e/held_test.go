@@ -4,7 +4,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"image"
 	"math/rand/v2"
 	"strings"
 	"syscall"
@@ -78,7 +77,6 @@ func TestEachWayOfSendingIsHeld(t *testing.T) {
 	}
 }
 
-
 func TestAHeldFormIsToldTruly(t *testing.T) {
 	const secret, note = "hunter2-canary", "private-note-canary"
 	h := newSession(t).inGuardBrowser(`<button>Quux</button>
@@ -116,6 +114,21 @@ func TestAHeldFormIsToldTruly(t *testing.T) {
 	h.expectGot(path, 2)
 }
 
+func TestAFormBehindAServiceWorkerKeepsItsContents(t *testing.T) {
+	h := newSession(t).inGuardBrowser(`<form method=post action=/form><label>Memo <input name=memo value=kept></label><button>Zork</button></form>
+		<script>navigator.serviceWorker.oncontrollerchange = () => fetch("/ready"); navigator.serviceWorker.register("/w.js")</script>`,
+		"/w.js", `onactivate = () => clients.claim(); onfetch = (e) => e.respondWith(fetch(e.request))`)
+	h.expectGot("/ready", 1)
+	for n, answer := range []func(context.Context) error{h.person.Deny, h.person.Allow} {
+		step := h.click("Zork")
+		h.must(answer(h.patiently()))
+		h.await("the step to end", step.program.Ended)
+		h.awaitRequestRow(n + 1)
+		h.expectGot("/form", n)
+		h.outwaitDenials()
+	}
+}
+
 func TestADeniedWriteStaysDenied(t *testing.T) {
 	h := newSession(t).inGuardBrowser(`<p>Some words</p><a href="#top">Help</a>
 		<button onclick='let n = 0; (function again() { post("/save", "try=" + n++).catch(() => { fetch("/tried"); setTimeout(again, 100) }) })()'>Zork</button>
@@ -132,7 +145,7 @@ func TestADeniedWriteStaysDenied(t *testing.T) {
 	retries()
 	h.quietly("click", h.control("link", "Help"))
 	retries()
-	h.personClicks(image.Pt(700, 500))
+	h.personClicks(h.control("link", "Help").Centre())
 	retries()
 	if row := h.awaitRequestRow(2); row.Reason != action.RecentlyDenied {
 		t.Errorf("the retry's row is %+v", row)
