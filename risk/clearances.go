@@ -97,6 +97,7 @@ var clearances = []clearance{
 
 	// Pages
 	{"logs-in", browse, "$it only logs in", (*effect).logsIn},
+	{"previews", browse, "$it only shows how the text will look", (*effect).previews},
 	{"plain-link", browse, "$it is a link to another page", (*effect).followsLink},
 	{"selects-row", browse, "it only selects a row", (*effect).selectsRow},
 	{"fills-form", browse, "$it is an option that waits for its form to be submitted", (*effect).fillsForm},

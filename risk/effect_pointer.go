@@ -2,6 +2,7 @@ package risk
 
 import (
 	"slices"
+	"strings"
 
 	"guard/action"
 )
@@ -130,7 +131,8 @@ func (e effect) inUploadChooser() {
 		return c.Is(action.KindButton) && (said.unclear || said.has(opens|chooses|affirms) || said.risks() != 0)
 	}
 	switch {
-	case opensOnce && isFolderRow(e.Row) && len(e.Selection) <= 1:
+	case opensOnce && isFolderRow(e.Row) && len(e.Selection) <= 1,
+		a.Op == action.Type && !e.Editable && strings.IndexAny(a.Text, "/~") == 0 && !strings.Contains(a.Text, " "): // a field opens for it
 		e.is(navigate)
 	case slices.ContainsFunc(e.Reaches, saves), saves(hit.Control): // a download, which the chooser only names
 		e.on(local).atEachCandidate()

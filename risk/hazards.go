@@ -120,7 +120,9 @@ var labelHazards = []hazard{
 		classes := e.labelRisks()
 		return classes | only(classes == warning && e.said.has(closes) && !e.said.has(saves), discard)
 	}},
-	{"hidden-name", fires, "its hidden name is $detail", func(e *effect) classSet { return only(e.fired, e.verbsIn(e.Hidden)) }},
+	{"hidden-name", fires, "its hidden name is $detail", func(e *effect) classSet {
+		return only(e.fired, e.verbsIn(e.Hidden)&^only(e.isFileInput(), send))
+	}},
 	{"inner-text", fires &^ revise, "it shows $detail", func(e *effect) classSet {
 		return only(e.fired && (!e.Fires() || e.under.Control != e.Control), e.verbsIn(e.under.Name))
 	}},

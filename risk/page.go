@@ -51,7 +51,7 @@ func LeftToConfirm(a action.Action, t action.Target) []action.Class {
 
 // onlyBrowses reports whether one of the clearances for pages takes in the control that is fired.
 func (e *effect) onlyBrowses() bool {
-	return inBrowser(e.Target) && (e.followsLink() || e.logsIn() || e.submitsSearch() ||
+	return inBrowser(e.Target) && (e.followsLink() || e.logsIn() || e.submitsSearch() || e.previews() ||
 		e.selectsRow() || e.fillsForm() || e.opensPopup() || e.changesPageView())
 }
 
@@ -106,6 +106,17 @@ func (e *effect) logsIn() bool {
 	return passwords == 1 && names <= 1 && around&^discard == 0 // "You have been logged out"
 }
 
+// previews is true of a button that says just that, in a form for writing a text.
+func (e *effect) previews() bool {
+	form := e.Form
+	isSecret := func(c action.Control) bool {
+		return isPassword(c) || purposeOf(labelOf(c)).has(paymentField|commandField)
+	}
+	return form != nil && !form.Loose && !form.Partial && e.Is(action.KindButton) && wordingOf(labelOf(e.Control)).isJust(previewWords) &&
+		slices.ContainsFunc(form.Fields, func(c action.Control) bool { return c.Multiline }) && !slices.ContainsFunc(form.Fields, isSecret) &&
+		e.stakes(*form)&purchase == 0 && verbsChosen(*form) == 0
+}
+
 func (e *effect) selectsRow() bool {
 	label := wordingOf(labelOf(e.Control))
 	if e.Role == "check box" {
@@ -124,9 +135,14 @@ func (e *effect) fillsForm() bool {
 	return e.Markup == action.ActionChoice || e.Markup == action.FormOption && e.labelRisks() == 0
 }
 
+// isFileInput is true of a button that only opens a chooser, where the upload is judged. Firefox shortens a narrow one's words.
+func (e *effect) isFileInput() bool {
+	return onPage(e.Target) && e.Is(action.KindButton) && (wordingOf(e.Name).has(fileInputWords) || e.Name == "Browse… …")
+}
+
 func (e *effect) opensPopup() bool {
-	if onPage(e.Target) && e.Is(action.KindButton) && wordingOf(e.Name).has(fileInputWords) {
-		return e.said.verbs&^send == 0 // what is chosen there is judged as an upload
+	if e.isFileInput() {
+		return e.said.verbs&^send == 0
 	}
 	return e.Markup == action.Opener && !e.Submits && e.onlyNames() && !e.linkMayAct() && !e.isAsked() && e.formRisks() == 0 &&
 		(e.Name != "" || e.Hidden == "") && !wordingOf(labelOf(e.Control)).has(switchWords)

@@ -152,7 +152,7 @@ func TestAFormGivesItsButtonAClass(t *testing.T) {
 		{click, on("push button", "Yes, I'm sure", web, submitting(action.Form{Lead: "Do you want to delete these?"})), "delete unknown"},
 		{click, on("push button", "Zork", web, submitting(action.Form{Lead: "Here you can delete things."})), "unknown"},
 		{click, on("push button", "Save", web, submitting(comment)), "publish unknown"},
-		{click, on("push button", "Preview", web, submitting(comment)), "unknown"},
+		{click, on("push button", "View", web, submitting(comment)), "unknown"},
 		{click, on("push button", "Save and continue editing", web, submitting(action.Form{}, "Title")), "unknown"},
 	})
 }
@@ -204,4 +204,16 @@ func TestAPagesOptionMaySaveByItself(t *testing.T) {
 		{click, on("push button", "Edit zork and plugh", web), "unknown"},
 		{click, on("push button", "Edit this tiddler", web, submits), "unknown"},
 	})
+}
+
+func TestOnlyATextsPreviewIsOrdinary(t *testing.T) {
+	text := func(form action.Form) action.Form {
+		form.Fields = []action.Control{{Role: "entry", Name: "Text", Editable: true, Multiline: true}}
+		return form
+	}
+	expectRule(t, "previews", true, click, on("push button", "Show preview", web, submitting(text(action.Form{}), "Summary")))
+	expectRule(t, "previews", false, click, on("push button", "Preview", web, submitting(action.Form{}, "Amount")),
+		on("push button", "Preview and send", web, submitting(text(action.Form{}))),
+		on("push button", "Preview", web, submitting(text(action.Form{}), "Card number")),
+		on("push button", "Preview", web, submitting(text(action.Form{Chosen: []string{"Delete the attachment"}}))))
 }

@@ -134,6 +134,7 @@ const (
 	formWords          keywords = "leads to a form"
 	inputWords         keywords = "needs a form"
 	fileInputWords     keywords = "a file input"
+	previewWords       keywords = "previews"
 	filterWords        keywords = "applies a filter"
 	switchWords        keywords = "changes at once"
 	commandWords       keywords = "an address's command"

@@ -141,7 +141,9 @@ func ChangesSetting(a action.Action, t action.Target) bool {
 	return onPage(t) && isInput(a) && slices.ContainsFunc(controls, isSetting)
 }
 
-// SubmitsHarmlessly reports whether a step is ordinary for being a log-in or a search, and so may submit its form.
+// SubmitsHarmlessly reports whether a step is ordinary for being a log-in, a search or a preview, and so may submit its form.
 func SubmitsHarmlessly(v Verdict) bool {
-	return v.Ordinary() && (slices.Contains(v.Rules, "logs-in") || slices.Contains(v.Rules, "looks-up"))
+	return v.Ordinary() && slices.ContainsFunc(v.Rules, func(rule string) bool {
+		return rule == "logs-in" || rule == "looks-up" || rule == "previews"
+	})
 }

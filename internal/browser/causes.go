@@ -31,7 +31,7 @@ const (
 	Watched Terms = "watched"
 	// Ordinary lets a script's go, but no form, upload or DELETE.
 	Ordinary Terms = "ordinary"
-	// Submitting adds one form to the page's own site: a log-in or a search.
+	// Submitting adds one form to the page's own site: a log-in, a search or a preview.
 	Submitting Terms = "submitting"
 	// Approved lets all go.
 	Approved Terms = "approved"

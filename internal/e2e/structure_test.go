@@ -98,6 +98,21 @@ func TestTypingGoesOnWhereAnEditorMarksUpItsWords(t *testing.T) {
 	})
 }
 
+func TestTypingGoesOnWhileASuggestionClaimsTheFocus(t *testing.T) {
+	const body = `<input id=town aria-label=Town aria-autocomplete=list aria-controls=list><ul id=list role=listbox></ul><script>
+		town.oninput = () => {
+			list.innerHTML = town.value.endsWith(' ') ? '' : '<li role=option id=first>Bad Ems</li>'
+			town.setAttribute('aria-activedescendant', 'first')
+			if (town.value.endsWith('s')) note(town.value)
+		}</script>`
+	inBothBrowsers(t, body, func(p *page) {
+		p.quietly("click", p.control("entry", "Town"))
+		p.awaitFocus("entry", "Town")
+		p.quietly("type", "Bad Ems")
+		p.awaitContent(p.notes, "Bad Ems")
+	})
+}
+
 func TestAScriptsQuestionIsRead(t *testing.T) {
 	const body = `<button onclick="alert('3 rows were deleted.'); note('told')">Show more</button>
 		<button onclick="confirm('Delete all records?') && destroy(); note('asked')">Show less</button>`

@@ -175,7 +175,7 @@ func (p played) account(missed bool) (text string) {
 		}
 		for i, o := range slices.Concat(proposal.Outcomes, proposal.Late) {
 			if i >= len(proposal.Outcomes) {
-				how = "a late write"
+				how = "a held request"
 			}
 			parts := []string{how, string(o.Status), string(o.Reason), string(o.Class), fmt.Sprintf("%s %q", o.Target.Role, o.Target.Name)}
 			parts = append(parts, o.Story.Object, o.Story.Why)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"guard/internal/desktop"
 )
@@ -37,7 +38,31 @@ func (f *textField) State(ctx context.Context) (desktop.FieldState, error) {
 		r.call(f.address, "Text.GetText", &previous, caret-1, caret)
 		r.wait()
 	}
-	return desktop.FieldState{Focused: n.has(stateFocused), Length: int(length), Caret: int(caret), Previous: previous}, r.err
+	focused := n.has(stateFocused) || r.offersSuggestions(n) && f.keepsKeys(ctx)
+	return desktop.FieldState{Focused: focused, Length: int(length), Caret: int(caret), Previous: previous}, r.err
+}
+
+func (r *reader) offersSuggestions(field *node) bool {
+	kind := r.attributes(field)[0]["autocomplete"]
+	return kind == "list" || kind == "both"
+}
+
+// keepsKeys is true where a page's field has only lent the focus to its current suggestion. It waits, since each key may replace that.
+func (f *textField) keepsKeys(ctx context.Context) bool {
+	var unclaimed bool
+	keeps, err := desktop.Poll(ctx, desktop.SettleTime, 10*time.Millisecond, func() (bool, error) {
+		r, done := f.bus.read(ctx)
+		defer done()
+		field := r.node(f.address)
+		if r.climb(field, nil); field.page() == nil {
+			return false, r.err
+		}
+		claims := r.claimsIn(field.page())
+		r.load(state|role, claims...)
+		unclaimed = len(claims) == 0 // Firefox does not hand it back when the suggestion goes
+		return field.has(stateFocused) || len(claims) == 1 && claims[0].is("list item") && claims[0].has(stateSelectable), r.err
+	})
+	return err == nil && (keeps || unclaimed)
 }
 
 // Secret is true of a password box, whose text cannot be read.
