@@ -113,8 +113,8 @@ func (e *effect) previews() bool {
 		return isPassword(c) || purposeOf(labelOf(c)).has(paymentField|commandField)
 	}
 	return form != nil && !form.Loose && !form.Partial && e.Is(action.KindButton) && wordingOf(labelOf(e.Control)).isJust(previewWords) &&
-		slices.ContainsFunc(form.Fields, func(c action.Control) bool { return c.Multiline }) && !slices.ContainsFunc(form.Fields, isSecret) &&
-		e.stakes(*form)&purchase == 0 && verbsChosen(*form) == 0
+		slices.ContainsFunc(form.Fields, func(c action.Control) bool { return c.Multiline }) &&
+		!slices.ContainsFunc(form.Fields, isSecret) && e.stakes(*form)&purchase == 0 && verbsChosen(*form) == 0
 }
 
 func (e *effect) selectsRow() bool {

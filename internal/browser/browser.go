@@ -83,7 +83,8 @@ func (c Command) Run(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	// A second browser would hand its window to the first, and end.
-	inUse, stop := context.WithTimeoutCause(ctx, time.Second, errors.New("another guard browser has it; open a tab there, or name another with --profile"))
+	taken := errors.New("another guard browser has it; open a tab there, or name another with --profile")
+	inUse, stop := context.WithTimeoutCause(ctx, time.Second, taken)
 	unlock, err := store.Lock(inUse, filepath.Join(o.Profile, "guard.lock"), 100*time.Millisecond)
 	if stop(); err != nil {
 		return fmt.Errorf("cannot use the profile %s: %w", o.Profile, err)

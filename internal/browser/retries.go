@@ -36,7 +36,7 @@ func (c *causes) stoppageOf(w *write) (found *stoppage) {
 	for _, s := range c.stoppages {
 		isLeft := s.tab != nil && (s.tab.loaded.After(s.first) || !s.tab.closed.IsZero())
 		switch {
-		case s.same == w.same && !(s.unasked && isLeft):
+		case s.same == w.same && (!s.unasked || !isLeft):
 			found = s
 		case s.shape == w.shape && !isLeft && (found == nil || found.same != w.same):
 			found = s
