@@ -89,13 +89,8 @@ func SiteOf(text string) string {
 	return ""
 }
 
-// MayCarryData reports whether an address has a query, a user, or a long or opaque path, fragment or subdomain.
-// A search on a known engine has none, nor has what leads to no other machine.
-func MayCarryData(text string) bool {
-	a, ok := readAddress(text, false)
-	return ok && a.mayCarryData()
-}
 
+// mayCarryData is true with a query, a user, or a long or opaque path, fragment or subdomain, unless it is a search on a known engine.
 func (a address) mayCarryData() bool {
 	const longestPath, longestSubdomain, mostLabels = 60, 24, 3
 	if a.isSearch() {
