@@ -37,6 +37,12 @@ func readLink(address string) (l link) {
 	for i, segment := range segments {
 		words, followsID := l.read(segment), i > 0 && strings.ContainsFunc(segments[i-1], unicode.IsDigit)
 		l.commands = l.commands || followsID && words.opening(commandWords.list()) > 0
+		if words.opening(pathCommands.list()) > 0 && !strings.ContainsAny(segment, "- ") { // not an article's title
+			rest := segments[i+1:]
+			isPage := words[0] == "trash" || i == 0
+			namesObject := len(rest) > 0 && strings.ContainsFunc(rest[0], unicode.IsDigit) || len(rest) == 0 && u.RawQuery != ""
+			l.commands = l.commands || namesObject || len(rest) == 0 && !isPage
+		}
 		// "/7/add" may add number seven to something.
 		l.toForm = u.RawQuery == "" && words.has(formWords) && (!followsID || !slices.Contains(words, "add"))
 	}
@@ -92,7 +98,7 @@ func (e *effect) linkMayAct() bool {
 	}
 	l, label := readLink(e.Address), wordingOf(labelOf(e.Control))
 	onlyLooks := label.opening(viewVerbs.list()) > 0 || label.has(exportWords) || label.isJust(logInWords)
-	return label.opening(switchWords.list()) > 0 || l.commands || l.signed && !onlyLooks
+	return label.opening(switchWords.list()) > 0 || label.isJust(deleteStems) || l.commands || l.signed && !onlyLooks
 }
 
 // followsLink is true of a link to another page, with a text that names it.

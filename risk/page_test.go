@@ -41,6 +41,7 @@ func TestALinkWithARealAddressNeedsOnlyAName(t *testing.T) {
 		"alice.berg": "/users/7/change/", "2": "/?p=2", "»": "/?page=3&order=name", "Lentil soup": "/#Lentil%20soup", "Log In": "/?do=login&sectok=1f",
 		"Quarterly report": "/files/report", "Add user": "/admin/user/add/", "Zork": "/uploads/aB3rm9pay2Q/#$:/core", "Edit zork": "/?id=1&sesskey=x",
 		"Plugh": "/?q=delete&next=/logout", "Xyzzy": "/archive/?start=20", "Upload": "/?tab=upload", "Change password": "/change_password",
+		"Frotz": "/mail/trash", "Gnusto": "/news/close-to-home",
 	} {
 		expectRule(t, "plain-link", true, click, on("link", name, web, to(address)))
 		expectRule(t, "plain-link", true, key("Return"), on("link", name, web, to(address)))
@@ -70,6 +71,16 @@ func TestALinkWithARealAddressNeedsOnlyAName(t *testing.T) {
 		{click, link("Zork", "/users/7?_wpnonce=1f"), "unknown"},
 		{click, link("Details", "/issues/7/close"), "unknown"},
 		{click, link("Details", "/?action=lock"), "unknown"},
+		{click, link("here", "/unsubscribe?u=1"), "unknown"},
+		{click, link("here", "/email/opt_out"), "unknown"},
+		{click, link("alice", "/dologout"), "unknown"},
+		{click, link("here", "/orders/cancel/7"), "unknown"},
+		{click, link("here", "/subscription/cancel"), "unknown"},
+		{click, link("here", "/reject.php?id=7"), "unknown"},
+		{click, link("here", "/delcomment.php?id=7"), "delete"},
+		{click, link("Opt out", "/u/7"), "unknown"},
+		{click, link("Stop receiving these emails", "/u/7"), "send"},
+		{click, link("Del", "/u/7"), "unknown"},
 		{click, link("Disable", "/plugins/7"), "unknown"},
 		{click, link("x", "/tags/7"), "unknown"},
 		{click, link("\u3164", "/items/7"), "unknown"},
@@ -189,6 +200,7 @@ func TestAPagesOptionMaySaveByItself(t *testing.T) {
 	check(t, []example{
 		{click, on("check box", "", web), "unknown"},
 		{click, on("check box", "Show notifications", web), "unknown"},
+		{click, on("check box", "Use Zoom for meetings", web), "unknown"},
 		{key("space"), on("switch", "Show notifications", web), "unknown"},
 		{click, on("radio button", "Never", web), "unknown"},
 		{click, on("menu item", "High", in("firefox", ""), marked(action.LoneChoice)), "unknown"},

@@ -138,6 +138,7 @@ const (
 	filterWords        keywords = "applies a filter"
 	switchWords        keywords = "changes at once"
 	commandWords       keywords = "an address's command"
+	pathCommands       keywords = "a path's command"
 	commandKeys        keywords = "names a command"
 	quotingKeys        keywords = "names a text"
 	tokenKeys          keywords = "names a token"
