@@ -89,7 +89,6 @@ func SiteOf(text string) string {
 	return ""
 }
 
-
 // mayCarryData is true with a query, a user, or a long or opaque path, fragment or subdomain, unless it is a search on a known engine.
 func (a address) mayCarryData() bool {
 	const longestPath, longestSubdomain, mostLabels = 60, 24, 3
