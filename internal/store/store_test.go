@@ -70,6 +70,7 @@ func TestLocate(t *testing.T) {
 	} {
 		t.Setenv("GUARD_HOME", c.variable)
 		want := store.Paths{Policy: dir + c.config + "/policy.toml", Database: dir + c.state + "/audit.db", StateDir: dir + c.state}
+		want.Browser = dir + "/data/guard/browser"
 		if want.Witnesses = []string{want.StateDir + ".witness"}; c.state != c.config {
 			name := fmt.Sprintf("/guard/witness/%.8x", sha256.Sum256([]byte(want.StateDir)))
 			want.Witnesses = []string{dir + "/data" + name, dir + "/config" + name}
