@@ -42,7 +42,7 @@ func HabitFor(p Proposal) (Habit, bool) {
 func (h Habit) Terms() string {
 	where := quoteName(h.rule.app)
 	if h.rule.origin != "" {
-		where += " on the site " + quoteName(h.rule.origin)
+		where += " on the site " + quoteName(h.rule.origin) + ", and open any address there,"
 	}
 	return fmt.Sprintf("every agent use a control labelled %s in %s without asking, for good", quoteName(h.name), where)
 }

@@ -103,7 +103,8 @@ func (e *effect) logsIn() bool {
 		}
 	}
 	around := verbsOfProse(form.Lead) | verbsOfProse(e.Window) | verbsOfProse(e.DialogText)
-	return passwords == 1 && names <= 1 && around&^discard == 0 // "You have been logged out"
+	enrols := wordingOf(form.Lead + "\n" + form.Text).has(enrolWords)
+	return passwords == 1 && names <= 1 && !enrols && around&^discard == 0 // "You have been logged out"
 }
 
 // previews is true of a button that says just that, in a form for writing a text.

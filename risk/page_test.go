@@ -134,6 +134,9 @@ func TestOnlyAStrictLogInIsOrdinary(t *testing.T) {
 		button("Log in", action.Form{Text: "Acme wants to access your mail"}, "Email", "*Password"),
 		button("Log in", action.Form{Lead: "Authorize Acme"}, "Email", "*Password"),
 		button("Log in", action.Form{Chosen: []string{"I agree to the terms"}}, "Email", "*Password"),
+		button("Log in", action.Form{Lead: "Register"}, "Email", "*Password"),
+		button("Log in", action.Form{Lead: "Connect Acme to your account"}, "Email", "*Password"),
+		button("Log in", action.Form{Text: "If you have no account, one will be created"}, "Email", "*Password"),
 		button("Log in", action.Form{Partial: true}, "Email", "*Password"),
 	} {
 		if v := risk.Classify(click, other); v.Class() != action.Permission {
@@ -228,4 +231,11 @@ func TestOnlyATextsPreviewIsOrdinary(t *testing.T) {
 		on("push button", "Preview and send", web, submitting(text(action.Form{}))),
 		on("push button", "Preview", web, submitting(text(action.Form{}), "Card number")),
 		on("push button", "Preview", web, submitting(text(action.Form{Chosen: []string{"Delete the attachment"}}))))
+}
+
+func TestALinkThatBuysOrDisconnectsAsks(t *testing.T) {
+	for _, path := range []string{"/purchase?id=7", "/?add-to-cart=7", "/session/end", "/disconnect/github", "/makeadmin?id=7"} {
+		expectRule(t, "plain-link", false, click, on("link", "Blue kettle", web, to("https://shop.example"+path)))
+	}
+	expectRule(t, "plain-link", true, click, on("link", "Blue kettle", web, to("https://shop.example/kettles/7")))
 }

@@ -134,6 +134,7 @@ const (
 	formWords          keywords = "leads to a form"
 	inputWords         keywords = "needs a form"
 	fileInputWords     keywords = "a file input"
+	enrolWords         keywords = "more than a log-in"
 	previewWords       keywords = "previews"
 	filterWords        keywords = "applies a filter"
 	switchWords        keywords = "changes at once"
