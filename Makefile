@@ -22,6 +22,7 @@ PORTABLE_BUILD_PACKAGES := gcc libc6-dev pkg-config libgl-dev libx11-dev libxcur
 SOFTWARE_GL_PACKAGES := libgl1-mesa-dri libglx-mesa0
 
 NODE_CLIENTS := internal/e2e/testdata/node
+CLAUDE_CODE := internal/e2e/testdata/claude-code
 TASK_APPLICATIONS := $(patsubst %/package-lock.json,%/node_modules/.package-lock.json,$(wildcard internal/tasks/testdata/*/package-lock.json))
 
 CURRENT_GTK := bin/gtk4
@@ -59,7 +60,7 @@ cross:
 	done
 	GOOS=windows go vet $(CORE)
 
-deps: $(NODE_CLIENTS)/node_modules/.package-lock.json $(CURRENT_GTK)/bin/python $(PYTHON_CLIENTS)/bin/python
+deps: $(NODE_CLIENTS)/node_modules/.package-lock.json $(CLAUDE_CODE)/node_modules/.package-lock.json $(CURRENT_GTK)/bin/python $(PYTHON_CLIENTS)/bin/python
 	@scripts/install-packages $(TEST_PACKAGES) $(PORTABLE_BUILD_PACKAGES) $(SOFTWARE_GL_PACKAGES)
 
 %/node_modules/.package-lock.json: %/package-lock.json

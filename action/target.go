@@ -166,6 +166,15 @@ type Target struct {
 	FromPixels bool `json:"from_pixels"`
 	// CommandDigest identifies a shell command by its meaning.
 	CommandDigest string `json:"command_digest"`
+	// SealedCommand is its text, encrypted, for a mandate to keep.
+	SealedCommand string `json:"sealed_command"`
+	// Starts, if not empty, says why a command of the system's own programs is not Installed.
+	Starts string `json:"starts"`
+	// Family, such as "go test", is all that a command does beside reading. Tree is the real folder that holds all that it works on.
+	Family string `json:"family"`
+	Tree   string `json:"tree"`
+	// InProject is set when the file of an EditFile really lies in the folder that the agent was started in.
+	InProject bool `json:"in_project"`
 	// Undescribed is set with Blind when that is only because the window's own program shows nothing there.
 	Undescribed Extent `json:"undescribed"`
 	// LabelUnread is set when there is text at the point, and OCR could not be run on it.
@@ -190,6 +199,8 @@ type CommandLine struct {
 	Paged bool `json:"paged"`
 	// Installed is set if its programs are all the system's own, and the shell gives none of their names another meaning.
 	Installed bool `json:"installed"`
+	// Starts, if not empty, says why it is not though they are.
+	Starts string `json:"starts"`
 	// Blind, if not empty, says why what would run cannot be told.
 	Blind string `json:"blind"`
 }
@@ -257,3 +268,6 @@ const (
 
 // ReadClipboard is the verb of a Command that hands a clipboard's content to the agent.
 const ReadClipboard = "clipboard-get"
+
+// EditFile is the verb of a Command by which an agent's own tool writes a file. Its Text shows the change, and is never logged.
+const EditFile = "edit-file"

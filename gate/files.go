@@ -45,6 +45,14 @@ type reader interface {
 	Contents(context.Context) (action.Contents, bool)
 }
 
+// foreseen is a Scene whose file the agent writes by itself once the step is over. Its Contents are what the file will hold.
+type foreseen interface {
+	// Before is what the file holds now.
+	Before() (action.Contents, bool)
+	// Digest is that of what it will hold; empty if that is not known exactly.
+	Digest() string
+}
+
 // keepFiles copies what a step may edit or save, or only forecasts that for a step which will not be sent.
 func (g *Gate) keepFiles(ctx context.Context, s *step, sends bool) {
 	for i := range s.files {
@@ -99,6 +107,11 @@ func (g *Gate) keepForSave(ctx context.Context, s *step, file *action.File, send
 	if s.uses(file.Path, action.Shown) {
 		now, readable := s.contents(ctx)
 		saved.extent, err = g.kept.Extent(ctx, file.Path)
+		if scene, ok := s.scene.(foreseen); ok && err == nil && len(saved.extent) == 0 {
+			before, known := scene.Before()
+			saved.extent.See(before, false)
+			readable = readable && known
+		}
 		// With no earlier look to go by, an empty text over a file that is not still shows the loss.
 		info, missing := os.Stat(file.Path)
 		emptied := len(saved.extent) == 0 && readable && now == action.Contents{} && missing == nil && info.Size() > 0
@@ -148,6 +161,10 @@ func (g *Gate) afterSaves(ctx context.Context, s *step, noted kept.Step, sent bo
 		if sent && each.extent != nil {
 			_ = g.kept.NoteExtent(ctx, each.Path, each.extent) // the older one then stands
 		}
+	}
+	if scene, ok := s.scene.(foreseen); ok && sent {
+		g.kept.Expect(ctx, noted, scene.Digest())
+		return
 	}
 	g.kept.Saved(ctx, noted, sent)
 }

@@ -49,6 +49,8 @@ func (s *step) addParticulars(ctx context.Context, r *confirm.Request) {
 	}
 	switch {
 	case s.Op == action.Shell, s.Op == action.Launch:
+	case s.Op == action.Command && s.Verb == action.EditFile:
+		name(r, "File", paths(t, action.Placed)...)
 	case t.Line != nil && t.Line.Text != "":
 		r.Line = t.Line.Text
 	case seen.Line != "":

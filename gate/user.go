@@ -122,6 +122,9 @@ func (g *Gate) Grant(ctx context.Context, m policy.Mandate, duration time.Durati
 	if err != nil {
 		return m, fmt.Errorf("%w: %w", action.ErrInvalid, err)
 	}
+	if m.Family != "" {
+		request.Consequence = "The agent can then run code that it wrote, without asking you. That code can do whatever its user can."
+	}
 	m.ID = authority.NewMandateID()
 	request.Details = []string{fmt.Sprintf("For %s it lets %s.", safetext.Duration(duration), m.Terms())}
 

@@ -125,6 +125,8 @@ func (s *step) request(agent string) confirm.Request {
 		r.Object = s.App
 	case s.Op == action.Shell:
 		r.Operation, r.Command, r.Target = "Run a command", s.Text, action.Label{}
+	case s.Op == action.Command && s.Verb == action.EditFile:
+		r.Operation, r.Command, r.Target = "Write a file", s.Text, action.Label{}
 	case s.Verb == action.ReadClipboard:
 		r.Operation, r.Target = "Read the "+cmp.Or(t.Name, "clipboard"), action.Label{}
 	case s.Verb != "" && s.Op != action.SetValue:
@@ -169,7 +171,7 @@ func (g *Gate) intent(s *step) audit.Intent {
 	if s.device != "" {
 		intent.User, intent.Device = UserName(), s.device
 	}
-	if s.shown != nil && s.Op != action.Shell && s.held == nil {
+	if s.shown != nil && t.CommandDigest == "" && s.held == nil {
 		intent.ScreenHash = fmt.Sprintf("%016x", s.shown.Screen)
 		if len(s.shown.Pixels) > 0 {
 			intent.WindowDigest = fmt.Sprintf("%x", sha256.Sum256(s.shown.Pixels[0].Pix))

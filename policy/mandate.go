@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"guard/action"
 	"guard/internal/safetext"
 	"guard/risk"
+	"guard/risk/shell"
 )
 
 // The defaults and limits of a grant.
@@ -39,6 +41,11 @@ type Mandate struct {
 	Directory string    `json:"directory"`
 	Expires   time.Time `json:"expires"`
 	Uses      int       `json:"uses"`
+	// Sealed is the text of Command, encrypted, which only describes it.
+	Sealed string `json:"sealed_command,omitempty"`
+	// Family, if not empty, is the family of shell commands covered, such as "go test", in the real folder Tree and below it.
+	Family string `json:"family,omitempty"`
+	Tree   string `json:"tree,omitempty"`
 }
 
 // Proposal is one judged step, and who made it.
@@ -72,6 +79,8 @@ func (p Proposal) coverable() bool {
 		return t.CommandDigest != ""
 	case t.Line != nil && !t.Line.Started && !slices.Contains(p.Classes, action.Execute): // leave to delete is none to run any rm
 		return false
+	case p.Action.Verb == action.EditFile: // a tool is no application, and leave for one file is none for all
+		return false
 	case p.Action.Op == action.Launch: // its application is whatever the agent calls it
 		return false
 	}
@@ -83,6 +92,10 @@ func (p Proposal) coverable() bool {
 func (m Mandate) Covers(p Proposal) bool {
 	if !p.coverable() || m.Agent == "" || m.Agent != FoldName(p.Agent) {
 		return false
+	}
+	if m.Family != "" {
+		isInside := filepath.IsAbs(m.Tree) && strings.HasPrefix(filepath.Clean(p.Target.Tree)+"/", m.Tree+"/")
+		return p.Action.Op == action.Shell && m.Family == p.Target.Family && isInside && only(action.Execute, p.Classes)
 	}
 	if m.Command != "" || p.Action.Op == action.Shell {
 		return p.Action.Op == action.Shell && m.Command == p.Target.CommandDigest
@@ -100,6 +113,7 @@ func (m Mandate) coversControl(t action.Target) bool {
 // Includes reports whether m allows all that other does, as long and as often.
 func (m Mandate) Includes(other Mandate) bool {
 	return m.Agent == other.Agent && m.App == other.App && m.Origin == other.Origin && m.Command == other.Command &&
+		m.Family == other.Family && m.Tree == other.Tree &&
 		subset(other.Classes, m.Classes) && (m.Label == "" || m.Label == other.Label) &&
 		!other.Expires.After(m.Expires) && other.Uses <= m.Uses
 }
@@ -108,7 +122,7 @@ func (m Mandate) Includes(other Mandate) bool {
 func MandateFor(p Proposal) (Mandate, bool) {
 	m := Mandate{Agent: p.Agent, App: p.Target.App, Origin: p.Target.Origin, Classes: p.Classes, Uses: DefaultMandateUses}
 	if p.Action.Op == action.Shell {
-		m.Classes, m.Command, m.Directory = nil, p.Target.CommandDigest, p.Target.Window
+		m.Classes, m.Command, m.Directory, m.Sealed = nil, p.Target.CommandDigest, p.Target.Window, p.Target.SealedCommand
 	}
 	m, err := m.Checked()
 	return m, err == nil && m.Covers(p)
@@ -138,6 +152,10 @@ func (m Mandate) Checked() (_ Mandate, err error) {
 		return m, fmt.Errorf("a mandate's uses must be from 1 to %d", maxUses)
 	case label != "" && m.Label == "":
 		return m, errors.New("a mandate's label must be the words on a control")
+	case m.Family != "":
+		if m, err = m.checkedFamily(); err != nil {
+			return m, err
+		}
 	case m.Command != "" && (m.Origin != "" || m.Label != "" || len(m.Classes) > 0):
 		return m, errors.New("a mandate for a command takes no origin, class or label")
 	case m.Command != "":
@@ -160,6 +178,23 @@ func (m Mandate) Checked() (_ Mandate, err error) {
 			return m, fmt.Errorf("%s is past the limit of %d characters", safetext.Quote(name, 40), maxName)
 		}
 	}
+	return m, nil
+}
+
+func (m Mandate) checkedFamily() (Mandate, error) {
+	words := strings.Fields(strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(m.Family), "…"), "..."))
+	m.Family = strings.Join(words, " ")
+	switch family, _ := shell.FamilyCall(words); {
+	case family == "" || family != m.Family:
+		return m, fmt.Errorf("%s is no family whose options guard knows; those are %s", safetext.Quote(m.Family, 40), shell.Families())
+	case m.Command != "" || m.Origin != "" || m.Label != "" || len(m.Classes) > 0:
+		return m, errors.New("a mandate for a family takes no command, origin, class or label")
+	case !filepath.IsAbs(m.Tree) || m.Tree != filepath.Clean(m.Tree) || m.Tree == "/":
+		return m, errors.New("a mandate for a family needs one folder, other than the root")
+	case utf8.RuneCountInString(m.Tree) > maxName:
+		return m, fmt.Errorf("the folder's path is past the limit of %d characters, which is what the prompt can show whole", maxName)
+	}
+	m.App = words[0]
 	return m, nil
 }
 
@@ -216,6 +251,9 @@ func join[T ~string](values []T, separator string) string {
 // Scope says what is covered, to follow "may".
 func (m Mandate) Scope() string {
 	switch {
+	case m.Family != "":
+		return fmt.Sprintf("run %s in %s and below, and so any code that it writes there; never with an option that names a program",
+			quoteName(m.Family+" …"), quoteName(m.Tree))
 	case m.Command != "" && m.Directory != "":
 		return fmt.Sprintf("run this one command (%s in %s)", quoteName(m.App), quoteName(m.Directory))
 	case m.Command != "":

@@ -150,6 +150,10 @@ var clearances = []clearance{
 	{"installed-application", run, "an installed application, with no arguments", func(e *effect) bool {
 		return e.step.Op == action.Launch && e.Installed
 	}},
+	{"edits-project", request, "it writes a file of the agent's project, which can be undone", func(e *effect) bool {
+		return e.step.Verb == action.EditFile && e.InProject &&
+			slices.ContainsFunc(e.Files, func(f action.File) bool { return f.Use == action.Saved && f.Recoverable })
+	}},
 	{"harmless-request", request, "$it changes only the clipboard, the view, or how the agent's work is shown", func(e *effect) bool {
 		return slices.Contains(strings.Fields(harmlessRequests), e.step.Verb)
 	}},

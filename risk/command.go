@@ -33,7 +33,7 @@ var requests = map[string]struct {
 func (e *effect) commandLine() action.CommandLine {
 	switch {
 	case e.step.Op == action.Shell:
-		return action.CommandLine{Text: e.step.Text, Installed: e.Installed, Blind: e.Blind}
+		return action.CommandLine{Text: e.step.Text, Installed: e.Installed, Starts: e.Starts, Blind: e.Blind}
 	case e.entersOwnLine():
 		return *e.Line
 	default:

@@ -324,8 +324,12 @@ var commandHazards = []hazard{
 		e.detail = f.why
 		return f.classes
 	}},
-	{"foreign-program", run, "a program is missing, or is not the system's own", when(execute, func(e *effect) bool {
+	{"foreign-program", run, "$detail", when(execute, func(e *effect) bool {
+		e.detail = cmp.Or(safetext.Line(e.commandLine().Starts, 300), "a program is missing, or is not the system's own")
 		return e.commandLine().Text != "" && !e.commandLine().Installed
+	})},
+	{"outside-project", request, "it writes $label outside the agent's project", when(overwrite, func(e *effect) bool {
+		return e.step.Verb == action.EditFile && !e.InProject
 	})},
 	{"risky-request", request, "$detail", func(e *effect) classSet {
 		known := requests[e.step.Verb]

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
+	"os/exec"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,7 +17,7 @@ import (
 const exitBlocked = 2
 
 func hookCommand() *cobra.Command {
-	hooks := group("hook", "Judge an agent's tool calls as its hook", claudeCodeCommand())
+	hooks := group("hook", "Judge an agent's tool calls as its hook", claudeCodeCommand(), hookConfigCommand())
 	unknownAgent := hooks.RunE
 	hooks.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 { // help and status 0 would let the tool run
@@ -24,6 +26,26 @@ func hookCommand() *cobra.Command {
 		return unknownAgent(cmd, args)
 	}
 	return hooks
+}
+
+func hookConfigCommand() *cobra.Command {
+	cmd := command("config", "Print the entry for Claude Code's settings that brings every tool to guard")
+	cmd.Example = `  claude --settings "$(guard hook config)"`
+	return withBody(cmd, func(context.Context, []string) error {
+		if _, err := exec.LookPath("guard"); err != nil {
+			complain(errors.New("warning: guard is not on PATH, and until it is this entry blocks every tool"))
+		}
+		return say("%s", shell.HookSettings)
+	})
+}
+
+// withHook keeps a Claude Code behind the hook when guard run starts it.
+func withHook(argv []string) []string {
+	argv, ok := shell.WithHook(argv)
+	if !ok {
+		complain(errors.New("warning: Claude Code has its own --settings, so guard adds no hook; put `guard hook config` in them"))
+	}
+	return argv
 }
 
 func claudeCodeCommand() *cobra.Command {
@@ -36,8 +58,7 @@ func claudeCodeCommand() *cobra.Command {
 With no objection it prints nothing and exits 0. After a refusal or any failure
 it says why on standard error and exits 2, which blocks the tool.
 
-Give it the matcher "Bash|Read|Grep" in Claude Code's settings, since Read and
-Grep can show a credential too.`,
+"guard hook config" prints the entry for Claude Code's settings.`,
 		Args: arguments(0, 0), DisableFlagsInUseLine: true,
 	}
 	cmd.Flags().DurationVar(&deadline, "deadline", 55*time.Second,

@@ -28,12 +28,13 @@ func mandateGrantCommand() *cobra.Command {
 	var duration time.Duration
 	var script, directory string
 	cmd := &cobra.Command{
-		Use:   "grant --agent NAME (--app APP --class CLASS | --command COMMAND)",
+		Use:   "grant --agent NAME (--app APP --class CLASS | --command COMMAND | --family WORDS)",
 		Short: "Let one agent do some things unasked for a while, once you confirm it in the prompt",
 		Example: `  guard mandate grant --agent tidy --app thunar --class delete --uses 10
   guard mandate grant --agent mailer --app chromium --origin https://mail.example.org --class send --for 2h
   guard mandate grant --agent painter --app sketch.py --class unknown --uses 500
-  guard mandate grant --agent claude-code --command 'make test'`,
+  guard mandate grant --agent claude-code --command 'make test'
+  guard mandate grant --agent claude-code --family 'go test' --dir ~/project`,
 		Args: arguments(0, 0),
 	}
 	flags := cmd.Flags()
@@ -44,7 +45,8 @@ func mandateGrantCommand() *cobra.Command {
 		"what it covers: execute, delete, overwrite, publish, send, discard, warning or unknown; may be repeated")
 	flags.StringVar(&m.Label, "label", "", "cover only the control with this label")
 	flags.StringVar(&script, "command", "", "cover this one shell command instead")
-	flags.StringVar(&directory, "dir", "", "where the command runs (default: here)")
+	flags.StringVar(&m.Family, "family", "", "cover the shell commands that begin with these `WORDS` instead, such as 'go test'")
+	flags.StringVar(&directory, "dir", "", "where the command runs, or the folder tree in which the family does (default: here)")
 	flags.DurationVar(&duration, "for", policy.DefaultMandateDuration, "how long it lasts, up to 24h")
 	flags.IntVar(&m.Uses, "uses", policy.DefaultMandateUses, "how many actions it covers")
 	return withHome(cmd, func(ctx context.Context, _ []string, home *gate.Home) (err error) {
@@ -52,8 +54,10 @@ func mandateGrantCommand() *cobra.Command {
 			m.Classes = append(m.Classes, action.Class(class))
 		}
 		switch {
-		case script != "" && m.App != "", script == "" && directory != "":
-			return action.Invalid("give either --app, or --command and perhaps --dir")
+		case script+m.Family != "" && m.App != "", script+m.Family == "" && directory != "", script != "" && m.Family != "":
+			return action.Invalid("give either --app, or --command or --family and perhaps --dir")
+		case m.Family != "":
+			return grantFamily(ctx, m, home, directory, duration)
 		case script != "":
 			if m, err = forCommand(m, home, script, directory); err != nil {
 				return err
@@ -62,11 +66,36 @@ func mandateGrantCommand() *cobra.Command {
 		if m, err = worthGranting(ctx, m, home); err != nil {
 			return err
 		}
-		if m, err = usersGate(home).Grant(ctx, m, duration, script); err != nil {
-			return err
-		}
-		return say("Granted %s. For %s it lets %s.", m.ID, safetext.Duration(duration), m.Terms())
+		return grant(ctx, m, home, duration, script)
 	})
+}
+
+func grant(ctx context.Context, m policy.Mandate, home *gate.Home, duration time.Duration, script string) error {
+	m, err := usersGate(home).Grant(ctx, m, duration, script)
+	if err != nil {
+		return err
+	}
+	return say("Granted %s. For %s it lets %s.", m.ID, safetext.Duration(duration), m.Terms())
+}
+
+// grantFamily binds the mandate to the real folder, and judges the family's barest command for what a policy may overrule.
+func grantFamily(ctx context.Context, m policy.Mandate, home *gate.Home, directory string, duration time.Duration) error {
+	here, err := shell.Describe(home.Paths.StateDir, ":", directory)
+	if err != nil {
+		return err
+	}
+	m.Tree = here.Window
+	if m, err = m.Checked(); err != nil {
+		return asBadInput(err)
+	}
+	barest, err := forCommand(policy.Mandate{Agent: m.Agent, Uses: m.Uses}, home, m.Family, m.Tree)
+	if err != nil {
+		return err
+	}
+	if _, err := worthGranting(ctx, barest, home); err != nil {
+		return err
+	}
+	return grant(ctx, m, home, duration, "")
 }
 
 // forCommand binds the mandate to what the command means here and now.
@@ -79,7 +108,7 @@ func forCommand(m policy.Mandate, home *gate.Home, script, directory string) (po
 	if err != nil {
 		return m, err
 	}
-	m.Command, m.App, m.Directory = target.CommandDigest, target.App, target.Window
+	m.Command, m.App, m.Directory, m.Sealed = target.CommandDigest, target.App, target.Window, target.SealedCommand
 	if m, err = m.Checked(); err != nil {
 		return m, action.Invalid("%v", err)
 	}
@@ -143,10 +172,15 @@ func mandateListCommand() *cobra.Command {
 			complain(errors.New("an edit of the policy waits for `guard policy accept`; a mandate that it adds is not listed"))
 		}
 		all = slices.DeleteFunc(all, func(m authority.MandateStatus) bool { return !ended && m.State != authority.Live })
-		if !asJSON {
-			return printMandates(all)
+		listed := make([]listedMandate, len(all))
+		for i, m := range all {
+			listed[i] = listedMandate{m, safetext.Redact(shell.Unseal(home.Paths.StateDir, m.Sealed))}
+			listed[i].Sealed = ""
 		}
-		for _, m := range all {
+		if !asJSON {
+			return printMandates(listed)
+		}
+		for _, m := range listed {
 			if err := printJSON(m); err != nil {
 				return err
 			}
@@ -155,7 +189,13 @@ func mandateListCommand() *cobra.Command {
 	})
 }
 
-func printMandates(all []authority.MandateStatus) error {
+// listedMandate has the text of its command, where that is known.
+type listedMandate struct {
+	authority.MandateStatus
+	Text string `json:"command,omitempty"`
+}
+
+func printMandates(all []listedMandate) error {
 	if len(all) == 0 {
 		return say("There is no live mandate.")
 	}
@@ -166,8 +206,12 @@ func printMandates(all []authority.MandateStatus) error {
 		if m.State == authority.Live {
 			left = m.Left().Round(time.Second).String()
 		}
+		scope := m.Scope()
+		if m.Text != "" {
+			scope += ": " + safetext.Line(m.Text, 400)
+		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%d of %d\t%s\t%s\n",
-			m.ID, m.Source, left, m.Used, m.Uses, safetext.Line(m.Agent, 40), m.Scope())
+			m.ID, m.Source, left, m.Used, m.Uses, safetext.Line(m.Agent, 40), scope)
 	}
 	return table.Flush()
 }

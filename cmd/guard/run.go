@@ -61,7 +61,7 @@ network. The exit status is the agent's, or 3 if it was stopped for denials.`,
 			return err
 		}
 		defer h.Close()
-		spec.Command = args
+		spec.Command = withHook(args)
 		return exitWith(h.Run(spec))
 	})
 }

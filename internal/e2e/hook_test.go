@@ -40,7 +40,7 @@ func TestHookBlocksOnEveryFailure(t *testing.T) {
 		{strings.Replace(ls, "PreToolUse", "PostToolUse", 1), "for PreToolUse"}, {strings.Repeat(" ", 5<<20) + ls, "limit of 4 MiB"},
 		{`{"tool_name":"Bash","cwd":"/no/such","tool_input":{"command":"ls"}}`, "directory"},
 		{`{"tool_name":"Bash","tool_input":{"command":"ls","command":"rm a","Command":"ls"}}`, "no_prompter"},
-		{hookEvent("Write", map[string]any{"file_path": "a", "content": "b"}), "no_prompter"},
+		{hookEvent("Write", map[string]any{"file_path": w.dir + "/a", "content": "b"}), "no_prompter"},
 		{hookEvent("PowerShell", map[string]any{"command": "ls"}), "no_prompter"},
 	} {
 		w.expectEnd(c.event, w.guard(c.event, "hook", "claude-code"), 2, c.reason)
@@ -113,4 +113,20 @@ func TestACommandFromMCPAlwaysAsks(t *testing.T) {
 	if got := strings.Join(origins, " "); got != "hook mcp mcp mcp" {
 		t.Errorf("logged the origins %s", got)
 	}
+}
+
+func TestAPersonGrantsAFamilyAndAllowsAWrite(t *testing.T) {
+	s := newSession(t)
+	hook := func(tool string, input map[string]any) *run {
+		return s.start(hookEvent(tool, input), "hook", "claude-code")
+	}
+	s.grantMandate("claude-code", "--family", "go test")
+	s.grantMandate("claude-code", "--command", "touch a")
+	listed := s.start("", "mandate", "list").exits(0).stdout.String()
+	if !strings.Contains(listed, "go test …") || !strings.Contains(listed, ": touch a") {
+		t.Errorf("listed %s", listed)
+	}
+	hook("Bash", map[string]any{"command": "go test -v ./..."}).exits(0)
+	hook("Bash", map[string]any{"command": "go test -exec x"}).denyCommand(2)
+	hook("Write", map[string]any{"file_path": s.write("report.txt", "precious"), "content": ""}).allow().ended(0)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"guard/internal/places"
@@ -47,6 +48,7 @@ func (s *Store) Histories(ctx context.Context) (all []*History, err error) {
 		return err
 	})
 	for _, h := range all {
+		h.resolveExpected()
 		h.resolveUndos()
 	}
 	return all, plain(err)
@@ -73,6 +75,17 @@ func (h *History) next(i int) string {
 		return now.digest
 	}
 	return ""
+}
+
+// resolveExpected finds out whether each write that was foreseen came.
+func (h *History) resolveExpected() {
+	for i, n := range h.Notes {
+		if digest, foreseen := strings.CutPrefix(n.after, expected); foreseen {
+			if h.Notes[i].after = ""; h.next(i) != n.Before.digest {
+				h.Notes[i].after = digest
+			}
+		}
+	}
 }
 
 // resolveUndos finds out whether an undo that was cut short took effect, and marks what stands undone.

@@ -136,6 +136,9 @@ func (s *Store) original(x index, known knownFile, v Version) (string, error) {
 		return known.original, nil
 	}
 	last, err := x.lastNote(v.Path)
+	if err == nil && last.after == expected+v.digest && !last.Approved {
+		return known.original, nil
+	}
 	if err != nil || !last.mayHaveWritten(v) || last.Approved {
 		return v.digest, err
 	}

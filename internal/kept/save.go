@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
+
+	"github.com/zeebo/blake3"
 
 	"guard/internal/places"
 )
@@ -60,7 +64,7 @@ type Note struct {
 }
 
 // Wrote reports whether the step was seen to write the file.
-func (n Note) Wrote() bool { return n.after != "" }
+func (n Note) Wrote() bool { return n.after != "" && !strings.HasPrefix(n.after, expected) }
 
 // left is the content that the step is known to have left.
 func (n Note) left() string { return cmp.Or(n.after, n.Before.digest) }
@@ -144,6 +148,23 @@ func (s *Store) Saved(ctx context.Context, step Step, sent bool) {
 			_ = s.write(lasting, func(x index) error { return x.exec(`DELETE FROM notes WHERE id = ?`, w.id) })
 		} else if v, written := s.await(ctx, w, began); written {
 			_ = s.write(lasting, func(x index) error { return s.settle(x, w.Note, v) })
+		}
+	}
+}
+
+// expected marks a note's content as one that was foreseen, and not seen.
+const expected = "expected "
+
+// DigestOf names a content as the copies are named.
+func DigestOf(content string) string { return fmt.Sprintf("%x", blake3.Sum256([]byte(content))) }
+
+// Expect is Saved for a write that comes after the step, if at all. Only that very content is then taken for the agent's.
+func (s *Store) Expect(ctx context.Context, step Step, digest string) {
+	found, _ := s.watched.LoadAndDelete(step)
+	watches, _ := found.([]watch)
+	for _, w := range watches {
+		if digest != "" { // if this fails, the note from Saving stands
+			_ = s.write(context.WithoutCancel(ctx), func(x index) error { return x.setAfter(w.Note, Version{digest: expected + digest}) })
 		}
 	}
 }

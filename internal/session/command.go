@@ -44,7 +44,7 @@ func (c *commandStep) Admit(a action.Action) (action.Action, error) { return a, 
 // waits, so that it is judged knowing the answer to the prompt before it.
 func (c *commandStep) TakeTurn(ctx context.Context) (func(), error) {
 	reachesSecret := slices.ContainsFunc(c.proposal.Files, func(f command.File) bool { return f.Secret })
-	if c.proposal.OnlyReads() && !reachesSecret && c.session.Caller.Origin != gate.FromMCP {
+	if (c.proposal.OnlyReads() || c.proposal.Edit != nil) && !reachesSecret && c.session.Caller.Origin != gate.FromMCP {
 		return c.leaveTurn, nil
 	}
 	p, err := c.session.Home.Policy()
@@ -80,7 +80,24 @@ func (c *commandStep) Look(context.Context, action.Action) (_ gate.Scene, err er
 	if err == nil && c.proposal.Depth >= command.MaxDepth {
 		err = action.Refuse(action.PolicyForbids, "this command is nested inside %d others, which is guard's limit", command.MaxDepth)
 	}
+	if c.proposal.Edit != nil {
+		return editStep{c, *c.proposal.Edit}, err
+	}
 	return c, err
+}
+
+// editStep is the scene of a write to a file, which the gate keeps and measures as it does a document.
+type editStep struct {
+	*commandStep
+	edit command.Edit
+}
+
+func (e editStep) Before() (action.Contents, bool) { return e.edit.Before() }
+
+func (e editStep) Digest() string { return e.edit.Digest }
+
+func (e editStep) Contents(context.Context) (action.Contents, bool) {
+	return *cmp.Or(e.edit.After, &action.Contents{}), e.edit.After != nil
 }
 
 func (c *commandStep) Target() action.Target { return c.target }

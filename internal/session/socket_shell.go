@@ -68,12 +68,18 @@ func (x *exchange) command(ctx context.Context, run Runner) (reply, error) {
 	if err := x.receive(waiting, &p); err != nil {
 		return reply{}, err
 	}
-	if !filepath.IsAbs(p.Directory) || max(len(p.Directory), len(p.Resolution), len(p.Blind), len(p.Tool)) > maxRemark {
+	longest := max(len(p.Directory), len(p.Resolution), len(p.Blind), len(p.Tool), len(p.Starts), len(p.Tree))
+	if !filepath.IsAbs(p.Directory) || longest > maxRemark {
 		return reply{}, action.Invalid("a command needs an absolute directory, and no field beside it may pass %d bytes", maxRemark)
 	}
 	if !p.Valid() {
 		return reply{}, action.Invalid(`a command has at most %d "files", each with an absolute "path" `+
-			`and a "use" of "opened", "placed", "taken" or "browsed"`, command.MaxFiles)
+			`and a "use" of "opened", "placed", "taken" or "browsed"; an "edit" has an absolute "path" too`, command.MaxFiles)
+	}
+	if p.Edit != nil {
+		if err := (action.Action{Op: action.Shell, Text: p.Command}).Validate(); err != nil {
+			return reply{}, err
+		}
 	}
 	outcomes, err := Authorise(ctx, x.session, p, run)
 	x.heard(outcomes, err)

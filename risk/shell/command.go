@@ -66,6 +66,7 @@ func (r *reader) command(c command) {
 	case found.Builtin && name == "cd":
 		r.changeDirectory(args)
 	case onlyReads(name, args), r.pagersRead && among(name, "less man") && allSettled(args) && !anyMatches(args, `^[-+]`):
+	case name == "git" && r.readsGit(args), r.inFamily(c.words):
 	case found.Builtin && among(name, "printf test [ set wait"):
 		r.doubt(quote(name) + " may set or evaluate a variable")
 	case name == "find":
@@ -75,6 +76,12 @@ func (r *reader) command(c command) {
 	case !r.unwrap(name, args, c):
 		r.classify(name, args)
 	}
+}
+
+func (r *reader) readsGit(args []word) bool {
+	_, reads := readGit(args)
+	r.ReadsGit = r.ReadsGit || reads
+	return reads
 }
 
 func (r *reader) steer(name string, args []word, depth int) {

@@ -39,8 +39,10 @@ func (d *demand) note(name string, args []word) {
 		d.endless = "“seq” may count very far"
 	case name == "tail" && anyMatches(args, `^(-[a-zA-Z0-9]*[fF]|--f)`):
 		d.waits = "“tail” follows a file"
-	case name == "printf" && anyMatches(args, `%-?[0-9]{7}`):
+	case name == "printf" && anyMatches(args, `%[-+ ]*[0-9]{7}`):
 		d.endless = "“printf” pads very widely"
+	case name == "jq" && anyMatches(args, `(^|[^.\w])(def\s|(repeat|while|until|range|recurse|combinations)\s*\()|\*\s*(\d{7}|\d+[eE])`):
+		d.endless = "the filter of “jq” may never end"
 	case name == "xargs" && parallelism(args) > MaxProcesses:
 		d.endless = "“xargs” may start very many processes at once"
 	}

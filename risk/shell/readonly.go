@@ -23,9 +23,20 @@ func onlyReads(name string, args []word) bool {
 		return allSettled(args) && !anyAmong(args, "-v -R -t")
 	case "exit":
 		return len(args) == 0 || args[0].certainty == literal && digits(args[0].text)
-	case "printf": // -v and %n set variables, and zsh evaluates what %d is given
-		return len(args) > 0 && args[0].certainty == literal && !strings.HasPrefix(args[0].text, "-") &&
-			matches(`^([^%\\]|\\[nt\\]|%%|%-?[0-9]*s)*$`, args[0].text)
+	case "printf":
+		return onlyPrints(args)
+	case "sed":
+		return onlyFilters(args)
+	case "jq":
+		_, ok := readJQ(args)
+		return ok
+	case "date": // -I takes a value only in its own word
+		args = slices.Clone(args)
+		for i, arg := range args {
+			if arg.certainty == literal && matches(`^-u?I[a-z]*$`, arg.text) {
+				args[i].text = "-u"
+			}
+		}
 	case "set":
 		return !slices.ContainsFunc(args, func(arg word) bool { return arg.certainty != literal }) &&
 			matches(`^( -[eux]+| -[eux]*o pipefail)+$`, " "+joined(args))
@@ -48,8 +59,7 @@ var readerOptions = map[string]options{
 			context= color=`},
 	"file": {flags: "bhiL", long: "brief mime mime-type", anywhere: true},
 	"uniq": {flags: "cdiuz", long: "count repeated unique ignore-case"},
-	"date": {flags: "uR", long: "utc iso-8601"},
-	"sed":  {flags: "nE", long: "quiet"},
+	"date": {flags: "uR", valued: "dr", long: "utc iso-8601 rfc-email rfc-3339= date= reference=", anywhere: true},
 }
 
 func harmlessOperands(name string, operands []word) bool {
@@ -59,10 +69,6 @@ func harmlessOperands(name string, operands []word) bool {
 		return len(operands) == 0 || lone
 	case "date": // any but a format sets the clock
 		return len(operands) == 0 || lone && strings.HasPrefix(operands[0].text, "+")
-	case "sed": // a script can write and run, so only line numbers to print
-		const printsLines = `^([0-9]+|\$)(,([0-9]+|\$))?[pq]$`
-		return len(operands) > 0 && operands[0].certainty == literal && matches(printsLines, operands[0].text) &&
-			allSettled(operands) && !anyMatches(operands, `^-`)
 	default:
 		return true
 	}

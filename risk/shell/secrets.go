@@ -117,7 +117,7 @@ func readsEnvironment(program, script string) bool {
 	mention := `\bENVIRON\b|\benviron\b(?:\.get)?|\bgetenv\b|\b(?:process|Deno|Bun)\.env\b(?:\.get\b)?|` +
 		`[$%]_?ENV\b|\bENV\b(?:\.fetch)?`
 	if program == "jq" || program == "yq" {
-		mention = `\$ENV\b|[ (|,\[:](?:str)?env\b`
+		mention = `\$\s*ENV\b|(?:[^\w.$"/-]|//)(?:str)?env\b`
 	}
 	for _, found := range regexp.MustCompile(`(?:`+mention+`)`+variable).FindAllStringSubmatch(script, -1) {
 		isFile := found[3] != "" && strings.HasPrefix(found[0], " env") && matches(` env([/-]|\.(json|ya?ml) )`, script)

@@ -36,6 +36,8 @@ type Reading struct {
 	UsesHome bool
 	// UsesPath is set if the command shows $PATH, or what that leads to.
 	UsesPath bool
+	// ReadsGit is set if Risks also takes for granted that git's settings name no program to run.
+	ReadsGit bool
 	// Meaning is the same for commands that differ only in spacing, quoting or comments.
 	Meaning string
 
@@ -98,6 +100,8 @@ type reader struct {
 	unsettled             string
 	inLoop, usesTemporary bool
 	pagersRead            bool
+	// families, if not nil, collects those of the command, which then count as no risk.
+	families map[string]bool
 }
 
 func (r *reader) has(class action.Class) bool {

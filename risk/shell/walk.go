@@ -197,6 +197,10 @@ func (w *walker) assignment(a *syntax.Assign) {
 func (r *reader) assign(name string, value word) {
 	switch {
 	case among(name, "LC_ALL LC_COLLATE LANG") && value.certainty == literal && among(value.text, "C POSIX C.UTF-8"):
+	case r.families != nil: // npm obeys names in lower case too, and some name a program
+		if !among(name, "CI CGO_ENABLED NO_COLOR RUST_BACKTRACE") || !matches(`^(\d|true|false)$`, value.text) {
+			r.risk(action.Execute, "it sets a variable that a program may obey")
+		}
 	case name == LimitsVariable:
 		r.risk(action.Execute, "it asks to run with no limit on memory, time or processes")
 	case steersShell(name):

@@ -72,11 +72,7 @@ func Unwrap(name string, args []string) (inner []string, given map[string]string
 	if !ok {
 		return nil, nil, false
 	}
-	words := make([]word, len(args))
-	for i, arg := range args {
-		words[i].text = arg
-	}
-	rest, given, ok := w.parse(words)
+	rest, given, ok := w.parse(literals(args))
 	return texts(rest[min(w.own, len(rest)):]), given, ok
 }
 

@@ -47,8 +47,6 @@ func (c call) other(name string, args []string) {
 		c.copy(name, args)
 	case "tar", "zip", "7z", "7za", "ag", "ack", "ugrep":
 		c.archive(name, args)
-	case "git":
-		c.git(args)
 	case "dd":
 		for _, arg := range args {
 			if file, writes := strings.CutPrefix(arg, "of="); writes {
@@ -177,7 +175,8 @@ func (c call) archive(name string, args []string) {
 	}
 }
 
-func (c call) git(args []string) {
+// gitWords notes what the words of any git command show.
+func (c call) gitWords(args []string) {
 	given, args := getopt(args, spec{valued: "Cc", ordered: true})
 	for _, dir := range given.values("C") {
 		if paths := c.locate(dir); len(paths) == 1 {

@@ -1,9 +1,12 @@
 package command
 
 import (
+	"crypto/aes"
+	"crypto/cipher"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,6 +28,41 @@ func keyedDigest(stateDir string, parts ...string) (string, error) {
 	mac := hmac.New(sha256.New, key)
 	fmt.Fprintf(mac, "guard command v1 %q", parts)
 	return fmt.Sprintf("%x", mac.Sum(nil)[:16]), nil
+}
+
+// sealer keeps the text of a mandate's command from whoever has only a copy of the store.
+func sealer(stateDir string) (cipher.AEAD, error) {
+	key, err := keyedDigest(stateDir, "the key for sealed commands")
+	if err != nil {
+		return nil, err
+	}
+	block, err := aes.NewCipher([]byte(key))
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCMWithRandomNonce(block)
+}
+
+func seal(stateDir, text string) (string, error) {
+	box, err := sealer(stateDir)
+	if err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(box.Seal(nil, nil, []byte(text), nil)), nil
+}
+
+// Unseal gives the text of a target's SealedCommand. It is empty if there is none, or the key is another.
+func Unseal(stateDir, sealed string) string {
+	data, _ := hex.DecodeString(sealed) // what is damaged does not open
+	if len(data) == 0 {
+		return ""
+	}
+	box, err := sealer(stateDir)
+	if err != nil {
+		return ""
+	}
+	text, _ := box.Open(nil, nil, data, nil)
+	return string(text)
 }
 
 func loadKey(path string) ([]byte, error) {

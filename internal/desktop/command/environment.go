@@ -52,6 +52,9 @@ func (p Proposal) Environment(settings ...string) []string {
 	if onlyReads && !shell.Read(p.Command).UsesPath {
 		path = strings.Join(systemDirectories, string(os.PathListSeparator))
 	}
+	if onlyReads && shell.Read(p.Command).ReadsGit {
+		settings = append(settings, "GIT_PAGER=cat") // which git takes for none, whatever its settings say
+	}
 	// The outermost bash reads ~/.bashrc if its input is a socket, so none may think that it is that one.
 	settings = append(settings, "PATH="+path, "PWD="+p.Directory, "SHLVL=1")
 	kept := slices.DeleteFunc(os.Environ(), func(entry string) bool {

@@ -54,6 +54,10 @@ func (c call) run(argv []string) lines {
 		return c.grep(name, args)
 	case name == "rg":
 		return c.ripgrep(args)
+	case name == "git":
+		return c.git(args)
+	case name == "jq" && shell.JQFiles(args) != nil:
+		c.read(shell.JQFiles(args)...)
 	case name == "diff":
 		c.diff(args)
 	case name == "find":
@@ -70,6 +74,9 @@ func (c call) run(argv []string) lines {
 		}
 		if strings.Contains(argv[0], "/") {
 			c.mention(argv[0])
+		}
+		if family, operands := shell.FamilyCall(argv); family != "" {
+			c.worksOn = append(c.worksOn, c.locate(append(operands, ".")...)...)
 		}
 		c.other(name, args)
 	}
@@ -193,7 +200,7 @@ func (c call) filter(name string, args []string) lines {
 		if !given.has("e f expression file") && len(operands) > 0 {
 			given, operands = append(given, option{"e", operands[0]}), operands[1:]
 		}
-		c.inScripts(given.values("e expression"))
+		c.inScripts(slices.DeleteFunc(given.values("e expression"), shell.SedFilters))
 		c.read(given.values("f file")...)
 	}
 	c.read(given.values("files0-from")...)
@@ -212,7 +219,8 @@ func (c call) filter(name string, args []string) lines {
 		c.endless = wasEndless
 	}
 	flags, known := verbatim[name]
-	if !known || !given.only(flags) || len(operands) > 1 && name != "cat" {
+	rewrites := name == "sed" && strings.Trim(strings.Join(given.values("e"), ""), "0123456789,$pq") != ""
+	if !known || rewrites || !given.only(flags) || len(operands) > 1 && name != "cat" {
 		return anyLines
 	}
 	return c.linesOf(operands)

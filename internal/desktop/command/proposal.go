@@ -17,6 +17,7 @@ import (
 	"unicode"
 
 	"guard/action"
+	"guard/internal/places"
 	"guard/risk/shell"
 	"guard/screenstate"
 )
@@ -32,6 +33,10 @@ type Proposal struct {
 	Resolution string `json:"resolution"`
 	// Installed is set if every program is the system's own.
 	Installed bool `json:"installed"`
+	// Starts, if not empty, says why Installed is false though they are.
+	Starts string `json:"starts,omitempty"`
+	// Tree is the folder that holds all that it works on, if it is of one family and otherwise only reads.
+	Tree string `json:"tree,omitempty"`
 	// Blind, if not empty, says why what would run cannot be told.
 	Blind string `json:"blind,omitempty"`
 	// Tool, if not empty, is the agent's tool that would run it, in a way that guard cannot see.
@@ -41,20 +46,29 @@ type Proposal struct {
 	// Files are some that it reads or changes: among them a credential,
 	// a place that runs later and one of guard's own, if it reaches any.
 	Files []File `json:"files,omitempty"`
+	// Edit is set if this is no command, but a tool's write to a file.
+	Edit *Edit `json:"edit,omitempty"`
 
 	endless, guarded, own bool
+	// foreign names the programs that are not the system's own.
+	foreign []string
 }
 
 // Valid is false for files that no client of guard's would give.
 func (p Proposal) Valid() bool {
 	uses := []action.Use{action.Opened, action.Placed, action.Taken, action.Browsed}
-	return len(p.Files) <= MaxFiles && !slices.ContainsFunc(p.Files, func(f File) bool {
+	return (p.Edit == nil || p.Edit.valid()) && len(p.Files) <= MaxFiles && !slices.ContainsFunc(p.Files, func(f File) bool {
 		return !filepath.IsAbs(f.Path) || len(f.Path) > 3*maxPath || !slices.Contains(uses, f.Use)
 	})
 }
 
 // Action is what the gate is asked to do.
-func (p Proposal) Action() action.Action { return action.Action{Op: action.Shell, Text: p.Command} }
+func (p Proposal) Action() action.Action {
+	if p.Edit != nil {
+		return action.Action{Op: action.Command, Verb: action.EditFile, Text: p.Command}
+	}
+	return action.Action{Op: action.Shell, Text: p.Command}
+}
 
 // Resolve looks up a command's programs as bash would in dir, with this process's environment.
 func Resolve(text, dir string) (Proposal, error) {
@@ -68,7 +82,28 @@ func Resolve(text, dir string) (Proposal, error) {
 func (p Proposal) reaching(r *reach) Proposal {
 	p.Files, p.Blind, p.endless = r.files(), cmp.Or(p.Blind, r.lost), r.endless
 	p.own, p.guarded = len(r.own) > 0, len(r.own)+len(r.secret) > 0 || r.lost != ""
+	if shell.Read(p.Command).ReadsGit && (r.starts != "" || !r.sawGit) {
+		p.Installed, p.Starts = false, cmp.Or(r.starts, unknownRepository)
+	}
+	program, _, _ := strings.Cut(shell.FamilyOf(p.Command), " ")
+	if program != "" && p.Starts == "" && !slices.ContainsFunc(p.foreign, func(name string) bool { return name != program }) {
+		p.Tree = r.folderAbove(r.worksOn)
+	}
 	return p
+}
+
+// folderAbove gives the nearest real folder that is or holds each path. It is empty if there is none.
+func (r *reach) folderAbove(paths []string) (folder string) {
+	for _, path := range paths {
+		if !r.foreseeable(path) {
+			return ""
+		}
+		path = r.places.Resolve(path)
+		for folder = cmp.Or(folder, path); folder != "/" && !places.Within(path, folder); {
+			folder = filepath.Dir(folder)
+		}
+	}
+	return folder
 }
 
 // Guarded reports whether the command reaches a credential or one of guard's own files, or may.
@@ -101,7 +136,9 @@ func (s setting) resolvePrograms(text, dir string) (Proposal, error) {
 		if !program.Builtin {
 			identity, own := r.identify(program.Name)
 			fmt.Fprintf(sum, "%q\n", identity)
-			p.Installed = p.Installed && own
+			if !own {
+				p.Installed, p.foreign = false, append(p.foreign, program.Name)
+			}
 		}
 	}
 	p.Blind = r.blind
@@ -132,12 +169,16 @@ func (v variables) readsUTF8() bool {
 
 // Recheck returns a *screenstate.Change unless the command still leads, from dir, where it did.
 func (p Proposal) Recheck(dir string) error {
+	if p.Edit != nil {
+		return p.recheckEdit()
+	}
 	resolve := Resolve
 	if p.OnlyReads() && !p.guarded { // it has not waited for a person, and a search may be long
 		resolve = resolvePrograms
 	}
 	now, err := resolve(p.Command, dir)
-	if err != nil || now.Resolution != p.Resolution || now.guarded && !p.guarded || now.own && !p.own {
+	if err != nil || now.Resolution != p.Resolution || now.guarded && !p.guarded || now.own && !p.own ||
+		now.Tree != p.Tree || now.Starts != "" && p.Starts == "" {
 		return ErrChanged()
 	}
 	return nil
@@ -151,6 +192,9 @@ func ErrChanged() error {
 
 // Target is the evidence that the gate judges by. The digest's key is in stateDir.
 func (p Proposal) Target(stateDir string) (action.Target, error) {
+	if p.Edit != nil {
+		return p.editTarget(stateDir)
+	}
 	reading := shell.Read(p.Command)
 	var names []string
 	for _, program := range reading.Programs {
@@ -163,10 +207,15 @@ func (p Proposal) Target(stateDir string) (action.Target, error) {
 		meaning = "verbatim " + p.Command
 	}
 	digest, err := keyedDigest(stateDir, meaning, p.Directory, p.Resolution, p.Tool)
+	if err != nil {
+		return action.Target{}, err
+	}
+	sealed, err := seal(stateDir, p.Command)
 	return action.Target{
 		Control: action.Control{Role: "command"},
 		App:     cmp.Or(p.Tool, strings.Join(names, ", "), "bash"), Window: p.Directory,
 		CommandDigest: digest, Installed: p.Installed, Blind: p.Blind, Files: p.files(),
+		Starts: p.Starts, Family: shell.FamilyOf(p.Command), Tree: p.Tree, SealedCommand: sealed,
 	}, err
 }
 

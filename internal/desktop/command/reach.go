@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -49,6 +50,13 @@ type reach struct {
 	own, secret, later, named []File
 	// lost says why there may be more.
 	lost string
+	// starts says why a git that would only read may start another program, and sawGit is set once one was looked into.
+	starts string
+	sawGit bool
+	// gitTime is how long git has taken to answer.
+	gitTime time.Duration
+	// worksOn lists the folders in which the programs of a family run, and the paths that they are given.
+	worksOn []string
 	// endless is set if it reads a device or a huge file.
 	endless bool
 	// setsUnseen is set once it may have set variables in a way that is not followed. Such a command asks anyway.
@@ -66,6 +74,8 @@ type setting struct {
 	private map[string]bool
 	// open lists the files that it can read without naming them.
 	open []string
+	// pages is set where git may start a pager.
+	pages bool
 }
 
 func reachOf(text, dir string) *reach { return setting{}.reachOf(text, dir) }

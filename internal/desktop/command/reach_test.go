@@ -197,7 +197,7 @@ func TestEverydayReadingStaysOrdinary(t *testing.T) {
 func TestWhatAsksAlreadyGetsNoGraverForNothing(t *testing.T) {
 	w := newWorkplace(t)
 	for text, want := range map[string]string{
-		`make test`: "execute", `git status .env`: "execute", `git commit -m .env`: "execute", `git config user.name`: "execute", `printenv HOME`: "execute", `jq .env main.go`: "execute",
+		`make test`: "execute", `git status .env`: "ordinary", `git commit -m .env`: "execute", `git config user.name`: "ordinary", `printenv HOME`: "execute", `jq .env main.go`: "ordinary",
 		`rm .env`: "delete", `cp .env.example .env`: "overwrite", `echo A=1 >>.env`: "overwrite", `cp main.go ~`: "overwrite", `mv main.go ~/`: "overwrite", `cp -r src/. ~`: "overwrite",
 		`ssh -i ~/.ssh/work example.invalid`: "execute send", `tar czf a.tgz src`: "execute", `tar xf a.tgz -C ~`: "execute", `mkdir -p ~/.config`: "execute", `pass ls`: "execute",
 		`cd && mkdir b && cd b && tar cf ../a .`: "execute", `d=$(mktemp -d); rm -r ~/"$d"`: "execute delete unknown", `read d; rm -r ~/"$d"`: "execute delete unknown",

@@ -39,7 +39,7 @@ func Typed(b proc.Bash) (*action.CommandLine, []action.File) {
 	p = p.reaching(t.reachOf(text, cmp.Or(t.logicalDirectory(), p.Directory)))
 	p.Blind = cmp.Or(aliasDoubt, t.otherMeaning(), t.otherOptions(), t.otherVariables(), t.lasting(), t.hooks(), p.Blind)
 	p = p.unlimited(t.reading.Greedy(), "in a terminal")
-	return &action.CommandLine{Text: text, Installed: p.Installed, Blind: p.Blind}, p.files()
+	return &action.CommandLine{Text: text, Installed: p.Installed, Starts: p.Starts, Blind: p.Blind}, p.files()
 }
 
 // typed is a line in its shell. Its doubts quote none of the line, since they are logged.
@@ -51,7 +51,7 @@ type typed struct {
 }
 
 func settingIn(b proc.Bash) setting {
-	s := setting{env: variables{}, private: map[string]bool{}, open: b.Files}
+	s := setting{env: variables{}, private: map[string]bool{}, open: b.Files, pages: true}
 	for _, name := range strings.Fields("@ * _ 1 2 3 4 5 6 7 8 9") {
 		s.private[name] = true
 	}

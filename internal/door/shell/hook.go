@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -40,14 +39,16 @@ func ClaudeCode(ctx context.Context, in io.Reader) error {
 	if err != nil {
 		return action.Invalid("%v", err)
 	}
-	if c.showsNoFile() {
-		return nil
-	}
-	p, err := c.proposal()
-	if err != nil || c.reads() && !p.Guarded() {
-		return err
-	}
 	caller := gate.Caller{Agent: "claude-code", Execute: true}
+	var p command.Proposal
+	if !c.showsNoFile() {
+		if p, err = c.proposal(); err != nil {
+			return err
+		}
+	}
+	if c.showsNoFile() || c.reads() && !p.Guarded() { // these take no step, and so have no row
+		return unlessHalted(ctx, caller)
+	}
 	if c.isMCP() {
 		caller.Origin = gate.FromMCP
 	}
@@ -98,23 +99,20 @@ func readCall(in io.Reader) (c call, err error) {
 
 func (c call) isMCP() bool { return strings.HasPrefix(strings.ToLower(c.tool), "mcp__") }
 
-// showsNoFile is true of Claude Code's own tools that change nothing outside its conversation,
-// and show at most the names of files.
-func (c call) showsNoFile() bool {
-	return slices.Contains([]string{"Glob", "LS", "TodoWrite", "AskUserQuestion", "ExitPlanMode"}, c.tool)
-}
-
 // proposal gives a tool that guard cannot judge the form of a command, whose
 // comment shows the rest of the input, so that the person sees all of it.
 func (c call) proposal() (command.Proposal, error) {
 	if c.reads() {
 		return c.reading()
 	}
+	if c.writes() {
+		return c.writing()
+	}
 	var text string
 	hasCommand := json.Unmarshal(c.input["command"], &text) == nil && strings.TrimSpace(text) != ""
-	if c.tool == "Bash" {
+	if c.runsCommand() {
 		if !hasCommand {
-			return command.Proposal{}, action.Invalid(`the Bash tool's "command" is missing, empty or not a string`)
+			return command.Proposal{}, action.Invalid(`the %s tool's "command" is missing, empty or not a string`, c.tool)
 		}
 		p, err := command.Resolve(text, c.directory)
 		return p.Inheriting(), err

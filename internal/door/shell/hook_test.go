@@ -46,8 +46,8 @@ func proposalOf(t *testing.T, tool, input string) command.Proposal {
 // Otherwise a No to one write would refuse the next as recently denied.
 func TestEachInputOfAToolHasItsOwnDigest(t *testing.T) {
 	stateDir := t.TempDir()
-	one, _ := proposalOf(t, "Write", `{"file_path":"a"}`).Target(stateDir)
-	other, err := proposalOf(t, "Write", `{"file_path":"b"}`).Target(stateDir)
+	one, _ := proposalOf(t, "Write", `{"file_path":"/a","content":""}`).Target(stateDir)
+	other, err := proposalOf(t, "Write", `{"file_path":"/b","content":""}`).Target(stateDir)
 	if err != nil || one.CommandDigest == other.CommandDigest {
 		t.Errorf("both have the digest %q: %v", one.CommandDigest, err)
 	}
@@ -78,7 +78,7 @@ func FuzzOnlyBashIsOrdinary(f *testing.F) {
 			return
 		}
 		target, err := p.Target(stateDir)
-		if err != nil || c.tool != "Bash" && !c.reads() && risk.Classify(p.Action(), target).Ordinary() {
+		if err != nil || !c.runsCommand() && !c.reads() && risk.Classify(p.Action(), target).Ordinary() {
 			t.Fatalf("%+v, %v", p, err)
 		}
 	})

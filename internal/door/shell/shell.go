@@ -44,6 +44,9 @@ func Describe(stateDir, text, dir string) (action.Target, error) {
 	return p.Target(stateDir)
 }
 
+// Unseal gives the text of the command that a mandate covers, or nothing.
+func Unseal(stateDir, sealed string) string { return command.Unseal(stateDir, sealed) }
+
 // Submit takes a proposal through the host's gate or, if there is no host,
 // through one of its own. The error is nil only if run was called and went well.
 func Submit(ctx context.Context, origin gate.Origin, caller gate.Caller, p command.Proposal, run session.Runner) error {
@@ -59,6 +62,23 @@ func Submit(ctx context.Context, origin gate.Origin, caller gate.Caller, p comma
 		return fmt.Errorf("%w (%s): %s", gate.ErrRefused, outcomes[0].Status, outcomes[0].Message)
 	}
 	return nil
+}
+
+// unlessHalted refuses while guard is halted, or if that cannot be told.
+func unlessHalted(ctx context.Context, caller gate.Caller) (err error) {
+	var halted bool
+	if path := session.Socket(); path != "" {
+		halted, err = session.NewClient(path, caller).Halted(ctx)
+	} else if home, fault := session.OpenHome(""); fault != nil {
+		err = fault
+	} else {
+		defer home.Close()
+		halted = home.Halted()
+	}
+	if halted {
+		return fmt.Errorf("%w (%s): guard is halted until a person runs `guard resume`", gate.ErrRefused, action.Halted)
+	}
+	return err
 }
 
 func authorise(

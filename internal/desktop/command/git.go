@@ -1,0 +1,340 @@
+package command
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"guard/action"
+	"guard/internal/places"
+	"guard/internal/safetext"
+	"guard/risk/shell"
+)
+
+// This file finds out whether a git that only reads would start another program, and which files it would show.
+// It asks the system's git, which alone knows its includes and its repository; first for the settings, which starts nothing.
+
+const (
+	gitPatience  = 5 * time.Second
+	maxGitAnswer = 32 << 20
+	// gitSteps is what one question counts towards maxSteps.
+	gitSteps = 1000
+
+	unknownRepository = "guard cannot tell which repository git would read, or its settings"
+	unknownChanges    = "git cannot tell guard which files it would show"
+)
+
+func wholly(patterns string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)^(` + strings.Join(strings.Fields(patterns), "|") + `)$`)
+	})
+}
+
+var (
+	// idleVariables have no bearing on reading, or show in the settings.
+	idleVariables = wholly(`GIT_(AUTHOR|COMMITTER|SSL|LFS|PS1|COMPLETION|CONFIG)_\w+ GIT_SSH\w*
+		GIT_(EDITOR|SEQUENCE_EDITOR|ASKPASS|PAGER|TERMINAL_PROMPT|OPTIONAL_LOCKS|MERGE_AUTOEDIT|CEILING_DIRECTORIES)`)
+	// idleSettings, as key=value, start no program when git only reads. Any other is taken to.
+	idleSettings = wholly(`
+		(user|author|committer|alias|advice|color|column|credential|https?|url|push|pull|fetch|merge|mergetool|difftool|rebase|rerere)\..*
+		(commit|tag|branch|init|gc|pack|receive|transfer|sendemail|safe|include|includeif|submodule|gui|gpg|pager|pretty|format|help)\..*
+		(blame|grep|stash|am|apply|checkout|clean|clone|index|feature|i18n|interactive|maintenance|protocol|sequence|versionsort|ssh)\..*
+		(lfs|delta|github|gitlab|gitflow|hub|mailmap|notes|worktree|add|rerere|fsck|uploadpack)\..*
+		core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol)=.*
+		core\.(editor|pager|excludesfile|attributesfile|hookspath|worktree|quotepath|whitespace|abbrev|commentchar|sshcommand|askpass)=.*
+		core\.(untrackedcache|preloadindex|compression|sparsecheckout|sparsecheckoutcone|longpaths|trustctime|sharedrepository|commitgraph)=.*
+		core\.fsmonitor=false log\.showsignature=false diff\.submodule=(short|log)
+		remote\.[^=]*\.(url|pushurl|fetch|push|tagopt|prune|mirror|gh-resolved)=.* remote\.pushdefault=.*
+		diff\.(algorithm|colormoved|colormovedws|context|mnemonicprefix|noprefix|renames|renamelimit|tool|guitool|indentheuristic)=.*
+		diff\.(relative|wserrorhighlight|ignoresubmodules)=.* diff\.[^=]*\.(xfuncname|wordregex|binary)=.*
+		log\.(date|decorate|follow|abbrevcommit|mailmap)=.* status\.(short|branch|showuntrackedfiles|showstash|relativepaths|renames)=.*
+		extensions\.(objectformat|worktreeconfig|refstorage|relativeworktrees)=.*`)
+	// lfsSettings are as git-lfs installs them, often for every repository. They start it only for a file that is marked for it.
+	lfsSettings = wholly(`filter\.lfs\.(clean=git-lfs.clean.--.%f|smudge=git-lfs.smudge.--.%f|process=git-lfs.filter-process|required=true)`)
+	formats     = wholly(`(pretty\.[^=]*|format\.pretty|branch\.sort|tag\.sort)=.*`)
+)
+
+// repository is one that git would work in, from dir.
+type repository struct {
+	call
+	// top is empty outside any.
+	top, gitDir       string
+	settings, tracked []string
+	// blobs are the operands that name a file of a commit.
+	blobs []string
+}
+
+func (c call) git(args []string) lines {
+	g, reads := shell.ReadGit(args)
+	c.gitWords(args)
+	c.sawGit = true
+	for _, dir := range g.Directories {
+		if paths := c.locate(dir); len(paths) == 1 {
+			c.dir = paths[0]
+		} else {
+			reads = false
+		}
+	}
+	repo, why := &repository{call: c}, unknownRepository
+	if reads && !strings.ContainsAny(c.dir+strings.Join(args, ""), anyText+anyNumber) && c.foreseeable(c.dir) {
+		why = repo.check(g)
+	}
+	if c.starts = cmp.Or(c.starts, why); why != "" || !among(g.Verb, "ls-files rev-parse") {
+		return anyLines
+	}
+	return onDemand(func() []string {
+		out, err := repo.ask(c.dir, "", args[len(args)-len(g.Options)-len(g.Operands)-1:]...)
+		if err != nil {
+			return anyLines()
+		}
+		return strings.FieldsFunc(out, func(r rune) bool { return r == 0 || r == '\n' })
+	})
+}
+
+// check notes the files that are shown, or says why git may not run unasked.
+func (r *repository) check(g shell.Git) string {
+	for _, entry := range r.environment() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "GIT_") && !idleVariables().MatchString(name) {
+			return name + " is set, which may make git run a program or read elsewhere"
+		}
+	}
+	if why := r.open(); why != "" {
+		return why
+	}
+	has := func(prefix string) bool {
+		return slices.ContainsFunc(r.settings, func(setting string) bool { return strings.HasPrefix(setting, prefix) })
+	}
+	const unpaged = "status rev-parse ls-files ls-tree cat-file describe merge-base check-ignore remote version"
+	switch {
+	case r.pages && !g.NoPager && (!among(g.Verb, unpaged) || has("pager."+g.Verb+"=")):
+		return "git may start a pager"
+	case g.Verb == "diff" && (r.top == "" || slices.ContainsFunc(g.Operands, r.isOutside)):
+		r.diff(append([]string{"-r", "--"}, g.Operands...))
+		return "git may compare files outside its repository"
+	case g.Verb == "grep" && (has("grep.fallbacktonoindex=") || has("submodule.recurse=") && r.mayHaveSubmodules()):
+		return "git's settings may make it search outside its repository"
+	case among(g.Verb, "config remote"):
+		r.noteSettings(g)
+	case r.top != "" && !r.noteShown(g):
+		return unknownChanges
+	}
+	return ""
+}
+
+func (r *repository) mayHaveSubmodules() bool {
+	return places.Exists(r.gitDir+"/modules") || places.Exists(r.top+"/.gitmodules")
+}
+
+// isOutside goes by the letter as well, as git does.
+func (r *repository) isOutside(operand string) bool {
+	if !filepath.IsAbs(operand) {
+		operand = r.places.Resolve(r.dir) + "/" + operand
+	}
+	return !places.Within(filepath.Clean(operand), r.top) || !places.Within(r.places.Resolve(operand), r.top)
+}
+
+// open reads the settings of the repository and its submodules, and says which may start a program.
+func (r *repository) open() string {
+	list, err := r.ask(r.dir, "", "config", "--list", "-z")
+	if err != nil {
+		return unknownRepository
+	}
+	for _, entry := range fields(list) {
+		key, value, _ := strings.Cut(entry, "\n")
+		setting := strings.ReplaceAll(key, "=", "_") + "=" + value
+		verifies := formats().MatchString(setting) && shell.ChecksSignatures(value)
+		if verifies || !idleSettings().MatchString(setting) && !lfsSettings().MatchString(setting) {
+			section, _, _ := strings.Cut(key, ".") // what lies between may be an address with a password
+			return "git's setting " + safetext.Quote(section+filepath.Ext(key), 60) + " may make it run a program"
+		}
+		r.settings = append(r.settings, setting)
+	}
+	// Of the hooks, reading fires only this one, when it refreshes the index.
+	where, err := r.ask(r.dir, "", "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-path", "hooks/post-index-change")
+	paths := strings.Split(where, "\n")
+	if errors.Is(err, errNoRepository) {
+		return ""
+	} else if err != nil || len(paths) != 4 {
+		return unknownRepository
+	}
+	r.top, r.gitDir = paths[0], paths[1]
+	switch {
+	case !r.places.RunsLater(r.gitDir + "/config"):
+		return "the repository's settings lie where an agent may change them unasked"
+	case r.mayName(paths[2], places.Exists):
+		return "the repository has the hook “post-index-change”, which reading may run"
+	case slices.ContainsFunc(r.settings, lfsSettings().MatchString):
+		if marked, err := r.ask(r.top, "", "ls-files", "--", ":(attr:filter=lfs)"); err != nil || marked != "" {
+			return "git may run git-lfs"
+		}
+	}
+	return r.openSubmodules()
+}
+
+func (r *repository) openSubmodules() string {
+	index, err := r.ask(r.top, "", "ls-files", "--stage", "-z")
+	if err != nil {
+		return unknownRepository
+	}
+	for _, entry := range fields(index) {
+		_, name, _ := strings.Cut(entry, "\t")
+		if r.tracked = append(r.tracked, name); !strings.HasPrefix(entry, "160000") || !places.Exists(r.top+"/"+name+"/.git") {
+			continue
+		}
+		inner := &repository{call: r.call}
+		inner.dir = r.top + "/" + name
+		if why := inner.open(); why != "" {
+			return why
+		}
+	}
+	return ""
+}
+
+// noteSettings finds a password or a token among those that would be printed, whichever file it came from.
+func (r *repository) noteSettings(g shell.Git) {
+	for _, setting := range r.settings {
+		key, value, _ := strings.Cut(setting, "=")
+		shown := len(g.Operands) != 1 || g.Operands[0] == "list" || g.Has("--get-regexp") || strings.EqualFold(g.Operands[0], key)
+		if g.Verb == "remote" {
+			shown = len(g.Options)+len(g.Operands) > 0 && beginsWith(key, "remote.", "url.")
+		}
+		if shown && len(r.secret) == 0 && (places.WrittenSecret([]byte(setting)) || safetext.IsIssuedToken(value)) {
+			r.secret = append(r.secret, File{Path: cmp.Or(r.gitDir, r.dir) + "/config", Use: action.Opened, Secret: true})
+		}
+	}
+}
+
+// noteShown notes each file, of any commit, whose content may be printed or searched. It is false if git cannot say.
+func (r *repository) noteShown(g shell.Git) bool {
+	if !g.ShowsChanges() && !among(g.Verb, "show cat-file grep blame") {
+		return true
+	}
+	commits, ok := r.noteObjects(g)
+	var names []string
+	gather := func(args ...string) {
+		out, err := r.ask(r.dir, "", args...)
+		names, ok = append(names, fields(out)...), ok && err == nil
+	}
+	switch {
+	case g.Verb == "blame":
+		r.read(g.Operands...)
+	case g.Verb == "grep":
+		names = r.tracked
+		for _, commit := range commits {
+			gather("ls-tree", "-r", "-z", "--name-only", "--full-tree", commit)
+		}
+	case g.ShowsChanges():
+		if g.Verb == "show" && len(r.blobs) > 0 { // a file's content is not to be taken for names
+			isBlob := func(operand string) bool { return slices.Contains(r.blobs, operand) }
+			if g.Operands = slices.DeleteFunc(slices.Clone(g.Operands), isBlob); len(g.Operands) == 0 && len(g.Options) == 0 {
+				break
+			}
+		}
+		gather(append([]string{"-c", "diff.relative=false"}, g.NamingChanges()...)...)
+	}
+	for _, name := range unique(names) {
+		if r.spend(1) {
+			r.note(r.top+"/"+name, action.Opened)
+		}
+	}
+	return ok
+}
+
+var rangeMarks = regexp.MustCompile(`^\^|\.\.\.?`)
+
+// noteObjects notes the files that are named as COMMIT:PATH, and gives the commits.
+// Content that is named by its hash alone may be any file's.
+func (r *repository) noteObjects(g shell.Git) (commits []string, ok bool) {
+	var names []string
+	for _, operand := range g.Operands {
+		for _, name := range unique(append(rangeMarks.Split(operand, -1), operand)) {
+			if !strings.Contains(name, ":") {
+				name += "^{}"
+			}
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return nil, true
+	}
+	out, err := r.ask(r.dir, strings.Join(names, "\n")+"\n", "cat-file", "--batch-check=%(objecttype)")
+	kinds := strings.Split(out, "\n")
+	if err != nil || len(kinds) != len(names)+1 {
+		return nil, false
+	}
+	for i, name := range names {
+		switch hasPath := strings.Contains(name, ":"); {
+		case kinds[i] == "commit":
+			commits = append(commits, name)
+		case kinds[i] == "blob" && hasPath:
+			r.blobs = append(r.blobs, name)
+			for path := name; strings.Contains(path, ":"); {
+				_, path, _ = strings.Cut(path, ":")
+				r.note(r.top+"/"+path, action.Opened)
+				r.note(r.dir+"/"+path, action.Opened)
+			}
+		case kinds[i] == "blob", kinds[i] == "tree" && !among(g.Verb, "show cat-file"):
+			r.lose("it shows an object of git's by no file's name, so that may hold credentials")
+		}
+	}
+	return commits, true
+}
+
+func fields(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == 0 })
+}
+
+// environment is what git would get, less what could load code into it.
+func (r *repository) environment() (all []string) {
+	if r.env == nil {
+		all = os.Environ()
+	}
+	for name, value := range r.env {
+		if !r.private[name] {
+			all = append(all, name+"="+value)
+		}
+	}
+	return append(slices.DeleteFunc(all, loadsCode), "LC_ALL=C", "PATH="+strings.Join(systemDirectories, ":"))
+}
+
+var errNoRepository = errors.New("there is no repository")
+
+// ask runs the system's git. Its output is no terminal, so it starts no pager.
+func (r *repository) ask(dir, input string, args ...string) (string, error) {
+	if r.gitTime > gitPatience || !r.spend(gitSteps) {
+		return "", errors.New(tooMany)
+	}
+	defer func(began time.Time) { r.gitTime += time.Since(began) }(time.Now())
+	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
+	defer cancel()
+	var complaint bytes.Buffer
+	git := exec.CommandContext(ctx, systemProgram("git"), args...)
+	git.Dir, git.Env, git.Stdin, git.Stderr, git.WaitDelay = dir, r.environment(), strings.NewReader(input), &complaint, time.Second
+	git.Args[0] = "git"
+	stream, err := git.StdoutPipe()
+	if err == nil {
+		err = git.Start()
+	}
+	if err != nil {
+		return "", err
+	}
+	out, err := io.ReadAll(io.LimitReader(stream, maxGitAnswer))
+	if len(out) == maxGitAnswer {
+		cancel()
+		err = errors.New(tooMany)
+	}
+	if err = cmp.Or(git.Wait(), err); err != nil && strings.HasPrefix(complaint.String(), "fatal: not a git repository (or any") {
+		err = errNoRepository
+	}
+	return string(out), err
+}
