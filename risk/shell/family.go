@@ -33,7 +33,8 @@ var (
 
 // families has NAME for any one target or script, which is then a word of the family.
 var families = map[string]family{
-	"go test": {spellings{goFlags + `-(short|cover|failfast|json|benchmem) -(run|skip|bench|benchtime|count|timeout|tags|p|parallel|shuffle)=.*`,
+	"go test": {spellings{goFlags + `-(short|cover|failfast|json|benchmem)
+		-(run|skip|bench|benchtime|count|timeout|tags|p|parallel|shuffle)=.*`,
 		`-run -skip -bench -benchtime -count -timeout -tags -parallel`}, pathOperand},
 	"go build":   {spellings{goFlags, `-tags`}, pathOperand},
 	"go vet":     {spellings{goFlags, `-tags`}, pathOperand},

@@ -77,7 +77,8 @@ var gitVerbs = byName[spellings]{
 	"show-ref":     {flags: `--(heads|tags|verify|hash|quiet) -[dqs]`},
 	"rev-parse": {flags: `--(abbrev-ref|verify|quiet|symbolic-full-name|show-(toplevel|prefix|cdup)|(absolute-)?git-dir|git-common-dir) -q
 		--short(=\d+)? --is-(inside-work-tree|inside-git-dir|bare-repository|shallow-repository)`},
-	"ls-files":     {flags: `-[cdmoisuzt]+ --(cached|deleted|modified|others|ignored|stage|unmerged|exclude-standard|full-name|error-unmatch)`},
+	"ls-files": {flags: `-[cdmoisuzt]+
+		--(cached|deleted|modified|others|ignored|stage|unmerged|exclude-standard|full-name|error-unmatch)`},
 	"ls-tree":      {flags: `-[rdtlz]+ --(name-only|long|full-name|full-tree)`},
 	"cat-file":     {flags: `-[ptse]`},
 	"describe":     {`--(tags|always|long|all|dirty|exact-match|contains) --abbrev=\d+`, `--match`},
