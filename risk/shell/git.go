@@ -62,7 +62,8 @@ const (
 
 // gitVerbs are all built into git, so no alias can stand in for one.
 var gitVerbs = byName[spellings]{
-	"status":       {flags: `-[sbz]+ -[sb]*u(no|normal|all)? --(short|branch|long|show-stash) --(porcelain|ignored|untracked-files)(=\w+)?`},
+	"status": {flags: `-[sbz]+ -[sb]*u(no|normal|all)? --(short|branch|long|show-stash)
+		--(porcelain|ignored|untracked-files)(=\w+)?`},
 	"diff":         {flags: gitDiffs + `--cached --staged --merge-base`},
 	"log show":     {gitDiffs + gitCommits, gitLimits + `-S -G`},
 	"rev-list":     {gitCommits + gitLayouts + `--count --max-parents=\d+`, gitLimits},

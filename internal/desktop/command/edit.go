@@ -142,7 +142,7 @@ func (e Edit) valid() bool {
 }
 
 func (p Proposal) recheckEdit() error {
-	if now := stampOf(p.Edit.Path); now != p.Edit.Stamp && !(isVacant(now) && isVacant(p.Edit.Stamp)) {
+	if now := stampOf(p.Edit.Path); now != p.Edit.Stamp && (!isVacant(now) || !isVacant(p.Edit.Stamp)) {
 		return ErrChanged()
 	}
 	return nil

@@ -52,7 +52,7 @@ var (
 		(lfs|delta|github|gitlab|gitflow|hub|mailmap|notes|worktree|add|rerere|fsck|uploadpack)\..*
 		core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol)=.*
 		core\.(editor|pager|excludesfile|attributesfile|hookspath|worktree|quotepath|whitespace|abbrev|commentchar|sshcommand|askpass)=.*
-		core\.(untrackedcache|preloadindex|compression|sparsecheckout|sparsecheckoutcone|longpaths|trustctime|sharedrepository|commitgraph)=.*
+		core\.(untrackedcache|preloadindex|compression|sparsecheckout(cone)?|longpaths|trustctime|sharedrepository|commitgraph)=.*
 		core\.fsmonitor=false log\.showsignature=false diff\.submodule=(short|log)
 		remote\.[^=]*\.(url|pushurl|fetch|push|tagopt|prune|mirror|gh-resolved)=.* remote\.pushdefault=.*
 		diff\.(algorithm|colormoved|colormovedws|context|mnemonicprefix|noprefix|renames|renamelimit|tool|guitool|indentheuristic)=.*
@@ -60,8 +60,9 @@ var (
 		log\.(date|decorate|follow|abbrevcommit|mailmap)=.* status\.(short|branch|showuntrackedfiles|showstash|relativepaths|renames)=.*
 		extensions\.(objectformat|worktreeconfig|refstorage|relativeworktrees)=.*`)
 	// lfsSettings are as git-lfs installs them, often for every repository. They start it only for a file that is marked for it.
-	lfsSettings = wholly(`filter\.lfs\.(clean=git-lfs.clean.--.%f|smudge=git-lfs.smudge.--.%f|process=git-lfs.filter-process|required=true)`)
-	formats     = wholly(`(pretty\.[^=]*|format\.pretty|branch\.sort|tag\.sort)=.*`)
+	lfsSettings = wholly(`filter\.lfs\.(clean=git-lfs.clean.--.%f|smudge=git-lfs.smudge.--.%f|process=git-lfs.filter-process)
+		filter\.lfs\.required=true`)
+	formats = wholly(`(pretty\.[^=]*|format\.pretty|branch\.sort|tag\.sort)=.*`)
 )
 
 // repository is one that git would work in, from dir.

@@ -153,7 +153,8 @@ func withCell(notebook, mode, id, source string) (string, bool) {
 	}
 	cell := ""
 	if mode != "delete" {
-		cell = `{"cell_type": "code", "execution_count": null, "id": "` + id + `", "metadata": {}, "outputs": [], "source": "` + source + `"}`
+		cell = `{"cell_type": "code", "execution_count": null, "id": "` + id + `", "metadata": {}, "outputs": [], ` +
+			`"source": "` + source + `"}`
 	}
 	return strings.Replace(notebook, string(parsed.Cells[i]), cell, 1), true
 }
