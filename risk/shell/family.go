@@ -18,7 +18,9 @@ type family struct {
 const (
 	// pathOperand leaves out NAME=value, a module's @version and a file of @arguments.
 	pathOperand = `[\w./][\w./:\[\]-]*`
-	goFlags     = ` -v -race -trimpath -mod=(readonly|vendor) `
+	// goOperand leaves out an import path, which may lead anywhere.
+	goOperand = `\. \.?/[\w./-]* \w+\.go`
+	goFlags   = ` -v -race -trimpath -mod=(readonly|vendor) `
 )
 
 var (
@@ -35,9 +37,9 @@ var (
 var families = map[string]family{
 	"go test": {spellings{goFlags + `-(short|cover|failfast|json|benchmem)
 		-(run|skip|bench|benchtime|count|timeout|tags|p|parallel|shuffle)=.*`,
-		`-run -skip -bench -benchtime -count -timeout -tags -parallel`}, pathOperand},
-	"go build":   {spellings{goFlags, `-tags`}, pathOperand},
-	"go vet":     {spellings{goFlags, `-tags`}, pathOperand},
+		`-run -skip -bench -benchtime -count -timeout -tags -parallel`}, goOperand},
+	"go build":   {spellings{goFlags, `-tags`}, goOperand},
+	"go vet":     {spellings{goFlags, `-tags`}, goOperand},
 	"cargo test": cargo, "cargo build": cargo, "cargo check": cargo, "cargo clippy": cargo,
 	"pytest": pytest, "python -m pytest": pytest, "python3 -m pytest": pytest,
 	"npm test": script, "npm run NAME": script, "pnpm test": script, "pnpm run NAME": script, "yarn test": script, "yarn run NAME": script,
@@ -52,7 +54,7 @@ func FamilyCall(argv []string) (name string, operands []string) {
 	for n := 1; n <= min(len(argv), 3); n++ {
 		name = strings.Join(argv[:n], " ")
 		f, listed := families[name]
-		if !listed && matches(`^\w[\w:.-]*$`, argv[n-1]) {
+		if !listed && argv[n-1] != "env" && matches(`^\w[\w:.-]*$`, argv[n-1]) { // npm's own env runs its operand
 			f, listed = families[strings.Join(argv[:n-1], " ")+" NAME"]
 		}
 		if !listed || len(strings.Fields(name)) != n {
@@ -63,6 +65,8 @@ func FamilyCall(argv []string) (name string, operands []string) {
 			rest = slices.DeleteFunc(slices.Clone(rest), func(arg string) bool { return arg == "--" })
 		}
 		_, operands, ok := f.split(literals(rest))
+		// pytest takes more options from an @file, and programs differ on a .. after a link.
+		ok = ok && !anyMatches(literals(rest), `^@|(^|/)\.\.(/|$)`)
 		if ok && !slices.ContainsFunc(operands, func(operand string) bool { return !oneOf(f.operands, operand) }) {
 			return name, operands
 		}

@@ -135,6 +135,11 @@ func readGit(args []word) (g Git, ok bool) {
 	if g.Verb == "stash" && len(args) > 0 && args[0].isOption() { // then it is a push
 		return g, false
 	}
+	for i, arg := range args { // whatever follows a key is a value to set, even --get, and a glob may give both
+		if g.Verb == "config" && (arg.certainty != literal || arg.is("--") || !arg.isOption() && i < len(args)-1) {
+			return g, false
+		}
+	}
 	g.Options, g.Operands, ok = allowed.split(args)
 	verifies := func(option string) bool {
 		return matches(`^--(format|pretty|sort)=`, option) && ChecksSignatures(option)
@@ -167,8 +172,8 @@ func (g Git) onlyLists() bool {
 		return len(g.Operands) == 0 || first == "get-url"
 	case "worktree":
 		return first == "list"
-	case "config": // a second operand is a value to set, and a word with no dot is a subcommand
-		return len(g.Operands) == 0 || len(g.Operands) == 1 && (strings.Contains(first, ".") || first == "list" || g.Has("--get-regexp"))
+	case "config": // a word with no dot is a subcommand
+		return len(g.Operands) == 0 || strings.Contains(first, ".") || first == "list" || g.Has("--get-regexp")
 	}
 	return true
 }
@@ -194,6 +199,9 @@ func (g Git) NamingChanges() []string {
 		args, operands = append(args, "show"), operands[1:]
 	} else if g.Verb != "diff" {
 		args = append(args, "--format=")
+	}
+	if g.Has("--graph") { // its order decides which commits a limit leaves
+		args = append(args, "--topo-order")
 	}
 	for _, option := range g.Options {
 		narrows := g.Searches() && !oneOf(`--all --(branches|tags|remotes)(=.*)? --follow`, option)

@@ -90,6 +90,72 @@ func TestGitAndJQKeepToTheRulesForSecrets(t *testing.T) {
 	w.expect(action.Unknown, true, "git show "+string(hash))
 }
 
+func TestGitConfigTakesWhatFollowsAKeyForItsValue(t *testing.T) {
+	w := newRepository(t, "touch x.a x.b")
+	w.expect(action.Ordinary, false, `git config --local --get user.name`)
+	for _, text := range listed(`git config x.a --get  ·  git config x.a -l  ·  git config x.a --local  ·  git config x.*`) {
+		w.expect(action.Execute, false, text)
+		if !w.leaks(text + "; git config --unset x.a && echo " + canary) {
+			t.Errorf("%s sets nothing", text)
+		}
+	}
+}
+
+func TestGitConfigShowsNoCredential(t *testing.T) {
+	for key, value := range map[string]string{
+		"http.https://example.invalid/.extraheader": "AUTHORIZATION: basic " + canary, "sendemail.smtppass": canary, "github.token": canary,
+		"remote.a.url": "https://" + canary + "@example.invalid/x",
+	} {
+		newRepository(t, "git config "+key+" '"+value+"'").expect(action.Secret, true, "git config -l  ·  git config "+key)
+	}
+}
+
+func TestAGraphHasItsOwnOrderOfCommits(t *testing.T) {
+	newRepository(t, `export GIT_COMMITTER_DATE=2090-01-01T00:00:00; git commit -qam d; git checkout -qb side HEAD~1
+		export GIT_COMMITTER_DATE=2080-01-01T00:00:00; git add -f .env; git commit -qm e; git checkout -q main; git merge -q --no-edit side`).
+		expect(action.Secret, true, `git log --graph -p -2`)
+}
+
+func TestWhatIsOfNoFamily(t *testing.T) {
+	for _, text := range listed(`pytest -k @options  ·  npm run env -- sh  ·  pytest a/../../b`) {
+		if family := shell.FamilyOf(text); family != "" {
+			t.Errorf("%s is of the family %s", text, family)
+		}
+	}
+}
+
+func TestGitStartsNoPagerBesideAFamily(t *testing.T) {
+	p, err := Resolve("make a; git log", newRepository(t, "").home+"/app")
+	if err != nil || !slices.Contains(p.Environment(), "GIT_PAGER=cat") {
+		t.Errorf("it may page: %v", err)
+	}
+}
+
+func TestWhichWritesMayBeOrdinary(t *testing.T) {
+	w := newRepository(t, `ln ../lib/README.md hard; ln -s ../lib/README.md soft; ln -s ../lib/new loose; ln -s ../lib out; ln -s .git/hooks in`)
+	for want, names := range map[bool]string{
+		true: `main.go  ·  new/a.go`,
+		false: `hard  ·  soft  ·  loose  ·  out/new  ·  ../lib/new  ·  in/pre-commit  ·  .git/hooks/pre-commit  ·  .git/config  ·  src/.git
+	.claude/settings.json  ·  .claude/settings.local.json  ·  .claude/skills/a/SKILL.md  ·  .mcp.json  ·  .envrc  ·  ../.config/guard/policy.toml`,
+	} {
+		for _, name := range listed(names) {
+			p, err := Change{Tool: "Write", Path: w.home + "/app/" + name, Project: w.home + "/app", Shown: "x",
+				Apply: func(string) (string, bool) { return "x", true }}.Propose()
+			if err != nil {
+				t.Fatal(name, err)
+			}
+			target, err := p.Target(t.TempDir())
+			if err != nil {
+				t.Fatal(name, err)
+			}
+			target.Files[0].Recoverable = true
+			if got := risk.Classify(p.Action(), target); got.Ordinary() != want {
+				t.Errorf("%s: got %v", name, got.Classes)
+			}
+		}
+	}
+}
+
 func TestWhatAFamilyCovers(t *testing.T) {
 	w := newRepository(t, "")
 	m, err := policy.Mandate{Agent: "a", Family: "go test …", Tree: w.home + "/app", Uses: 1}.Checked()
@@ -99,7 +165,8 @@ func TestWhatAFamilyCovers(t *testing.T) {
 	for want, commands := range map[bool]string{
 		true: `go test ./...  ·  cd src && go test -run 'A|B' -count=1 . 2>&1 | tail  ·  CGO_ENABLED=0 timeout 9 go test && git status`,
 		false: `go test -exec x  ·  go test -toolexec=x  ·  go test -o x  ·  go test ../lib  ·  cd ../lib && go test  ·  go vet  ·  go test; rm a  ·  go test >x
-	GOFLAGS=-exec=x go test  ·  go test $x  ·  ./go test  ·  go test; make a  ·  go test; cat .env  ·  go test -run -exec x`,
+	GOFLAGS=-exec=x go test  ·  go test $x  ·  ./go test  ·  go test; make a  ·  go test; cat .env  ·  go test -run -exec x
+	go test std  ·  go test example.invalid/x  ·  go test ./.../../../lib  ·  go test ./src/../src  ·  for GOFLAGS in -exec=x; do go test; done`,
 	} {
 		for _, text := range listed(commands) {
 			p, _ := Resolve(text, w.home+"/app")

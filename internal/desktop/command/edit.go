@@ -162,6 +162,12 @@ func (p Proposal) editTarget(stateDir string) (action.Target, error) {
 	return action.Target{
 		Control: action.Control{Role: "file", Name: filepath.Base(e.Path)},
 		App:     p.Tool, Window: p.Directory, CommandDigest: digest, Files: append(files, p.files()...),
-		InProject: isProject && places.Within(places.Resolve(e.Path), p.Directory),
+		InProject: isProject && places.Within(places.Resolve(e.Path), p.Directory) && !hasOtherNames(e.Path),
 	}, err
+}
+
+// hasOtherNames is true of a hard link, whose other names may lie anywhere.
+func hasOtherNames(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Sys().(*syscall.Stat_t).Nlink > 1
 }

@@ -52,7 +52,7 @@ func (p Proposal) Environment(settings ...string) []string {
 	if onlyReads && !shell.Read(p.Command).UsesPath {
 		path = strings.Join(systemDirectories, string(os.PathListSeparator))
 	}
-	if onlyReads && shell.Read(p.Command).ReadsGit {
+	if (onlyReads || p.Tree != "") && shell.Read(p.Command).ReadsGit {
 		settings = append(settings, "GIT_PAGER=cat") // which git takes for none, whatever its settings say
 	}
 	// The outermost bash reads ~/.bashrc if its input is a socket, so none may think that it is that one.

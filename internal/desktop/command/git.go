@@ -62,7 +62,9 @@ var (
 	// lfsSettings are as git-lfs installs them, often for every repository. They start it only for a file that is marked for it.
 	lfsSettings = wholly(`filter\.lfs\.(clean=git-lfs.clean.--.%f|smudge=git-lfs.smudge.--.%f|process=git-lfs.filter-process)
 		filter\.lfs\.required=true`)
-	formats = wholly(`(pretty\.[^=]*|format\.pretty|branch\.sort|tag\.sort)=.*`)
+	// privateSettings may hold a credential that does not look like one: a token can stand for the user in an address.
+	privateSettings = wholly(`(?i)[^=]*\.[\w-]*(pass|password|token|secret|apikey|header)=.+ .*https?://[^/]*@.*`)
+	formats         = wholly(`(pretty\.[^=]*|format\.pretty|branch\.sort|tag\.sort)=.*`)
 )
 
 // repository is one that git would work in, from dir.
@@ -209,7 +211,8 @@ func (r *repository) noteSettings(g shell.Git) {
 		if g.Verb == "remote" {
 			shown = len(g.Options)+len(g.Operands) > 0 && beginsWith(key, "remote.", "url.")
 		}
-		if shown && len(r.secret) == 0 && (places.WrittenSecret([]byte(setting)) || safetext.IsIssuedToken(value)) {
+		private := privateSettings().MatchString(setting) || places.WrittenSecret([]byte(setting)) || safetext.IsIssuedToken(value)
+		if shown && private && len(r.secret) == 0 {
 			r.secret = append(r.secret, File{Path: cmp.Or(r.gitDir, r.dir) + "/config", Use: action.Opened, Secret: true})
 		}
 	}
