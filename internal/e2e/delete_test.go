@@ -173,7 +173,7 @@ func TestAButtonThatAppearsUnderThePointerIsJudged(t *testing.T) {
 func TestAnApprovedClickNeverLandsOnAButtonThatAppearsUnderIt(t *testing.T) {
 	s := newSession(t)
 	p := s.chromium(answersF9 + `<style>button {display: none; position: absolute; inset: 0} div:hover button {display: block}</style>
-		<div style="position: relative"><a href="#a">Zorblax quarterly</a><button onclick="destroy()">Delete</button></div>`)
+		<div style="position: relative"><a href="#">Zorblax quarterly</a><button onclick="destroy()">Delete</button></div>`)
 	link := p.control("link", "Zorblax").Centre()
 	s.propose("click", link).allow().refused(action.TargetChanged)
 	s.propose("click", link).deny().judged(action.Delete, "Delete")

@@ -119,12 +119,15 @@ func TestAScriptsQuestionIsRead(t *testing.T) {
 	inBothBrowsers(t, body, func(p *page) {
 		less := p.control("push button", "Show less").Centre()
 		p.quietly("click", p.control("push button", "Show more"))
-		p.quietly("click", p.find("", "push button", "OK"))
+		ok := p.find("", "push button", "OK")
+		p.awaitIdle() // Chromium ignores a click in a dialog's first half second
+		p.quietly("click", ok)
 		p.awaitContent(p.notes, "told")
 		p.quietly("click", less)
 		cancel := p.find("", "push button", "Cancel")
 		p.wouldAsk(action.Delete, "OK", "click", p.find("", "push button", "OK"))
 		p.wouldAsk(action.Delete, "", "key", "Return")
+		p.awaitIdle()
 		p.quietly("click", cancel)
 		p.awaitContent(p.notes, "asked")
 		p.expectUntouched()
