@@ -53,7 +53,7 @@ func serveDesk(t *testing.T, uids ...int) *servedDesk {
 	d.path = filepath.Join(dir, "guard.sock")
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: d.path})
 	d.must(err)
-	d.must(os.Chmod(dir, 0o711))
+	d.must(os.Chmod(dir, 0o755)) // bubblewrap, in the sandbox's tests, cannot cover a socket in a folder that it cannot list
 	d.must(os.Chmod(d.path, 0o666))
 
 	server := &Server{Session: session, Skill: ServerUnderTest.Skill, UIDs: uids, Heard: func(outcomes []action.Outcome, _ error) {
