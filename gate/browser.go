@@ -63,8 +63,8 @@ func (g *Gate) announce(ctx context.Context, s *step) (err error) {
 		Agent: c.Agent, Run: c.Run, Door: string(c.Origin), Sandbox: c.Sandbox,
 		Op: s.Op, App: t.App, Window: t.Window, Origin: t.Origin, Control: s.control(),
 	}
-	if s.Op == action.Key && len(risk.Fired(s.Action, t)) == 1 {
-		s.cause.Control = risk.Fired(s.Action, t)[0]
+	if fired := risk.Fired(s.Action, t); s.Op == action.Key && len(fired) == 1 {
+		s.cause.Control = fired[0]
 	}
 	holds, err := s.link.Begin(ctx, s.cause)
 	if err == nil && s.watched && !holds {

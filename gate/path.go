@@ -17,7 +17,7 @@ import (
 //
 //	look → keep its files → classify → decide → [capture → ask → token] → log the intent → recheck and send → log the delivery
 //
-// A request that guard browser holds goes the same way, inside its step's sending: browser.go.
+// A request that guard browser holds goes the same way, inside its step's sending: held.go.
 
 // run takes the steps of one call in order.
 func (g *Gate) run(ctx context.Context, queue []proposal) ([]action.Outcome, error) {

@@ -51,8 +51,9 @@ func (s *step) addDestinations(r *confirm.Request) {
 			add(&addresses, d.Address)
 		}
 	}
-	rows := []confirm.Things{{Label: "Goes to", Names: sites}, {Label: "Address", Names: addresses}, {Label: "Fetches", Names: programs}}
-	r.Things = append(r.Things, slices.DeleteFunc(rows, func(row confirm.Things) bool { return len(row.Names) == 0 })...)
+	name(r, "Goes to", sites...)
+	name(r, "Address", addresses...)
+	name(r, "Fetches", programs...)
 	if _, keeper := s.siteToAllow(); keeper != nil {
 		r.Details = append(r.Details, "For a day, agents may then open any address at the site that this goes to.")
 	}
