@@ -123,7 +123,7 @@ func StaysInSheet(a action.Action, t action.Target) (sheet string, stays bool) {
 // IsUntitled reports whether a name is the one that a program gives a document until its first save.
 func IsUntitled(name string) bool {
 	name = strings.ReplaceAll(strings.TrimRight(fold(name), " 0123456789()"), " ", "-")
-	return slices.Contains(untitledNames()["untitled"], name)
+	return slices.Contains(untitledNames()["untitled"](), name)
 }
 
 var untitledNames = lazyEntries("untitled", fold)

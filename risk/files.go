@@ -63,7 +63,7 @@ var fileKeywords = lazyEntries("files", parseEntry)
 func Mentions(text string) (h Handling) {
 	words := wording(tokenize(withoutQuotations(text)))
 	for heading, list := range fileKeywords() {
-		if words.holds(list) {
+		if words.holds(list()) {
 			h |= handlingNames[heading]
 		}
 	}

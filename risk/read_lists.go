@@ -84,12 +84,23 @@ func lazySections[Section ~string](list string) func() map[string]Section {
 	})
 }
 
-// lazyEntries gives the entries under each heading of a list, as parse reads them. The list is read on first use.
-func lazyEntries[T any](list string, parse func(string) T) func() map[string][]T {
-	return sync.OnceValue(func() map[string][]T {
-		all := map[string][]T{}
-		for section, entry := range entries(list) {
-			all[section] = append(all[section], parse(entry))
+// lazyEntries gives the entries under each heading of a list, as parse reads them. Each heading's are read on first use.
+func lazyEntries[T any](list string, parse func(string) T) func() map[string]func() []T {
+	return sync.OnceValue(func() map[string]func() []T {
+		written := map[string][]string{}
+		for section, pattern := range patterns(list) {
+			written[section] = append(written[section], pattern)
+		}
+		all := map[string]func() []T{}
+		for section, patterns := range written {
+			all[section] = sync.OnceValue(func() (parsed []T) {
+				for _, pattern := range patterns {
+					for _, entry := range expandBraces(pattern) {
+						parsed = append(parsed, parse(entry))
+					}
+				}
+				return parsed
+			})
 		}
 		return all
 	})
@@ -213,7 +224,7 @@ func (w wording) holds(list [][]string) bool {
 	return false
 }
 
-func (k keywords) list() [][]string { return labelKeywords()[string(k)] }
+func (k keywords) list() [][]string { return labelKeywords()[string(k)]() }
 
 func (w wording) has(wanted ...keywords) bool {
 	return len(w) > 0 && slices.ContainsFunc(wanted, func(k keywords) bool { return w.holds(k.list()) })
