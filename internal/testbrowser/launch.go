@@ -20,6 +20,7 @@ import (
 const driverOrigin = "http://127.0.0.1"
 
 // QuietFirefox is a user.js that shows no welcome, and looks up no name, so that Firefox reaches nothing but a test's own server.
+// Nor does it start the services that would only find that out.
 const QuietFirefox = `
 user_pref("network.dns.disabled", true);
 user_pref("network.trr.mode", 5);
@@ -35,6 +36,22 @@ user_pref("browser.newtab.preload", false);
 user_pref("dom.ipc.processPrelaunch.enabled", false);
 user_pref("gfx.webrender.software", true);
 user_pref("ui.prefersReducedMotion", 1);
+user_pref("browser.safebrowsing.malware.enabled", false);
+user_pref("browser.safebrowsing.phishing.enabled", false);
+user_pref("browser.safebrowsing.blockedURIs.enabled", false);
+user_pref("browser.safebrowsing.downloads.enabled", false);
+user_pref("app.normandy.enabled", false);
+user_pref("datareporting.healthreport.uploadEnabled", false);
+user_pref("datareporting.usage.uploadEnabled", false);
+user_pref("toolkit.telemetry.unified", false);
+user_pref("extensions.webcompat.enable_interventions", false);
+user_pref("extensions.webcompat.enable_shims", false);
+user_pref("extensions.pictureinpicture.enable_picture_in_picture_overrides", false);
+user_pref("extensions.blocklist.enabled", false);
+user_pref("extensions.getAddons.cache.enabled", false);
+user_pref("browser.translations.enable", false);
+user_pref("browser.region.update.enabled", false);
+user_pref("toolkit.storage.synchronous", 0);
 `
 
 // QuietChromium is the same for Chromium's command line.

@@ -75,11 +75,11 @@ func (d *Desk) Lookup(wanted Wanted) (Control, bool) {
 	return Control{}, false
 }
 
-const rootPath = "/org/a11y/atspi/accessible/root"
+const registry, rootPath = "org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"
 
 // applications leaves out GNOME Shell, whose labels would be taken for a program's.
 func (d *Desk) applications() []Control {
-	all := Control{d, "org.a11y.atspi.Registry", rootPath}.children()
+	all := Control{d, registry, rootPath}.children()
 	return slices.DeleteFunc(all, func(app Control) bool { return d.IsGNOME() && app.Name() == "gnome-shell" })
 }
 

@@ -135,7 +135,9 @@ func accessibilityAddress(session *dbus.Conn, err error) (string, error) {
 
 func (d *Desk) startWindowManager() (err error) {
 	ready := filepath.Join(d.dir, "openbox-ready")
-	if d.manager, err = d.Launch(d.Command("openbox", "--startup", "touch "+ready)); err != nil {
+	openbox := d.Command("openbox", "--startup", "touch "+ready)
+	openbox.Env = append(openbox.Env, "XCOMPOSEFILE=/dev/null") // reading the table is half of its start
+	if d.manager, err = d.Launch(openbox); err != nil {
 		return err
 	}
 	return Await("Openbox", func() bool {
@@ -260,16 +262,19 @@ func (p *Program) Stop() {
 	}
 }
 
-// Await polls until the condition holds, ever less often, so that on a crowded machine it does not hold up what it waits for.
+// Await polls until the condition holds. So as not to hold up what it waits for, it does so ever less often, and less if that is costly.
 func Await(what string, condition func() bool) error {
 	ctx, cancel := context.WithTimeout(context.Background(), Patience)
 	defer cancel()
-	for began := time.Now(); !condition(); {
+	for began := time.Now(); ; {
+		asked := time.Now()
+		if condition() {
+			return nil
+		}
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("gave up waiting for %s", what)
-		case <-time.After(20*time.Millisecond + min(time.Since(began)/50, 200*time.Millisecond)):
+		case <-time.After(20*time.Millisecond + min(time.Since(began)/25+time.Since(asked), 200*time.Millisecond)):
 		}
 	}
-	return nil
 }

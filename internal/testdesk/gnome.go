@@ -100,7 +100,7 @@ func (d *Desk) startShell(monitors []image.Point) error {
 	d.track(daemon)
 	d.Env = append(slices.DeleteFunc(d.Env, func(entry string) bool { return entry == "DISPLAY=" }),
 		"DBUS_SYSTEM_BUS_ADDRESS="+system, "GSETTINGS_BACKEND=keyfile", "XDG_SESSION_TYPE=wayland", "XDG_CURRENT_DESKTOP=GNOME")
-	if err := d.spareEmojiPicker(); err != nil {
+	if err := d.lightenIBus(); err != nil {
 		return err
 	}
 	// Unsafe mode gives tests eyes that are not the extension's: Eval, and screenshots.
@@ -115,6 +115,7 @@ func (d *Desk) startShell(monitors []image.Point) error {
 	defer func() { _ = log.Close() }()
 	shell := d.Command("gnome-shell", args...)
 	shell.Stdout, shell.Stderr = log, log
+	shell.Env = append(shell.Env, fmt.Sprint("MESA_SHADER_CACHE_DIR=", os.TempDir(), "/guard-shaders-", os.Getuid()))
 	if d.shell, err = dbus.Connect(d.Getenv("DBUS_SESSION_BUS_ADDRESS")); err != nil {
 		return err
 	}
@@ -123,6 +124,10 @@ func (d *Desk) startShell(monitors []image.Point) error {
 	}
 	// The bus was started before the settings were there. Qt goes by this.
 	if err := d.shell.Object("org.a11y.Bus", "/org/a11y/bus").SetProperty("org.a11y.Status.IsEnabled", dbus.MakeVariant(true)); err != nil {
+		return err
+	}
+	// AT-SPI's registry fails until there is Xwayland, and would be started again for each call of the Shell's.
+	if _, err := d.accessibility.RequestName(registry, 0); err != nil {
 		return err
 	}
 	if d.manager, err = d.Launch(shell); err != nil {
@@ -146,17 +151,24 @@ func (d *Desk) offerTree() error {
 	if err != nil {
 		return err
 	}
+	if _, err := d.accessibility.ReleaseName(registry); err != nil {
+		return err
+	}
 	return errors.Join(d.Command("xprop", "-root", "-format", "AT_SPI_BUS", "8s", "-set", "AT_SPI_BUS", address).Run(),
-		Await("AT-SPI's registry", func() bool { return len(Control{d, "org.a11y.atspi.Registry", rootPath}.children()) > 0 }))
+		Await("AT-SPI's registry", func() bool { return len(Control{d, registry, rootPath}.children()) > 0 }))
 }
 
-// spareEmojiPicker starts IBus without it, since it costs as much as the Shell does.
-func (d *Desk) spareEmojiPicker() error {
+// usEngine is the only one of IBus's own that the Shell uses, whatever the layout.
+const usEngine = `<component><name>org.freedesktop.IBus.Simple</name><exec>/usr/libexec/ibus-engine-simple</exec>
+<engines><engine><name>xkb:us::eng</name><language>en</language><layout>us</layout></engine></engines></component>`
+
+// lightenIBus starts it without its emoji picker and its 900 other layouts, which cost more than the Shell does.
+func (d *Desk) lightenIBus() error {
 	folder := filepath.Join(d.dir, "ibus")
 	components, _ := filepath.Glob("/usr/share/ibus/component/*.xml") // the pattern is sound
-	err := os.Mkdir(folder, 0o700)
+	err := errors.Join(os.Mkdir(folder, 0o700), os.WriteFile(filepath.Join(folder, "simple.xml"), []byte(usEngine), 0o600))
 	for _, component := range components {
-		if name := filepath.Base(component); name != "gtkextension.xml" {
+		if name := filepath.Base(component); name != "gtkextension.xml" && name != "simple.xml" {
 			err = errors.Join(err, os.Symlink(component, filepath.Join(folder, name)))
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"guard/confirm"
 )
 
 // RemotePerson sits at a GNOME desk.
@@ -148,7 +150,7 @@ func (p *RemotePerson) awaitOffer(ctx context.Context, unlike offer) (seen promp
 		}
 		live := seen.offer != nothing && seen.offer != unlike
 		if !live {
-			time.Sleep(10 * glanceInterval) // a look costs the Shell much
+			time.Sleep(confirm.DeadTime / 3) // a look costs the Shell much
 		}
 		return live, err
 	})

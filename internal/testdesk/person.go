@@ -162,6 +162,9 @@ func (p *Person) answer(ctx context.Context, react func(promptImage) ([]stroke, 
 			}
 			return try()
 		})
+		if !gone && lastTry.IsZero() {
+			time.Sleep(4 * glanceInterval) // the card is not yet live, and each look stops the server
+		}
 		return gone, err
 	})
 }
