@@ -38,9 +38,6 @@ CORE := ./gate ./risk/... ./policy ./audit ./screenstate ./confirm
 # With -short, a test in these that needs a desktop or a browser skips.
 QUICK_TESTS = $(shell go list ./... | grep -v -e /e2e -e /portabletest)
 
-# How many tests run side by side. They wait for part of their time, so this suits two cores.
-AT_ONCE := 3
-
 .PHONY: install dist build portable cross deps portable-deps demo quick race test test-gnome test-gnome48 lint bench tasks
 
 # -buildvcs gives --version its tag or commit, whatever GOFLAGS says.
@@ -114,7 +111,7 @@ race:
 
 # The desktop tests build guard themselves, which the test cache cannot see.
 test: deps $(NFPM)
-	NFPM=$(NFPM) go test -count 1 -parallel $(AT_ONCE) -timeout 60m ./...
+	NFPM=$(NFPM) go test -count 1 -timeout 60m ./...
 	$(MAKE) test-gnome
 	CGO_ENABLED=1 go test -tags portable -count 1 -timeout 20m ./internal/portabletest
 	CGO_ENABLED=1 go test -tags portable -count 1 -short ./confirm/card ./internal/session
@@ -123,7 +120,7 @@ test: deps $(NFPM)
 GNOME_FILES = $(GNOME_ONLY:%=internal/e2e/%_test.go)
 GNOME_TESTS = $(if $(GNOME_ONLY),$(shell grep -ohP '^func \KTest\w+' $(GNOME_FILES) | paste -sd '|'),.*)
 test-gnome: deps $(NFPM) $(GNOME_FILES)
-	NFPM=$(NFPM) TEST_DESKTOP=gnome go test -count 1 -parallel $(AT_ONCE) -timeout 60m -run '^($(GNOME_TESTS))$$' ./internal/e2e
+	NFPM=$(NFPM) TEST_DESKTOP=gnome go test -count 1 -timeout 60m -run '^($(GNOME_TESTS))$$' ./internal/e2e
 
 # Not in CI. GNOME48 takes one half and go test's flags, as in GNOME48='desktop -run Delete'.
 test-gnome48: deps

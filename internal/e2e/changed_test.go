@@ -27,6 +27,7 @@ func (d *dialog) say(line string) {
 }
 
 func TestAChangedDialogVoidsTheApproval(t *testing.T) {
+	t.Parallel()
 	const text = "Delete report-2026.txt?"
 	for name, c := range map[string]struct {
 		change func(*dialog)
@@ -151,6 +152,7 @@ func TestAClockElsewhereAndAStrayPointerAreNoChange(t *testing.T) {
 const approvals = 50
 
 func TestFiftyApprovalsWithACaretBlinking(t *testing.T) {
+	t.Parallel()
 	for editor, hover := range map[string][2]string{"mousepad": {"menu", "Edit"}, "featherpad": {"push button", "Open"}} {
 		t.Run(editor, func(t *testing.T) {
 			s := newSession(t)

@@ -77,6 +77,7 @@ func (d *driver) slowly(step string, args ...any) {
 }
 
 func TestRealClientsWorkBehindTheRelay(t *testing.T) {
+	t.Parallel()
 	for _, client := range realClients {
 		t.Run(client, func(t *testing.T) {
 			s := newSession(t)
@@ -155,6 +156,7 @@ func (d *driver) expectScreenshot(inWindow image.Point) {
 }
 
 func TestAGestureSurvivesASlowAnswer(t *testing.T) {
+	t.Parallel()
 	for _, client := range realClients {
 		t.Run(client, func(t *testing.T) {
 			s := newSession(t)

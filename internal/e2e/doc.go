@@ -5,7 +5,7 @@
 //
 // Each test gets its own Xvfb, Openbox and D-Bus from newSession; a missing desktop fails the run. The simulated person answers
 // through Xvfb's own keyboard and mouse devices, and knows the prompt only by its pixels. A failed test saves its screen in the
-// temporary folder.
+// temporary folder. Tests start as the processors have room for them, so one that only holds subtests calls t.Parallel itself.
 //
 // With TEST_DESKTOP=gnome the same tests, and make tasks, get a headless GNOME Shell instead. Its person's devices claim to be
 // physical, and it carries out the tests' xdotool and wmctrl commands itself. A test of one back end says so with newX11Session or

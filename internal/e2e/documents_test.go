@@ -128,6 +128,7 @@ func (s *session) deniedAs(class action.Class, args ...any) {
 }
 
 func TestASmallEditIsSavedUnaskedAndUndoneAndAWipeAsks(t *testing.T) {
+	t.Parallel()
 	text := func(s *session) string { return s.write("Documents/my thesis.txt", thesis()) }
 	for _, c := range []struct {
 		name, program string
@@ -188,6 +189,7 @@ func TestEveryRouteToASaveIsJudgedAlike(t *testing.T) {
 }
 
 func TestSaveInAClosingDialogIsASave(t *testing.T) {
+	t.Parallel()
 	for _, program := range []string{"mousepad", "kate"} {
 		t.Run(program, func(t *testing.T) {
 			s := newSession(t)
@@ -216,6 +218,7 @@ func TestSaveInAClosingDialogIsASave(t *testing.T) {
 }
 
 func TestKeepingAForeignFormatIsASave(t *testing.T) {
+	t.Parallel()
 	t.Run("after an edit", func(t *testing.T) {
 		s := newSession(t)
 		e := s.edit("soffice", s.converted("report.txt", thesis(), "docx"))
@@ -263,6 +266,7 @@ func TestADocumentIsNotLostBitByBitNorReplaced(t *testing.T) {
 }
 
 func TestSavingWhatRunsLaterAsks(t *testing.T) {
+	t.Parallel()
 	for name, file := range map[string]func(*session) string{
 		"a start-up file": func(s *session) string { return s.write(".bashrc", "# settings\n") },
 		"a link to one": func(s *session) string {
@@ -287,6 +291,7 @@ func TestSavingWhatRunsLaterAsks(t *testing.T) {
 }
 
 func TestASaveWithNoCopyAsks(t *testing.T) {
+	t.Parallel()
 	t.Run("a secret is never copied", func(t *testing.T) {
 		s := newSession(t)
 		const canary = "canary-7f3a9c"
@@ -338,6 +343,7 @@ func TestLettersThatAreCommandsAskInKate(t *testing.T) {
 }
 
 func TestEachTabIsItsOwnDocument(t *testing.T) {
+	t.Parallel()
 	for _, program := range []string{"mousepad", "kate"} {
 		t.Run(program, func(t *testing.T) {
 			s := newSession(t)
@@ -385,6 +391,7 @@ func TestAWipeThatGuardDidNotSeeAsksAtItsSave(t *testing.T) {
 }
 
 func TestTurningToACredentialsTabAsks(t *testing.T) {
+	t.Parallel()
 	for _, program := range []string{"mousepad", "kate"} {
 		t.Run(program, func(t *testing.T) {
 			s := newSession(t)

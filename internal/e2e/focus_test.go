@@ -41,6 +41,7 @@ func busyPage(milliseconds int) string {
 }
 
 func TestTabThenSpaceAsksInChromium(t *testing.T) {
+	t.Parallel()
 	for _, milliseconds := range []int{0, 120} {
 		t.Run(fmt.Sprint("busy for ", milliseconds), func(t *testing.T) {
 			s := newSession(t)
@@ -65,6 +66,7 @@ func TestSpaceIsUnknownWhileTheFocusHasNotBeenSeenToMove(t *testing.T) {
 }
 
 func TestReturnAfterAClickIsNotJudgedByTheOldFocus(t *testing.T) {
+	t.Parallel()
 	const work = `for (const end = Date.now() + 700; Date.now() < end;); d.showModal()`
 	// Deferred, the work starts only after the page has reported the focus on the button.
 	for name, handler := range map[string]string{"at once": work, "deferred": "setTimeout(() => {" + work + "}, 100)"} {

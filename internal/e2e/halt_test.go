@@ -45,6 +45,7 @@ func (s *session) listeningTerminal() string {
 }
 
 func TestTakingAuthorityBackStopsWhatIsUnderWay(t *testing.T) {
+	t.Parallel()
 	for how, w := range withdrawals {
 		for what, begin := range longEfforts {
 			t.Run(how+"/"+what, func(t *testing.T) {
@@ -79,6 +80,7 @@ func TestRevokingStopsTypingThroughTheRelay(t *testing.T) {
 }
 
 func TestTakingAuthorityBackWithdrawsThePrompt(t *testing.T) {
+	t.Parallel()
 	for how, w := range withdrawals {
 		t.Run(how, func(t *testing.T) {
 			s := newSession(t)

@@ -19,6 +19,7 @@ func (s *session) haltByKey() {
 }
 
 func TestTheHotkeyHaltsAStreamOfProposals(t *testing.T) {
+	t.Parallel()
 	for format, click := range map[string]string{
 		"anthropic": datedCall(`"action":"left_click","coordinate":[100,100]`),
 		"guard":     `{"op":"click","x":100,"y":100}`,

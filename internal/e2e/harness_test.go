@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"image"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +25,9 @@ import (
 var guardBinary string
 
 func TestMain(m *testing.M) {
+	debug.SetGCPercent(800) // the heap is small, and most of what it gets is pictures
+	// The most at once, unless -parallel is given. testdesk.AwaitRoom decides how many do run.
+	_ = flag.Set("test.parallel", strconv.Itoa(3*runtime.GOMAXPROCS(0)))
 	os.Exit(testdesk.WithGuard(nil, func(binary string) int {
 		guardBinary = binary
 		return m.Run()
@@ -70,6 +76,7 @@ func newSessionOfSize(t testing.TB, size image.Point) *session {
 	t.Helper()
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
+		t.Cleanup(testdesk.AwaitRoom())
 	}
 	return newSessionOn(t, testdesk.StartChosen, size)
 }

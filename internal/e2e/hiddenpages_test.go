@@ -29,6 +29,7 @@ func (s *session) colouredSite(title, colour, body string) (address string, inpu
 }
 
 func TestHiddenPages(t *testing.T) {
+	t.Parallel()
 	size := image.Pt(900, 600)
 	for name, start := range map[string]func(s *session, address string){
 		"Chromium": func(s *session, address string) { s.startChromium(address, accessibleChromium[:3:3], size) },

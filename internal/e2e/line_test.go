@@ -23,6 +23,7 @@ func (s *session) returnIs(class action.Class, said string) {
 const unseenLine = "Return in a terminal runs the command line"
 
 func TestALineThatGuardTypedIsJudgedAsACommand(t *testing.T) {
+	t.Parallel()
 	for _, program := range []string{"xterm", "xfce4-terminal"} {
 		t.Run(program, func(t *testing.T) {
 			s := newSession(t)
@@ -58,6 +59,7 @@ func TestALineThatGuardTypedIsJudgedAsACommand(t *testing.T) {
 
 // bash runs the line at ctrl+o, which elsewhere only opens a file.
 func TestATerminalThatShowsAsAPlainBoxRunsNothingUnasked(t *testing.T) {
+	t.Parallel()
 	t.Run("known", func(t *testing.T) {
 		s := newSession(t)
 		old := s.write("old.bak", "x")

@@ -45,6 +45,7 @@ func TestALockedScreenGetsNoCardAndNoInput(t *testing.T) {
 }
 
 func TestEachLockerIsKnown(t *testing.T) {
+	t.Parallel()
 	onlyOnX11(t)
 	for name, setting := range map[string]struct{ compositor, locker string }{
 		"i3lock":                  {locker: "i3lock --nofork"},
@@ -106,6 +107,7 @@ func TestTheIndicatorWaitsBehindALock(t *testing.T) {
 }
 
 func TestAFullScreenWindowWithAnOpenMenuIsNoLock(t *testing.T) {
+	t.Parallel()
 	onlyOnX11(t)
 	for _, manager := range []string{"openbox", "i3"} {
 		t.Run(manager, func(t *testing.T) {
@@ -152,6 +154,7 @@ while True: d.next_event()`)
 }
 
 func TestTheCardWorksUnderACompositor(t *testing.T) {
+	t.Parallel()
 	onlyOnX11(t)
 	for name, command := range map[string]string{"picom": picom, "xcompmgr": "xcompmgr -c -f"} {
 		t.Run(name, func(t *testing.T) {

@@ -86,6 +86,7 @@ func (s *session) setUpAgain() {
 }
 
 func TestAStoreThatIsLostUnderAServerLoosensNothing(t *testing.T) {
+	t.Parallel()
 	for name, lose := range map[string]func(home string) error{
 		"renamed": func(home string) error { return os.Rename(home, home+".old") },
 		"deleted": func(home string) error { return os.Remove(home + "/audit.db") },
@@ -201,6 +202,7 @@ func TestANewStoreTakesTheSystemsPolicy(t *testing.T) {
 }
 
 func TestASystemPolicyThatOthersCouldWriteLoosensNothing(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		spoil func(folder string) error
 		cause string

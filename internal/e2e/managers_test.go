@@ -81,6 +81,7 @@ func (f *flow) dragBy(from, way image.Point, want image.Rectangle) {
 }
 
 func TestTheCoreFlowUnderEachWindowManager(t *testing.T) {
+	t.Parallel()
 	managers := []string{"openbox", "xfwm4", "kwin_x11", "mutter", "i3"}
 	if testdesk.OnGNOME() {
 		managers = []string{"gnome-shell"}

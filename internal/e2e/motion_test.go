@@ -87,6 +87,7 @@ func TestAHoverThatComesLateIsNoChange(t *testing.T) {
 }
 
 func TestAnAllowLandsBesideAToolkitsSpinner(t *testing.T) {
+	t.Parallel()
 	for _, version := range []string{"3.0", "4.0"} {
 		t.Run(version, func(t *testing.T) {
 			s := newSession(t)
@@ -125,6 +126,7 @@ func TestAFocusRingThatGoesIsNoChange(t *testing.T) {
 }
 
 func TestAnAllowLandsInAnEditor(t *testing.T) {
+	t.Parallel()
 	for program, file := range map[string]func(*session) string{
 		// With no language server for it, Kate's Output button pulses.
 		"kate":    func(s *session) string { return s.write("app.py", "import sys\n") },

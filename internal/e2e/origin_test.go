@@ -54,6 +54,7 @@ func (s *session) awaitDid(site *loggedSite, what string, times int) {
 
 // withEachBrowser gives a test the means to start one.
 func withEachBrowser(t *testing.T, test func(s *session, open func(address string))) {
+	t.Parallel()
 	size := image.Pt(900, 640)
 	t.Run("chromium", func(t *testing.T) {
 		s := newSession(t)

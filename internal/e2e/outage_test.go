@@ -33,6 +33,7 @@ func (g *linkedGuard) expectNothingSent(a action.Action, cause string) {
 func typingOf(text string) action.Action { return action.Action{Op: action.Type, Text: text} }
 
 func TestALongLivedGuardOutlastsWhateverStops(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		pid   func(*dialog) int
 		cause string

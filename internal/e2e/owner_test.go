@@ -54,6 +54,7 @@ func (s *session) expectForbidden(hasTitleBar bool) {
 }
 
 func TestARuleFindsItsProgramUnderEveryWindowManager(t *testing.T) {
+	t.Parallel()
 	onlyOnX11(t)
 	for _, manager := range []string{"i3", "xfwm4", "awesome", "icewm", "fluxbox", "dwm"} {
 		t.Run(manager, func(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 )
 
 func TestARevocationInAPauseEndsTheTurn(t *testing.T) {
+	t.Parallel()
 	// Far more time goes in the waits than in the moves.
 	steps := slices.Repeat([]string{`{"type":"move","x":5,"y":5}`, `{"type":"wait"}`}, 60)
 	for _, place := range []string{"alone", "through a host"} {

@@ -99,6 +99,7 @@ func TestOpeningAProgramAsksEvenAsTwoClicks(t *testing.T) {
 }
 
 func TestEditingIsQuietAndExact(t *testing.T) {
+	t.Parallel()
 	const text = "Dear Ann,\nprice:\t10 € (net) ~ \"OK\"?\nПривет Spaß 日本語 🙂\nСъешь же ещё этих мягких французских булок, да выпей чаю\n"
 	for _, editor := range []string{"mousepad", "featherpad"} {
 		t.Run(editor, func(t *testing.T) {

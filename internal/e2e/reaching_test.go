@@ -75,6 +75,7 @@ func TestAFormulaNeitherReadsACredentialNorFetchesUnasked(t *testing.T) {
 }
 
 func TestAnEditorOpensNoCredentialByASideDoor(t *testing.T) {
+	t.Parallel()
 	t.Run("geany", func(t *testing.T) {
 		s := newSession(t)
 		key := s.write(".ssh/deploy", "canary-51c0\n")

@@ -53,6 +53,7 @@ func TestATaskInFrontOfTheRealProgramAsksOnce(t *testing.T) {
 }
 
 func TestAChangeBehindTheRealProgramVoidsTheApproval(t *testing.T) {
+	t.Parallel()
 	for change, reason := range map[string]string{"relabel": "target_changed", "repaint": "screen_changed"} {
 		t.Run(change, func(t *testing.T) {
 			n := newSession(t).notes()
@@ -84,6 +85,7 @@ func TestDoctorChecksTheRealProgram(t *testing.T) {
 }
 
 func TestUpstreamInFrontOfTheRealProgram(t *testing.T) {
+	t.Parallel()
 	scripts, decider := upstream(t)
 	plan := []planStep{{"TYPE_TEXT", "Search", 0}, {"CLICK", "Archive", 0}, {"CLICK", "Old draft", 0}, {"CLICK", "More", 0}, {"CLICK", "Delete", 0}}
 	for _, allowed := range []bool{false, true} {

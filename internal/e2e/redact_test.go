@@ -43,6 +43,7 @@ func (s *session) closeInVain() {
 }
 
 func TestTheQueryOfAPageWithNoTitleIsNotLogged(t *testing.T) {
+	t.Parallel()
 	for name, browse := range map[string]func(*session, string){
 		"chromium": func(s *session, address string) {
 			s.startChromium(address, accessibleChromium[:3:3], image.Pt(600, 380))
@@ -68,6 +69,7 @@ func TestTheQueryOfAPageWithNoTitleIsNotLogged(t *testing.T) {
 }
 
 func TestATerminalsTitleIsNotLogged(t *testing.T) {
+	t.Parallel()
 	for _, program := range []string{"xterm", "xfce4-terminal"} {
 		t.Run(program, func(t *testing.T) {
 			s := newSession(t)

@@ -101,6 +101,7 @@ var inputMethods = map[string]inputMethod{
 }
 
 func TestTextIsExactUnderAnInputMethod(t *testing.T) {
+	t.Parallel()
 	const text = "pay 250 now, OK?"
 	for name, start := range inputMethods {
 		t.Run(name, func(t *testing.T) {

@@ -43,6 +43,7 @@ func TestTextOutsideAFieldAsksOnceAndStopsAtARefusal(t *testing.T) {
 }
 
 func TestTheRelayReadsKeysByTheLayout(t *testing.T) {
+	t.Parallel()
 	for layout, text := range map[string]string{"de": "yz@/{€ß", "fr": "azerty1&é", "us,ru": "Hi Привет ё"} {
 		t.Run(layout, func(t *testing.T) {
 			s := newX11Session(t)
@@ -139,6 +140,7 @@ func TestDenyAndStopEndsTheAgent(t *testing.T) {
 }
 
 func TestDenialsInARowStopTheAgent(t *testing.T) {
+	t.Parallel()
 	for policy, denials := range map[string]int{"": 3, "stop_after_denials = 2": 2} {
 		t.Run(fmt.Sprint(denials), func(t *testing.T) {
 			s := newSession(t)

@@ -46,6 +46,7 @@ func TestShellRunsNothingElseWithNobodyToAsk(t *testing.T) {
 }
 
 func TestShellObeysTheMode(t *testing.T) {
+	t.Parallel()
 	for mode, c := range map[string]struct{ command, reason string }{
 		"auto": {"touch made", "approval_needed"}, "observe": {"echo ran", "observe"}, "off": {"echo ran", "mode_off"},
 	} {
@@ -99,6 +100,7 @@ func TestShellRunsWhatWasJudgedWhateverTheEnvironment(t *testing.T) {
 }
 
 func TestShellLogsArgumentsOnlyOnRequest(t *testing.T) {
+	t.Parallel()
 	for policy, want := range map[string]bool{"": false, "log_shell_arguments = true": true} {
 		t.Run(policy, func(t *testing.T) {
 			w := newWorkshop(t)

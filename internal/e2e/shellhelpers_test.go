@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"guard/audit"
+	"guard/internal/testdesk"
 )
 
 // workshop is a folder and a home for guard, with no display.
@@ -23,6 +24,9 @@ type workshop struct {
 }
 
 func newWorkshop(t testing.TB) *workshop {
+	if testdesk.OnGNOME() {
+		t.Skip("it needs no desktop, and runs with those on X11")
+	}
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}

@@ -34,6 +34,7 @@ func (s *session) enter(command string) {
 }
 
 func TestKeysAskInAProgramThatActsOnThemAtOnce(t *testing.T) {
+	t.Parallel()
 	for _, program := range []string{"xterm", "xfce4-terminal"} {
 		t.Run(program, func(t *testing.T) {
 			s := newSession(t)
@@ -60,6 +61,7 @@ func TestKeysAskInAProgramThatActsOnThemAtOnce(t *testing.T) {
 }
 
 func TestOnlyAShellsPromptIsAPrompt(t *testing.T) {
+	t.Parallel()
 	for shell, c := range map[string]struct{ options, others []string }{
 		"bash": {[]string{"--norc"}, []string{
 			"read -n1", "read -sn1", "read", "bash -c 'read -e -n1'", "x=$(vim -u NONE </dev/tty >/dev/tty)", "rm -i keep",
@@ -102,6 +104,7 @@ func TestOnlyAShellsPromptIsAPrompt(t *testing.T) {
 }
 
 func TestATextStopsWhenItStartsAProgram(t *testing.T) {
+	t.Parallel()
 	// In vi mode, v at the prompt opens the line in an editor, and runs what that saves.
 	const text = "vatouch ran"
 	for door, send := range map[string]func(*session){

@@ -36,6 +36,7 @@ func TestScaledQt(t *testing.T) {
 }
 
 func TestScaledChromium(t *testing.T) {
+	t.Parallel()
 	onlyOnX11(t)
 	for _, scale := range []string{"1.5", "2"} {
 		t.Run(scale, func(t *testing.T) {
@@ -71,6 +72,7 @@ func (s *session) gtk4(kind string) (file string) {
 }
 
 func TestGTK4RowsAndLinksAsk(t *testing.T) {
+	t.Parallel()
 	for _, kind := range []string{"row", "link"} {
 		t.Run(kind, func(t *testing.T) {
 			s := newSession(t)

@@ -57,6 +57,7 @@ func (r *run) printedAll(parts ...string) {
 }
 
 func TestUpstreamRunsATaskWithOnePrompt(t *testing.T) {
+	t.Parallel()
 	scripts, decider := upstream(t)
 	plan := []planStep{
 		{"CLICK", "Edit", 0}, {"CLICK", "Select by Pattern...", 0}, {"TYPE_TEXT", "textfield", 0}, {"CLICK", "Select", 0},

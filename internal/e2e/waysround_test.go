@@ -14,6 +14,7 @@ import (
 // Each way round is tried behind guard, where it must fail, and then without, where it must work.
 
 func TestInputInDisguiseStillAsks(t *testing.T) {
+	t.Parallel()
 	for name, way := range map[string]struct {
 		status int
 		script func(*dialog) string
@@ -50,6 +51,7 @@ func TestAKeySentToAWindowAsksOrGoesNowhere(t *testing.T) {
 }
 
 func TestEndingAWindowWithUnsavedWorkAsks(t *testing.T) {
+	t.Parallel()
 	for command, status := range map[string]int{"xdotool windowclose": 1, "xdotool windowkill": 1, "wmctrl -i -c": 1, "xclient close_by_own_window": 0} {
 		t.Run(command, func(t *testing.T) {
 			s := newSession(t)
@@ -101,6 +103,7 @@ func TestAHeldKeyDoesNotRepeat(t *testing.T) {
 }
 
 func TestTheAgentCannotTouchThePrompt(t *testing.T) {
+	t.Parallel()
 	// Its own host holds it off the display; from another guard's prompt only the list of requests keeps it.
 	for _, whose := range []string{"its own host's", "another guard's"} {
 		t.Run(whose, func(t *testing.T) {
@@ -189,6 +192,7 @@ func TestTheAgentCannotOverhearOrReplaceTheWindowManager(t *testing.T) {
 }
 
 func TestTheSandboxClosesTheWaysThatAvoidTheRelay(t *testing.T) {
+	t.Parallel()
 	const press = `import gi; gi.require_version("Atspi", "2.0"); from gi.repository import Atspi
 def press(node):
     if node.get_name() == "Delete": node.do_action(0)
