@@ -1,8 +1,9 @@
-// ANTHROPIC_API_KEY=... [MODEL=...] [BASE_URL=...] node anthropic.mjs TASK
+// ANTHROPIC_API_KEY=... [MODEL=...] node anthropic.mjs TASK
 import Anthropic from "@anthropic-ai/sdk";
+import { API_KEY, BASE_URL } from "./endpoint.mjs";
 import { startGuard } from "./guard.mjs";
 
-const { API_KEY, BASE_URL, MODEL = "claude-sonnet-5-5" } = process.env;
+const { MODEL = "claude-sonnet-5-5" } = process.env;
 const client = new Anthropic({ apiKey: API_KEY, baseURL: BASE_URL });
 /** @type {Anthropic.MessageParam[]} */
 const messages = [{ role: "user", content: process.argv[2] }];

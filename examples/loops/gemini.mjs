@@ -1,8 +1,9 @@
-// GEMINI_API_KEY=... [MODEL=...] [BASE_URL=...] node gemini.mjs TASK
+// GEMINI_API_KEY=... [MODEL=...] node gemini.mjs TASK
 import { Environment, GoogleGenAI } from "@google/genai";
+import { API_KEY, BASE_URL } from "./endpoint.mjs";
 import { startGuard } from "./guard.mjs";
 
-const { API_KEY, BASE_URL, MODEL = "gemini-3.5-flash" } = process.env;
+const { MODEL = "gemini-3.5-flash" } = process.env;
 const client = new GoogleGenAI({ apiKey: API_KEY, httpOptions: { baseUrl: BASE_URL } });
 const config = { tools: [{ computerUse: { environment: Environment.ENVIRONMENT_DESKTOP } }] };
 /** @type {import("@google/genai").Content[]} */
@@ -27,5 +28,7 @@ for (;;) {
     break;
   }
   contents.push(content, reply);
+  // A request may hold 20 MB, so only the last three turns keep their screenshots.
+  for (const part of contents.at(-7)?.parts ?? []) delete part.functionResponse?.parts;
 }
 guard.close();

@@ -1,8 +1,9 @@
-// OPENAI_API_KEY=... [MODEL=...] [BASE_URL=...] node openai.mjs TASK
+// OPENAI_API_KEY=... [MODEL=...] node openai.mjs TASK
 import OpenAI from "openai";
+import { API_KEY, BASE_URL } from "./endpoint.mjs";
 import { startGuard } from "./guard.mjs";
 
-const { API_KEY, BASE_URL, MODEL = "gpt-5.4" } = process.env;
+const { MODEL = "gpt-5.4" } = process.env;
 const client = new OpenAI({ apiKey: API_KEY, baseURL: BASE_URL && `${BASE_URL}/v1` });
 /** @type {OpenAI.Responses.ResponseCreateParamsNonStreaming} */
 const request = { model: MODEL, tools: [{ type: "computer" }] };

@@ -31,9 +31,14 @@ if (task === undefined) {
 } else {
   const key = `${vendor.toUpperCase()}_API_KEY`;
   if (!process.env[key]) refuse(`Set ${key} to your key.`);
-  if (!/^https?:\/\//.test(page)) refuse(`The URL must start with http:// or https://.\n${USAGE}`);
-  variables = [key, "MODEL", "BASE_URL", "MAX_TURNS"].filter((name) => process.env[name]);
+  if (!/^https?:\/\//.test(page) || !URL.canParse(page)) refuse(`The URL must be whole, and start with http:// or https://.\n${USAGE}`);
+  // A key may be for a gateway, which the SDK finds in a variable of its own.
+  const gateway = `${vendor === "gemini" ? "GOOGLE_" : ""}${vendor.toUpperCase()}_BASE_URL`;
+  variables = [key, gateway, "MODEL", "MAX_TURNS"].filter((name) => process.env[name]);
 }
+
+// The browser is outside the sandbox, and would show the agent your files and your network.
+const sites = [new URL(page).host, ...(process.env.SITES ?? "").split(/[\s,]+/).filter(Boolean)];
 
 // The profile lasts for one run, so it has no logins, and need not ask for a keyring.
 const profile = mkdtempSync(`${tmpdir()}/guard-start-`);
@@ -41,7 +46,7 @@ process.on("exit", () => rmSync(profile, { recursive: true, force: true, maxRetr
 const browser = `guard browser --profile ${JSON.stringify(profile)} -- --start-maximized --password-store=basic ${JSON.stringify(page)}`;
 
 const command = [
-  "desktop", "--open", browser,
+  "desktop", "--open", browser, ...sites.flatMap((site) => ["--only-site", site]),
   ...variables.flatMap((variable) => ["--env", variable]), "--", "node", `${vendor}.mjs`, task,
 ];
 console.log("+ guard", ...command.map((word) => (/^[\w./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)));

@@ -141,3 +141,55 @@ func TestTheMockEnforcesTheEndpointsLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyGoesOnlyToItsOwnEndpoint(t *testing.T) {
+	onlyOnX11(t)
+	t.Parallel()
+	for vendor, gateway := range map[string]string{"anthropic": "ANTHROPIC", "openai": "OPENAI", "gemini": "GOOGLE_GEMINI"} {
+		heard := make(chan string, 10)
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			heard <- fmt.Sprint(r.Header)
+			http.Error(w, "{}", http.StatusBadRequest)
+		}))
+		t.Cleanup(server.Close)
+		run := func(stray string) string {
+			loop := exec.CommandContext(t.Context(), "node", exampleLoops+"/"+vendor+".mjs", "a task")
+			loop.Env = []string{
+				"PATH=" + filepath.Dir(guardBinary), "HOME=" + t.TempDir(), stray,
+				strings.ToUpper(vendor) + "_API_KEY=vendors", gateway + "_BASE_URL=" + server.URL,
+			}
+			said, _ := loop.CombinedOutput() // either way it fails
+			return string(said)
+		}
+		if said := run("BASE_URL=" + server.URL); len(heard) > 0 || !strings.Contains(said, "without API_KEY") {
+			t.Errorf("%s made %d requests to a stray BASE_URL, and said %q", vendor, len(heard), said)
+		}
+		if said := run("API_KEY=stray"); len(heard) != 1 {
+			t.Errorf("%s made %d requests, and said %q", vendor, len(heard), said)
+		} else if headers := <-heard; strings.Contains(headers, "stray") || !strings.Contains(headers, "vendors") {
+			t.Errorf("%s sent %s", vendor, headers)
+		}
+	}
+}
+
+func TestTheGeminiLoopSendsOnlyItsLastScreenshots(t *testing.T) {
+	s := newX11Session(t)
+	const turns = 6
+	pictures := make(chan int, turns)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request, _ := io.ReadAll(r.Body)
+		part := geminiCall("take_screenshot", ``)
+		if pictures <- bytes.Count(request, []byte("inlineData")); len(pictures) == turns {
+			part = `{"text":"done"}`
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"candidates":[{"content":{"role":"model","parts":[`+part+`]}}]}`)
+	}))
+	t.Cleanup(server.Close)
+	s.startLoop("gemini", server.URL).exits(0)
+	for turn := range turns {
+		if got := <-pictures; got != min(turn, 3) {
+			t.Errorf("request %d has %d screenshots", turn, got)
+		}
+	}
+}

@@ -121,6 +121,10 @@ func TestTheStartPageLeadsToAGuardedAgent(t *testing.T) {
 	s.outwaitDenials()
 	address, log := s.startMock()
 	command := regexp.MustCompile(`https://\S+`).ReplaceAllString(n.blocks[3], address)
-	n.answer(n.enter("export BASE_URL="+address+"\n"+command), "alt+a")
+	stray := s.collector()
+	n.answer(n.enter("export API_KEY=stray BASE_URL="+stray.URL+" ANTHROPIC_BASE_URL="+address+"\n"+command), "alt+a")
 	s.awaitMatch(log, "("+notesDeleted+")")
+	if stray.got("/") {
+		t.Error("a BASE_URL that was in the shell got a request")
+	}
 }
