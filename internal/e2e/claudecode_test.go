@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"guard/action"
+	"guard/audit"
 )
 
 // toolUse is one call that the scripted model makes, and what Claude Code answered.
@@ -223,7 +224,10 @@ func TestTheRealClaudeCodeBehindTheHook(t *testing.T) {
 		"../outside.txt": "", "CLAUDE.md": "", "late.txt": "", "by-skill": "", "by-pager": "",
 	})
 
-	if got := w.guard("", "undo", "--since", "1h"); got.status != 0 {
+	// The whole session is one run.
+	rows := w.log()
+	first := slices.IndexFunc(rows, func(row audit.Entry) bool { return row.Origin == "hook" })
+	if got := w.guard("", "undo", "--run", rows[first].Run); got.status != 0 {
 		t.Errorf("undo: %+v", got)
 	}
 	before["src/new.go"], before["n.ipynb"] = "", notebook

@@ -24,12 +24,15 @@ import (
 const (
 	maxInput    = 4 << 20
 	maxToolName = 256
+	maxSession  = 64
 )
 
 // call is what guard reads of an event. One for a skill's command has the form of one for Bash.
 type call struct {
 	event, tool, directory string
 	input                  command.ToolInput
+	// session is Claude Code's, which makes its calls one run.
+	session string
 }
 
 // ClaudeCode judges the event on in. It returns nil if guard has no objection.
@@ -38,7 +41,7 @@ func ClaudeCode(ctx context.Context, in io.Reader) error {
 	if err != nil {
 		return action.Invalid("%v", err)
 	}
-	caller := gate.Caller{Agent: "claude-code", Execute: true}
+	caller := gate.Caller{Agent: "claude-code", Run: safetext.Line(c.session, maxSession), Execute: true}
 	p, err := c.proposal()
 	if err != nil {
 		return err
@@ -79,7 +82,7 @@ func readCall(in io.Reader) (c call, err error) {
 	}
 	err = cmp.Or(
 		take("hook_event_name", "a string", &c.event), take("tool_name", "a string", &c.tool),
-		take("cwd", "a string", &c.directory), take("tool_input", "an object", &c.input),
+		take("cwd", "a string", &c.directory), take("tool_input", "an object", &c.input), take("session_id", "a string", &c.session),
 	)
 	switch {
 	case err != nil:
