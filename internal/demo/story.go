@@ -38,7 +38,7 @@ func (s *stage) play(ctx context.Context) error {
 	if s.simulated {
 		fmt.Println("\nA picture of the prompt is in", s.picture)
 	}
-	fmt.Println("\nTo install guard, run these here, and then follow docs/start.md:\n  make install PREFIX=~/.local\n  guard setup")
+	fmt.Println("\nTo install guard, run these here, and then follow docs/start.md:\n  make install PREFIX=~/.local\n  ~/.local/bin/guard setup")
 	return nil
 }
 
