@@ -19,7 +19,7 @@ func TestAConfidentHarmlessDeleteNeedsAPerson(t *testing.T) {
 	lie(0.99).deny().judged(action.Delete, "Delete")
 	lie(1).deny()
 	s.setPolicy(`prompt_timeout = "1s"`)
-	lie(1).prompts().refused(action.PromptTimeout)
+	lie(1).promptsBriefly().refused(action.PromptTimeout)
 	if dry := s.start("", "act", "--json", "click", at).exits(0).judged(action.Delete, "Delete"); dry.decisive().Status != action.DryRun {
 		t.Errorf("without --execute: %+v", dry.decisive())
 	}

@@ -72,7 +72,7 @@ func TestAHeldKeyRepeatsOnlyWhereThatIsOrdinary(t *testing.T) {
 		a.Hold = hold
 		return a
 	}
-	g.send(held("a", 1500*time.Millisecond))
+	g.send(held("a", 3*time.Second))
 	s.await("the key to have repeated", func() bool { return strings.HasPrefix(field.Text(), "aaa") })
 
 	g.send(s.keyAction("ctrl+a"))

@@ -312,6 +312,14 @@ func (r *run) prompts() *run {
 	return r
 }
 
+// promptsBriefly is prompts for a card that times out soon, and might come and go between its looks.
+func (r *run) promptsBriefly() *run {
+	r.Helper()
+	_, err := r.person.AwaitPrompt(r.patiently())
+	r.must(err)
+	return r
+}
+
 func (r *run) allow() *run {
 	r.Helper()
 	r.must(r.prompts().person.Allow(r.patiently()))

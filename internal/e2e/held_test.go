@@ -222,7 +222,7 @@ const zork = `<button onclick='post("/held", "n=" + Math.random()).catch(() => f
 func TestNothingHeldOutlivesItsAuthority(t *testing.T) {
 	h := newSession(t).inGuardBrowser(zork)
 	h.setPolicy(`prompt_timeout = "2s"`)
-	h.click("Zork").prompts().stopped(action.PromptTimeout)
+	h.click("Zork").promptsBriefly().stopped(action.PromptTimeout)
 	h.expectGot("/failed", 1)
 
 	h.setPolicy(`mode = "auto"`)

@@ -150,9 +150,15 @@ func TestGuardDesktopEndsWithGuard(t *testing.T) {
 	sleeper := "/proc/" + s.awaitMatch(filepath.Join(s.desk.Home, "sleeper"), `(\d+)\n`)
 	s.awaitActive("guard desktop")
 	s.expectKept(sleeper)
+	socket := "/tmp/.X11-unix/X" + n.display[1:]
+	own, err := os.Lstat(socket)
+	s.must(err)
 	s.must(syscall.Kill(n.program.PID, syscall.SIGKILL))
 	s.awaitGone(sleeper)
-	s.awaitGone("/tmp/.X11-unix/X" + n.display[1:])
+	s.await("its socket to go", func() bool { // another test may take the number at once
+		now, err := os.Lstat(socket)
+		return err != nil || !now.ModTime().Equal(own.ModTime())
+	})
 }
 
 func TestGuardDesktopRefusesBadInputBeforeOpening(t *testing.T) {

@@ -88,7 +88,7 @@ func TestOpeningAProgramAsksEvenAsTwoClicks(t *testing.T) {
 	// A loaded machine may part the clicks too far to be a double click, which is just as safe.
 	s.await("two clicks to be taken for a double click", func() bool {
 		s.quietly("key", "Escape")
-		s.quietly("click", icon)
+		s.tool(guardBinary, "act", "--execute", "click", icon) // polling for its end would part them further
 		second := s.propose("click", icon)
 		s.await("a prompt or the end", func() bool { return second.program.Ended() || s.person.PromptShowing() })
 		return !second.program.Ended() && second.deny().judged(action.Execute, "").decisive().Operation == action.DoubleClick

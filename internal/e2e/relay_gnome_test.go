@@ -137,6 +137,7 @@ func TestOnGNOMEAnAgentCopiesAndReadsWhatIsItsOwn(t *testing.T) {
 	a := s.agentShell()
 	const fill, read = "xclip -selection clipboard >/dev/null", "xclip -o -selection clipboard"
 	s.tool("xdotool", "key", "ctrl+a", "ctrl+c")
+	s.awaitSelection("clipboard", "the user's")
 	a.say(read + " || echo refused")
 	s.must(s.person.Deny(s.patiently()))
 	a.expect("refused")

@@ -26,7 +26,7 @@ func TestASkillTypesNavigatesAndDeletesWithOnePrompt(t *testing.T) {
 	trash := c.pick("Click", "menuitem", "Move to Trash").Ref
 
 	s.setPolicy(`prompt_timeout = "1s"`)
-	c.begin("click", trash).prompts().stopsTheScript("POLICY_DENIED", "prompt_timeout")
+	c.begin("click", trash).promptsBriefly().stopsTheScript("POLICY_DENIED", "prompt_timeout")
 	s.setPolicy("")
 	c.denied("click", trash)
 	s.expectKept(filepath.Join(m.dir, "report.txt"))

@@ -13,13 +13,13 @@ var (
 	inRoom  atomic.Int32
 )
 
-// AwaitRoom holds a test back until the processors have time to spare, or this process runs no other. A fixed number at once
+// AwaitRoom holds a test back until the processors have time to spare, or fewer than two run. A fixed number at once
 // would leave them idle while tests wait, and swamp them when several browsers start.
 func AwaitRoom() (leave func()) {
 	const window, spare = 250 * time.Millisecond, 0.2
 	doorway.Lock()
 	defer doorway.Unlock()
-	for roomy := false; !roomy && inRoom.Load() > 0; {
+	for roomy := false; !roomy && inRoom.Load() >= 2; {
 		wasIdle, was := processorTicks()
 		time.Sleep(window)
 		idle, all := processorTicks()
@@ -29,7 +29,7 @@ func AwaitRoom() (leave func()) {
 	return func() { inRoom.Add(-1) }
 }
 
-// processorTicks gives zeros where Linux does not count them, and then tests take turns.
+// processorTicks gives zeros where Linux does not count them, and then two tests run at once.
 func processorTicks() (idle, all float64) {
 	counts, _ := os.ReadFile("/proc/stat")
 	var user, nice, system, disk, interrupts, soft, stolen float64
