@@ -29,7 +29,7 @@ func TestTheCardAndAPairedBrowserAskTogether(t *testing.T) {
 
 	// An answer from the browser is followed by the same recheck.
 	moved := s.propose("click", d.delete).prompts()
-	s.tool("xdotool", "search", "--name", "^Confirm$", "windowmove", "--sync", 30, 30)
+	s.tool("xdotool", "windowmove", "--sync", d.window, 30, 30)
 	s.must(phone.Answer(paired.Allow))
 	moved.refused(action.WindowChanged)
 	s.expectKept(d.file)

@@ -80,7 +80,8 @@ func TestAPersonWhoNeverRestsIsTheReasonGiven(t *testing.T) {
 	runs := []*run{
 		apart("act", "--execute", "move", agents), apart("act", "--execute", "key", "Left"), apart("act", "--execute", "launch", "mousepad"),
 		apart("shell", "-c", "rm kept"), apart("mandate", "grant", "--agent", "worker", "--command", "make"),
-		apart("run", "--no-sandbox", "--", "sh", "-c", "xdotool search --onlyvisible --name Search windowactivate; exit 3"),
+		// xdotool's search dies if any window goes meanwhile, as another guard's does.
+		apart("run", "--no-sandbox", "--", "sh", "-c", "wmctrl -a Search; exit 3"),
 	}
 	apart("act", "click", agents).exits(0) // a dry run disturbs nobody
 	for _, r := range runs {
