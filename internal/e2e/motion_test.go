@@ -35,6 +35,32 @@ func (r *run) outlines() *run {
 	return r
 }
 
+// landsDespiteMotion allows a step on a card that outlines what moves. On a crowded machine an animation may stall,
+// and so go unseen or void the approval. The next prompt then watches for longer, and must hold.
+func (s *session) landsDespiteMotion(propose func() *run, meanwhile ...func()) {
+	s.Helper()
+	allow := func() (r *run) {
+		s.await("a card that outlines what moves", func() bool {
+			if r = propose(); r.dashed() {
+				return true
+			}
+			r.deny()
+			return false
+		})
+		for _, happen := range meanwhile {
+			happen()
+		}
+		s.await("guard to exit", r.allow().program.Ended)
+		return r
+	}
+	r := allow()
+	if r.command.ProcessState.ExitCode() != 0 {
+		r.refused(action.ScreenChanged)
+		r = allow()
+	}
+	r.ended(0)
+}
+
 // warned proposes a step that asks whatever it is.
 func (s *session) warned(fields string, args ...any) *run {
 	s.Helper()
@@ -50,7 +76,7 @@ func TestAnAllowLandsOnAPageThatMoves(t *testing.T) {
 		show = n => { g = c.getContext('2d'); g.clearRect(0, 0, 300, 40); g.fillText(n, 200, 20) }; show('10.00')
 		addEventListener('keydown', e => e.key == 'F8' && (show('70.00'), note('changed')))</script>`)
 	button := p.control("push button", "Delete")
-	s.propose("click", button).outlines().allow().exits(0)
+	s.landsDespiteMotion(func() *run { return s.propose("click", button) })
 	s.awaitContent(p.notes, "deleted")
 
 	r := s.propose("click", button).prompts()
@@ -100,7 +126,7 @@ func TestAnAllowLandsBesideAToolkitsSpinner(t *testing.T) {
 				point.Y += 37 // past the title bar, which GTK draws there
 			}
 			s.awaitName(point, "Delete")
-			s.propose("click", point).outlines().allow().exits(0)
+			s.landsDespiteMotion(func() *run { return s.propose("click", point) })
 			s.awaitGone(file)
 		})
 	}
@@ -136,7 +162,7 @@ func TestAnAllowLandsInAnEditor(t *testing.T) {
 			s := newSession(t)
 			e := s.edit(program, file(s))
 			for _, text := range []string{"Ze", "br", "a"} {
-				s.warned(`"op":"type","text":%q`, text).outlines().allow().exits(0)
+				s.landsDespiteMotion(func() *run { return s.warned(`"op":"type","text":%q`, text) })
 			}
 			s.quietly("key", "ctrl+s")
 			e.awaitSaved("Zebra")

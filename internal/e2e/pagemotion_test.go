@@ -72,13 +72,7 @@ func TestPicturesFarFromTheTargetMayMoveAndTextMayNot(t *testing.T) {
 			press(key)
 			return r.allow()
 		}
-		// On a crowded machine an animation may stall while it is watched. The next prompt then watches for longer.
-		r := allowAfter("F9")
-		if s.await("guard to exit", r.program.Ended); r.command.ProcessState.ExitCode() != 0 {
-			r.refused(action.ScreenChanged)
-			r = allowAfter("F9")
-		}
-		r.exits(0)
+		s.landsDespiteMotion(func() *run { return s.propose("click", button) }, func() { press("F9") })
 		s.awaitDid(site, "delete", 1)
 
 		if got := allowAfter("F8").refused(action.ScreenChanged).decisive(); !strings.Contains(got.Message, "text") {
