@@ -88,16 +88,14 @@ func lazySections[Section ~string](list string) func() map[string]Section {
 func lazyEntries[T any](list string, parse func(string) T) func() map[string]func() []T {
 	return sync.OnceValue(func() map[string]func() []T {
 		written := map[string][]string{}
-		for section, pattern := range patterns(list) {
-			written[section] = append(written[section], pattern)
+		for section, entry := range entries(list) {
+			written[section] = append(written[section], entry)
 		}
 		all := map[string]func() []T{}
-		for section, patterns := range written {
+		for section, unread := range written {
 			all[section] = sync.OnceValue(func() (parsed []T) {
-				for _, pattern := range patterns {
-					for _, entry := range expandBraces(pattern) {
-						parsed = append(parsed, parse(entry))
-					}
+				for _, entry := range unread {
+					parsed = append(parsed, parse(entry))
 				}
 				return parsed
 			})
