@@ -13,7 +13,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"guard/audit"
-	"guard/internal/testdesk"
 )
 
 // workshop is a folder and a home for guard, with no display.
@@ -24,9 +23,7 @@ type workshop struct {
 }
 
 func newWorkshop(t testing.TB) *workshop {
-	if testdesk.OnGNOME() {
-		t.Skip("it needs no desktop, and runs with those on X11")
-	}
+	onlyOnX11(t) // it needs no desktop, so once is enough
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
