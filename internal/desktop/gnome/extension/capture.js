@@ -40,6 +40,7 @@ class Picture {
     if (this.length > MOST_BYTES)
       throw new Error('the picture would be too large');
     this.memory = spare && spare.get_size() >= this.length ? spare : new GLib.Bytes(new Uint8Array(Math.max(this.length, 1)));
+    litter(this.memory === spare ? 0 : this.length / 4); // it is copied only once
     spare = null;
     if (this.length > 0 && !fill(exactly(native().addressOf(this.memory, 0)), 4 * width))
       throw new Error('it could not be painted');
@@ -84,24 +85,18 @@ function endClosings() {
     throw new Refusal('changed');
 }
 
-/** The bytes of textures that only the garbage collector frees, which does not know their size. */
-let uncollected = 0;
-
 /** On a scaled monitor it may have more pixels than its box. @param {WindowActor} actor @param {number[]} box @param {number} format */
 function captureWindow(actor, box, format) {
   const shown = overlap(box, boxOf(actor.meta_window.get_buffer_rect())), [x, y, width, height] = shown;
   if (width === 0)
     return new Picture(shown, 0, 0, () => false);
-  if (uncollected > 128 << 20) {
-    uncollected = 0;
-    imports.system.gc();
-  }
   // Mutter would cut the box down to the actor's, and say nothing.
   const content = `${overlap(shown, placeOf(actor))}` === `${shown}` ? actor.paint_to_content(new Rectangle({x, y, width, height})) : null;
   if (!content)
     throw new Refusal('changed');
   const texture = content.get_texture();
-  uncollected += 4 * texture.get_width() * texture.get_height();
+  // Only a collection frees it. It is not in the engine's heap, so it counts for a 32nd of its bytes.
+  litter(texture.get_width() * texture.get_height() / 8);
   return new Picture(shown, texture.get_width(), texture.get_height(), (address, stride) =>
     native().readTexture(exactly(native().textureOf(content)), format, stride, address));
 }

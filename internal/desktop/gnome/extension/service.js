@@ -132,6 +132,7 @@ class Caller {
       if (Date.now() > until)
         return this.drop();
       this.answer(id, method, args ?? {}).catch(error => this.drop(error));
+      litter(line.length);
     }
     this.begun.push(chunk);
   }
@@ -156,6 +157,7 @@ class Caller {
   /** Sends at once what there is room for, unless a reply is still going. @param {object} reply @param {Picture} [picture] */
   async reply(reply, picture) {
     let line = new TextEncoder().encode(`${JSON.stringify(reply)}\n`);
+    litter(line.length);
     if (!this.writing && line.length < CHUNK_LENGTH && this.socket.condition_check(GLib.IOCondition.OUT) === GLib.IOCondition.OUT)
       line = line.subarray(this.socket.send_with_blocking(line, false, null));
     if (line.length === 0 && !picture)
