@@ -65,8 +65,20 @@ func (w *watch) now() (h holding, err error) {
 	return h, err
 }
 
+// unheard reports that an X11 program holds the clipboard, and has not told Mutter what it has. Other X11 programs can still paste that.
+func (w *watch) unheard(h holding) bool {
+	if w.inX11 == nil || len(h.Forms) > 0 && len(h.Takers) > 0 && h.Takers[len(h.Takers)-1] == anX11Program {
+		return false
+	}
+	pid, held, _ := w.inX11.Owner() // Xwayland may have ended
+	return held && pid != w.display.shell
+}
+
 func (w *watch) Owner() (pid int, held bool, err error) {
 	h, err := w.now()
+	if err == nil && w.unheard(h) {
+		return w.inX11.Owner()
+	}
 	if len(h.Takers) > 0 {
 		pid = w.process(h.Takers[len(h.Takers)-1])
 	}
@@ -118,6 +130,9 @@ func (w *watch) Substance(ctx context.Context) ([]byte, error) {
 	h, err := w.now()
 	if err != nil {
 		return nil, err
+	}
+	if w.unheard(h) {
+		return nil, fmt.Errorf("%w: the program that holds it has not answered GNOME", desktop.ErrUnreadable)
 	}
 	// X11's programs list these among their forms.
 	forms := slices.DeleteFunc(h.Forms, func(form string) bool {
