@@ -16,7 +16,18 @@ const clipboardCanary = "canary-5f1c-of-the-person"
 // personCopies fills a selection behind guard's back.
 func (s *session) personCopies(selection, text string) {
 	s.Helper()
+	if s.desk.IsGNOME() {
+		s.must(s.desk.Eval(`global.copied = false;
+			global.display.get_selection().connect('owner-changed', (_, type, source) => { global.copied ||= !!source; })`, nil))
+	}
 	s.launch("xclip", "-quiet", "-selection", selection, s.write("copied", text))
+	if s.desk.IsGNOME() {
+		// Mutter goes first, since xclip ignores everyone else while it hands a long text over.
+		s.await("GNOME to hear of the copy", func() (copied bool) {
+			s.must(s.desk.Eval(`global.copied`, &copied))
+			return copied
+		})
+	}
 	s.awaitSelection(selection, text)
 }
 
