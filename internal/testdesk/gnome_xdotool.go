@@ -25,8 +25,13 @@ func (d *Desk) Output(name string, args ...string) (string, error) {
 		}
 		return strings.TrimSpace(s.printed), s.err
 	}
-	out, err := d.Command(name, args...).CombinedOutput()
-	return strings.TrimSpace(string(out)), err
+	for giveUp := time.Now().Add(Patience); ; {
+		out, err := d.Command(name, args...).CombinedOutput()
+		// xdotool's search dies if any window goes while it looks, which says nothing of the one that is sought.
+		if name != "xdotool" || args[0] != "search" || !strings.Contains(string(out), "BadWindow") || time.Now().After(giveUp) {
+			return strings.TrimSpace(string(out)), err
+		}
+	}
 }
 
 // script is a chain of xdotool's commands.
