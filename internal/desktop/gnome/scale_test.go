@@ -3,6 +3,7 @@
 package gnome_test
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -80,15 +81,20 @@ func (p *program) moveWindow(monitor image.Rectangle) {
 func (p *program) wantHits(monitor image.Rectangle) {
 	p.Helper()
 	var button image.Rectangle
+	var target action.Target
+	var err error
 	// A program that has changed monitors takes a while to draw at its new scale, and to say so.
-	p.await("the button to be described where it is", func() bool {
+	if testdesk.Await("", func() bool {
 		if button = p.find(green); !button.In(monitor) {
 			p.moveWindow(monitor) // Mutter may push one back that was too wide before it was rescaled
 			return false
 		}
-		target, _ := p.try(click(middle(button)), false)
+		target, err = p.try(click(middle(button)), false)
 		return target.Name == "Zoom in" && target.Bounds.In(button.Inset(-8)) && 2*target.Bounds.Dx() > button.Dx()
-	})
+	}) != nil {
+		window, lost := p.display.FocusWindow()
+		p.must(errors.Join(fmt.Errorf("the button at %v of %+v is described as %+v", button, window, target), err, lost))
+	}
 	for _, at := range []image.Point{button.Min.Add(image.Pt(8, 4)), button.Max.Sub(image.Pt(8, 4))} {
 		if judged := p.do(click(at)); judged.Name != "Zoom in" {
 			p.Errorf("the click at %v was judged as %+v", at, judged)
