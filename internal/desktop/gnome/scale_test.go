@@ -83,10 +83,19 @@ func (p *program) wantHits(monitor image.Rectangle) {
 	var button image.Rectangle
 	var target action.Target
 	var err error
+	resizes := 0
 	// A program that has changed monitors takes a while to draw at its new scale, and to say so.
 	if testdesk.Await("", func() bool {
 		if button = p.find(green); !button.In(monitor) {
 			p.moveWindow(monitor) // Mutter may push one back that was too wide before it was rescaled
+			return false
+		}
+		// Under load Mutter may keep a rescaled program's former size. Guard then cannot place it, and asks, until it is resized.
+		if window, _ := p.display.FocusWindow(); button.Dx() > window.Visible.Dx() {
+			p.Log("resizing", window.Bounds, "which Mutter takes for", window.Visible)
+			resizes++
+			p.eval(fmt.Sprintf(`global.display.focus_window.move_resize_frame(true, %d, %d, %d, %d)`,
+				window.Visible.Min.X, window.Visible.Min.Y, window.Bounds.Dx()-4*resizes, window.Bounds.Dy()), nil)
 			return false
 		}
 		target, err = p.try(click(middle(button)), false)
