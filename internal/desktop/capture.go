@@ -164,8 +164,9 @@ func (s *scene) areas(p Place) []image.Rectangle {
 		areas = append(areas, popup.Visible)
 	}
 	areas = append(areas, p.Window.Visible)
-	if s.action.Op.Points() && !s.action.At.In(p.receiver().Bounds) {
-		areas[0] = p.receiver().Frame
+	// The point's own pixels count, also where a program declares less than it draws. The Shell's whole frame would have its clock.
+	if w := p.receiver(); s.action.Op.Points() && (!s.action.At.In(w.Bounds) || p.Pick == nil && !s.action.At.In(w.Visible)) {
+		areas[0] = w.Frame
 	}
 	if owner, ok := OwnerOf(s.desktop.display, p.Window); ok {
 		areas = append(areas, owner.Visible)
