@@ -47,6 +47,18 @@ center-new-windows=false
 // StartGNOME runs a session on a headless GNOME Shell with guard's extension, and one monitor of each size, side by side.
 // Its programs use Wayland unless they are told otherwise.
 func StartGNOME(monitors ...image.Point) (*Desk, error) {
+	d, err := startGNOME(monitors)
+	// GNOME 43 very rarely hangs as it starts, before any guard has called it. A lasting fault fails the second start too.
+	if errors.Is(err, errShellHung) {
+		fmt.Fprintln(os.Stderr, "starting GNOME again:", err)
+		return startGNOME(monitors)
+	}
+	return d, err
+}
+
+var errShellHung = errors.New("GNOME Shell does not answer")
+
+func startGNOME(monitors []image.Point) (*Desk, error) {
 	d := &Desk{}
 	err := d.startSession()
 	if err == nil {
@@ -198,11 +210,15 @@ func (d *Desk) emptyBus() string {
 
 // awaitShell also leaves the overview, in which a session begins.
 func (d *Desk) awaitShell() error {
+	var unanswered error
 	err := Await("GNOME Shell and guard's extension", func() (ready bool) {
 		_, absent := os.Stat(d.Session().Socket())
-		_ = d.Eval(`!Main.layoutManager._startingUp && (Main.overview.hide(), !Main.overview.visible && Main.modalCount === 0)`, &ready)
+		unanswered = d.Eval(`!Main.layoutManager._startingUp && (Main.overview.hide(), !Main.overview.visible && Main.modalCount === 0)`, &ready)
 		return ready && absent == nil || d.manager.Ended()
 	})
+	if err != nil && unanswered != nil {
+		return fmt.Errorf("%w: %w", errShellHung, unanswered)
+	}
 	var x11 [2]string
 	if err == nil {
 		err = d.Eval(`['DISPLAY', 'XAUTHORITY'].map(name => imports.gi.GLib.getenv(name))`, &x11)
