@@ -36,7 +36,7 @@ func TestADeniedActionIsNotSent(t *testing.T) {
 	for name, deny := range map[string]func(*prompt){
 		"Esc":                  func(p *prompt) { p.press("Escape") },
 		"the button":           func(p *prompt) { p.click(p.denyButton()) },
-		"closing the window":   func(p *prompt) { p.tool("xdotool", "key", "alt+F4") },
+		"closing the window":   func(p *prompt) { p.tool("wmctrl", "-c", promptName) },
 		"Esc after other keys": func(p *prompt) { p.live().press("Return", "space", "a", "ctrl+alt+a", "Escape") },
 		"Esc after a click that only ends on Allow": func(p *prompt) {
 			p.must(p.live().person.Drag(p.denyButton(), p.allowButton()))
