@@ -90,7 +90,7 @@ func TestAConfinedAgentWorksInItsProgramAndReachesNoOther(t *testing.T) {
 	// Its own window is outside too, whatever it claims to be. On GNOME it can show none.
 	if !s.desk.IsGNOME() {
 		r = agent("xclient pose_as_dialog %s", p.editor).exits(0).complained("confined to mousepad")
-		if shown, _ := s.desk.Command("xdotool", "search", "--onlyvisible", "--name", "Impostor").Output(); len(shown) > 0 || r.stdout.String() != "hidden\n" {
+		if shown, _ := s.desk.Output("xdotool", "search", "--onlyvisible", "--name", "Impostor"); len(shown) > 0 || r.stdout.String() != "hidden\n" {
 			t.Fatalf("the agent's window was shown: %s", &r.stdout)
 		}
 	}
