@@ -11,8 +11,16 @@ def note(line):
         print(line, file=log)
 
 
+class NoHover(Qt.QProxyStyle):
+    """Only a click opens a submenu. Mutter dismisses one that a hover opens just as a click is on its way."""
+
+    def styleHint(self, hint, *rest):
+        return -1 if hint == self.StyleHint.SH_Menu_SubMenuPopupDelay else super().styleHint(hint, *rest)
+
+
 app = Qt.QApplication(["qt"])
 app.setCursorFlashTime(0)
+app.setStyle(NoHover())
 window = Qt.QWidget(windowTitle=sys.argv[2])
 window.resize(420, 320)
 column = Qt.QVBoxLayout(window)
