@@ -18,6 +18,7 @@ for (;;) {
     console.log(response.content.map((block) => (block.type === "text" ? block.text : "")).join(""));
     break;
   }
+  // Old screenshots stay: the endpoint can reject thinking blocks once a message before them has changed.
   messages.push({ role: "assistant", content: response.content }, reply);
 }
 guard.close();
