@@ -66,6 +66,9 @@ func (c *Console) serve(h handler) http.HandlerFunc {
 		if err == nil {
 			value, err = h(call{Request: r, origin: origin})
 		}
+		if c.ctx.Err() != nil { // it has let go of questions that still wait, so a reply could be false
+			panic(http.ErrAbortHandler)
+		}
 		send(w, value, err)
 	}
 }

@@ -212,3 +212,23 @@ func TestTheQuestionHasTheCardsWordsAndPicture(t *testing.T) {
 		t.Errorf("got %s", prompt.Question)
 	}
 }
+
+func TestAStoppingConsoleDoesNotSayThatAQuestionHasGone(t *testing.T) {
+	d := newDesk(t, console.Options{})
+	phone := d.phone()
+	d.stop()
+	ctx, cancel := context.WithCancel(t.Context())
+	serving, err := console.Start(ctx, d.home, d.user, console.Options{})
+	d.must(err)
+	t.Cleanup(func() { d.must(serving.Wait()) })
+	d.ask(confirm.Request{}, noCard)
+	d.prompt(phone)
+	request, err := phone.Request("/api/state", nil)
+	d.must(err)
+
+	cancel() // it listens until Wait
+	err = phone.Send(request, nil)
+	if _, refused := errors.AsType[testdesk.Refusal](err); err == nil || refused {
+		t.Errorf("it replied: %v", err)
+	}
+}
