@@ -36,7 +36,7 @@ type State struct {
 	// Transient lists the tooltips and scroll bars, which come and go by
 	// themselves. Give them only when Controls describes the window.
 	Transient []image.Rectangle
-	// Covered lists the places of guard's indicators, where nothing of the window shows.
+	// Covered lists the places where nothing of the window shows: guard's indicators, and corners that are rounded off.
 	Covered []image.Rectangle
 	// Screen is the Hash of the whole screen.
 	Screen uint64

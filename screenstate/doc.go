@@ -14,7 +14,8 @@
 //
 // The pixels are those of the target's window and its owner, and one that differs by more than 8 levels refuses. They catch
 // scrolling, colours, and windows with no tree. Decorations are left out unless they are the target, and so is what guard's
-// indicator covers.
+// indicator covers. A window that draws its own shadow may have rounded corners, through which other things show. If the
+// facts describe it, 71 pixels in each are left out, unless they are near the step's point or in another of these windows.
 //
 // The hash covers the rest of the screen, and a distance over 10 refuses.
 //

@@ -121,6 +121,9 @@ func (s *scene) observe(ctx context.Context) (screenstate.State, reading, error)
 	for _, area := range s.areas(now.Place) {
 		state.Pixels = append(state.Pixels, screenstate.Copy(screen, area.Intersect(screen.Rect)))
 	}
+	if len(state.Controls) > 0 && now.Pick == nil {
+		state.Covered = s.corners(s.bound(now.Place))
+	}
 	state.Page = s.pageOf(now)
 	for _, part := range now.Facts.Wordless {
 		if len(state.Page.Areas) == 0 || slices.ContainsFunc(state.Page.Near, part.Box.Overlaps) {
@@ -152,29 +155,6 @@ func (s *scene) refresh(state screenstate.State) (screenstate.State, error) {
 		state.Pixels = append(state.Pixels, window)
 	}
 	return s.withPassing(state)
-}
-
-// areas lists the windows whose pixels are bound: the target's, its owner, and where a drag ends.
-func (s *scene) areas(p Place) []image.Rectangle {
-	if p.Window.Kind == NoWindow {
-		return nil
-	}
-	var areas []image.Rectangle
-	for _, popup := range p.Popups {
-		areas = append(areas, popup.Visible)
-	}
-	areas = append(areas, p.Window.Visible)
-	// The point's own pixels count, also where a program declares less than it draws. The Shell's whole frame would have its clock.
-	if w := p.receiver(); s.action.Op.Points() && (!s.action.At.In(w.Bounds) || p.Pick == nil && !s.action.At.In(w.Visible)) {
-		areas[0] = w.Frame
-	}
-	if owner, ok := OwnerOf(s.desktop.display, p.Window); ok {
-		areas = append(areas, owner.Visible)
-	}
-	if s.drop != nil && s.drop.Window.Kind != NoWindow && s.drop.Window.ID != p.Window.ID {
-		areas = append(areas, s.drop.Window.Visible)
-	}
-	return areas
 }
 
 // withPassing adds the windows that come and go by themselves: the application's

@@ -95,12 +95,11 @@ func (s *scene) pageOf(r reading) screenstate.Page {
 
 // keptInSight is what is compared even if it moves: a target that is known by nothing but its pixels.
 func (s *scene) keptInSight(t action.Target, point image.Point) []image.Rectangle {
-	const reach = 24
 	switch {
 	case t.Role == "terminal" && t.Blind != "", t.FromPixels:
 		return []image.Rectangle{t.Bounds}
 	case s.action.Op.Points() && (t.Blind != "" || t.Name == "" && t.Description == "" || t.Is(action.KindOpaque)):
-		return []image.Rectangle{image.Rectangle{Min: point, Max: point}.Inset(-reach)}
+		return []image.Rectangle{aroundPoint(point)}
 	default:
 		return nil
 	}

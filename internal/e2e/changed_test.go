@@ -149,6 +149,27 @@ func TestAClockElsewhereAndAStrayPointerAreNoChange(t *testing.T) {
 	s.awaitContent(d.file+".answer", "10.00\n")
 }
 
+func TestWhatShowsThroughARoundedCornerIsNoChange(t *testing.T) {
+	s := newGNOMESession(t)
+	d := s.question("Confirm")
+	patch := func(group string) {
+		s.must(s.desk.Eval(`{
+			const {x, y} = global.get_window_actors().find(a => a.meta_window.title === 'Confirm').meta_window.get_frame_rect();
+			const patch = new imports.gi.St.Widget({x, y, width: 8, height: 8, style: 'background-color: red'});
+			`+group+`.add_child(globalThis.patch = patch);
+		}`, nil))
+	}
+	r := s.propose("click", d.delete).prompts()
+	patch("global.top_window_group")
+	r.allow().refused(action.ScreenChanged)
+	s.must(s.desk.Eval("patch.destroy()", nil))
+
+	r = s.propose("click", d.delete).prompts()
+	patch("Main.layoutManager._backgroundGroup")
+	r.allow().exits(0)
+	s.awaitGone(d.file)
+}
+
 const approvals = 50
 
 func TestFiftyApprovalsWithACaretBlinking(t *testing.T) {
